@@ -1,0 +1,53 @@
+//! Keeps each contender's best time, so that one run ends with the ratios between them.
+//!
+//! The C and C++ peers are programs that time themselves, so divan's own table cannot show them.
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::sync::Mutex;
+use std::time::Instant;
+
+/// The best seconds for one pass, by race and contender.
+static BEST: Mutex<BTreeMap<String, BTreeMap<String, f64>>> = Mutex::new(BTreeMap::new());
+
+/// Benchmarks `pass`, which should take a millisecond or more, and records its best time.
+pub fn run<T>(bencher: divan::Bencher, race: &str, contender: &str, mut pass: impl FnMut() -> T) {
+    let mut best = f64::INFINITY;
+    bencher.bench_local(|| {
+        let start = Instant::now();
+        black_box(pass());
+        best = best.min(start.elapsed().as_secs_f64());
+    });
+    record(race, contender, best);
+}
+
+/// Records a time that a program measured for itself.
+pub fn record(race: &str, contender: &str, seconds: f64) {
+    let mut best = BEST.lock().expect("no benchmark panicked");
+    best.entry(race.to_owned()).or_default().insert(contender.to_owned(), seconds);
+}
+
+/// The number after `key` in a baseline's report of `key value` lines.
+///
+/// # Panics
+///
+/// If there is none.
+pub fn reported(report: &str, key: &str) -> f64 {
+    let value = report.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix([' ', '\t']));
+    value
+        .and_then(|value| value.trim().parse().ok())
+        .unwrap_or_else(|| panic!("no {key} in {report}"))
+}
+
+/// Prints each race, with every time as a multiple of that of the contender named `opcodec`.
+pub fn print_ratios() {
+    for (race, times) in BEST.lock().expect("no benchmark panicked").iter() {
+        println!("\n{race}");
+        let mut ranked: Vec<_> = times.iter().collect();
+        ranked.sort_by(|left, right| left.1.total_cmp(right.1));
+        for (contender, seconds) in ranked {
+            let ratio = times.get("opcodec").map(|ours| format!("{:6.2} x", seconds / ours));
+            println!("  {contender:32} {:10.3} ms  {}", seconds * 1e3, ratio.unwrap_or_default());
+        }
+    }
+}

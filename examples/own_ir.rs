@@ -1,0 +1,3 @@
+//! A small IR.
+
+fn main() {}

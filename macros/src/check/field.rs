@@ -1,0 +1,179 @@
+//! The rules for a variant's fields.
+
+use super::{at_most_one, refuse};
+use crate::errors::Errors;
+use crate::parse::{Derive, Field, Input, Variant};
+use crate::types::{inside_option, is_bool, is_list, is_primitive};
+
+const LENGTH_KEYS: &[&str] = &["count", "len", "rest"];
+const STORAGE_KEYS: &[&str] =
+    &["with", "whole", "nested", "count", "len", "rest", "each", "context", "when"];
+const FOLD_KEYS: &[&str] = &["fold", "escape"];
+
+pub(super) fn all(input: &Input, variant: &Variant, errors: &mut Errors) {
+    let holds_number = variant.attrs.unknown.is_present() && input.attrs.select.is_none();
+    for (index, field) in variant.fields.iter().enumerate() {
+        at_most_one(&field.keys, &["def", "use", "type", "target"], errors);
+        if input.is_mask() {
+            flag(field, errors);
+        } else {
+            let why =
+                "is for a flag of a mask; remove it, or add `#[op(mask = u32)]` to the struct";
+            refuse(&field.keys, &["bit", "alias", "unknown"], why, errors);
+        }
+        if input.attrs.with.is_some() {
+            not_stored(
+                field,
+                "has no effect, as the type has a codec of its own; remove it",
+                errors,
+            );
+        } else if holds_number && index == 0 {
+            not_stored(
+                field,
+                "does not apply to the field that keeps the number; remove it",
+                errors,
+            );
+        } else {
+            storage(field, errors);
+            fold(input, variant, field, errors);
+        }
+    }
+    let mut folded = variant.fields.iter().filter(|field| field.attrs.fold.is_some()).skip(1);
+    if let Some(second) = folded.next() {
+        refuse(&second.keys, &["fold"], "is already on another field; an opcode holds one", errors);
+    }
+    let mut unknown =
+        variant.fields.iter().filter(|field| field.attrs.unknown.is_present()).skip(1);
+    if let Some(second) = unknown.next().filter(|_| input.is_mask()) {
+        refuse(&second.keys, &["unknown"], "is already on another field; remove one", errors);
+    }
+    if !input.is_mask() && input.attrs.with.is_none() {
+        order(&variant.fields, errors);
+    }
+}
+
+fn not_stored(field: &Field, why: &str, errors: &mut Errors) {
+    refuse(&field.keys, STORAGE_KEYS, why, errors);
+    refuse(&field.keys, FOLD_KEYS, why, errors);
+}
+
+fn flag(field: &Field, errors: &mut Errors) {
+    if field.attrs.unknown.is_present() {
+        let why = "does not apply to the field that keeps unknown bits; remove it";
+        refuse(&field.keys, &["bit", "alias"], why, errors);
+        refuse(&field.keys, STORAGE_KEYS, why, errors);
+    } else if is_bool(field.ty) {
+        refuse(
+            &field.keys,
+            STORAGE_KEYS,
+            "does not apply to a flag with no parameter; remove it",
+            errors,
+        );
+    } else if inside_option(field.ty).is_some() {
+        refuse(&field.keys, &["when", "whole"], "does not apply to a flag; remove it", errors);
+    } else if !field.damaged {
+        errors.on(field.ty, "a flag is a `bool`, or an `Option` of its parameter");
+    }
+}
+
+fn storage(field: &Field, errors: &mut Errors) {
+    let Field { keys, attrs, ty, .. } = field;
+    at_most_one(keys, LENGTH_KEYS, errors);
+    at_most_one(keys, &["with", "nested"], errors);
+    if attrs.when.is_some() && inside_option(ty).is_none() {
+        errors.on(ty, "a field with `when` can be absent; make its type an `Option`");
+    }
+    if attrs.whole.is_present() {
+        if attrs.with.is_none() && !field.damaged {
+            refuse(keys, &["whole"], "says what `with` applies to; add `with = Codec`", errors);
+        }
+        let why = "cannot be used with `whole`, as the codec does it all; remove one";
+        refuse(keys, &["count", "len", "rest", "each"], why, errors);
+    } else if is_sequence(field) {
+        let why = "does not reach the elements of a list; use `each`";
+        refuse(keys, &["context"], why, errors);
+    }
+}
+
+fn is_sequence(field: &Field) -> bool {
+    field.keys.has_any(LENGTH_KEYS)
+        || field.attrs.each.is_some()
+        || is_list(inside_option(field.ty).unwrap_or(field.ty))
+}
+
+fn fold(input: &Input, variant: &Variant, field: &Field, errors: &mut Errors) {
+    let Field { keys, attrs, .. } = field;
+    let Some(range) = &attrs.fold else {
+        if !field.damaged {
+            refuse(
+                keys,
+                &["escape"],
+                "follows a range of opcodes; add `fold = 0..4` or the like",
+                errors,
+            );
+        }
+        return;
+    };
+    let has_number = input.is_enum() || input.derive == Derive::Instruction;
+    if !has_number || input.attrs.select.is_some() || variant.attrs.unknown.is_present() {
+        refuse(
+            keys,
+            &["fold"],
+            "needs a variant with a stored number of its own; remove it",
+            errors,
+        );
+    }
+    if range.first.is_none() || range.last.is_none() {
+        errors.at(range.span, "`fold` needs both ends of its range, as in `0..4`");
+    }
+    if attrs.escape.is_present() {
+        let others = ["whole", "nested", "count", "len", "rest", "each", "when"];
+        refuse(keys, &others, "does not apply to a folded integer; remove it", errors);
+    } else {
+        let why = "has no effect, as the opcode holds this field; remove it, or add `escape`";
+        refuse(keys, STORAGE_KEYS, why, errors);
+    }
+}
+
+/// What the tokens show of where a field ends. The generated constants check the other types.
+#[derive(PartialEq)]
+enum Ending {
+    Optional,
+    Rest,
+    Other,
+}
+
+fn ending(field: &Field) -> Ending {
+    let Field { attrs, keys, ty, .. } = field;
+    if attrs.whole.is_present() || attrs.when.is_some() || field.damaged {
+        Ending::Other
+    } else if is_sequence(field) && !keys.has_any(&["count", "len"]) {
+        Ending::Rest
+    } else if inside_option(ty).is_some() {
+        Ending::Optional
+    } else {
+        Ending::Other
+    }
+}
+
+fn order(fields: &[Field], errors: &mut Errors) {
+    let is_stored = |field: &&Field| field.attrs.fold.is_none() || field.attrs.escape.is_present();
+    let stored: Vec<&Field> = fields.iter().filter(is_stored).collect();
+    for (field, next) in stored.iter().zip(stored.iter().skip(1)) {
+        // A type's name can hide an `Option`, so only a field that is surely required counts.
+        let next_is_required = ending(next) == Ending::Other && is_primitive(next.ty);
+        match ending(field) {
+            Ending::Rest => errors.on(
+                field.ty,
+                "this runs to the end of the instruction, so nothing can follow it; \
+                 move it last, or add `count` or `len`",
+            ),
+            Ending::Optional if next_is_required => errors.on(
+                field.ty,
+                "this is absent only at the end of the instruction, so a required operand cannot \
+                 follow it; move it last, or add `when`",
+            ),
+            _ => {}
+        }
+    }
+}

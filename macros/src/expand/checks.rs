@@ -1,0 +1,111 @@
+//! Constant assertions for the mistakes that need another type's constants to be seen.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::scope::Scope;
+use crate::model::{Class, Element, Length, Presence, Storage, Variant};
+
+/// Blocks of statements. Each block stops at its first failure.
+pub(super) fn all(scope: &Scope) -> Vec<TokenStream> {
+    if scope.item.codec.is_some() {
+        return Vec::new();
+    }
+    let layouts = scope.shapes().map(|(_, variant)| layout(scope, variant));
+    layouts.chain(width(scope)).chain(selection(scope)).filter(|block| !block.is_empty()).collect()
+}
+
+/// Whether a value of the item can end only where its instruction does.
+pub(super) fn is_open_ended(scope: &Scope) -> TokenStream {
+    if let Class::Instructions(set) = &scope.item.class {
+        let format = scope.in_constant(&set.format);
+        return quote!(__p::runs_to_end(<#format as __rt::Format>::FRAMING));
+    }
+    let last = scope.shapes().filter_map(|(_, variant)| stored(variant).last());
+    let endings = last.filter(|_| scope.item.codec.is_none()).map(|last| ending(scope, last));
+    quote!(false #(| #endings.is_open())*)
+}
+
+fn stored<'a>(variant: &'a Variant) -> impl Iterator<Item = &'a Storage<'a>> {
+    variant.fields.iter().filter_map(|field| field.storage())
+}
+
+fn ending(scope: &Scope, storage: &Storage) -> TokenStream {
+    let ty = scope.in_constant(storage.ty);
+    let ending = match (&storage.length, &storage.element) {
+        (Some(Length::Rest), _) => quote!(__p::Ending::Rest),
+        (_, Element::With(_)) => quote!(__p::Ending::Closed),
+        (Some(_), _) => quote!(__p::Ending::of_elements(<#ty as __rt::Value>::KIND)),
+        (None, _) => quote!(__p::Ending::of(<#ty as __rt::Value>::KIND)),
+    };
+    if matches!(storage.presence, Presence::Trailing) { quote!(#ending.trailing()) } else { ending }
+}
+
+fn require(condition: TokenStream, span: Span, message: impl quote::ToTokens) -> TokenStream {
+    let failure = quote_spanned!(span=> __p::panic!("{}", #message));
+    quote!(if !#condition { #failure })
+}
+
+fn layout(scope: &Scope, variant: &Variant) -> TokenStream {
+    let fields: Vec<_> =
+        stored(variant).map(|field| (ending(scope, field), field.ty.span())).collect();
+    let mut checks = TokenStream::new();
+    for ((ending, span), (next, _)) in fields.iter().zip(fields.iter().skip(1)) {
+        let message = "this operand ends only where the instruction does, so the next one cannot follow \
+                       it; move it last, or give it a `count`, `len` or `when`";
+        checks.extend(require(quote!(#ending.allows(#next)), *span, message));
+    }
+    if let (Class::Instructions(set), Some((ending, span))) = (&scope.item.class, fields.last()) {
+        let format = scope.in_constant(&set.format);
+        let message = "this operand ends only where the instruction does, and the format states no \
+                       length; give it a `count`, `len` or `when`, or use a format with a length";
+        checks.extend(require(
+            quote!(#ending.suits(<#format as __rt::Format>::FRAMING)),
+            *span,
+            message,
+        ));
+    }
+    checks
+}
+
+/// The largest number must fit in what stores it.
+fn width(scope: &Scope) -> Option<TokenStream> {
+    let item = scope.item;
+    let encodings = item.variants.iter().flat_map(|variant| &variant.encodings);
+    let largest =
+        encodings.map(|each| (*each.codes.end(), each.span)).max_by_key(|(code, _)| *code);
+    let int_codec = |codec| {
+        let codec = scope.in_constant(codec);
+        quote!(<#codec as __rt::IntCodec>::BITS)
+    };
+    let (bits, noun, key, (number, span)) = match &item.class {
+        _ if item.select.is_some() => return None,
+        Class::Group { .. } => return None,
+        Class::Instructions(set) => {
+            let format = scope.in_constant(&set.format);
+            (quote!(<#format as __rt::Format>::OPCODE_BITS), "opcode", "format", largest?)
+        }
+        Class::Enum { tag } => (int_codec(tag), "value", "tag", largest?),
+        Class::Mask { codec } => {
+            let mut flags = item.variants[0].fields.iter().rev();
+            let highest = flags.find_map(|field| Some((field.bit?.into(), field.member.span())))?;
+            (int_codec(codec), "bit", "mask", highest)
+        }
+    };
+    let needed = if noun == "bit" { number as u32 + 1 } else { u64::BITS - number.leading_zeros() };
+    let before = format!("{noun} {number} does not fit in ");
+    let after = format!(" bits; use a lower one, or a wider `{key}`");
+    let message = quote!(__p::Message::with_bits(#before, #bits, #after).as_str());
+    Some(require(quote!((#bits >= #needed)), span, message))
+}
+
+fn selection(scope: &Scope) -> Option<TokenStream> {
+    let Class::Instructions(set) = &scope.item.class else { return None };
+    scope.item.select.as_ref()?;
+    let format = scope.in_constant(&set.format);
+    let message =
+        "a set with `select` has no header that could state a length; use `ToEnd<Stream>`";
+    let condition = quote!(__p::needs_no_header(<#format as __rt::Format>::FRAMING));
+    Some(require(condition, set.format.span(), message))
+}

@@ -1,0 +1,217 @@
+//! `Instruction`, `Dispatch` and `Display`.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::decode::{Sink, field_readers};
+use super::scope::{Header, Scope, literal, locals};
+use super::storage::{self, Locals};
+use super::{numbers, opcode, visitor};
+use crate::model::{Set, Shape, Variant};
+
+/// The bodies of the functions that the two traits require.
+pub(super) struct Bodies {
+    pub(super) schema: TokenStream,
+    pub(super) index: TokenStream,
+    pub(super) decode: TokenStream,
+    pub(super) dispatch: TokenStream,
+    pub(super) number: TokenStream,
+    pub(super) write_operands: TokenStream,
+    pub(super) update: TokenStream,
+    pub(super) overrides: Option<TokenStream>,
+}
+
+pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
+    let (value, visitor) = (Sink::value(scope, set), Sink::visitor(scope, set));
+    let bodies = Bodies {
+        schema: quote!(Self::__OPCODEC_SCHEMA),
+        index: quote!(self.__opcodec_index()),
+        decode: value.entry(),
+        dispatch: visitor.entry(),
+        number: numbers::number_of_self(scope),
+        write_operands: write_operands(scope),
+        update: update(scope),
+        overrides: fallback(scope),
+    };
+    let traits = with_bodies(scope, set, bodies);
+    let helpers =
+        [field_readers(scope, set), value.methods(), visitor.methods(), field_writers(scope)];
+    let (Header { params, bounds }, ty) = (scope.codec_header(&[]), &scope.ty);
+    quote! {
+        #traits
+        impl #params #ty #bounds { #(#helpers)* }
+    }
+}
+
+pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStream {
+    let Bodies { schema, index, decode, dispatch, number, write_operands, update, overrides } =
+        bodies;
+    let Scope { item, ty, input, stream, context, .. } = scope;
+    let Header { params, bounds } = scope.codec_header(&[]);
+    let (format, selected) = (&set.format, item.select.is_some());
+    let (opcode_type, opcode) =
+        (opcode::of_instruction(scope, set, &quote!(__p)), opcode::of_index(scope, set));
+    let inline = (!numbers::is_large(item)).then(|| quote!(#[inline]));
+    let data = data(scope, set);
+    let (dispatch, display) = (dispatch_impl(scope, set, &dispatch), display(scope));
+    quote! {
+        #[automatically_derived]
+        impl #params __rt::Instruction<#input> for #ty #bounds {
+            type Format = #format;
+            type Context = #context;
+            type OpCode = #opcode_type;
+
+            const SCHEMA: &'static __rt::schema::Schema = #schema;
+            const __SELECTED: __p::bool = #selected;
+
+            #[inline]
+            fn opcode(&self) -> Self::OpCode {
+                let __index = <Self as __rt::Instruction<#input>>::__index(self);
+                #opcode
+            }
+
+            #inline
+            fn update(&self, __cx: &mut #context) { #update }
+
+            #[inline]
+            fn __index(&self) -> __p::u16 { #index }
+
+            #[inline]
+            fn __number(&self, __cx: &#context) -> __p::Result<__p::u64, __rt::Error> { #number }
+
+            #inline
+            fn __decode(
+                __reader: &mut __rt::Reader<#input, #stream>,
+                __access: __p::Access<'_, #context>,
+            ) -> __p::Result<Self, __rt::Error> { #decode }
+
+            #inline
+            fn __write_operands(
+                &self,
+                __writer: &mut __rt::Writer<'_, #stream>,
+                __cx: &#context,
+            ) -> __p::Result<(), __rt::Error> { #write_operands }
+
+            #overrides
+        }
+
+        #dispatch
+        #display
+        #data
+    }
+}
+
+fn dispatch_impl(scope: &Scope, set: &Set, body: &TokenStream) -> TokenStream {
+    let Scope { ty, input, stream, context, .. } = scope;
+    let visitor = visitor::bound(scope, set);
+    let Header { params, bounds } = scope.codec_header(&[quote!(__V: #visitor)]);
+    quote! {
+        #[automatically_derived]
+        impl #params __rt::Dispatch<#input, __V> for #ty #bounds {
+            type Output = __V::Output;
+
+            #[inline]
+            fn dispatch(
+                __reader: &mut __rt::Reader<#input, #stream>,
+                __cx: &mut #context,
+                __visitor: &mut __V,
+            ) -> __p::Result<__V::Output, __rt::Error> {
+                let __access = __p::Access::Unique(__cx);
+                #body
+            }
+        }
+    }
+}
+
+fn data(scope: &Scope, set: &Set) -> Option<TokenStream> {
+    let data = set.data.as_ref()?;
+    let (Header { params, bounds }, Scope { ty, input, .. }) = (scope.codec_header(&[]), scope);
+    let values = scope.item.variants.iter().map(|variant| match variant.data {
+        Some(value) => quote!(__p::Some(#value)),
+        None => quote!(__p::None),
+    });
+    Some(quote! {
+        #[automatically_derived]
+        impl #params __rt::VariantData<#input> for #ty #bounds {
+            type Data = #data;
+
+            const DATA: &'static [__p::Option<#data>] = &[#(const { #values }),*];
+        }
+    })
+}
+
+fn display(scope: &Scope) -> Option<TokenStream> {
+    let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);
+    (!scope.item.own_display).then(|| {
+        quote! {
+            #[automatically_derived]
+            impl #params __p::fmt::Display for #ty #bounds {
+                #[inline]
+                fn fmt(&self, __out: &mut __p::fmt::Formatter<'_>) -> __p::fmt::Result {
+                    __p::fmt::Display::fmt(&__rt::Value::display(self), __out)
+                }
+            }
+        }
+    })
+}
+
+fn writer_method(shape: &Shape) -> Ident {
+    format_ident!("__opcodec_encode_{}", shape.0[0])
+}
+
+fn field_writers(scope: &Scope) -> TokenStream {
+    let Scope { stream, context, .. } = scope;
+    let inline = if numbers::is_large(scope.item) { quote!(never) } else { quote!(always) };
+    let method = |(shape, variant): (&Shape, &Variant)| {
+        let (name, locals, fields) =
+            (writer_method(shape), locals(variant), storage::encode_fields(scope, variant));
+        let types = variant.fields.iter().map(|field| field.ty);
+        quote! {
+            #[inline(#inline)]
+            fn #name(
+                __writer: &mut __rt::Writer<'_, #stream>,
+                __cx: &#context,
+                #(#locals: &#types,)*
+            ) -> __p::Result<(), __rt::Error> {
+                #fields
+                __p::Ok(())
+            }
+        }
+    };
+    scope.shapes().map(method).collect()
+}
+
+fn write_operands(scope: &Scope) -> TokenStream {
+    let arms = scope.shapes().map(|(shape, variant)| {
+        let (pattern, name, locals) = (scope.pattern(shape), writer_method(shape), locals(variant));
+        quote!(#pattern => Self::#name(__writer, __cx, #(#locals),*),)
+    });
+    quote!(match self { #(#arms)* })
+}
+
+fn update(scope: &Scope) -> TokenStream {
+    let arms = scope.shapes().filter_map(|(shape, variant)| {
+        let (statements, pattern) =
+            (storage::update(variant, Locals::References)?, scope.pattern(shape));
+        Some(quote!(#pattern => { #statements }))
+    });
+    quote!(match self { #(#arms)* _ => {} })
+}
+
+/// A `fallback` catch-all can hold a known opcode, but only with operands that this set cannot read.
+fn fallback(scope: &Scope) -> Option<TokenStream> {
+    let (index, _) = scope.item.catch_all().filter(|(_, variant)| variant.fallback)?;
+    let Scope { ident, stream, context, .. } = scope;
+    let (index, version) = (literal(index), numbers::version(scope.item));
+    let constants = scope.generics().const_params().map(|param| &param.ident);
+    Some(quote! {
+        #[inline]
+        fn __is_in_doubt(&self, __number: __p::u64, __cx: &#context) -> __p::bool {
+            self.__opcodec_index() == #index && __index_of(__number, #version) != __p::NO_VARIANT
+        }
+
+        fn __reads_as_unknown(__written: __rt::Reader<'_, #stream>, __cx: &#context) -> __p::bool {
+            __p::reads_as_unknown::<#ident<#(#constants),*>>(__written, __cx)
+        }
+    })
+}

@@ -1,0 +1,63 @@
+//! Writes the code, with one module for each output. Nothing here can fail.
+//!
+//! Generated code reaches the runtime as `__rt`, and its hidden helpers and `core` as `__p`.
+
+mod checks;
+mod decode;
+mod instruction;
+mod mask;
+mod numbers;
+mod opcode;
+mod operand;
+mod schema;
+mod scope;
+mod storage;
+mod stub;
+mod value;
+mod visitor;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use self::scope::Scope;
+use crate::model::{Class, Item};
+
+pub(crate) fn item(item: &Item) -> TokenStream {
+    let scope = Scope::new(item);
+    let codec = match &item.class {
+        Class::Instructions(set) => instruction::implement(&scope, set),
+        _ => operand::implement(&scope),
+    };
+    let (schema, value, numbers) =
+        (schema::define(&scope), value::implement(&scope), numbers::tables(item));
+    with_declarations(&scope, quote!(#schema #value #numbers #codec))
+}
+
+/// What an item with mistakes still gets, so that its uses raise no errors of their own.
+pub(crate) fn stub(item: &Item) -> TokenStream {
+    let scope = Scope::new(item);
+    with_declarations(&scope, stub::implement(&scope))
+}
+
+fn with_declarations(scope: &Scope, mut hidden: TokenStream) -> TokenStream {
+    let mut declarations = TokenStream::new();
+    if let Class::Instructions(set) = &scope.item.class {
+        declarations.extend([opcode::declare(scope, set), visitor::declare(scope, set)]);
+        hidden.extend(opcode::implement(scope, set));
+    }
+    let runtime = &scope.item.runtime;
+    quote! {
+        #declarations
+
+        #[allow(
+            unused, deprecated, nonstandard_style, unreachable_pub, unused_qualifications,
+            single_use_lifetimes, unused_lifetimes, clippy::all, clippy::pedantic, clippy::nursery,
+            clippy::restriction
+        )]
+        const _: () = {
+            use #runtime as __rt;
+            use __rt::__private as __p;
+            #hidden
+        };
+    }
+}

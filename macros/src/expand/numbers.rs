@@ -1,0 +1,175 @@
+//! Going from a number to a variant's index, and from a value to its number.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::scope::{Scope, literal, local};
+use super::storage::{Locals, attempt, bindings};
+use crate::model::{Encoding, Fold, Item, Snippet, Variant};
+
+/// Above this many variants a set is built for size and build time: a table finds the variant, and
+/// the variants of one shape share their code. Below, all is inlined into one `match`.
+const MOST_INLINED: usize = 64;
+
+pub(super) fn is_large(item: &Item) -> bool {
+    item.variants.len() > MOST_INLINED
+}
+
+/// The functions `__index_of` and `__number_of`.
+pub(super) fn tables(item: &Item) -> TokenStream {
+    let (index_of, number_of) = (index_of(item), number_of(item));
+    quote! {
+        #[inline(always)]
+        const fn __index_of(__number: __p::u64, __version: __p::u32) -> __p::u16 { #index_of }
+
+        #[inline(always)]
+        const fn __number_of(__index: __p::u16, __version: __p::u32) -> __p::Option<__p::u64> { #number_of }
+    }
+}
+
+fn index_of(item: &Item) -> TokenStream {
+    let encodings = item.variants.iter().enumerate().flat_map(|(index, variant)| {
+        variant.encodings.iter().map(move |encoding| (literal(index), encoding))
+    });
+    let (dense, others): (Vec<_>, Vec<_>) = encodings.partition(|(_, encoding)| {
+        is_large(item) && encoding.is_permanent() && *encoding.codes.end() <= u16::MAX.into()
+    });
+    let arms = others.iter().map(|(index, encoding)| {
+        let pattern = pattern(encoding);
+        quote!(#pattern => #index,)
+    });
+    let Some(last) = dense.iter().map(|(_, encoding)| *encoding.codes.end() as usize).max() else {
+        return quote!(match (__number, __version) { #(#arms)* _ => __p::NO_VARIANT });
+    };
+    let runs = dense.iter().map(|(index, encoding)| {
+        let [first, last] = ends(encoding);
+        quote!([#first, #last, #index])
+    });
+    quote! {
+        static __TABLE: [__p::u16; #last + 1] = __p::dense_table(&[#(#runs),*]);
+        match (__number, __version) { #(#arms)* _ => __p::look_up(&__TABLE, __number) }
+    }
+}
+
+fn number_of(item: &Item) -> TokenStream {
+    let firsts = item.variants.iter().map(|variant| {
+        Literal::u64_unsuffixed(variant.encodings.first().map_or(0, |first| *first.codes.start()))
+    });
+    let versioned = item.variants.iter().enumerate().filter(|(_, variant)| {
+        variant.encodings.first().is_some_and(|first| !first.is_permanent())
+    });
+    let arms = versioned.map(|(index, variant)| {
+        let versions = variant.encodings.iter().map(versions);
+        let numbers = variant.encodings.iter().map(|encoding| *encoding.codes.start());
+        let index = literal(index);
+        quote!(#index => match __version { #(#versions => __p::Some(#numbers),)* _ => __p::None },)
+    });
+    quote! {
+        const __NUMBERS: &[__p::u64] = &[#(#firsts),*];
+        match __index { #(#arms)* _ => __p::Some(__NUMBERS[__index as __p::usize]) }
+    }
+}
+
+fn ends(encoding: &Encoding) -> [Literal; 2] {
+    [*encoding.codes.start(), *encoding.codes.end()].map(Literal::u64_unsuffixed)
+}
+
+fn versions(encoding: &Encoding) -> TokenStream {
+    let (since, until) = (encoding.versions.start(), encoding.versions.end());
+    if encoding.is_permanent() { quote!(_) } else { quote!(#since..=#until) }
+}
+
+/// A pattern for a number and a version.
+fn pattern(encoding: &Encoding) -> TokenStream {
+    let ([first, last], versions) = (ends(encoding), versions(encoding));
+    if encoding.codes.start() == encoding.codes.end() {
+        quote!((#first, #versions))
+    } else {
+        quote!((#first..=#last, #versions))
+    }
+}
+
+/// The version in `__cx`. A set with no versions does not ask.
+pub(super) fn version(item: &Item) -> TokenStream {
+    if item.is_versioned() { quote!(__rt::Context::version(__cx)) } else { quote!(0) }
+}
+
+/// How far `__number` lies past the first number of a variant with a folded field.
+pub(super) fn offset(scope: &Scope, variant: &Variant) -> TokenStream {
+    let version = version(scope.item);
+    let patterns = variant.encodings.iter().map(pattern);
+    let firsts = variant.encodings.iter().map(|encoding| *encoding.codes.start());
+    quote!((match (__number, #version) { #(#patterns => __number - #firsts,)* _ => 0 }))
+}
+
+/// The `Result` of a `select` attribute.
+pub(super) fn selected(select: &Snippet) -> TokenStream {
+    let (bindings, expr) = (bindings(select, Locals::Values, &quote!(__cx)), select.expr);
+    let number = quote_spanned!(expr.span()=> __p::number(&(#expr)));
+    quote!(({ #bindings #number }))
+}
+
+/// The body of a function that gives the number of `self` in the context `__cx`.
+pub(super) fn number_of_self(scope: &Scope) -> TokenStream {
+    let item = scope.item;
+    let version = version(item);
+    if let Some(select) = &item.select {
+        let (selected, catch_all) = (selected(select), catch_all_index(item));
+        return quote! {
+            let __number = #selected?;
+            let __index = match __index_of(__number, #version) {
+                __p::NO_VARIANT => #catch_all,
+                __known => __known,
+            };
+            if __index == self.__opcodec_index() { __p::Ok(__number) } else { __p::Err(__p::not_selected()) }
+        };
+    }
+    let arms = item.variants.iter().filter_map(|variant| {
+        let number = match variant.fold() {
+            _ if variant.unknown => unknown_number(scope, variant),
+            Some((index, fold)) => folded_number(scope, index, fold),
+            None => return None,
+        };
+        let pattern = scope.with_locals(variant);
+        Some(quote!(#pattern => #number,))
+    });
+    quote! {
+        let __version = #version;
+        let __p::Some(__first) = __number_of(self.__opcodec_index(), __version) else {
+            return __p::Err(__p::not_in_version(__version));
+        };
+        __p::Ok(match self { #(#arms)* _ => __first })
+    }
+}
+
+fn catch_all_index(item: &Item) -> TokenStream {
+    item.catch_all().map_or(quote!(__p::NO_VARIANT), |(index, _)| {
+        let index = literal(index);
+        quote!(#index)
+    })
+}
+
+fn unknown_number(scope: &Scope, variant: &Variant) -> TokenStream {
+    let ty = variant.fields[0].ty;
+    let number = attempt(scope, quote!(__p::number::<#ty>(__f0)), 0);
+    if variant.fallback {
+        return number;
+    }
+    quote! {
+        match (#number) {
+            __number if __index_of(__number, __version) == __p::NO_VARIANT => __number,
+            __number => return __p::Err(__p::not_unknown(__number)),
+        }
+    }
+}
+
+fn folded_number(scope: &Scope, index: usize, Fold { first, count, escape }: &Fold) -> TokenStream {
+    let name = local(index);
+    let offset = quote!(__p::fold(#name, #first, #count));
+    if escape.is_some() {
+        return quote!(__first + #offset.unwrap_or(#count));
+    }
+    let offset = attempt(scope, quote!(#offset.ok_or_else(__p::not_foldable)), index);
+    quote!(__first + #offset)
+}

@@ -1,0 +1,151 @@
+//! `Operand`, and `Integer` for a newtype.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Type;
+use syn::ext::IdentExt;
+
+use super::scope::{Header, Scope, header, indices};
+use super::{mask, numbers, storage};
+use crate::model::{Class, Field, Shape};
+
+pub(super) fn implement(scope: &Scope) -> TokenStream {
+    let (decode, encode) = match (&scope.item.class, scope.item.codec) {
+        (_, Some(codec)) => delegate(scope, codec),
+        (Class::Enum { tag }, _) => (decode_enum(scope, tag), encode_enum(scope, tag)),
+        (Class::Mask { codec }, _) => (mask::decode(scope, codec), mask::encode(scope, codec)),
+        _ => group(scope),
+    };
+    let (operand, integer) = (with_bodies(scope, decode, encode), integer(scope));
+    quote!(#operand #integer)
+}
+
+/// The `Operand` impl around the bodies of its two functions.
+pub(super) fn with_bodies(scope: &Scope, decode: TokenStream, encode: TokenStream) -> TokenStream {
+    let Scope { item, ty, input, stream, .. } = scope;
+    let mut extra = Vec::new();
+    if item.stream.is_none() {
+        extra.push(quote!(__S: __rt::Stream));
+    }
+    // An operand with no context of its own works in any, and hides it from its fields.
+    let (context, hide) = item.context.map_or_else(
+        || {
+            extra.push(quote!(__C));
+            (quote!(__C), quote!(let __cx = &();))
+        },
+        |context| (quote!(#context), TokenStream::new()),
+    );
+    let Header { params, bounds } = scope.codec_header(&extra);
+    quote! {
+        #[automatically_derived]
+        impl #params __rt::Operand<#input, #stream, #context> for #ty #bounds {
+            #[inline]
+            fn decode(
+                __operands: &mut __rt::Reader<#input, #stream>,
+                __cx: &#context,
+            ) -> __p::Result<Self, __rt::Error> {
+                #hide
+                #decode
+            }
+
+            #[inline]
+            fn encode(
+                &self,
+                __writer: &mut __rt::Writer<'_, #stream>,
+                __cx: &#context,
+            ) -> __p::Result<(), __rt::Error> {
+                #hide
+                #encode
+            }
+        }
+    }
+}
+
+fn delegate(scope: &Scope, codec: &Type) -> (TokenStream, TokenStream) {
+    let Scope { input, stream, context, .. } = scope;
+    let codec = quote!(<#codec as __rt::Codec<#input, Self, #stream, #context>>);
+    (quote!(#codec::decode(__operands, __cx)), quote!(#codec::encode(self, __writer, __cx)))
+}
+
+fn group(scope: &Scope) -> (TokenStream, TokenStream) {
+    let group = &scope.item.variants[0];
+    let value = scope.with_locals(group);
+    let (decode, encode) =
+        (storage::decode_fields(scope, group), storage::encode_fields(scope, group));
+    (quote!(#decode __p::Ok(#value)), quote!(let #value = self; #encode __p::Ok(())))
+}
+
+fn decode_enum(scope: &Scope, tag: &Type) -> TokenStream {
+    let item = scope.item;
+    let read = quote!(<#tag as __rt::IntCodec>::read(__operands));
+    let number = item.select.as_ref().map_or(read, numbers::selected);
+    let build = |shape: &Shape| {
+        let fields = storage::decode_fields(scope, &item.variants[shape.0[0]]);
+        let value = scope.by_index(shape, |variant| scope.with_locals(variant));
+        quote!({ #fields __p::Ok(#value) })
+    };
+    let known = scope.shapes().filter(|(_, variant)| !variant.unknown).map(|(shape, _)| {
+        let (indices, value) = (indices(shape), build(shape));
+        quote!(#indices => #value)
+    });
+    let catch_all = item.catch_all().map(|(index, _)| {
+        let value = build(&Shape(vec![index]));
+        quote!(_ if !__operands.is_strict() => #value)
+    });
+    let (name, version) = (scope.ident.unraw().to_string(), numbers::version(item));
+    quote! {
+        let __number: __p::u64 = #number?;
+        let __index = __index_of(__number, #version);
+        match __index {
+            #(#known)*
+            #catch_all
+            _ => __p::Err(__p::unknown_value(#name, __number)),
+        }
+    }
+}
+
+fn encode_enum(scope: &Scope, tag: &Type) -> TokenStream {
+    let number = numbers::number_of_self(scope);
+    let is_stored = scope.item.select.is_none();
+    let write = is_stored.then(|| quote!(<#tag as __rt::IntCodec>::write(__writer, &__number)?;));
+    let with_fields = scope.shapes().filter(|(_, variant)| !variant.fields.is_empty());
+    let arms = with_fields.map(|(shape, variant)| {
+        let (pattern, fields) = (scope.pattern(shape), storage::encode_fields(scope, variant));
+        quote!(#pattern => { #fields })
+    });
+    quote! {
+        let __number: __p::Result<__p::u64, __rt::Error> = { #number };
+        let __number = __number?;
+        #write
+        match self { #(#arms)* _ => {} }
+        __p::Ok(())
+    }
+}
+
+/// The bound has a lifetime that it does not use, which lets it be false for a newtype of another type.
+pub(super) fn integer(scope: &Scope) -> Option<TokenStream> {
+    let (Class::Group { .. }, [group]) = (&scope.item.class, &*scope.item.variants) else {
+        return None;
+    };
+    let [Field { ty: inner, member, .. }] = &*group.fields else { return None };
+    let bound = quote!(for<'__x> #inner: __rt::Integer);
+    let (Header { params, bounds }, ty) =
+        (header(scope.generics().clone(), vec![bound]), &scope.ty);
+    Some(quote! {
+        #[automatically_derived]
+        impl #params __rt::Integer for #ty #bounds {
+            const BITS: __p::u32 = <#inner as __rt::Integer>::BITS;
+            const SIGNED: __p::bool = <#inner as __rt::Integer>::SIGNED;
+
+            #[inline]
+            fn to_i128(&self) -> __p::i128 {
+                __rt::Integer::to_i128(&self.#member)
+            }
+
+            #[inline]
+            fn from_i128(__value: __p::i128) -> __p::Option<Self> {
+                __p::Some(Self { #member: __rt::Integer::from_i128(__value)? })
+            }
+        }
+    })
+}

@@ -1,0 +1,116 @@
+//! The constant that describes the item.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+
+use super::checks;
+use super::scope::{Header, Scope};
+use crate::model::{Class, Encoding, Field, Variant};
+
+/// Defines `Self::__OPCODEC_SCHEMA`, and with it the checks that need the type checker.
+pub(super) fn define(scope: &Scope) -> TokenStream {
+    let mut lists = FieldLists::default();
+    let schema = schema(scope, &mut lists);
+    let checks = checks::all(scope);
+    let (outside, value) = if scope.is_generic() {
+        (TokenStream::new(), quote!({ #(const { #checks };)* &#schema }))
+    } else {
+        // A constant would be copied into each crate that uses it.
+        let lists = lists.definitions;
+        let outside = quote! {
+            #(const _: () = { #checks };)*
+            #lists
+            static __SCHEMA: __rt::schema::Schema = #schema;
+        };
+        (outside, quote!(&__SCHEMA))
+    };
+    let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);
+    quote! {
+        use __rt::schema::{Encoding as __Encoding, Field as __Field, Variant as __Variant};
+        #outside
+        impl #params #ty #bounds {
+            const __OPCODEC_SCHEMA: &'static __rt::schema::Schema = #value;
+        }
+    }
+}
+
+fn schema(scope: &Scope, lists: &mut FieldLists) -> TokenStream {
+    let item = scope.item;
+    let class = match &item.class {
+        Class::Instructions(set) => {
+            let syntax = &set.syntax;
+            quote!(Instructions(__rt::schema::Syntax::#syntax))
+        }
+        Class::Enum { .. } => quote!(Enum),
+        Class::Mask { .. } => quote!(Mask),
+        Class::Group { prefix } => quote!(Group { prefix: #prefix }),
+    };
+    let (name, doc) = (scope.ident.unraw().to_string(), &item.doc);
+    let variants = item.variants.iter().map(|each| variant(each, lists.name(scope, &each.fields)));
+    let (selected, open_ended) = (item.select.is_some(), checks::is_open_ended(scope));
+    quote! {
+        __rt::schema::Schema::__new(
+            #name, #doc, __rt::schema::Class::#class, &[#(#variants),*], #selected, #open_ended,
+        )
+    }
+}
+
+fn variant(variant: &Variant, fields: TokenStream) -> TokenStream {
+    let Variant { name, doc, aliases, terminator, unknown, .. } = variant;
+    let encodings = variant.encodings.iter().map(encoding);
+    let plain = quote!(__Variant::__new(#name, #doc, #fields, &[#(#encodings),*]));
+    if aliases.is_empty() && !terminator && !unknown {
+        return plain;
+    }
+    quote!(#plain.__with(&[#(#aliases),*], #terminator, #unknown))
+}
+
+fn encoding(encoding: &Encoding) -> TokenStream {
+    let Encoding { codes, versions, .. } = encoding;
+    let [first, last] = [*codes.start(), *codes.end()].map(Literal::u64_unsuffixed);
+    if encoding.is_permanent() && codes.start() == codes.end() {
+        return quote!(__Encoding::__always(#first));
+    }
+    let (since, until) = (versions.start(), versions.end());
+    quote!(__Encoding::__new(#first, #last, #since, #until))
+}
+
+fn field(scope: &Scope, field: &Field) -> TokenStream {
+    let Field { name, doc, aliases, .. } = field;
+    let ty = scope.in_constant(field.ty);
+    let role = field.role.map_or(quote!(__p::None), |role| {
+        let role = format_ident!("{role}");
+        quote!(__p::Some(__rt::schema::Role::#role))
+    });
+    let flag = field.bit.map(|bit| quote!(.__flag(#bit, &[#(#aliases),*])));
+    quote!(__Field::__new(#name, #doc, <#ty as __rt::Value>::KIND, #role) #flag)
+}
+
+/// Lists of fields, each defined once for all the variants that have it.
+#[derive(Default)]
+struct FieldLists {
+    indices: HashMap<String, usize>,
+    definitions: TokenStream,
+}
+
+impl FieldLists {
+    fn name(&mut self, scope: &Scope, fields: &[Field]) -> TokenStream {
+        let each = fields.iter().map(|each| field(scope, each));
+        if scope.is_generic() || fields.is_empty() {
+            return quote!(&[#(#each),*]);
+        }
+        let describe = |Field { name, doc, ty, role, .. }: &Field| {
+            format!("{name} {doc:?} {} {role:?};", quote!(#ty))
+        };
+        let fresh = self.indices.len();
+        let index = *self.indices.entry(fields.iter().map(describe).collect()).or_insert(fresh);
+        let name = format_ident!("__FIELDS_{index}");
+        if index == fresh {
+            self.definitions.extend(quote!(const #name: &[__Field] = &[#(#each),*];));
+        }
+        quote!(#name)
+    }
+}

@@ -1,0 +1,142 @@
+//! `Value` and `Reborrow`: showing a value to a visitor, and rebuilding it from a recording of that.
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::GenericParam;
+
+use super::mask;
+use super::scope::{Header, Scope, header, indices, literal, local};
+use crate::model::{Class, Field, Source, Variant};
+
+pub(super) fn implement(scope: &Scope) -> TokenStream {
+    let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);
+    let (kinds, visit) = (field_kinds(scope), visit(scope));
+    let reborrow = reborrow(scope, rebuild(scope));
+    let paths = scope.item.variants.iter().map(|variant| scope.path(variant));
+    let numbers = (0..scope.item.variants.len()).map(literal);
+    quote! {
+        impl #params #ty #bounds {
+            #[inline(always)]
+            fn __opcodec_index(&self) -> __p::u16 {
+                match self { #(#paths { .. } => #numbers,)* }
+            }
+        }
+
+        #[automatically_derived]
+        impl #params __rt::Value for #ty #bounds {
+            const KIND: __rt::schema::Kind = {
+                #(let _ = #kinds;)*
+                __rt::schema::Kind::Derived(Self::__OPCODEC_SCHEMA)
+            };
+
+            #[inline]
+            fn visit<__V: __rt::OperandVisitor>(&self, __visitor: &mut __V) -> __p::Result<(), __V::Error> {
+                #visit
+            }
+        }
+
+        #reborrow
+    }
+}
+
+/// Types that hold each other could nest without limit. Naming these makes that a cycle of constants.
+fn field_kinds(scope: &Scope) -> Vec<TokenStream> {
+    let mut seen = HashSet::new();
+    let types = scope.shapes().flat_map(|(_, variant)| &variant.fields).map(|field| field.ty);
+    let distinct = types.filter(|ty| seen.insert(quote!(#ty).to_string()));
+    distinct.map(|ty| quote!(<#ty as __rt::Value>::KIND)).collect()
+}
+
+/// Whether a field is shown by itself, and not as one of a mask's bits.
+fn is_shown(scope: &Scope, field: &Field) -> bool {
+    !matches!(scope.item.class, Class::Mask { .. }) || matches!(field.source, Source::Stream(_))
+}
+
+fn visit(scope: &Scope) -> TokenStream {
+    let item = scope.item;
+    let own_text = (item.own_display && !matches!(item.class, Class::Instructions(_))).then(|| {
+        quote!(if __V::own_text(__visitor, self)? {
+            return __p::Ok(());
+        })
+    });
+    let arms =
+        scope.shapes().filter(|(_, variant)| !variant.fields.is_empty()).map(|(shape, variant)| {
+            let flags = matches!(item.class, Class::Mask { .. }).then(|| {
+                let bits = mask::visited_bits(variant);
+                quote!(__V::flags(__visitor, __schema, #bits)?;)
+            });
+            let shown =
+                variant.fields.iter().enumerate().filter(|(_, field)| is_shown(scope, field));
+            let fields = shown.map(|(index, Field { ty, .. })| {
+                let (name, index) = (local(index), literal(index));
+                quote!(__V::field::<#ty>(__visitor, __p::field_at(__variant, #index), #name)?;)
+            });
+            let pattern = scope.pattern(shape);
+            quote!(#pattern => { #flags #(#fields)* })
+        });
+    let no_flags = (matches!(item.class, Class::Mask { .. }) && item.variants[0].fields.is_empty())
+        .then(|| quote!(__V::flags(__visitor, __schema, 0)?;));
+    quote! {
+        #own_text
+        let (__schema, __index) = (Self::__OPCODEC_SCHEMA, self.__opcodec_index() as __p::usize);
+        let __variant = __p::variant_at(__schema, __index);
+        __V::enter(__visitor, __schema, __index)?;
+        match self { #(#arms)* _ => { #no_flags } }
+        __V::leave(__visitor, __schema)
+    }
+}
+
+fn rebuild(scope: &Scope) -> TokenStream {
+    let arms = scope.shapes().map(|(shape, variant)| {
+        let (indices, fields) = (indices(shape), rebuild_fields(scope, variant));
+        let value = scope.by_index(shape, |variant| scope.with_locals(variant));
+        quote!(#indices => { #fields __p::Some(#value) })
+    });
+    quote! {
+        let __index = __stored.unsigned()?;
+        match __index { #(#arms)* _ => __p::None }
+    }
+}
+
+fn rebuild_fields(scope: &Scope, variant: &Variant) -> TokenStream {
+    let is_mask = matches!(scope.item.class, Class::Mask { .. });
+    let bits = is_mask.then(|| quote!(let __bits = __stored.unsigned()?;));
+    let fields = variant.fields.iter().enumerate().map(|(index, field)| {
+        let (name, ty, known) = (local(index), field.ty, mask::known_bits(variant));
+        let value = match field.bit {
+            _ if is_shown(scope, field) => quote!(<#ty as __rt::Reborrow>::__rebuild(__stored)?),
+            Some(bit) => quote!(__bits >> #bit & 1 != 0),
+            None => quote!(__p::field_from((__bits & !#known) as __p::i128).ok()?),
+        };
+        quote!(let #name = #value;)
+    });
+    quote!(#bits #(#fields)*)
+}
+
+/// The `Reborrow` impl around the body of `__rebuild`.
+pub(super) fn reborrow(scope: &Scope, rebuild: TokenStream) -> TokenStream {
+    let generics = scope.generics();
+    let arguments = generics.params.iter().map(|param| match param {
+        GenericParam::Lifetime(_) => quote!('__x),
+        GenericParam::Type(syn::TypeParam { ident, .. })
+        | GenericParam::Const(syn::ConstParam { ident, .. }) => quote!(#ident),
+    });
+    let borrows_nothing = generics.type_params().map(|syn::TypeParam { ident, .. }| {
+        quote!(#ident: 'static + for<'__y> __rt::Reborrow<At<'__y> = #ident>)
+    });
+    let Header { params, bounds } = header(generics.clone(), borrows_nothing.collect());
+    let Scope { ident, ty, .. } = scope;
+    quote! {
+        #[automatically_derived]
+        impl #params __rt::Reborrow for #ty #bounds {
+            type At<'__x> = #ident<#(#arguments),*>;
+
+            #[inline]
+            fn __rebuild<'__x>(__stored: &mut __p::Stored<'__x>) -> __p::Option<Self::At<'__x>> {
+                #rebuild
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The trait with a method for each variant.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::Member;
+use syn::ext::IdentExt;
+
+use super::opcode;
+use super::scope::Scope;
+use crate::model::{Field, Set, Variant};
+
+/// The trait with the item's own parameters as its arguments.
+pub(super) fn bound(scope: &Scope, set: &Set) -> TokenStream {
+    let (name, arguments) = (&set.visitor, scope.generics().split_for_impl().1);
+    quote!(#name #arguments)
+}
+
+pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
+    let (visibility, name, runtime) = (&scope.item.source.vis, &set.visitor, &scope.item.runtime);
+    let private = quote!(#runtime::__private);
+    let (generics, opcode) = (scope.generics(), opcode::of_instruction(scope, set, &private));
+    let bounds = &generics.where_clause;
+    let doc =
+        format!("A method for each variant of `{}`, which `Dispatch` calls.", scope.ident.unraw());
+    let has_catch_all = scope.item.catch_all().is_some();
+    let methods = scope.item.variants.iter().map(|variant| {
+        let (opcodes, ident) = (&set.opcodes, variant.ident);
+        let opcode = match (variant.unknown, has_catch_all) {
+            (true, _) => quote!(#private::None),
+            (false, true) => quote!(#private::Some(#opcodes::#ident)),
+            (false, false) => quote!(#opcodes::#ident),
+        };
+        method(variant, &opcode)
+    });
+    quote! {
+        #[doc = #doc]
+        #[allow(
+            unused, nonstandard_style, unreachable_pub, unused_lifetimes, single_use_lifetimes,
+            clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+        )]
+        #visibility trait #name #generics #bounds {
+            /// What each method returns.
+            type Output;
+
+            /// Stands in for each method that is not implemented.
+            fn otherwise(&mut self, opcode: #opcode) -> Self::Output;
+
+            #(#methods)*
+        }
+    }
+}
+
+fn method(variant: &Variant, opcode: &TokenStream) -> TokenStream {
+    let parameters = variant.fields.iter().map(|Field { member, ty, .. }| match member {
+        Member::Named(name) => quote!(#name: #ty),
+        Member::Unnamed(index) => {
+            let name = format_ident!("_{}", index.index);
+            quote!(#name: #ty)
+        }
+    });
+    let (name, doc) = (variant.method(), format!("Receives the operands of `{}`.", variant.name));
+    quote! {
+        #[doc = #doc]
+        #[inline]
+        fn #name(&mut self, #(#parameters),*) -> Self::Output {
+            Self::otherwise(self, #opcode)
+        }
+    }
+}

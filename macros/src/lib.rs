@@ -1,0 +1,56 @@
+//! The derives of opcodec. Depend on that crate, which re-exports them.
+//!
+//! An item goes through four stages: `parse` reads the attributes, `check` tests the rules that tie
+//! them together, `model` settles every default and number, and `expand` writes the code. The first
+//! three go on after a mistake, so that one compile shows them all.
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod errors;
+mod expand;
+mod model;
+mod parse;
+mod types;
+
+use proc_macro2::TokenStream;
+use syn::DeriveInput;
+
+use crate::errors::Errors;
+use crate::parse::Derive;
+
+/// Makes an enum an instruction set, or a struct one instruction.
+///
+/// It implements `Instruction`, `Dispatch`, `Value`, `Reborrow` and `Display`. Beside a type `Op` it
+/// declares `OpCode`, an enum of the opcodes, and `OpVisitor`, a trait with a method for each variant.
+///
+#[doc = include_str!("attributes.md")]
+#[proc_macro_derive(Instruction, attributes(op))]
+pub fn derive_instruction(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(Derive::Instruction, item.into()).into()
+}
+
+/// Makes a type an operand: a newtype, a group of operands, a value enum or a mask.
+///
+/// It implements `Operand`, `Value` and `Reborrow`, and for a newtype of an integer, `Integer`.
+///
+#[doc = include_str!("attributes.md")]
+#[proc_macro_derive(Operand, attributes(op))]
+pub fn derive_operand(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(Derive::Operand, item.into()).into()
+}
+
+fn derive(derive: Derive, item: TokenStream) -> TokenStream {
+    let item: DeriveInput = match syn::parse2(item) {
+        Ok(item) => item,
+        Err(error) => return error.into_compile_error(),
+    };
+    let mut errors = Errors::default();
+    let input = parse::input(derive, &item, &mut errors);
+    check::input(&input, &mut errors);
+    let model = model::lower(&input, &mut errors);
+    match errors.into_tokens() {
+        None => expand::item(&model),
+        Some(errors) => [errors, expand::stub(&model)].into_iter().collect(),
+    }
+}

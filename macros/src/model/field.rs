@@ -1,0 +1,209 @@
+//! Where each field's value comes from, and how it is stored.
+
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, Member, Type};
+
+use super::Snippet;
+use crate::errors::Errors;
+use crate::parse::{self, Input, Key};
+use crate::types::{inside_option, is_list};
+
+pub(crate) struct Field<'a> {
+    pub(crate) member: &'a Member,
+    pub(crate) ty: &'a Type,
+    pub(crate) name: String,
+    pub(crate) aliases: Vec<&'a str>,
+    pub(crate) doc: &'a str,
+    pub(crate) role: Option<&'static str>,
+    /// The bit of a mask's flag.
+    pub(crate) bit: Option<u8>,
+    pub(crate) source: Source<'a>,
+}
+
+pub(crate) enum Source<'a> {
+    Stream(Storage<'a>),
+    /// The number of a catch-all, or the unknown bits of a mask.
+    Number,
+    Folded(Fold<'a>),
+    /// A flag with no parameter.
+    Flag,
+}
+
+/// The values that a variant's opcodes hold, one each.
+pub(crate) struct Fold<'a> {
+    pub(crate) first: i128,
+    pub(crate) count: u64,
+    /// How other values are stored, after one more opcode.
+    pub(crate) escape: Option<Storage<'a>>,
+}
+
+pub(crate) struct Storage<'a> {
+    pub(crate) presence: Presence<'a>,
+    /// The field's type, without the `Option` that `presence` accounts for.
+    pub(crate) ty: &'a Type,
+    pub(crate) length: Option<Length<'a>>,
+    /// The codec of the value, or of each element if there is a `length`.
+    pub(crate) element: Element<'a>,
+    /// The context for that codec.
+    pub(crate) context: Option<Snippet<'a>>,
+}
+
+pub(crate) enum Presence<'a> {
+    Always,
+    Trailing,
+    When(Snippet<'a>),
+    Flag(u8),
+}
+
+pub(crate) enum Length<'a> {
+    Counted(&'a Type),
+    Given(Snippet<'a>),
+    Rest,
+}
+
+pub(crate) enum Element<'a> {
+    Natural,
+    With(&'a Type),
+    Nested,
+}
+
+impl Field<'_> {
+    pub(crate) fn storage(&self) -> Option<&Storage<'_>> {
+        match &self.source {
+            Source::Stream(storage) => Some(storage),
+            Source::Folded(fold) => fold.escape.as_ref(),
+            Source::Number | Source::Flag => None,
+        }
+    }
+}
+
+impl Storage<'_> {
+    pub(crate) fn snippets(&self) -> impl Iterator<Item = &Snippet<'_>> {
+        let condition =
+            if let Presence::When(snippet) = &self.presence { Some(snippet) } else { None };
+        let length =
+            if let Some(Length::Given(snippet)) = &self.length { Some(snippet) } else { None };
+        [condition, length, self.context.as_ref()].into_iter().flatten()
+    }
+
+    /// Whether this is a nested instruction whose `then` changes the outer context.
+    pub(crate) fn updates_context(&self) -> bool {
+        matches!(self.element, Element::Nested) && self.context.is_none() && self.length.is_none()
+    }
+}
+
+pub(super) fn lower<'a>(
+    input: &Input,
+    variant: &'a parse::Variant,
+    errors: &mut Errors,
+) -> Vec<Field<'a>> {
+    let mut next_bit = 0;
+    let lower_one = |(index, field): (usize, &'a parse::Field)| {
+        let attrs = &field.attrs;
+        let keeps_number = if input.is_mask() {
+            attrs.unknown.is_present()
+        } else {
+            index == 0 && variant.attrs.unknown.is_present() && input.attrs.select.is_none()
+        };
+        let bit =
+            (input.is_mask() && !keeps_number).then(|| take_bit(field, &mut next_bit, errors));
+        let stored = storage(&variant.fields, index, bit, errors);
+        require_context(input, &stored, errors);
+        let source = match attrs.fold.as_deref() {
+            _ if keeps_number => Source::Number,
+            _ if bit.is_some() && inside_option(field.ty).is_none() => Source::Flag,
+            Some(range) => Source::Folded(fold(range, attrs.escape.is_present().then_some(stored))),
+            None => Source::Stream(stored),
+        };
+        let roles = [
+            (attrs.def, "Def"),
+            (attrs.use_, "Use"),
+            (attrs.type_, "Type"),
+            (attrs.target, "Target"),
+        ];
+        Field {
+            member: &field.member,
+            ty: field.ty,
+            name: attrs.name.as_deref().cloned().unwrap_or_else(|| default_name(&field.member)),
+            aliases: attrs.alias.iter().map(|alias| alias.as_str()).collect(),
+            doc: &field.doc,
+            role: roles.into_iter().find(|(flag, _)| flag.is_present()).map(|(_, role)| role),
+            bit,
+            source,
+        }
+    };
+    variant.fields.iter().enumerate().map(lower_one).collect()
+}
+
+fn default_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+/// Flags are declared from the lowest bit up, because their parameters are stored in that order.
+fn take_bit(field: &parse::Field, next: &mut u64, errors: &mut Errors) -> u8 {
+    let (bit, span) =
+        field.attrs.bit.as_ref().map_or((*next, field.ty.span()), |bit| (**bit, bit.span));
+    if bit >= 64 {
+        errors.at(span, format!("bit {bit} is past the end of any mask; use 0 to 63"));
+        return 0;
+    }
+    if bit < *next {
+        let last = *next - 1;
+        errors.at(
+            span,
+            format!("bit {bit} follows bit {last}; give each flag a higher bit than the last"),
+        );
+    }
+    *next = bit + 1;
+    bit as u8
+}
+
+fn fold<'a>(range: &parse::Numbers, escape: Option<Storage<'a>>) -> Fold<'a> {
+    let first = range.first.unwrap_or(0);
+    let count = range.last.unwrap_or(first) - first + 1;
+    Fold { first, count: u64::try_from(count).unwrap_or(u64::MAX), escape }
+}
+
+fn storage<'a>(
+    fields: &'a [parse::Field],
+    index: usize,
+    bit: Option<u8>,
+    errors: &mut Errors,
+) -> Storage<'a> {
+    let parse::Field { attrs, ty, .. } = &fields[index];
+    let mut snippet =
+        |expr: Option<&'a Key<Expr>>| expr.map(|expr| Snippet::new(expr, fields, index, errors));
+    let whole = attrs.whole.is_present();
+    let (presence, ty) = match (inside_option(ty), snippet(attrs.when.as_ref()), bit) {
+        (Some(inner), _, Some(bit)) => (Presence::Flag(bit), inner),
+        (Some(inner), Some(condition), _) => (Presence::When(condition), inner),
+        (Some(inner), None, _) if !whole => (Presence::Trailing, inner),
+        _ => (Presence::Always, *ty),
+    };
+    let runs_to_end = attrs.rest.is_present() || attrs.each.is_some() || (is_list(ty) && !whole);
+    let length = match (attrs.count.as_deref(), snippet(attrs.len.as_ref())) {
+        (Some(codec), _) => Some(Length::Counted(codec)),
+        (_, Some(length)) => Some(Length::Given(length)),
+        _ => runs_to_end.then_some(Length::Rest),
+    };
+    let element = match attrs.with.as_deref() {
+        Some(codec) => Element::With(codec),
+        None if attrs.nested.is_present() => Element::Nested,
+        None => Element::Natural,
+    };
+    let context = snippet(attrs.each.as_ref().or(attrs.context.as_ref()));
+    Storage { presence, ty, length, element, context }
+}
+
+fn require_context(input: &Input, storage: &Storage, errors: &mut Errors) {
+    if input.attrs.context.is_some() || input.damaged {
+        return;
+    }
+    for cx in storage.snippets().flat_map(|snippet| &snippet.cx) {
+        errors.on(cx, "there is no context; add `#[op(context = Type)]` to the enum or struct");
+    }
+}

@@ -1,0 +1,172 @@
+//! The item with every default and number settled. All generated code comes from this.
+
+mod field;
+mod names;
+mod numbering;
+mod shape;
+mod snippet;
+
+use proc_macro2::{Ident, Span};
+use quote::format_ident;
+use syn::ext::IdentExt;
+use syn::{DeriveInput, Expr, Type, parse_quote};
+
+pub(crate) use self::field::{Element, Field, Fold, Length, Presence, Source, Storage};
+pub(crate) use self::numbering::Encoding;
+pub(crate) use self::shape::Shape;
+pub(crate) use self::snippet::Snippet;
+use crate::errors::Errors;
+use crate::parse::{self, Alias, Derive, Input};
+
+pub(crate) struct Item<'a> {
+    pub(crate) source: &'a DeriveInput,
+    pub(crate) doc: String,
+    /// The path of the runtime crate.
+    pub(crate) runtime: Type,
+    pub(crate) class: Class,
+    pub(crate) is_enum: bool,
+    pub(crate) context: Option<&'a Type>,
+    /// The only stream that an operand works on.
+    pub(crate) stream: Option<&'a Type>,
+    /// The codec that takes the place of an operand's derived one.
+    pub(crate) codec: Option<&'a Type>,
+    pub(crate) select: Option<Snippet<'a>>,
+    pub(crate) own_display: bool,
+    pub(crate) variants: Vec<Variant<'a>>,
+    pub(crate) shapes: Vec<Shape>,
+}
+
+pub(crate) enum Class {
+    Instructions(Box<Set>),
+    Enum { tag: Type },
+    Mask { codec: Type },
+    Group { prefix: String },
+}
+
+pub(crate) struct Set {
+    pub(crate) format: Type,
+    pub(crate) opcodes: Ident,
+    pub(crate) visitor: Ident,
+    pub(crate) syntax: Ident,
+    /// The type of the constants that variants carry.
+    pub(crate) data: Option<Type>,
+}
+
+pub(crate) struct Variant<'a> {
+    pub(crate) ident: &'a Ident,
+    pub(crate) name: String,
+    pub(crate) aliases: Vec<String>,
+    pub(crate) doc: &'a str,
+    /// In each version the first that applies is written. The catch-all has none.
+    pub(crate) encodings: Vec<Encoding>,
+    pub(crate) terminator: bool,
+    pub(crate) unknown: bool,
+    pub(crate) fallback: bool,
+    pub(crate) data: Option<&'a Expr>,
+    pub(crate) then: Option<Snippet<'a>>,
+    pub(crate) fields: Vec<Field<'a>>,
+}
+
+impl Item<'_> {
+    pub(crate) fn catch_all(&self) -> Option<(usize, &Variant<'_>)> {
+        self.variants.iter().enumerate().find(|(_, variant)| variant.unknown)
+    }
+
+    pub(crate) fn is_versioned(&self) -> bool {
+        self.variants.iter().flat_map(|variant| &variant.encodings).any(|each| !each.is_permanent())
+    }
+}
+
+impl Variant<'_> {
+    pub(crate) fn fold(&self) -> Option<(usize, &Fold<'_>)> {
+        self.fields.iter().enumerate().find_map(|(index, field)| match &field.source {
+            Source::Folded(fold) => Some((index, fold)),
+            _ => None,
+        })
+    }
+
+    /// The visitor's method for this variant.
+    pub(crate) fn method(&self) -> Ident {
+        let name = heck::ToSnakeCase::to_snake_case(&*self.ident.unraw().to_string());
+        format_ident!("visit_{name}")
+    }
+}
+
+pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
+    let attrs = &input.attrs;
+    let mut variants: Vec<_> =
+        input.variants.iter().map(|each| variant(input, each, errors)).collect();
+    if input.is_enum() || input.derive == Derive::Instruction {
+        numbering::assign(input, &mut variants, errors);
+    }
+    names::check(input, &variants, errors);
+    Item {
+        source: input.item,
+        doc: parse::doc(&input.item.attrs),
+        runtime: attrs.runtime.as_deref().cloned().unwrap_or_else(|| parse_quote!(::opcodec)),
+        class: class(input),
+        is_enum: input.is_enum(),
+        context: attrs.context.as_deref(),
+        stream: attrs.stream.as_deref(),
+        codec: attrs.with.as_deref(),
+        select: attrs.select.as_deref().map(Snippet::of_context),
+        own_display: attrs.own_display.is_present(),
+        shapes: shape::group(&variants),
+        variants,
+    }
+}
+
+fn class(input: &Input) -> Class {
+    let attrs = &input.attrs;
+    if input.derive == Derive::Instruction {
+        let named = |given: Option<&Ident>, suffix| {
+            let name = format!("{}{suffix}", input.item.ident.unraw());
+            given.cloned().unwrap_or_else(|| Ident::new(&name, Span::call_site()))
+        };
+        return Class::Instructions(Box::new(Set {
+            format: attrs.format.as_deref().cloned().unwrap_or_else(|| parse_quote!(__rt::Bytes)),
+            opcodes: named(attrs.opcodes.as_deref(), "Code"),
+            data: attrs.data.as_deref().cloned(),
+            visitor: named(attrs.visitor.as_deref(), "Visitor"),
+            syntax: attrs.syntax.as_deref().cloned().unwrap_or_else(|| format_ident!("Commas")),
+        }));
+    }
+    match attrs.mask.as_deref() {
+        _ if input.is_enum() => {
+            Class::Enum { tag: attrs.tag.as_deref().cloned().unwrap_or_else(|| default_tag(input)) }
+        }
+        Some(codec) => Class::Mask { codec: codec.clone() },
+        None => Class::Group { prefix: attrs.prefix.as_deref().cloned().unwrap_or_default() },
+    }
+}
+
+/// The width of the enum's `repr`, or else a byte.
+fn default_tag(input: &Input) -> Type {
+    let reprs = input.item.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    let words = reprs.flat_map(crate::types::free_names).map(|word| word.to_string());
+    let mut widths = words.filter_map(|word| word.strip_prefix(['u', 'i'])?.parse::<u32>().ok());
+    let tag = format_ident!("u{}", widths.next().unwrap_or(8).min(64));
+    parse_quote!(__p::#tag)
+}
+
+fn variant<'a>(input: &Input, source: &'a parse::Variant, errors: &mut Errors) -> Variant<'a> {
+    let attrs = &source.attrs;
+    let alias_name = |alias: &parse::Key<Alias>| match &alias.value {
+        Alias::Name(name) => Some(name.clone()),
+        Alias::Code(_) => None,
+    };
+    let all = source.fields.len();
+    Variant {
+        ident: source.ident,
+        name: attrs.name.as_deref().cloned().unwrap_or_else(|| source.ident.unraw().to_string()),
+        aliases: attrs.alias.iter().filter_map(alias_name).collect(),
+        doc: &source.doc,
+        encodings: Vec::new(),
+        terminator: attrs.terminator.is_present(),
+        unknown: attrs.unknown.is_present(),
+        data: attrs.data.as_deref(),
+        fallback: attrs.fallback.is_present(),
+        fields: field::lower(input, source, errors),
+        then: attrs.then.as_deref().map(|expr| Snippet::new(expr, &source.fields, all, errors)),
+    }
+}

@@ -1,0 +1,76 @@
+//! Names must tell variants, methods and fields apart.
+
+use std::collections::HashMap;
+
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+
+use super::Variant;
+use super::numbering::overlap;
+use crate::errors::Errors;
+use crate::parse::{self, Alias, Derive, Input};
+
+pub(super) fn check(input: &Input, variants: &[Variant], errors: &mut Errors) {
+    let mut names = HashMap::<&str, Vec<(&Variant, Span)>>::new();
+    let mut methods = HashMap::new();
+    for (variant, source) in variants.iter().zip(&input.variants) {
+        for (name, span) in names_of(variant, source) {
+            let owners = names.entry(name).or_default();
+            if let Some((owner, first)) = owners.iter().find(|(owner, _)| coexist(owner, variant)) {
+                clash(name, &owner.ident.to_string(), [*first, span], errors);
+            }
+            owners.push((variant, span));
+        }
+        if input.derive == Derive::Instruction
+            && let Some(owner) = methods.insert(variant.method(), variant.ident)
+        {
+            let method = variant.method();
+            errors.on(
+                variant.ident,
+                format!("`{owner}` has the method `{method}` too; rename one variant"),
+            );
+        }
+        fields(variant, source, errors);
+    }
+}
+
+fn names_of<'a>(
+    variant: &'a Variant,
+    source: &'a parse::Variant,
+) -> impl Iterator<Item = (&'a str, Span)> {
+    let span = source.attrs.name.as_ref().map_or(source.ident.span(), |name| name.span);
+    let aliases = source.attrs.alias.iter().filter_map(|alias| match &alias.value {
+        Alias::Name(name) => Some((name.as_str(), alias.span)),
+        Alias::Code(_) => None,
+    });
+    [(variant.name.as_str(), span)].into_iter().chain(aliases)
+}
+
+/// Variants that share no version can share a name, as two layouts of one instruction do.
+fn coexist(left: &Variant, right: &Variant) -> bool {
+    let shares = |mine: &super::Encoding| {
+        right.encodings.iter().any(|theirs| overlap(&mine.versions, &theirs.versions))
+    };
+    left.unknown || right.unknown || left.encodings.iter().any(shares)
+}
+
+fn fields(variant: &Variant, source: &parse::Variant, errors: &mut Errors) {
+    if !source.fields.iter().any(|field| field.keys.has_any(&["name", "alias"])) {
+        return;
+    }
+    let mut owners = HashMap::new();
+    for (field, source) in variant.fields.iter().zip(&source.fields) {
+        let span = source.attrs.name.as_ref().map_or(source.member.span(), |name| name.span);
+        let aliases = source.attrs.alias.iter().map(|alias| (alias.as_str(), alias.span));
+        for (name, span) in [(field.name.as_str(), span)].into_iter().chain(aliases) {
+            if let Some((owner, first)) = owners.insert(name, (field.member, span)) {
+                clash(name, &quote::quote!(#owner).to_string(), [first, span], errors);
+            }
+        }
+    }
+}
+
+fn clash(name: &str, owner: &str, [first, second]: [Span; 2], errors: &mut Errors) {
+    errors.at(second, format!("the name `{name}` is already used by `{owner}`; choose another"));
+    errors.at(first, format!("`{owner}` takes the name `{name}` here"));
+}

@@ -1,0 +1,249 @@
+//! Gives each variant its numbers.
+//!
+//! The versions are cut into eras, within which the same variants exist. Each era is counted apart.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+
+use super::Variant;
+use crate::errors::Errors;
+use crate::parse::{self, Alias, Derive, Input, Key, Numbers, evaluate};
+
+const ALL_VERSIONS: RangeInclusive<u32> = 0..=u32::MAX;
+
+pub(crate) struct Encoding {
+    pub(crate) codes: RangeInclusive<u64>,
+    pub(crate) versions: RangeInclusive<u32>,
+    /// The token that decides the number.
+    pub(crate) span: Span,
+}
+
+impl Encoding {
+    pub(crate) fn is_permanent(&self) -> bool {
+        self.versions == ALL_VERSIONS
+    }
+}
+
+/// What a variant's attributes ask for.
+struct Claim {
+    pinned: Option<u64>,
+    versions: RangeInclusive<u32>,
+    is_alias: bool,
+    span: Span,
+}
+
+/// The numbers that a claim gets in one era.
+struct Grant {
+    codes: RangeInclusive<u64>,
+    variant: usize,
+    claim: usize,
+}
+
+struct Numbering<'a> {
+    input: &'a Input<'a>,
+    reserved: Vec<RangeInclusive<u64>>,
+    claims: Vec<Vec<Claim>>,
+    /// The numbers that each variant takes in a row.
+    widths: Vec<u64>,
+    /// By variant and claim, so that a mistake is reported once and not in every era.
+    faults: BTreeMap<(usize, usize), Vec<(Span, String)>>,
+}
+
+pub(super) fn assign(input: &Input, variants: &mut [Variant], errors: &mut Errors) {
+    let width = |variant: &Variant| {
+        variant
+            .fold()
+            .map_or(1, |(_, fold)| fold.count.saturating_add(fold.escape.is_some().into()))
+    };
+    let mut numbering = Numbering {
+        input,
+        reserved: input
+            .attrs
+            .reserved
+            .iter()
+            .map(|range| within(range, u64::MAX, errors))
+            .collect(),
+        claims: input.variants.iter().map(|variant| claims(variant, errors)).collect(),
+        widths: variants.iter().map(width).collect(),
+        faults: BTreeMap::new(),
+    };
+    let mut granted = BTreeMap::<(usize, usize), Vec<Encoding>>::new();
+    for era in numbering.eras() {
+        for Grant { codes, variant, claim } in numbering.count(&era) {
+            let encodings = granted.entry((variant, claim)).or_default();
+            match encodings.last_mut() {
+                Some(last) if last.codes == codes && *last.versions.end() + 1 == *era.start() => {
+                    last.versions = *last.versions.start()..=*era.end();
+                }
+                _ => {
+                    let span = numbering.claims[variant][claim].span;
+                    encodings.push(Encoding { codes, versions: era.clone(), span });
+                }
+            }
+        }
+    }
+    for ((variant, _), encodings) in granted {
+        variants[variant].encodings.extend(encodings);
+    }
+    for (span, message) in numbering.faults.into_values().flatten() {
+        errors.at(span, message);
+    }
+}
+
+fn within(range: &Key<Numbers>, most: u64, errors: &mut Errors) -> RangeInclusive<u64> {
+    let (first, last) = (range.first.unwrap_or(0), range.last.unwrap_or(most.into()));
+    let clamp = |number: i128| number.clamp(0, most.into()) as u64;
+    if first < 0 || first.max(last) > most.into() {
+        errors.at(range.span, format!("this is out of range; use numbers from 0 to {most}"));
+    }
+    clamp(first)..=clamp(last)
+}
+
+fn claims(variant: &parse::Variant, errors: &mut Errors) -> Vec<Claim> {
+    let attrs = &variant.attrs;
+    if attrs.unknown.is_present() {
+        return Vec::new();
+    }
+    let discriminant = variant.discriminant.and_then(|expr| {
+        let value = evaluate(expr).map_err(|error| errors.push(error)).ok()?;
+        Some(Key { value, span: expr.span() })
+    });
+    let mut claim = |code: Option<&Key<u64>>, versions: Option<&Key<Numbers>>| {
+        let code = code.or(discriminant.as_ref());
+        let versions = versions.map(|versions| within(versions, u32::MAX.into(), errors));
+        Claim {
+            pinned: code.map(|code| code.value),
+            versions: versions
+                .map_or(ALL_VERSIONS, |range| *range.start() as u32..=*range.end() as u32),
+            is_alias: false,
+            span: code.map_or(variant.ident.span(), |code| code.span),
+        }
+    };
+    let encodings = attrs.encoding.iter();
+    let mut claims: Vec<_> =
+        encodings.map(|each| claim(each.code.as_ref(), Some(&each.versions))).collect();
+    if claims.is_empty() {
+        claims.push(claim(attrs.code.as_ref(), attrs.versions.as_ref()));
+    }
+    for alias in &attrs.alias {
+        if let Alias::Code(code) = alias.value {
+            claims.push(Claim {
+                pinned: Some(code),
+                versions: ALL_VERSIONS,
+                is_alias: true,
+                span: alias.span,
+            });
+        }
+    }
+    claims
+}
+
+impl Numbering<'_> {
+    fn eras(&self) -> Vec<RangeInclusive<u32>> {
+        let ranges = self.claims.iter().flatten().map(|claim| &claim.versions);
+        let edges = ranges.flat_map(|range| [Some(*range.start()), range.end().checked_add(1)]);
+        let starts: BTreeSet<u32> = edges.flatten().chain([0]).collect();
+        let ends = starts.iter().skip(1).map(|next| next - 1).chain([u32::MAX]);
+        starts.iter().zip(ends).map(|(&start, end)| start..=end).collect()
+    }
+
+    fn count(&mut self, era: &RangeInclusive<u32>) -> Vec<Grant> {
+        let mut grants = Vec::new();
+        let mut next = Some(0);
+        for variant in 0..self.claims.len() {
+            let mut exists = false;
+            for claim in 0..self.claims[variant].len() {
+                let Claim { pinned, versions, is_alias, .. } = &self.claims[variant][claim];
+                if !versions.contains(era.start()) || (*is_alias && !exists) {
+                    continue;
+                }
+                let Some(codes) = self.place(variant, claim, *pinned, next) else { continue };
+                if !std::mem::replace(&mut exists, true) {
+                    next = codes.end().checked_add(1);
+                }
+                grants.push(Grant { codes, variant, claim });
+            }
+        }
+        self.find_collisions(&mut grants, era);
+        grants
+    }
+
+    /// The pinned numbers, or else the first from `next` on that are not reserved.
+    fn place(
+        &mut self,
+        variant: usize,
+        claim: usize,
+        pinned: Option<u64>,
+        next: Option<u64>,
+    ) -> Option<RangeInclusive<u64>> {
+        let noun = self.noun();
+        let mut first = pinned.or(next);
+        let message = loop {
+            let codes =
+                first.and_then(|first| Some(first..=first.checked_add(self.widths[variant] - 1)?));
+            let Some(codes) = codes else {
+                break format!("this {noun} does not fit in 64 bits; give it a lower `code`");
+            };
+            match self.reserved.iter().find(|reserved| overlap(reserved, &codes)) {
+                None => return Some(codes),
+                Some(reserved) if pinned.is_none() => first = reserved.end().checked_add(1),
+                Some(reserved) => {
+                    let code = codes.start().max(reserved.start());
+                    break format!("{noun} {code} ({code:#x}) is reserved; choose another");
+                }
+            }
+        };
+        self.faults.insert((variant, claim), vec![(self.claims[variant][claim].span, message)]);
+        None
+    }
+
+    fn find_collisions(&mut self, grants: &mut [Grant], era: &RangeInclusive<u32>) {
+        grants.sort_by_key(|grant| *grant.codes.start());
+        let Some((mut reaching, rest)) = grants.split_first() else { return };
+        for grant in rest {
+            if overlap(&reaching.codes, &grant.codes) {
+                let mut pair = [reaching, grant].map(|each| (each.variant, each.claim));
+                pair.sort_unstable();
+                self.collision(*grant.codes.start(), pair, era);
+            }
+            if grant.codes.end() > reaching.codes.end() {
+                reaching = grant;
+            }
+        }
+    }
+
+    fn collision(
+        &mut self,
+        code: u64,
+        [first, second]: [(usize, usize); 2],
+        era: &RangeInclusive<u32>,
+    ) {
+        let owner = self.input.variants[first.0].ident;
+        let number = format!("{} {code} ({code:#x})", self.noun());
+        let when = if *era == ALL_VERSIONS {
+            String::new()
+        } else {
+            format!(" in version {}", era.start())
+        };
+        let span = |(variant, claim): (usize, usize)| self.claims[variant][claim].span;
+        let both_sides = vec![
+            (
+                span(second),
+                format!("{number} is already used by `{owner}`{when}; choose another `code`"),
+            ),
+            (span(first), format!("`{owner}` takes {number} here")),
+        ];
+        self.faults.entry(second).or_insert(both_sides);
+    }
+
+    fn noun(&self) -> &'static str {
+        if self.input.derive == Derive::Instruction { "opcode" } else { "value" }
+    }
+}
+
+pub(super) fn overlap<T: Ord>(left: &RangeInclusive<T>, right: &RangeInclusive<T>) -> bool {
+    left.start() <= right.end() && right.start() <= left.end()
+}

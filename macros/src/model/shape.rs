@@ -1,0 +1,74 @@
+//! Variants whose operands are stored alike share their code, which keeps large sets quick to build.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use quote::ToTokens;
+
+use super::{Element, Length, Presence, Snippet, Source, Storage, Variant};
+
+/// The indices of variants that differ only in names and numbers. The first stands for them all.
+pub(crate) struct Shape(pub(crate) Vec<usize>);
+
+pub(super) fn group(variants: &[Variant]) -> Vec<Shape> {
+    let mut shapes = Vec::new();
+    let mut by_key = HashMap::new();
+    for (index, variant) in variants.iter().enumerate() {
+        let shape = *by_key.entry(key(index, variant)).or_insert_with(|| {
+            shapes.push(Shape(Vec::new()));
+            shapes.len() - 1
+        });
+        shapes[shape].0.push(index);
+    }
+    shapes
+}
+
+fn key(index: usize, variant: &Variant) -> String {
+    let mut key = String::new();
+    for field in &variant.fields {
+        match &field.source {
+            Source::Stream(storage) if !variant.unknown => {
+                add(&mut key, "\ntype", field.ty);
+                add_storage(&mut key, storage);
+            }
+            _ => return index.to_string(),
+        }
+    }
+    if let Some(then) = &variant.then {
+        add_snippet(&mut key, "\nthen", then);
+    }
+    if variant.unknown { index.to_string() } else { key }
+}
+
+fn add_storage(key: &mut String, storage: &Storage) {
+    match &storage.presence {
+        Presence::Always | Presence::Flag(_) => {}
+        Presence::Trailing => key.push_str("\ntrailing"),
+        Presence::When(condition) => add_snippet(key, "\nwhen", condition),
+    }
+    match &storage.length {
+        None => {}
+        Some(Length::Counted(codec)) => add(key, "\ncount", codec),
+        Some(Length::Given(length)) => add_snippet(key, "\nlen", length),
+        Some(Length::Rest) => key.push_str("\nrest"),
+    }
+    match &storage.element {
+        Element::Natural => {}
+        Element::With(codec) => add(key, "\nwith", codec),
+        Element::Nested => key.push_str("\nnested"),
+    }
+    if let Some(context) = &storage.context {
+        add_snippet(key, "\ncontext", context);
+    }
+}
+
+fn add_snippet(key: &mut String, label: &str, snippet: &Snippet) {
+    add(key, label, snippet.expr);
+    for (name, index) in &snippet.fields {
+        let _ = write!(key, "\n{name} {index}");
+    }
+}
+
+fn add(key: &mut String, label: &str, tokens: impl ToTokens) {
+    let _ = write!(key, "{label} {}", tokens.into_token_stream());
+}

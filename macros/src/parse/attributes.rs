@@ -1,0 +1,155 @@
+//! The keys of `#[op(...)]`, at each level.
+
+use darling::FromMeta;
+use darling::ast::NestedMeta;
+use darling::util::Flag;
+use proc_macro2::Ident;
+use syn::spanned::Spanned;
+use syn::{Expr, Type};
+
+use super::Keys;
+use super::split::Entry;
+use super::values::{Alias, Key, Numbers};
+use crate::errors::Errors;
+
+#[derive(Default, FromMeta)]
+pub(crate) struct ItemAttrs {
+    pub(crate) format: Option<Key<Type>>,
+    pub(crate) stream: Option<Key<Type>>,
+    pub(crate) context: Option<Key<Type>>,
+    #[darling(multiple)]
+    pub(crate) reserved: Vec<Key<Numbers>>,
+    pub(crate) opcodes: Option<Key<Ident>>,
+    pub(crate) visitor: Option<Key<Ident>>,
+    pub(crate) syntax: Option<Key<Ident>>,
+    pub(crate) own_display: Flag,
+    pub(crate) data: Option<Key<Type>>,
+    pub(crate) select: Option<Key<Expr>>,
+    pub(crate) tag: Option<Key<Type>>,
+    pub(crate) mask: Option<Key<Type>>,
+    pub(crate) prefix: Option<Key<String>>,
+    pub(crate) with: Option<Key<Type>>,
+    #[darling(rename = "crate")]
+    pub(crate) runtime: Option<Key<Type>>,
+}
+
+#[derive(Default, FromMeta)]
+pub(crate) struct VariantAttrs {
+    pub(crate) code: Option<Key<u64>>,
+    pub(crate) name: Option<Key<String>>,
+    #[darling(multiple)]
+    pub(crate) alias: Vec<Key<Alias>>,
+    pub(crate) versions: Option<Key<Numbers>>,
+    #[darling(multiple)]
+    pub(crate) encoding: Vec<EncodingAttrs>,
+    pub(crate) terminator: Flag,
+    pub(crate) then: Option<Key<Expr>>,
+    pub(crate) unknown: Flag,
+    pub(crate) fallback: Flag,
+    pub(crate) data: Option<Key<Expr>>,
+}
+
+#[derive(FromMeta)]
+pub(crate) struct EncodingAttrs {
+    pub(crate) code: Option<Key<u64>>,
+    pub(crate) versions: Key<Numbers>,
+}
+
+#[derive(Default, FromMeta)]
+pub(crate) struct FieldAttrs {
+    pub(crate) with: Option<Key<Type>>,
+    pub(crate) whole: Flag,
+    pub(crate) nested: Flag,
+    pub(crate) count: Option<Key<Type>>,
+    pub(crate) len: Option<Key<Expr>>,
+    pub(crate) rest: Flag,
+    pub(crate) each: Option<Key<Expr>>,
+    pub(crate) context: Option<Key<Expr>>,
+    pub(crate) when: Option<Key<Expr>>,
+    pub(crate) fold: Option<Key<Numbers>>,
+    pub(crate) escape: Flag,
+    pub(crate) def: Flag,
+    #[darling(rename = "use")]
+    pub(crate) use_: Flag,
+    #[darling(rename = "type")]
+    pub(crate) type_: Flag,
+    pub(crate) target: Flag,
+    pub(crate) name: Option<Key<String>>,
+    pub(crate) bit: Option<Key<u64>>,
+    #[darling(multiple)]
+    pub(crate) alias: Vec<Key<String>>,
+    pub(crate) unknown: Flag,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Level {
+    Item,
+    Variant,
+    Field,
+}
+
+impl Level {
+    pub(super) fn has(self, key: &str) -> bool {
+        let keys = match self {
+            Self::Item => {
+                "format stream context reserved opcodes visitor syntax own_display select tag mask \
+                 prefix with data crate"
+            }
+            Self::Variant => {
+                "code name alias versions encoding terminator then unknown fallback data"
+            }
+            Self::Field => {
+                "with whole nested count len rest each context when fold escape def use type target \
+                 name bit alias unknown"
+            }
+        };
+        keys.split(' ').any(|known| known == key)
+    }
+
+    fn place(self) -> &'static str {
+        match self {
+            Self::Item => "the enum or struct",
+            Self::Variant => "a variant",
+            Self::Field => "a field",
+        }
+    }
+}
+
+/// Reads what can be read, so that a bad entry hides no mistake in the others.
+pub(super) fn read<T: FromMeta + Default>(
+    entries: Vec<Entry>,
+    level: Level,
+    errors: &mut Errors,
+) -> (T, Keys) {
+    let (mut accepted, mut attrs, mut keys) = (Vec::new(), T::default(), Keys::default());
+    for Entry { key, meta } in entries {
+        let span = meta.path().span();
+        accepted.push(NestedMeta::Meta(meta));
+        match T::from_list(&accepted) {
+            Ok(read) => {
+                attrs = read;
+                keys.0.push((key, span));
+                continue;
+            }
+            Err(_)
+                if keys.has_any(&[&key]) && !matches!(&*key, "alias" | "encoding" | "reserved") =>
+            {
+                errors.at(span, format!("`{key}` is given twice; remove one"));
+            }
+            Err(error) => match right_place(&key, level) {
+                Some(place) => {
+                    errors.at(span, format!("`{key}` belongs on {place}; move it there"))
+                }
+                None => errors.push(error.with_span(&span)),
+            },
+        }
+        accepted.pop();
+    }
+    (attrs, keys)
+}
+
+fn right_place(key: &str, level: Level) -> Option<&'static str> {
+    let other =
+        [Level::Variant, Level::Field, Level::Item].into_iter().find(|other| other.has(key));
+    other.filter(|_| !level.has(key)).map(Level::place)
+}

@@ -1,0 +1,141 @@
+//! Reads an item and its attributes into plain structs that keep their spans.
+
+mod attributes;
+mod split;
+mod values;
+
+use proc_macro2::{Ident, Span};
+use syn::{Attribute, Data, DeriveInput, Expr, Fields, Lit, Member, Meta, Type};
+
+pub(crate) use self::attributes::{FieldAttrs, ItemAttrs, VariantAttrs};
+use self::attributes::{Level, read};
+pub(crate) use self::values::{Alias, Key, Numbers, evaluate};
+use crate::errors::Errors;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Derive {
+    Instruction,
+    Operand,
+}
+
+pub(crate) struct Input<'a> {
+    pub(crate) derive: Derive,
+    pub(crate) item: &'a DeriveInput,
+    pub(crate) attrs: ItemAttrs,
+    pub(crate) keys: Keys,
+    /// Whether one of the item's attributes was unreadable, and may be one that seems missing.
+    pub(crate) damaged: bool,
+    pub(crate) variants: Vec<Variant<'a>>,
+}
+
+/// A variant, or the body of a struct.
+pub(crate) struct Variant<'a> {
+    pub(crate) ident: &'a Ident,
+    pub(crate) doc: String,
+    pub(crate) discriminant: Option<&'a Expr>,
+    pub(crate) attrs: VariantAttrs,
+    pub(crate) keys: Keys,
+    pub(crate) fields: Vec<Field<'a>>,
+}
+
+pub(crate) struct Field<'a> {
+    pub(crate) member: Member,
+    pub(crate) ty: &'a Type,
+    pub(crate) doc: String,
+    pub(crate) attrs: FieldAttrs,
+    pub(crate) keys: Keys,
+    pub(crate) damaged: bool,
+}
+
+/// The keys that an attribute list holds, in the order written.
+#[derive(Default)]
+pub(crate) struct Keys(Vec<(String, Span)>);
+
+impl Keys {
+    /// Those of `names` that are present.
+    pub(crate) fn among(&self, names: &[&str]) -> impl Iterator<Item = (&str, Span)> {
+        let keys = self.0.iter().map(|(name, span)| (name.as_str(), *span));
+        keys.filter(|(name, _)| names.contains(name))
+    }
+
+    pub(crate) fn has_any(&self, names: &[&str]) -> bool {
+        self.among(names).next().is_some()
+    }
+}
+
+impl Input<'_> {
+    pub(crate) fn is_enum(&self) -> bool {
+        matches!(self.item.data, Data::Enum(_))
+    }
+
+    pub(crate) fn is_mask(&self) -> bool {
+        self.derive == Derive::Operand && !self.is_enum() && self.attrs.mask.is_some()
+    }
+}
+
+pub(crate) fn input<'a>(derive: Derive, item: &'a DeriveInput, errors: &mut Errors) -> Input<'a> {
+    let before = errors.count();
+    let mut entries = split::entries(&item.attrs, Level::Item, errors);
+    let is_struct = matches!(item.data, Data::Struct(_));
+    let own = entries.extract_if(.., |entry| is_struct && is_for_variant(&entry.key)).collect();
+    let (attrs, keys) = read(entries, Level::Item, errors);
+    let damaged = errors.count() > before;
+    let variants = match &item.data {
+        Data::Struct(body) => vec![variant(&item.ident, &item.attrs, own, &body.fields, errors)],
+        Data::Enum(body) => body.variants.iter().map(|each| enum_variant(each, errors)).collect(),
+        Data::Union(body) => {
+            errors.on(body.union_token, "a union has no encoding; use an enum or a struct");
+            Vec::new()
+        }
+    };
+    Input { derive, item, attrs, keys, damaged, variants }
+}
+
+fn is_for_variant(key: &str) -> bool {
+    Level::Variant.has(key) && !Level::Item.has(key)
+}
+
+fn enum_variant<'a>(source: &'a syn::Variant, errors: &mut Errors) -> Variant<'a> {
+    let entries = split::entries(&source.attrs, Level::Variant, errors);
+    let discriminant = source.discriminant.as_ref().map(|(_, value)| value);
+    Variant {
+        discriminant,
+        ..variant(&source.ident, &source.attrs, entries, &source.fields, errors)
+    }
+}
+
+fn variant<'a>(
+    ident: &'a Ident,
+    attributes: &[Attribute],
+    entries: Vec<split::Entry>,
+    fields: &'a Fields,
+    errors: &mut Errors,
+) -> Variant<'a> {
+    let (attrs, keys) = read(entries, Level::Variant, errors);
+    let field = |(source, member): (&'a syn::Field, Member)| {
+        let before = errors.count();
+        let entries = split::entries(&source.attrs, Level::Field, errors);
+        let (attrs, keys) = read(entries, Level::Field, errors);
+        let damaged = errors.count() > before;
+        Field { member, ty: &source.ty, doc: doc(&source.attrs), attrs, keys, damaged }
+    };
+    let fields = fields.iter().zip(fields.members()).map(field).collect();
+    Variant { ident, doc: doc(attributes), discriminant: None, attrs, keys, fields }
+}
+
+/// The doc comment, without the space that follows each `///`.
+pub(crate) fn doc(attributes: &[Attribute]) -> String {
+    let text = |attribute: &Attribute| match &attribute.meta {
+        Meta::NameValue(meta) if meta.path.is_ident("doc") => {
+            match values::ungrouped(&meta.value) {
+                Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    let lines: Vec<String> = attributes.iter().filter_map(text).collect();
+    let lines: Vec<&str> =
+        lines.iter().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+    lines.join("\n").trim().to_owned()
+}

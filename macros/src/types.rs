@@ -1,0 +1,126 @@
+//! What a type's own tokens show.
+
+use proc_macro2::{Group, Ident, Spacing, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{GenericArgument, PathArguments, Type};
+
+fn ungrouped(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => ungrouped(&group.elem),
+        Type::Paren(paren) => ungrouped(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// The `T` of a type written as `name<.., T>`.
+fn argument_of<'a>(ty: &'a Type, name: &str) -> Option<&'a Type> {
+    let Type::Path(path) = ungrouped(ty) else { return None };
+    let last = path.path.segments.last().filter(|segment| segment.ident == name)?;
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
+    match arguments.args.last()? {
+        GenericArgument::Type(argument) => Some(argument),
+        _ => None,
+    }
+}
+
+pub(crate) fn inside_option(ty: &Type) -> Option<&Type> {
+    argument_of(ty, "Option")
+}
+
+pub(crate) fn is_list(ty: &Type) -> bool {
+    argument_of(ty, "List").or_else(|| argument_of(ty, "Vec")).is_some()
+}
+
+fn is_named(ty: &Type, names: &[&str]) -> bool {
+    let Type::Path(path) = ungrouped(ty) else { return false };
+    path.path.segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
+}
+
+pub(crate) fn is_bool(ty: &Type) -> bool {
+    is_named(ty, &["bool"])
+}
+
+pub(crate) fn is_primitive(ty: &Type) -> bool {
+    is_named(ty, &["bool", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64"])
+}
+
+/// The identifiers that stand alone or start a path: not fields, methods or later segments.
+pub(crate) fn free_names(tokens: impl ToTokens) -> Vec<Ident> {
+    let mut names = Vec::new();
+    collect_free_names(tokens.into_token_stream(), &mut names);
+    names
+}
+
+fn collect_free_names(tokens: TokenStream, names: &mut Vec<Ident>) {
+    let mut operator = String::new();
+    let mut joined = false;
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        match token {
+            TokenTree::Punct(punct) => {
+                if !joined {
+                    operator.clear();
+                }
+                operator.push(punct.as_char());
+                joined = punct.spacing() == Spacing::Joint;
+                continue;
+            }
+            TokenTree::Group(group) => collect_free_names(group.stream(), names),
+            TokenTree::Ident(name) => {
+                let is_member = operator.ends_with(['.', '\'']) && !operator.ends_with("..");
+                let is_label = matches!(
+                    tokens.peek(),
+                    Some(TokenTree::Punct(next)) if next.as_char() == ':' && next.spacing() == Spacing::Alone
+                );
+                if !is_member && !is_label && !operator.ends_with("::") {
+                    names.push(name);
+                }
+            }
+            TokenTree::Literal(_) => {}
+        }
+        operator.clear();
+    }
+}
+
+/// The tokens with `'static` in place of each of the `lifetimes`.
+pub(crate) fn with_static_lifetimes(tokens: TokenStream, lifetimes: &[&Ident]) -> TokenStream {
+    let mut after_tick = false;
+    let replace = |token| {
+        let is_tick = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        let is_lifetime = std::mem::replace(&mut after_tick, is_tick);
+        match token {
+            TokenTree::Ident(name) if is_lifetime && lifetimes.contains(&&name) => {
+                Ident::new("static", name.span()).into()
+            }
+            TokenTree::Group(group) => {
+                let inner = with_static_lifetimes(group.stream(), lifetimes);
+                let mut replaced = Group::new(group.delimiter(), inner);
+                replaced.set_span(group.span());
+                replaced.into()
+            }
+            other => other,
+        }
+    };
+    tokens.into_iter().map(replace).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use quote::quote;
+
+    use super::*;
+
+    #[test]
+    fn free_names_leave_out_members_labels_and_path_tails() {
+        let names = free_names(quote!(cx.width(a)?.b + (c..d).len() + E::f(G { h: i, j })));
+        let names: Vec<_> = names.iter().map(Ident::to_string).collect();
+        assert_eq!(names, ["cx", "a", "c", "d", "E", "G", "i", "j"]);
+    }
+
+    #[test]
+    fn only_the_named_lifetimes_become_static() {
+        let a = Ident::new("a", proc_macro2::Span::call_site());
+        let replaced = with_static_lifetimes(quote!([List<'a, a::T<'b>>; 2]), &[&a]);
+        assert_eq!(replaced.to_string(), quote!([List<'static, a::T<'b>>; 2]).to_string());
+    }
+}

@@ -1,0 +1,89 @@
+//! The natural encodings of Rust's own types.
+
+use super::composed::{Sequence, ToEnd, Trailing};
+use super::{Codec, Natural, Operand};
+use crate::error::Error;
+use crate::list::List;
+use crate::stream::{Reader, Stream, Writer};
+use crate::value::{Reborrow, Value};
+
+macro_rules! numbers {
+    ($($ty:ty, $bits:literal: $read:ident |$raw:ident| $from_raw:expr, $write:ident $to_raw:expr;)*) => {$(
+        impl<S: Stream, C> Operand<'_, S, C> for $ty {
+            #[inline]
+            fn decode(reader: &mut Reader<'_, S>, _: &C) -> Result<Self, Error> {
+                reader.$read($bits).map(|$raw| $from_raw)
+            }
+
+            #[inline]
+            fn encode(&self, writer: &mut Writer<'_, S>, _: &C) -> Result<(), Error> {
+                writer.$write($to_raw(*self).into(), $bits)
+            }
+        }
+    )*};
+}
+
+numbers! {
+    bool, 1: read |raw| raw != 0, write u8::from;
+    u8, 8: read |raw| raw as u8, write u8::from;
+    u16, 16: read |raw| raw as u16, write u16::from;
+    u32, 32: read |raw| raw as u32, write u32::from;
+    u64, 64: read |raw| raw, write u64::from;
+    i8, 8: read_signed |raw| raw as i8, write_signed i8::from;
+    i16, 16: read_signed |raw| raw as i16, write_signed i16::from;
+    i32, 32: read_signed |raw| raw as i32, write_signed i32::from;
+    i64, 64: read_signed |raw| raw, write_signed i64::from;
+    f32, 32: read |raw| f32::from_bits(raw as u32), write f32::to_bits;
+    f64, 64: read |raw| f64::from_bits(raw), write f64::to_bits;
+}
+
+impl<'a, T: Operand<'a, S, C>, S: Stream, C> Operand<'a, S, C> for Option<T> {
+    #[inline]
+    fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<Self, Error> {
+        Trailing::<Natural>::decode(reader, cx)
+    }
+
+    #[inline]
+    fn encode(&self, writer: &mut Writer<'_, S>, cx: &C) -> Result<(), Error> {
+        Trailing::<Natural>::encode(self, writer, cx)
+    }
+}
+
+impl<'a, T: Operand<'a, S, C>, S: Stream, C, const N: usize> Operand<'a, S, C> for [T; N] {
+    #[inline]
+    fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<Self, Error> {
+        crate::value::try_array(|| T::decode(reader, cx))
+    }
+
+    #[inline]
+    fn encode(&self, writer: &mut Writer<'_, S>, cx: &C) -> Result<(), Error> {
+        self.iter().try_for_each(|element| element.encode(writer, cx))
+    }
+}
+
+macro_rules! run_to_the_end {
+    ($($(#[$attr:meta])* [$($generics:tt)*] $ty:ty;)*) => {$(
+        $(#[$attr])*
+        impl<'a, S: Stream, C, $($generics)*> Operand<'a, S, C> for $ty
+        where
+            Self: Value + Sequence<'a, Natural, S, ()>,
+        {
+            #[inline]
+            fn decode(reader: &mut Reader<'a, S>, _: &C) -> Result<Self, Error> {
+                ToEnd::<Natural>::decode(reader, &())
+            }
+
+            #[inline]
+            fn encode(&self, writer: &mut Writer<'_, S>, _: &C) -> Result<(), Error> {
+                ToEnd::<Natural>::encode(self, writer, &())
+            }
+        }
+    )*};
+}
+
+run_to_the_end! {
+    [] &'a [u8];
+    [T: Reborrow] List<'a, T>;
+    #[cfg(feature = "alloc")]
+    [T] alloc::vec::Vec<T>;
+}

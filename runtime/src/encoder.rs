@@ -1,0 +1,87 @@
+//! A run of instructions, written one after another.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::error::Error;
+use crate::format::{Format, Framing};
+use crate::instruction::Instruction;
+use crate::stream::Buffer;
+
+/// Collects instructions of the format `F`, and keeps their context `C` up to date.
+///
+/// It names no set, so each instruction can borrow from something else.
+///
+/// ```
+/// use opcodec::{Bytes, Encoder, Fixed, Instruction};
+///
+/// #[derive(Instruction)]
+/// #[op(format = Bytes)]
+/// enum Op { Nop, Shift(#[op(with = Fixed<5>)] u8) }
+///
+/// let mut encoder = Encoder::default();
+/// encoder.push(&Op::Shift(31))?;
+/// assert!(encoder.push(&Op::Shift(32)).is_err());
+/// encoder.push(&Op::Nop)?;
+/// assert_eq!(encoder.into_bytes(), [1, 31, 0]);
+/// # Ok::<(), opcodec::Error>(())
+/// ```
+pub struct Encoder<F: Format, C = ()> {
+    buffer: Buffer<F::Stream>,
+    context: C,
+    /// Set after an instruction that runs to the end of the stream.
+    closed: bool,
+}
+
+impl<F: Format, C> Encoder<F, C> {
+    /// An encoder that goes on after what `buffer` holds, such as a file's header.
+    pub fn new(buffer: Buffer<F::Stream>, context: C) -> Self {
+        Self { buffer, context, closed: false }
+    }
+
+    /// Appends an instruction, and updates the context.
+    ///
+    /// # Errors
+    ///
+    /// As [`Instruction::encode_to`]. Output and context are then unchanged.
+    #[inline]
+    pub fn push<'a, I>(&mut self, op: &I) -> Result<(), Error>
+    where
+        I: Instruction<'a, Format = F, Context = C>,
+    {
+        self.buffer.append(|writer| {
+            writer.closed = F::FRAMING == Framing::Rest && self.closed;
+            op.encode_to(writer, &self.context)
+        })?;
+        self.closed = F::FRAMING == Framing::Rest;
+        op.update(&mut self.context);
+        Ok(())
+    }
+
+    /// The context, as the instructions so far have left it.
+    pub fn context(&self) -> &C {
+        &self.context
+    }
+
+    /// The output so far.
+    pub fn buffer(&self) -> &Buffer<F::Stream> {
+        &self.buffer
+    }
+
+    /// The output. A bit stream's last byte is padded with zeros.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.buffer.into_bytes()
+    }
+}
+
+impl<F: Format, C: Default> Default for Encoder<F, C> {
+    fn default() -> Self {
+        Self::new(Buffer::new(), C::default())
+    }
+}
+
+impl<F: Format, C> fmt::Debug for Encoder<F, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Encoder").field("buffer", &self.buffer).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,255 @@
+//! What a derive knows about its item, as constant data.
+//!
+//! ```
+//! use opcodec::schema::{Kind, Role};
+//! use opcodec::{Bytes, Instruction};
+//!
+//! #[derive(Instruction)]
+//! #[op(format = Bytes)]
+//! enum Op {
+//!     /// Puts a constant in a register.
+//!     #[op(code = 7)]
+//!     Load { #[op(def)] dst: u8, value: i32 },
+//! }
+//!
+//! let load = &Op::SCHEMA.variants[0];
+//! assert_eq!((load.name, load.doc), ("Load", "Puts a constant in a register."));
+//! assert_eq!(load.encodings[0].codes, 7..=7);
+//! assert_eq!(load.fields[0].role(), Some(Role::Def));
+//! assert!(matches!(load.fields[1].kind, Kind::Signed { bits: 32 }));
+//! ```
+
+use core::ops::RangeInclusive;
+
+/// A derived type: an instruction set or an operand.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Schema {
+    /// The type's name.
+    pub name: &'static str,
+    /// Its doc comment.
+    pub doc: &'static str,
+    /// What sort of type it is.
+    pub class: Class,
+    /// Its variants in the order of declaration. A struct has one.
+    pub variants: &'static [Variant],
+    /// Whether the context picks the variant, so that no number for it is stored.
+    pub selected: bool,
+    /// Whether a value can end only where its instruction does.
+    pub open_ended: bool,
+}
+
+/// The sort of type that a [`Schema`] describes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Class {
+    /// Instructions, printed in this syntax.
+    Instructions(Syntax),
+    /// An operand that is one of several variants.
+    Enum,
+    /// An operand that is a set of flags.
+    Mask,
+    /// An operand that is its fields, one after another.
+    Group {
+        /// The text before the value, such as `r` for a register.
+        prefix: &'static str,
+    },
+}
+
+/// How instructions are printed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// `add r0, r1, r2`
+    Commas,
+    /// `%0 = add %1 %2`: what an instruction defines comes first.
+    Assignment,
+}
+
+/// One instruction, one enumerant, or the only form of a struct.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Variant {
+    /// The name in text.
+    pub name: &'static str,
+    /// Its doc comment.
+    pub doc: &'static str,
+    /// Its operands, in the order of the stream.
+    pub fields: &'static [Field],
+    /// Its numbers. In each version the first that applies is written, and all are read.
+    pub encodings: &'static [Encoding],
+    /// Other names for it.
+    pub aliases: &'static [&'static str],
+    /// Whether control never goes on to the next instruction.
+    pub terminator: bool,
+    /// Whether it is the catch-all for what no other variant describes.
+    pub unknown: bool,
+}
+
+/// The numbers that a [`Variant`] has in some versions of its set.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Encoding {
+    /// One number, or several if an operand is folded into it.
+    pub codes: RangeInclusive<u64>,
+    /// The versions.
+    pub versions: RangeInclusive<u32>,
+}
+
+/// One operand of a [`Variant`], or one flag of a mask.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Field {
+    /// The name in text. A tuple's fields are named by their index.
+    pub name: &'static str,
+    /// Its doc comment.
+    pub doc: &'static str,
+    /// Its type.
+    pub kind: Kind,
+    /// The bit of a mask's flag. The field that holds a mask's unknown bits has none.
+    pub bit: Option<u8>,
+    /// Other names for it.
+    pub aliases: &'static [&'static str],
+    declared_role: Option<Role>,
+}
+
+/// What an operand is to its instruction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Role {
+    /// A register or id that the instruction defines.
+    Def,
+    /// A register or id that it reads.
+    Use,
+    /// The type of what it defines.
+    Type,
+    /// A place that it can branch to.
+    Target,
+}
+
+/// The type of an operand.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text names its fields")]
+pub enum Kind {
+    /// `bool`.
+    Bool,
+    /// An unsigned Rust integer of `bits` bits.
+    Unsigned { bits: u32 },
+    /// A signed Rust integer of `bits` bits.
+    Signed { bits: u32 },
+    /// A float of `bits` bits.
+    Float { bits: u32 },
+    /// A string.
+    Text,
+    /// Bytes that are not text.
+    Bytes,
+    /// An operand that can be absent.
+    Optional(&'static Kind),
+    /// Any number of operands.
+    List(&'static Kind),
+    /// Exactly `length` operands of the kind `element`.
+    Array { element: &'static Kind, length: usize },
+    /// A derived type.
+    Derived(&'static Schema),
+}
+
+impl Kind {
+    /// Whether, with no attribute to say otherwise, only the instruction's end ends the operand.
+    pub const fn is_open_ended(self) -> bool {
+        match self {
+            Self::Optional(_) | Self::List(_) | Self::Bytes => true,
+            Self::Array { element, .. } => element.is_open_ended(),
+            Self::Derived(schema) => schema.open_ended,
+            _ => false,
+        }
+    }
+
+    /// The role that a newtype gives its value, wherever it is used.
+    const fn role(self) -> Option<Role> {
+        match self {
+            Self::Optional(element) | Self::List(element) | Self::Array { element, .. } => {
+                element.role()
+            }
+            Self::Derived(Schema {
+                class: Class::Group { .. },
+                variants: [Variant { fields: [only], .. }],
+                ..
+            }) => only.role(),
+            _ => None,
+        }
+    }
+}
+
+impl Field {
+    /// The role declared on the field, or else the one declared inside its newtype. A literal has none.
+    pub const fn role(&self) -> Option<Role> {
+        match self.declared_role {
+            Some(role) => Some(role),
+            None => self.kind.role(),
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn __new(
+        name: &'static str,
+        doc: &'static str,
+        kind: Kind,
+        declared_role: Option<Role>,
+    ) -> Self {
+        Self { name, doc, kind, bit: None, aliases: &[], declared_role }
+    }
+
+    #[doc(hidden)]
+    pub const fn __flag(self, bit: u8, aliases: &'static [&'static str]) -> Self {
+        Self { bit: Some(bit), aliases, ..self }
+    }
+}
+
+impl Encoding {
+    #[doc(hidden)]
+    pub const fn __new(first: u64, last: u64, since: u32, until: u32) -> Self {
+        Self { codes: first..=last, versions: since..=until }
+    }
+
+    #[doc(hidden)]
+    pub const fn __always(code: u64) -> Self {
+        Self::__new(code, code, 0, u32::MAX)
+    }
+}
+
+impl Variant {
+    #[doc(hidden)]
+    pub const fn __new(
+        name: &'static str,
+        doc: &'static str,
+        fields: &'static [Field],
+        encodings: &'static [Encoding],
+    ) -> Self {
+        Self { name, doc, fields, encodings, aliases: &[], terminator: false, unknown: false }
+    }
+
+    #[doc(hidden)]
+    pub const fn __with(
+        self,
+        aliases: &'static [&'static str],
+        terminator: bool,
+        unknown: bool,
+    ) -> Self {
+        Self { aliases, terminator, unknown, ..self }
+    }
+}
+
+impl Schema {
+    #[doc(hidden)]
+    pub const fn __new(
+        name: &'static str,
+        doc: &'static str,
+        class: Class,
+        variants: &'static [Variant],
+        selected: bool,
+        open_ended: bool,
+    ) -> Self {
+        Self { name, doc, class, variants, selected, open_ended }
+    }
+}

@@ -1,0 +1,127 @@
+//! Output that grows, and takes each write whole or not at all.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::{Reader, Stream, Writer};
+use crate::error::{Error, ErrorKind};
+
+/// Spare room is zeroed a step at a time, just ahead of the writer, while it is still in the cache.
+const ROOM_STEP: usize = 4096;
+
+/// A stream being written into memory of its own.
+///
+/// ```
+/// use opcodec::{Buffer, Words16};
+///
+/// let mut buffer = Buffer::<Words16>::new();
+/// buffer.append(|writer| writer.write(0x0102, 16))?;
+/// let failed = buffer.append(|writer| {
+///     writer.write(1, 16)?;
+///     writer.write(300, 8)
+/// });
+/// assert!(failed.is_err());
+/// assert_eq!(buffer.into_bytes(), [2, 1]);
+/// # Ok::<(), opcodec::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Buffer<S> {
+    /// What is written, then spare room.
+    bytes: Vec<u8>,
+    position: u64,
+    stream: PhantomData<S>,
+}
+
+impl<S: Stream> Buffer<S> {
+    /// An empty buffer.
+    pub const fn new() -> Self {
+        Self { bytes: Vec::new(), position: 0, stream: PhantomData }
+    }
+
+    /// An empty buffer that takes `bytes` bytes before it has to move.
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes), ..Self::new() }
+    }
+
+    /// The units written so far.
+    #[inline]
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    /// Appends what `write` writes. It runs a second time if the buffer had to grow.
+    ///
+    /// # Errors
+    ///
+    /// The error of `write`. Nothing is appended then, though a [`patch`](Writer::patch) of earlier
+    /// output stays.
+    #[inline]
+    pub fn append(
+        &mut self,
+        write: impl Fn(&mut Writer<'_, S>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        loop {
+            let mut writer = Writer::resume(&mut self.bytes, self.position);
+            if let Err(error) = write(&mut writer) {
+                self.discard_unfinished();
+                return Err(error);
+            }
+            if !writer.has_overflowed() {
+                self.position = writer.position();
+                return Ok(());
+            }
+            let needed = writer.byte_length();
+            self.grow(needed)?;
+        }
+    }
+
+    /// What is written. A bit stream's last byte is padded with zeros.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.bytes.get(..self.byte_length()).unwrap_or_default()
+    }
+
+    /// A reader of what is written. It ends where the writing did, even inside a byte.
+    pub fn reader(&self) -> Reader<'_, S> {
+        let mut reader = Reader::new(self.as_bytes());
+        reader.split(self.position).unwrap_or(reader)
+    }
+
+    /// What is written, as [`as_bytes`](Self::as_bytes) gives it.
+    pub fn into_bytes(mut self) -> Vec<u8> {
+        self.bytes.truncate(self.byte_length());
+        self.bytes
+    }
+
+    /// A write that is given up can have left bits in the padding of the last byte.
+    #[cold]
+    fn discard_unfinished(&mut self) {
+        Writer::<S>::new(&mut self.bytes).rewind(self.position);
+    }
+
+    fn byte_length(&self) -> usize {
+        Writer::<S>::resume(&mut [], self.position).byte_length() as usize
+    }
+
+    #[cold]
+    fn grow(&mut self, needed: u64) -> Result<(), Error> {
+        self.discard_unfinished();
+        let length = usize::try_from(needed).unwrap_or(usize::MAX);
+        let reserved = self.bytes.try_reserve(length - self.bytes.len());
+        reserved.map_err(|_| ErrorKind::BufferTooSmall { needed })?;
+        self.bytes.resize(self.bytes.capacity().min(length + ROOM_STEP), 0);
+        Ok(())
+    }
+}
+
+impl<S: Stream> Default for Buffer<S> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<S: Stream> fmt::Debug for Buffer<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Buffer").field("position", &self.position).finish()
+    }
+}

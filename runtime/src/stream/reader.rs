@@ -1,0 +1,288 @@
+//! Reading units from a borrowed slice.
+
+#![warn(clippy::arithmetic_side_effects)]
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::{
+    Geometry, Stream, check_signed, check_unsigned, check_width, low_mask, padding, sign_extend,
+};
+use crate::error::{Error, ErrorKind};
+
+/// The most bits that one 8-byte load holds at any bit offset.
+const LOAD_BITS: u32 = 56;
+
+/// A slice and a position in it. It is cheap to copy, which is how to look ahead.
+///
+/// Every read checks its bounds, and fails with [`ErrorKind::UnexpectedEnd`] past the end.
+///
+/// ```
+/// use opcodec::{Bytes, Reader};
+///
+/// let mut reader = Reader::<Bytes>::new(&[2, 0x34, 0x12, 0xe5, 0x8e, 0x26]);
+/// let length = reader.read(8)?;
+/// let mut frame = reader.split(length)?;
+/// assert_eq!(frame.read(16)?, 0x1234);
+/// assert!(frame.is_empty());
+/// assert_eq!(reader.position(), 3);
+/// assert_eq!(reader.read_vbr(8)?, 624_485);
+/// # Ok::<(), opcodec::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Reader<'a, S> {
+    /// What remains. A bit stream instead keeps its bytes, and moves `bit_offset` within them.
+    bytes: &'a [u8],
+    bit_offset: u64,
+    /// The position of the end, in units. In a bit stream it counts from `bytes`, like `bit_offset`.
+    end: u64,
+    /// The position of a bit stream's `bytes`.
+    bit_origin: u16,
+    strict: bool,
+    stream: PhantomData<S>,
+}
+
+/// Enough of a reader to read the same units again, with no stream type.
+#[derive(Clone, Copy)]
+pub(crate) struct Bookmark {
+    /// The position modulo 2^16, which keeps alignment to any power of two up to that.
+    phase: u16,
+    /// Bits of the last byte that lie past the end.
+    unused_bits: u8,
+}
+
+impl<'a, S: Stream> Reader<'a, S> {
+    /// A reader at the start of `bytes`. It carries unknown values through where the set can.
+    #[inline]
+    pub fn new(bytes: &'a [u8]) -> Self {
+        let end = Self::units_in(bytes);
+        Self { bytes, bit_offset: 0, end, bit_origin: 0, strict: false, stream: PhantomData }
+    }
+
+    /// The same reader, but refusing unknown opcodes, enumerants and mask bits.
+    #[must_use]
+    #[inline]
+    pub fn strict(self) -> Self {
+        Self { strict: true, ..self }
+    }
+
+    /// Whether unknown values must be refused.
+    #[inline]
+    pub fn is_strict(&self) -> bool {
+        self.strict
+    }
+
+    /// The units before this point, counted from the start of the whole input.
+    #[inline]
+    pub fn position(&self) -> u64 {
+        if S::PACKED {
+            self.bit_offset.wrapping_add(self.bit_origin.into())
+        } else {
+            self.end.wrapping_sub(self.remaining())
+        }
+    }
+
+    /// The whole units that remain.
+    #[inline]
+    pub fn remaining(&self) -> u64 {
+        if S::PACKED { self.end.wrapping_sub(self.bit_offset) } else { Self::units_in(self.bytes) }
+    }
+
+    /// Whether nothing remains, not even part of a unit.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        if S::PACKED { self.bit_offset == self.end } else { self.bytes.is_empty() }
+    }
+
+    /// Reads an unsigned number of `bits` bits, from 0 to 64.
+    ///
+    /// # Errors
+    ///
+    /// If the input ends, or the number's units have a bit set above its width.
+    #[inline(always)]
+    pub fn read(&mut self, bits: u32) -> Result<u64, Error> {
+        check_unsigned(self.read_units(bits)?, bits)
+    }
+
+    /// Reads a two's complement number of `bits` bits, from 0 to 64.
+    ///
+    /// # Errors
+    ///
+    /// If the input ends, or the spare bits of the number's units do not copy its sign.
+    #[inline(always)]
+    pub fn read_signed(&mut self, bits: u32) -> Result<i64, Error> {
+        let units = self.read_units(bits)?;
+        check_signed(sign_extend(units, S::occupied_bits(bits)), bits)
+    }
+
+    /// Reads `count` bytes in the order of memory, then skips to the end of the unit. A bit stream
+    /// first skips to the next whole byte.
+    ///
+    /// # Errors
+    ///
+    /// If the input ends.
+    #[inline]
+    pub fn read_bytes(&mut self, count: u64) -> Result<&'a [u8], Error> {
+        let rest = self.peek_bytes();
+        let bytes = usize::try_from(count).ok().and_then(|count| rest.get(..count));
+        let bytes = bytes.ok_or(ErrorKind::UnexpectedEnd)?;
+        if S::PACKED {
+            self.align(8)?;
+            self.skip(count.wrapping_mul(8))?;
+        } else {
+            self.skip(count.div_ceil(S::UNIT_BYTES as u64))?;
+        }
+        Ok(bytes)
+    }
+
+    /// All the bytes that [`read_bytes`](Self::read_bytes) could return.
+    #[inline]
+    pub fn peek_bytes(&self) -> &'a [u8] {
+        if !S::PACKED {
+            return self.bytes;
+        }
+        let whole_bytes = self.bit_offset.div_ceil(8) as usize..(self.end / 8) as usize;
+        self.bytes.get(whole_bytes).unwrap_or_default()
+    }
+
+    /// Splits off the next `units` units as a reader of their own, with the same positions.
+    ///
+    /// # Errors
+    ///
+    /// If fewer remain.
+    #[inline(always)]
+    pub fn split(&mut self, units: u64) -> Result<Self, Error> {
+        if units > self.remaining() {
+            return Err(ErrorKind::UnexpectedEnd.into());
+        }
+        let end = self.end.wrapping_sub(self.remaining()).wrapping_add(units);
+        let mut front = Self { end, ..*self };
+        if S::PACKED {
+            self.bit_offset = front.end;
+        } else {
+            (front.bytes, self.bytes) =
+                self.bytes.split_at((units as usize).wrapping_mul(S::UNIT_BYTES));
+        }
+        Ok(front)
+    }
+
+    /// Skips `units` units.
+    ///
+    /// # Errors
+    ///
+    /// If fewer remain.
+    #[inline]
+    pub fn skip(&mut self, units: u64) -> Result<(), Error> {
+        self.split(units).map(drop)
+    }
+
+    /// Skips to the next position that is a multiple of `units`.
+    ///
+    /// # Errors
+    ///
+    /// If the input ends first.
+    #[inline]
+    pub fn align(&mut self, units: u64) -> Result<(), Error> {
+        self.skip(padding(self.position(), units))
+    }
+
+    /// Moves to where `later`, an advanced copy of this reader, stands.
+    #[inline(always)]
+    pub(crate) fn catch_up(&mut self, later: &Self) {
+        if S::PACKED {
+            self.bit_offset = later.bit_offset;
+        } else {
+            self.bytes = later.bytes;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn bookmark(&self) -> (&'a [u8], Bookmark) {
+        let phase = self.position() as u16;
+        if !S::PACKED {
+            return (self.bytes, Bookmark { phase, unused_bits: 0 });
+        }
+        let touched = (self.bit_offset / 8) as usize..self.end.div_ceil(8) as usize;
+        let unused_bits = padding(self.end, 8) as u8;
+        (self.bytes.get(touched).unwrap_or_default(), Bookmark { phase, unused_bits })
+    }
+
+    #[inline]
+    pub(crate) fn resume(bytes: &'a [u8], mark: Bookmark) -> Self {
+        let mut reader = Self::new(bytes);
+        if S::PACKED {
+            reader.bit_origin = mark.phase & !7;
+            reader.bit_offset = (mark.phase & 7).into();
+            reader.end = reader.end.wrapping_sub(mark.unused_bits.into());
+        } else {
+            reader.end = reader.end.wrapping_add(mark.phase.into());
+        }
+        reader
+    }
+
+    #[inline]
+    fn units_in(bytes: &[u8]) -> u64 {
+        let length = bytes.len() as u64;
+        match length.checked_div((S::UNIT_BITS / 8).into()) {
+            Some(units) => units,
+            None => length.wrapping_mul(8),
+        }
+    }
+
+    /// Reads the whole units that hold `bits` bits.
+    #[inline(always)]
+    fn read_units(&mut self, bits: u32) -> Result<u64, Error> {
+        check_width(bits)?;
+        if S::PACKED {
+            return self.read_packed(bits);
+        }
+        let bits = S::occupied_bits(bits);
+        let Some((head, rest)) = self.bytes.split_at_checked((bits / 8) as usize) else {
+            return Err(ErrorKind::UnexpectedEnd.into());
+        };
+        self.bytes = rest;
+        Ok(S::reorder(load_short(head), bits))
+    }
+
+    #[inline(always)]
+    fn read_packed(&mut self, bits: u32) -> Result<u64, Error> {
+        let start = self.bit_offset;
+        self.skip(bits.into())?;
+        let mut value = self.bits_at(start);
+        if bits > LOAD_BITS {
+            let high = self.bits_at(start.wrapping_add(LOAD_BITS.into()));
+            value = value & low_mask(LOAD_BITS) | high << LOAD_BITS;
+        }
+        Ok(value & low_mask(bits))
+    }
+
+    /// At least [`LOAD_BITS`] bits from `bit_offset` on, with zeros past the end.
+    #[inline(always)]
+    fn bits_at(&self, bit_offset: u64) -> u64 {
+        let rest = self.bytes.get((bit_offset / 8) as usize..).unwrap_or_default();
+        let word = match rest.first_chunk() {
+            Some(chunk) => u64::from_le_bytes(*chunk),
+            None => load_short(rest),
+        };
+        word >> (bit_offset % 8)
+    }
+}
+
+/// Up to eight bytes as a little-endian number.
+#[inline(always)]
+fn load_short(bytes: &[u8]) -> u64 {
+    let mut word = [0; 8];
+    if let Some(low) = word.get_mut(..bytes.len()) {
+        low.copy_from_slice(bytes);
+    }
+    u64::from_le_bytes(word)
+}
+
+impl<S: Stream> fmt::Debug for Reader<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader")
+            .field("position", &self.position())
+            .field("remaining", &self.remaining())
+            .finish()
+    }
+}

@@ -1,0 +1,243 @@
+//! Writing units into a borrowed slice.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::{
+    Geometry, Reader, Stream, check_signed, check_unsigned, check_width, low_mask, padding,
+};
+use crate::error::{Error, ErrorKind};
+
+/// The most bits that one 8-byte store holds at any bit offset.
+const STORE_BITS: u32 = 56;
+
+/// Writes units into a slice, and refuses a value that does not fit its width.
+///
+/// Past the end of the slice it only counts, so the same code measures and writes, and
+/// [`finish`](Self::finish) reports the room that was needed. A [`Buffer`](crate::Buffer) lends
+/// writers that never run out.
+///
+/// ```
+/// use opcodec::{Bits, Writer};
+///
+/// let mut room = [0; 8];
+/// let mut writer = Writer::<Bits>::new(&mut room);
+/// writer.write(0, 8)?; // a length that is not known yet
+/// writer.write_vbr(100, 6)?;
+/// writer.align(8);
+/// writer.patch(0, writer.position(), 8)?;
+/// assert!(writer.write(8, 3).is_err());
+/// assert_eq!(writer.finish()?, [24, 0xe4, 0]);
+/// # Ok::<(), opcodec::Error>(())
+/// ```
+pub struct Writer<'b, S> {
+    room: &'b mut [u8],
+    /// In bits for a bit stream, and in bytes for the others.
+    offset: u64,
+    /// Set after an operand whose end is the instruction's end. Nothing may follow it.
+    pub(crate) closed: bool,
+    stream: PhantomData<S>,
+}
+
+impl<'b, S: Stream> Writer<'b, S> {
+    /// A writer at the start of `room`. It may change any byte of it.
+    #[inline]
+    pub fn new(room: &'b mut [u8]) -> Self {
+        Self::resume(room, 0)
+    }
+
+    /// A writer that goes on after the first `position` units of `room`.
+    #[inline]
+    pub(super) fn resume(room: &'b mut [u8], position: u64) -> Self {
+        let offset = position.saturating_mul(S::UNIT_BYTES as u64);
+        Self { room, offset, closed: false, stream: PhantomData }
+    }
+
+    /// The units written so far.
+    #[inline]
+    pub fn position(&self) -> u64 {
+        self.offset / S::UNIT_BYTES as u64
+    }
+
+    /// Writes an unsigned number in `bits` bits, from 0 to 64.
+    ///
+    /// # Errors
+    ///
+    /// If it does not fit.
+    #[inline(always)]
+    pub fn write(&mut self, value: u64, bits: u32) -> Result<(), Error> {
+        check_width(bits)?;
+        self.write_units(check_unsigned(value, bits)?, S::occupied_bits(bits));
+        Ok(())
+    }
+
+    /// Writes a two's complement number in `bits` bits, from 0 to 64. The sign fills its last unit.
+    ///
+    /// # Errors
+    ///
+    /// If it does not fit.
+    #[inline(always)]
+    pub fn write_signed(&mut self, value: i64, bits: u32) -> Result<(), Error> {
+        check_width(bits)?;
+        let occupied = S::occupied_bits(bits);
+        self.write_units(check_signed(value, bits)? as u64 & low_mask(occupied), occupied);
+        Ok(())
+    }
+
+    /// Writes `bytes` in the order of memory, then zeros to the end of the unit. A bit stream first
+    /// pads to the next whole byte.
+    #[inline]
+    pub fn write_bytes(&mut self, bytes: &[u8]) {
+        self.write_byte_runs(&[bytes]);
+    }
+
+    /// Writes zeros up to the next position that is a multiple of `units`.
+    #[inline]
+    pub fn align(&mut self, units: u64) {
+        let mut bits = padding(self.position(), units).saturating_mul(S::UNIT_BITS.into());
+        while bits > 0 && !self.has_overflowed() {
+            let step = bits.min(64) as u32;
+            self.write_units(0, step);
+            bits -= u64::from(step);
+        }
+        self.offset = self.offset.saturating_add(if S::PACKED { bits } else { bits / 8 });
+    }
+
+    /// Replaces the number of `bits` bits that was written at `position`.
+    ///
+    /// # Errors
+    ///
+    /// If the value does not fit, or those units have not been written yet.
+    #[inline(always)]
+    pub fn patch(&mut self, position: u64, value: u64, bits: u32) -> Result<(), Error> {
+        check_width(bits)?;
+        let value = check_unsigned(value, bits)?;
+        let bits = S::occupied_bits(bits);
+        if position.saturating_add((bits / S::UNIT_BITS).into()) > self.position() {
+            let reason = "is not a position that can be patched: it is not written yet";
+            return Err(ErrorKind::InvalidValue { value: position, reason }.into());
+        }
+        if S::PACKED {
+            self.splice_bits(position, value, bits);
+        } else {
+            self.store(position * S::UNIT_BYTES as u64, value, bits);
+        }
+        Ok(())
+    }
+
+    /// What was written. A bit stream's last byte is padded with zeros.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::BufferTooSmall`] if it did not all fit.
+    #[inline]
+    pub fn finish(self) -> Result<&'b [u8], Error> {
+        let needed = self.byte_length();
+        let written = usize::try_from(needed).ok().and_then(|length| self.room.get(..length));
+        Ok(written.ok_or(ErrorKind::BufferTooSmall { needed })?)
+    }
+
+    /// Drops everything from `position` on.
+    #[cold]
+    pub(crate) fn rewind(&mut self, position: u64) {
+        self.offset = position.saturating_mul(S::UNIT_BYTES as u64);
+        if S::PACKED {
+            self.splice_bits(position, 0, padding(position, 8) as u32);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn byte_length(&self) -> u64 {
+        if S::PACKED { self.offset.div_ceil(8) } else { self.offset }
+    }
+
+    #[inline]
+    pub(crate) fn has_overflowed(&self) -> bool {
+        self.byte_length() > self.room.len() as u64
+    }
+
+    /// A reader of what was written from `start` on, unless it did not fit.
+    pub(crate) fn read_back(&self, start: u64) -> Option<Reader<'_, S>> {
+        let mut reader = Reader::new(self.room).split(self.position()).ok()?;
+        reader.skip(start).ok()?;
+        Some(reader)
+    }
+
+    /// [`write_bytes`](Self::write_bytes) of the runs joined.
+    #[inline]
+    pub(crate) fn write_byte_runs(&mut self, runs: &[&[u8]]) {
+        if S::PACKED {
+            self.align(8);
+        }
+        let mut end = self.byte_length();
+        let length: usize = runs.iter().map(|run| run.len()).sum();
+        let zeros = [0; 8];
+        let zeros = zeros.get(..padding(length as u64, S::UNIT_BYTES as u64) as usize);
+        for run in runs.iter().copied().chain(zeros) {
+            if let Some(place) = self.place(end, run.len()) {
+                place.copy_from_slice(run);
+            }
+            end += run.len() as u64;
+        }
+        self.offset = if S::PACKED { end * 8 } else { end };
+    }
+
+    #[inline(always)]
+    fn place(&mut self, byte_offset: u64, length: usize) -> Option<&mut [u8]> {
+        let start = usize::try_from(byte_offset).ok()?;
+        self.room.get_mut(start..start.checked_add(length)?)
+    }
+
+    #[inline(always)]
+    fn write_units(&mut self, value: u64, bits: u32) {
+        if !S::PACKED {
+            self.store(self.offset, value, bits);
+            self.offset += u64::from(bits / 8);
+        } else if bits <= STORE_BITS {
+            self.append_bits(value, bits);
+        } else {
+            self.append_bits(value & low_mask(32), 32);
+            self.append_bits(value >> 32, bits - 32);
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, byte_offset: u64, value: u64, bits: u32) {
+        let length = (bits / 8) as usize;
+        let image = S::reorder(value, bits).to_le_bytes();
+        if let (Some(place), Some(image)) = (self.place(byte_offset, length), image.get(..length)) {
+            place.copy_from_slice(image);
+        }
+    }
+
+    #[inline(always)]
+    fn append_bits(&mut self, value: u64, bits: u32) {
+        let used = (self.offset % 8) as u32;
+        match self.place(self.offset / 8, 8).and_then(|place| place.first_chunk_mut::<8>()) {
+            Some(word) => {
+                *word = (u64::from(word[0]) & low_mask(used) | value << used).to_le_bytes()
+            }
+            // Reaching to the end of the byte zeroes its padding, as the store above does.
+            None => self.splice_bits(self.offset, value, (used + bits).next_multiple_of(8) - used),
+        }
+        self.offset += u64::from(bits);
+    }
+
+    /// Replaces `bits` bits, and keeps their neighbours.
+    fn splice_bits(&mut self, bit_offset: u64, value: u64, bits: u32) {
+        let shift = bit_offset % 8;
+        let mask = (u128::from(low_mask(bits)) << shift).to_le_bytes();
+        let value = (u128::from(value) << shift).to_le_bytes();
+        let start = usize::try_from(bit_offset / 8).unwrap_or(usize::MAX);
+        let bytes = self.room.get_mut(start..).unwrap_or_default();
+        for (byte, (mask, value)) in bytes.iter_mut().zip(mask.into_iter().zip(value)) {
+            *byte = *byte & !mask | value;
+        }
+    }
+}
+
+impl<S: Stream> fmt::Debug for Writer<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Writer").field("position", &self.position()).finish()
+    }
+}

@@ -1,0 +1,46 @@
+//! Real files from outside the project. A missing one is a failure, never a skip.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// The file or folder that the environment variable `name` points to.
+///
+/// # Panics
+///
+/// If the variable is not set, or nothing is there.
+pub fn path_from_env(name: &str) -> PathBuf {
+    let value = env::var_os(name).unwrap_or_else(|| panic!("set {name}; see docs/testing.md"));
+    // Cargo runs a test in its package's folder, and people give paths from the workspace's.
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(value);
+    assert!(path.exists(), "{name} points to {}, which does not exist", path.display());
+    path
+}
+
+/// A path inside the corpus folder.
+pub fn path(relative: impl AsRef<Path>) -> PathBuf {
+    path_from_env("OPCODEC_CORPUS").join(relative)
+}
+
+/// A file's bytes.
+///
+/// # Panics
+///
+/// If it cannot be read.
+pub fn read(path: &Path) -> Vec<u8> {
+    fs::read(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The rows of a tab-separated manifest in the corpus, each by column name.
+///
+/// # Panics
+///
+/// If it is missing or has no rows.
+pub fn manifest(relative: &str) -> Vec<HashMap<String, String>> {
+    let text = String::from_utf8(read(&path(relative))).expect("a manifest is UTF-8");
+    let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned));
+    let columns: Vec<String> = lines.next().into_iter().flatten().collect();
+    let rows: Vec<_> = lines.map(|cells| columns.iter().cloned().zip(cells).collect()).collect();
+    assert!(!rows.is_empty(), "{relative} has no rows");
+    rows
+}

@@ -1,0 +1,4 @@
+//! What tests and benchmarks share: the corpus, and the real tools that judge us.
+
+pub mod corpus;
+pub mod tools;
