@@ -1,0 +1,71 @@
+//! A histogram of instructions.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde_json::{Map, Value, json};
+
+const BAR_COLUMNS: u64 = 30;
+
+#[derive(Default)]
+pub(crate) struct Stats {
+    pub(crate) format: &'static str,
+    pub(crate) by_name: BTreeMap<String, u64>,
+    /// The instructions that are unknown, or hold something that is.
+    pub(crate) unknown: u64,
+    /// What only this format reports.
+    pub(crate) extra: Map<String, Value>,
+}
+
+impl Stats {
+    pub(crate) fn count(&mut self, name: &str) {
+        match self.by_name.get_mut(name) {
+            Some(count) => *count += 1,
+            None => drop(self.by_name.insert(name.to_owned(), 1)),
+        }
+    }
+
+    fn instructions(&self) -> u64 {
+        self.by_name.values().sum()
+    }
+
+    pub(crate) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut object = self.extra.clone();
+        let common = [
+            ("format", json!(self.format)),
+            ("instructions", json!(self.instructions())),
+            ("unknown", json!(self.unknown)),
+            ("by_name", json!(self.by_name)),
+        ];
+        object.extend(common.map(|(key, value)| (key.to_owned(), value)));
+        writeln!(out, "{:#}", Value::Object(object))
+    }
+
+    pub(crate) fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let total = self.instructions();
+        writeln!(
+            out,
+            "{}: {}, {} unknown",
+            self.format,
+            counted(total, "instruction"),
+            self.unknown
+        )?;
+        let mut rows: Vec<_> = self.by_name.iter().collect();
+        rows.sort_by_key(|(_, count)| Reverse(**count));
+        let most = rows.first().map_or(1, |(_, count)| **count);
+        let name_width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        let count_width = most.to_string().len();
+        for (name, &count) in rows {
+            let share = 100.0 * count as f64 / total as f64;
+            let bar = "#".repeat((count * BAR_COLUMNS).div_ceil(most) as usize);
+            writeln!(out, "{name:name_width$}  {count:count_width$}  {share:5.1}%  {bar}")?;
+        }
+        Ok(())
+    }
+}
+
+/// `1 record`, `2 records`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
