@@ -47,7 +47,7 @@ pub fn print_ratios() {
         ranked.sort_by(|left, right| left.1.total_cmp(right.1));
         for (contender, seconds) in ranked {
             let ratio = times.get("opcodec").map(|ours| format!("{:6.2} x", seconds / ours));
-            println!("  {contender:32} {:10.3} ms  {}", seconds * 1e3, ratio.unwrap_or_default());
+            println!("  {contender:52} {:10.3} ms  {}", seconds * 1e3, ratio.unwrap_or_default());
         }
     }
 }

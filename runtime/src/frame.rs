@@ -3,7 +3,7 @@
 #![allow(missing_docs, reason = "none of this is public API")]
 
 use crate::error::{Error, ErrorKind};
-use crate::format::{Format, Framing};
+use crate::format::{Format, Framing, Header};
 use crate::instruction::{Instruction, StreamOf};
 use crate::stream::Reader;
 
@@ -31,6 +31,29 @@ impl<C> Access<'_, C> {
     }
 }
 
+/// Where a decoder leaves its error. Returned beside the operands, it would slow the good path.
+/// It stays empty if the header is at fault.
+pub type Fault = Option<Error>;
+
+/// Blames the operand at `index`.
+#[inline(always)]
+pub fn blame<T>(fault: &mut Fault, index: u16, error: Error) -> Option<T> {
+    keep(fault, index, error);
+    None
+}
+
+#[cold]
+#[inline(never)]
+fn keep(fault: &mut Fault, index: u16, error: Error) {
+    *fault = Some(error.__in_operand(index));
+}
+
+#[cold]
+#[inline(never)]
+fn keep_left_over(fault: &mut Fault, units: u64) {
+    *fault = Some(ErrorKind::LeftOver { units: units.max(1) }.into());
+}
+
 /// One instruction being decoded. The reader that it came from moves only once all is well.
 pub struct Frame<'a, F: Format> {
     pub opcode: u64,
@@ -49,48 +72,61 @@ impl<'a, F: Format> Frame<'a, F> {
         }
     }
 
-    #[inline(always)]
-    pub fn open(reader: &Reader<'a, F::Stream>) -> Result<Self, Error> {
+    #[inline]
+    pub fn open(reader: &Reader<'a, F::Stream>) -> Option<Self> {
         let mut after = *reader;
-        let header = F::read_header(&mut after)?;
-        if F::FRAMING != Framing::Stated {
-            return Ok(Self::without_header(&after, header.opcode));
-        }
-        let header_length = reader.remaining() - after.remaining();
-        let Some(length) = header.length.checked_sub(header_length) else {
-            return Err(ErrorKind::BadLength { length: header.length }.into());
+        let header = F::read_header(&mut after).ok()?;
+        let operands = match F::FRAMING {
+            Framing::Stated => {
+                after.split_checked(header.length.checked_sub(after.units_since(reader))?)?
+            }
+            _ => after,
         };
-        let operands = after.split(length)?;
-        Ok(Self { opcode: header.opcode, operands, after })
+        Some(Self { opcode: header.opcode, operands, after })
+    }
+
+    /// Why [`open`](Self::open) failed.
+    fn header_error(reader: &Reader<'a, F::Stream>) -> Error {
+        let mut after = *reader;
+        match F::read_header(&mut after) {
+            Ok(Header { length, .. }) if length < after.units_since(reader) => {
+                ErrorKind::BadLength { length }.into()
+            }
+            Ok(_) => ErrorKind::UnexpectedEnd.into(),
+            Err(error) => error,
+        }
     }
 
     /// The frame of an instruction that the context selects.
     #[inline(always)]
-    pub fn without_header(reader: &Reader<'a, F::Stream>, opcode: u64) -> Self {
-        Self { opcode, operands: *reader, after: *reader }
+    pub fn without_header(reader: &Reader<'a, F::Stream>) -> Self {
+        Self { opcode: 0, operands: *reader, after: *reader }
     }
 
     /// Checks that no operand is left, and moves `reader` past the instruction.
-    #[inline(always)]
-    pub fn close(self, reader: &mut Reader<'a, F::Stream>) -> Result<(), Error> {
+    #[inline]
+    pub fn close(&self, reader: &mut Reader<'a, F::Stream>, fault: &mut Fault) -> bool {
         if F::FRAMING != Framing::Operands && !self.operands.is_empty() {
-            return Err(ErrorKind::LeftOver { units: self.operands.remaining().max(1) }.into());
+            keep_left_over(fault, self.operands.remaining());
+            return false;
         }
         reader.catch_up(if F::FRAMING == Framing::Stated { &self.after } else { &self.operands });
-        Ok(())
+        true
     }
 }
 
-/// Names the instruction at `reader`, which is the variant at `index`, in its error.
+/// The whole error of the instruction at `reader`, which is the variant at `index`.
 #[cold]
 pub fn locate<'a, I: Instruction<'a>>(
     reader: &Reader<'a, StreamOf<'a, I>>,
     index: u16,
-    mut error: Error,
+    fault: &Fault,
 ) -> Error {
-    if I::Format::FRAMING == Framing::Stated && Frame::<I::Format>::open(reader).is_ok() {
-        error = error.within_frame();
-    }
+    let error = match *fault {
+        Some(error) if I::Format::FRAMING == Framing::Stated => error.within_frame(),
+        Some(error) => error,
+        None => Frame::<I::Format>::header_error(reader),
+    };
     let variant = I::SCHEMA.variants.get(usize::from(index)).filter(|variant| !variant.unknown);
     error.in_instruction(variant).at::<StreamOf<'a, I>>(reader.position())
 }
@@ -109,17 +145,17 @@ pub fn unknown_opcode<'a, I: Instruction<'a>>(
     Error::from(kind).at::<StreamOf<'a, I>>(reader.position())
 }
 
-/// Whether the instruction at `reader` failed with `error` only because part of it is unknown.
+/// Whether the instruction at `reader` failed only because part of it is unknown.
 #[cold]
 pub fn falls_back<'a, I: Instruction<'a>>(
     reader: &Reader<'a, StreamOf<'a, I>>,
     cx: &I::Context,
-    error: &Error,
+    fault: &Fault,
 ) -> bool {
     // An open enum takes an unknown value, but cannot know the parameters that follow it.
     let strictly = || I::__decode(&mut reader.strict(), Access::Shared(cx));
-    !reader.is_strict()
-        && (error.kind().is_unknown() || strictly().is_err_and(|error| error.kind().is_unknown()))
+    let is_unknown = |error: Error| error.kind().is_unknown();
+    !reader.is_strict() && (fault.is_some_and(is_unknown) || strictly().is_err_and(is_unknown))
 }
 
 /// Whether the instruction at `reader` decodes as the catch-all.

@@ -94,6 +94,7 @@ pub use value::{OperandVisitor, Reborrow, Scalar, Value};
 pub mod __private {
     pub use crate::checks::*;
     pub use crate::codec::composed::*;
+    pub use crate::codec::runs::*;
     pub use crate::frame::*;
     pub use crate::numbering::*;
     pub use crate::value::{Stored, field_at, variant_at};

@@ -92,6 +92,8 @@ struct Cursor<'a> {
     mark: Bookmark,
     packed_context: u64,
     count: u32,
+    /// The bytes of each element, if it is plain and small. Otherwise 0.
+    stride: u8,
 }
 
 impl<'a> Cursor<'a> {
@@ -104,7 +106,7 @@ impl<'a> Cursor<'a> {
         let count =
             u32::try_from(count).map_err(|_| ErrorKind::TooWide { value: count, bits: 32 })?;
         let (bytes, mark) = start.bookmark();
-        Ok(Self { bytes, mark, packed_context, count })
+        Ok(Self { bytes, mark, packed_context, count, stride: 0 })
     }
 
     #[inline]
@@ -145,6 +147,33 @@ impl<'a, T: Reborrow> List<'a, T> {
     }
 }
 
+impl<'a, T: Reborrow<At<'a> = T> + Clone> List<'a, T> {
+    /// The element at `index`. It takes constant time for a slice of yours, and for decoded elements
+    /// that are integers filling whole bytes or words, or groups of those.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<T> {
+        self.iter().nth(index)
+    }
+}
+
+/// Moves past `count` plain elements, or all that remain, and gives their number.
+#[inline]
+fn skip_plain<S: Stream>(
+    reader: &mut Reader<'_, S>,
+    count: Option<u64>,
+    units_each: u64,
+) -> Result<u64, Error> {
+    if let Some(count) = count.filter(|&count| count > reader.remaining()) {
+        return Err(ErrorKind::CountTooLarge { count }.into());
+    }
+    let elements = count.unwrap_or(reader.remaining() / units_each);
+    reader.skip(elements.saturating_mul(units_each))?;
+    if count.is_none() && !reader.is_empty() {
+        return Err(ErrorKind::UnexpectedEnd.into());
+    }
+    Ok(elements)
+}
+
 impl<'a, E, T, S: Stream, X: ElementContext> Sequence<'a, E, S, X> for List<'a, T>
 where
     T: Reborrow<At<'a> = T> + Clone,
@@ -153,8 +182,13 @@ where
     #[inline]
     fn read(reader: &mut Reader<'a, S>, count: Option<u64>, each: &X) -> Result<Self, Error> {
         let start = *reader;
-        let count = read_elements::<E, T, S, X>(reader, count, each, drop)?;
-        Ok(Self(Elements::Encoded(Cursor::new(&start, count, each.pack())?, E::NEXT)))
+        let count = match E::__PLAIN_UNITS {
+            0 => read_elements::<E, T, S, X>(reader, count, each, drop)?,
+            units => skip_plain(reader, count, units)?,
+        };
+        let stride = u8::try_from(E::__PLAIN_UNITS * u64::from(S::UNIT_BITS / 8)).unwrap_or(0);
+        let cursor = Cursor { stride, ..Cursor::new(&start, count, each.pack())? };
+        Ok(Self(Elements::Encoded(cursor, E::NEXT)))
     }
 
     #[inline]
@@ -271,6 +305,20 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone> Iterator for ListIter<'a, T> {
                 next.call(cursor)
             }
         }
+    }
+
+    #[inline]
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        let skipped = skipped.min(self.len());
+        match &mut self.0.0 {
+            Elements::Slice(elements) => *elements = elements.get(skipped..)?,
+            Elements::Encoded(cursor @ Cursor { stride: 1.., .. }, _) => {
+                cursor.bytes = cursor.bytes.get(skipped * usize::from(cursor.stride)..)?;
+                cursor.count -= skipped as u32;
+            }
+            Elements::Encoded(..) => (0..skipped).try_for_each(|_| self.next().map(drop))?,
+        }
+        self.next()
     }
 
     #[inline]

@@ -44,3 +44,19 @@ pub fn manifest(relative: &str) -> Vec<HashMap<String, String>> {
     assert!(!rows.is_empty(), "{relative} has no rows");
     rows
 }
+
+/// The corpus's SPIR-V modules, each with the instruction count that its manifest gives.
+pub fn spirv_modules() -> Vec<(PathBuf, usize)> {
+    let rows =
+        manifest("spirv/MANIFEST.tsv").into_iter().filter(|row| row["path"].starts_with("corpus/"));
+    rows.map(|row| {
+        (path("spirv").join(&row["path"]), row["instructions"].parse().expect("a count"))
+    })
+    .collect()
+}
+
+/// The two large SPIR-V modules of libclc 15.
+pub fn libclc_spirv() -> Vec<PathBuf> {
+    let folder = path_from_env("OPCODEC_LIBCLC_15");
+    ["spirv-mesa3d-.spv", "spirv64-mesa3d-.spv"].map(|name| folder.join(name)).into()
+}

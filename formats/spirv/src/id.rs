@@ -20,12 +20,6 @@ impl fmt::Display for Id {
     }
 }
 
-/// The id of a constant that holds a [`Scope`](crate::kinds::Scope).
-pub type IdScope = Id;
-
-/// The id of a constant that holds [`MemorySemantics`](crate::kinds::MemorySemantics).
-pub type IdMemorySemantics = Id;
-
 /// Two ids, such as a value of `OpPhi` and the block that it comes from.
 ///
 /// ```

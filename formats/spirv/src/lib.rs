@@ -56,8 +56,7 @@ mod declare {
     pub(crate) use crate::ext::ExtInst;
     pub(crate) use crate::kinds::*;
     pub(crate) use crate::{
-        Case, Definitions, Id, IdMemorySemantics, IdScope, Import, Literal, PairIdRefIdRef,
-        PairIdRefLiteralInteger, SpecOp,
+        Case, Definitions, Id, Import, Literal, PairIdRefIdRef, PairIdRefLiteralInteger, SpecOp,
     };
 }
 
@@ -66,7 +65,7 @@ pub use generated::op::{Op, OpCode, OpVisitor};
 pub use generated::spec_op::{SpecOp, SpecOpCode, SpecOpVisitor};
 pub use generated::{ext, kinds};
 pub use header::{Header, Version};
-pub use id::{Id, IdMemorySemantics, IdScope, PairIdRefIdRef, PairIdRefLiteralInteger};
+pub use id::{Id, PairIdRefIdRef, PairIdRefLiteralInteger};
 pub use literal::{Case, CaseValue, FloatBits, Literal, NumberType};
 pub use module::Module;
 /// The framework, whose traits give instructions their methods.

@@ -29,12 +29,12 @@ impl<'a> Sink<'a> {
         format_ident!("__opcodec_{}_{suffix}", if self.to_visitor { "dispatch" } else { "decode" })
     }
 
-    fn call(&self, name: &Ident, index: TokenStream, error: Option<TokenStream>) -> TokenStream {
+    fn call(&self, name: &Ident, index: TokenStream, fault: Option<TokenStream>) -> TokenStream {
         let visitor = self.to_visitor.then(|| quote!(__visitor,));
-        quote!(Self::#name(__reader, __access, #index, #visitor #error))
+        quote!(Self::#name(__reader, __access, #index, #visitor #fault))
     }
 
-    fn signature(&self, name: &Ident, error: Option<TokenStream>) -> TokenStream {
+    fn signature(&self, name: &Ident, fault: Option<TokenStream>) -> TokenStream {
         let Scope { input, stream, context, .. } = self.scope;
         let (generics, visitor, output) = if self.to_visitor {
             let visitor = visitor::bound(self.scope, self.set);
@@ -48,7 +48,7 @@ impl<'a> Sink<'a> {
                 mut __access: __p::Access<'_, #context>,
                 __index: __p::u16,
                 #visitor
-                #error
+                #fault
             ) -> __p::Result<#output, __rt::Error>
         }
     }
@@ -114,33 +114,34 @@ impl<'a> Sink<'a> {
         let inline =
             if numbers::is_large(self.scope.item) { quote!(never) } else { quote!(always) };
         let recover = self.name("recover");
-        let locate = quote!(__p::Err(__p::locate::<Self>(__reader, __index, __error)));
+        let locate = quote!(__p::Err(__p::locate::<Self>(__reader, __index, &__fault)));
         let shapes = self.scope.shapes().map(|(shape, variant)| {
             let signature = self.signature(&self.name(shape.0[0]), None);
             let (fields, locals) = (fields_method(shape), locals(variant));
             let result = self.scope.by_index(shape, |variant| self.deliver(variant));
-            let recover = self.call(&recover, quote!(__index), Some(quote!(__error)));
+            let recover = self.call(&recover, quote!(__index), Some(quote!(&__fault)));
             let failure = if variant.unknown { &locate } else { &recover };
             quote! {
                 #[inline(#inline)]
                 #signature {
-                    match Self::#fields(__reader, &mut __access) {
-                        __p::Ok((#(#locals,)*)) => __p::Ok(#result),
-                        __p::Err(__error) => #failure,
+                    let mut __fault = __p::None;
+                    match Self::#fields(__reader, &mut __access, &mut __fault) {
+                        __p::Some((#(#locals,)*)) => __p::Ok(#result),
+                        __p::None => #failure,
                     }
                 }
             }
         });
         let falls_back = self.scope.item.catch_all().is_some_and(|(_, variant)| variant.fallback);
         let fallback = self.call_catch_all().filter(|_| falls_back).into_iter();
-        let signature = self.signature(&recover, Some(quote!(__error: __rt::Error)));
+        let signature = self.signature(&recover, Some(quote!(__fault: &__p::Fault)));
         quote! {
             #(#shapes)*
 
             #[cold]
             #[inline(never)]
             #signature {
-                #(if __p::falls_back::<Self>(__reader, __access.get(), &__error) { return #fallback; })*
+                #(if __p::falls_back::<Self>(__reader, __access.get(), __fault) { return #fallback; })*
                 #locate
             }
         }
@@ -156,26 +157,29 @@ pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
     let Scope { input, stream, context, .. } = scope;
     let format = &set.format;
     let open = match scope.item.select {
-        Some(_) => quote!(__p::Frame::<#format>::without_header(__reader, 0)),
+        Some(_) => quote!(__p::Frame::<#format>::without_header(__reader)),
         None => quote!(__p::Frame::<#format>::open(__reader)?),
     };
+    let inline =
+        if numbers::is_large(scope.item) { quote!(#[inline]) } else { quote!(#[inline(always)]) };
     let method = |(shape, variant): (&Shape, &Variant)| {
         let (name, locals) = (fields_method(shape), locals(variant));
         let types = variant.fields.iter().map(|field| field.ty);
         let fields = storage::decode_fields(scope, variant);
         let update = storage::update(variant, Locals::Values).into_iter();
         quote! {
-            #[inline(always)]
+            #inline
             fn #name(
                 __reader: &mut __rt::Reader<#input, #stream>,
                 __access: &mut __p::Access<'_, #context>,
-            ) -> __p::Result<(#(#types,)*), __rt::Error> {
+                __fault: &mut __p::Fault,
+            ) -> __p::Option<(#(#types,)*)> {
                 let mut __frame = #open;
                 let (__number, __operands, __cx) = (__frame.opcode, &mut __frame.operands, __access.get());
                 #fields
-                __frame.close(__reader)?;
+                if !__frame.close(__reader, __fault) { return __p::None; }
                 #(if let __p::Some(__cx) = __access.get_mut() { #update })*
-                __p::Ok((#(#locals,)*))
+                __p::Some((#(#locals,)*))
             }
         }
     };

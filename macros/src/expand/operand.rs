@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 
 use super::scope::{Header, Scope, header, indices};
 use super::{mask, numbers, storage};
-use crate::model::{Class, Field, Shape};
+use crate::model::{Class, Field, Item, Shape};
 
 pub(super) fn implement(scope: &Scope) -> TokenStream {
     let (decode, encode) = match (&scope.item.class, scope.item.codec) {
@@ -16,12 +16,18 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
         (Class::Mask { codec }, _) => (mask::decode(scope, codec), mask::encode(scope, codec)),
         _ => group(scope),
     };
-    let (operand, integer) = (with_bodies(scope, decode, encode), integer(scope));
+    let (operand, integer) =
+        (with_bodies(scope, decode, encode, plain_units(scope)), integer(scope));
     quote!(#operand #integer)
 }
 
 /// The `Operand` impl around the bodies of its two functions.
-pub(super) fn with_bodies(scope: &Scope, decode: TokenStream, encode: TokenStream) -> TokenStream {
+pub(super) fn with_bodies(
+    scope: &Scope,
+    decode: TokenStream,
+    encode: TokenStream,
+    plain: Option<TokenStream>,
+) -> TokenStream {
     let Scope { item, ty, input, stream, .. } = scope;
     let mut extra = Vec::new();
     if item.stream.is_none() {
@@ -36,10 +42,13 @@ pub(super) fn with_bodies(scope: &Scope, decode: TokenStream, encode: TokenStrea
         |context| (quote!(#context), TokenStream::new()),
     );
     let Header { params, bounds } = scope.codec_header(&extra);
+    let inline = if is_bulky(item) { quote!(#[inline(never)]) } else { quote!(#[inline]) };
     quote! {
         #[automatically_derived]
         impl #params __rt::Operand<#input, #stream, #context> for #ty #bounds {
-            #[inline]
+            #plain
+
+            #inline
             fn decode(
                 __operands: &mut __rt::Reader<#input, #stream>,
                 __cx: &#context,
@@ -48,7 +57,7 @@ pub(super) fn with_bodies(scope: &Scope, decode: TokenStream, encode: TokenStrea
                 #decode
             }
 
-            #[inline]
+            #inline
             fn encode(
                 &self,
                 __writer: &mut __rt::Writer<'_, #stream>,
@@ -59,6 +68,27 @@ pub(super) fn with_bodies(scope: &Scope, decode: TokenStream, encode: TokenStrea
             }
         }
     }
+}
+
+/// Whether a copy of the operand's code in each instruction would cost more than a call does.
+fn is_bulky(item: &Item) -> bool {
+    let fields: usize =
+        item.shapes.iter().map(|shape| item.variants[shape.0[0]].fields.len()).sum();
+    item.codec.is_none() && (fields > 8 || numbers::is_large(item))
+}
+
+/// A group is plain if all its fields are.
+fn plain_units(scope: &Scope) -> Option<TokenStream> {
+    let Scope { item, input, stream, context, .. } = scope;
+    let (Class::Group { .. }, None) = (&item.class, item.codec) else { return None };
+    let fields = &item.variants[0].fields;
+    let types = fields.iter().map(|field| field.ty);
+    fields.iter().all(storage::is_natural).then(|| {
+        quote! {
+            const __PLAIN_UNITS: __p::u64 =
+                __p::plain_units(&[#(<#types as __rt::Operand<#input, #stream, #context>>::__PLAIN_UNITS),*]);
+        }
+    })
 }
 
 fn delegate(scope: &Scope, codec: &Type) -> (TokenStream, TokenStream) {

@@ -4,6 +4,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::Type;
 use syn::spanned::Spanned;
 
 use super::numbers;
@@ -80,69 +81,153 @@ pub(super) fn bound(scope: &Scope, storage: &Storage) -> Option<TokenStream> {
 }
 
 /// The context argument of the field's codec.
-fn context(scope: &Scope, storage: &Storage, index: usize) -> TokenStream {
+fn context(storage: &Storage) -> TokenStream {
     let context = match (&storage.context, &storage.length) {
         (Some(Snippet { expr, .. }), _) => quote!(&(#expr)),
         (None, Some(_)) => quote!(&()),
         (None, None) => quote!(__cx),
     };
     let Some(Length::Given(Snippet { expr, .. })) = &storage.length else { return context };
-    let length = attempt(scope, quote_spanned!(expr.span()=> __p::number(&(#expr))), index);
-    quote!(&(#length, #context))
+    let length = quote_spanned!(expr.span()=> __p::number(&(#expr)));
+    quote!(&(#length?, #context))
 }
 
-/// The value of a `Result`, or else a return that blames the field at `index`.
-pub(super) fn attempt(scope: &Scope, result: TokenStream, index: usize) -> TokenStream {
-    if !matches!(scope.item.class, Class::Instructions(_)) {
-        return quote!(#result?);
+/// The work on one field.
+enum Step {
+    /// One call that gives a `Result`.
+    Call(TokenStream),
+    /// A block that gives the value, and can leave early by `?`.
+    Block(TokenStream),
+}
+
+impl Step {
+    /// The value. In an instruction, `failure` is returned if there is an `__error`.
+    fn value(self, scope: &Scope, failure: TokenStream) -> TokenStream {
+        let result = match (self, matches!(scope.item.class, Class::Instructions(_))) {
+            (Self::Call(call), false) => return quote!(#call?),
+            (Self::Block(block), false) => return block,
+            (Self::Call(call), true) => call,
+            (Self::Block(block), true) => quote!((|| __p::Ok::<_, __rt::Error>(#block))()),
+        };
+        quote!(match #result { __p::Ok(__value) => __value, __p::Err(__error) => return #failure })
     }
-    let index = literal(index);
-    quote! {
-        match #result {
-            __p::Ok(__value) => __value,
-            __p::Err(__error) => return __p::Err(__error.__in_operand(#index)),
+
+    fn into_block(self) -> TokenStream {
+        match self {
+            Self::Call(call) => quote!({ #call? }),
+            Self::Block(block) => block,
         }
     }
 }
 
-fn with_bindings(storage: &Storage, locals: Locals, code: TokenStream) -> TokenStream {
-    let cx = quote!(__cx);
-    let bindings = storage.snippets().map(|snippet| bindings(snippet, locals, &cx));
-    quote!({ #(#bindings)* #code })
+/// The value of a `Result`, or else a return of its error that blames the field at `index`.
+pub(super) fn attempt(scope: &Scope, result: TokenStream, index: usize) -> TokenStream {
+    Step::Call(result).value(scope, blamed(index))
 }
 
-/// Statements that decode each field into its variable.
+fn blamed(index: usize) -> TokenStream {
+    let index = literal(index);
+    quote!(__p::Err(__error.__in_operand(#index)))
+}
+
+fn is_one_call(storage: &Storage) -> bool {
+    storage.snippets().next().is_none() && !matches!(storage.presence, Presence::Flag(_))
+}
+
+fn with_bindings(storage: &Storage, locals: Locals, code: TokenStream) -> Step {
+    let cx = quote!(__cx);
+    let bindings = storage.snippets().map(|snippet| bindings(snippet, locals, &cx));
+    Step::Block(quote!({ #(#bindings)* #code }))
+}
+
+/// Whether a field is in its type's own encoding, with no attribute that changes it.
+pub(super) fn is_natural(field: &Field) -> bool {
+    matches!(
+        field.source,
+        Source::Stream(Storage {
+            presence: Presence::Always,
+            length: None,
+            element: Element::Natural,
+            context: None,
+            ..
+        })
+    )
+}
+
+/// Code for each field from `single`, but for neighbours of one type in an instruction from `run`.
+pub(super) fn by_runs(
+    scope: &Scope,
+    variant: &Variant,
+    single: impl Fn(usize, &Field) -> TokenStream,
+    run: impl Fn(Run) -> TokenStream,
+) -> TokenStream {
+    let has_runs = matches!(scope.item.class, Class::Instructions(_));
+    let alike = |left: &Field, right: &Field| {
+        has_runs && left.ty == right.ty && is_natural(left) && is_natural(right)
+    };
+    let mut next = 0;
+    let code = |fields: &[Field]| {
+        let first = next;
+        next += fields.len();
+        match fields {
+            [only] => single(first, only),
+            _ => {
+                let locals = (first..next).map(local);
+                run(Run { ty: fields[0].ty, first: literal(first), locals: quote!([#(#locals),*]) })
+            }
+        }
+    };
+    variant.fields.chunk_by(alike).map(code).collect()
+}
+
+pub(super) struct Run<'a> {
+    pub(super) ty: &'a Type,
+    /// The index of its first field.
+    pub(super) first: Literal,
+    /// An array of its fields' variables.
+    pub(super) locals: TokenStream,
+}
+
+/// Statements that decode each field into its variable. An instruction's error goes to `__fault`.
 pub(super) fn decode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
-    let statement = |(index, field): (usize, &Field)| {
-        let ty = field.ty;
-        let from = |number| attempt(scope, quote!(__p::field_from::<#ty>(#number)), index);
-        let value = match &field.source {
-            Source::Stream(storage) => decode(scope, storage, index),
-            Source::Number => from(quote!(__number as __p::i128)),
+    let statement = |index, field: &Field| {
+        let (name, ty, index) = (local(index), field.ty, literal(index));
+        let step = match &field.source {
+            Source::Stream(storage) => decode(scope, storage),
+            Source::Number => Step::Call(quote!(__p::field_from::<#ty>(__number as __p::i128))),
             Source::Flag => {
                 let bit = field.bit;
-                quote!(__bits >> #bit & 1 != 0)
+                Step::Block(quote!(__bits >> #bit & 1 != 0))
             }
             Source::Folded(Fold { first, count, escape }) => {
                 let (offset, first) =
                     (numbers::offset(scope, variant), Literal::i128_suffixed(*first));
-                let held = from(quote!(__offset as __p::i128 + #first));
-                let stored = escape.iter().map(|storage| decode(scope, storage, index));
-                quote!(match #offset { #(#count => #stored,)* __offset => #held })
+                let held = quote!(__p::field_from::<#ty>(__offset as __p::i128 + #first)?);
+                let stored = escape.iter().map(|storage| decode(scope, storage).into_block());
+                Step::Block(quote!(match #offset { #(#count => #stored,)* __offset => #held }))
             }
         };
-        let name = local(index);
+        let value = step.value(scope, quote!(__p::blame(__fault, #index, __error)));
         quote!(let #name = #value;)
     };
-    variant.fields.iter().enumerate().map(statement).collect()
+    by_runs(scope, variant, statement, |Run { ty, first, locals }| {
+        quote! {
+            let __p::Some(#locals) = __p::decode_run::<#ty, _, _, _>(__operands, __cx, __fault, #first) else {
+                return __p::None;
+            };
+        }
+    })
 }
 
-fn decode(scope: &Scope, storage: &Storage, index: usize) -> TokenStream {
-    let (codec, context) = (codec(scope, storage), context(scope, storage, index));
-    let value = attempt(scope, quote!(#codec::decode(__operands, #context)), index);
-    let only_if = |condition| quote!(if #condition { __p::Some(#value) } else { __p::None });
+fn decode(scope: &Scope, storage: &Storage) -> Step {
+    let (codec, context) = (codec(scope, storage), context(storage));
+    let call = quote!(#codec::decode(__operands, #context));
+    if is_one_call(storage) {
+        return Step::Call(call);
+    }
+    let only_if = |condition| quote!(if #condition { __p::Some(#call?) } else { __p::None });
     let code = match &storage.presence {
-        Presence::Always | Presence::Trailing => value.clone(),
+        Presence::Always | Presence::Trailing => quote!(#call?),
         Presence::When(Snippet { expr, .. }) => only_if(quote!((#expr))),
         Presence::Flag(bit) => only_if(quote!(__bits >> #bit & 1 != 0)),
     };
@@ -151,28 +236,37 @@ fn decode(scope: &Scope, storage: &Storage, index: usize) -> TokenStream {
 
 /// Statements that encode the fields that their variables refer to.
 pub(super) fn encode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
-    let statement = |(index, field): (usize, &Field)| match &field.source {
-        Source::Stream(storage) => encode(scope, storage, index),
-        Source::Folded(Fold { first, count, escape: Some(storage) }) => {
-            let (name, stored) = (local(index), encode(scope, storage, index));
-            quote!(if __p::fold(#name, #first, #count).is_none() #stored)
-        }
-        _ => TokenStream::new(),
+    let statement = |index, field: &Field| {
+        let step = match &field.source {
+            Source::Stream(storage) => encode(scope, storage, index),
+            Source::Folded(Fold { first, count, escape: Some(storage) }) => {
+                let (name, stored) = (local(index), encode(scope, storage, index).into_block());
+                Step::Block(quote!(if __p::fold(#name, #first, #count).is_none() #stored))
+            }
+            _ => return TokenStream::new(),
+        };
+        let written = step.value(scope, blamed(index));
+        quote!(#written;)
     };
-    variant.fields.iter().enumerate().map(statement).collect()
+    by_runs(
+        scope,
+        variant,
+        statement,
+        |Run { ty, first, locals }| quote!(__p::encode_run::<#ty, _, _, _>(#locals, __writer, __cx, #first)?;),
+    )
 }
 
-fn encode(scope: &Scope, storage: &Storage, index: usize) -> TokenStream {
-    let (name, codec, context) =
-        (local(index), codec(scope, storage), context(scope, storage, index));
-    let write = attempt(scope, quote!(#codec::encode(#name, __writer, #context)), index);
+fn encode(scope: &Scope, storage: &Storage, index: usize) -> Step {
+    let (name, codec, context) = (local(index), codec(scope, storage), context(storage));
+    let call = quote!(#codec::encode(#name, __writer, #context));
+    if is_one_call(storage) {
+        return Step::Call(call);
+    }
+    let only_if = |present| quote!(if let __p::Some(#name) = #present { #call?; });
     let code = match &storage.presence {
-        Presence::Always | Presence::Trailing => quote!(#write;),
-        Presence::When(Snippet { expr, .. }) => {
-            let present = attempt(scope, quote!(__p::present_when(#expr, #name)), index);
-            quote!(if let __p::Some(#name) = (#present) { #write; })
-        }
-        Presence::Flag(_) => quote!(if let __p::Some(#name) = #name { #write; }),
+        Presence::Always | Presence::Trailing => quote!(#call?;),
+        Presence::When(Snippet { expr, .. }) => only_if(quote!(__p::present_when(#expr, #name)?)),
+        Presence::Flag(_) => only_if(quote!(#name)),
     };
     with_bindings(storage, Locals::References, code)
 }

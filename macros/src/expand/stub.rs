@@ -26,7 +26,7 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
         }
         _ => operand::integer(scope)
             .into_iter()
-            .chain([operand::with_bodies(scope, never(), never())])
+            .chain([operand::with_bodies(scope, never(), never(), None)])
             .collect(),
     };
     let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);

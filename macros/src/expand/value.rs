@@ -8,6 +8,7 @@ use syn::GenericParam;
 
 use super::mask;
 use super::scope::{Header, Scope, header, indices, literal, local};
+use super::storage::{Run, by_runs};
 use crate::model::{Class, Field, Source, Variant};
 
 pub(super) fn implement(scope: &Scope) -> TokenStream {
@@ -67,14 +68,9 @@ fn visit(scope: &Scope) -> TokenStream {
                 let bits = mask::visited_bits(variant);
                 quote!(__V::flags(__visitor, __schema, #bits)?;)
             });
-            let shown =
-                variant.fields.iter().enumerate().filter(|(_, field)| is_shown(scope, field));
-            let fields = shown.map(|(index, Field { ty, .. })| {
-                let (name, index) = (local(index), literal(index));
-                quote!(__V::field::<#ty>(__visitor, __p::field_at(__variant, #index), #name)?;)
-            });
+            let fields = visit_fields(scope, variant);
             let pattern = scope.pattern(shape);
-            quote!(#pattern => { #flags #(#fields)* })
+            quote!(#pattern => { #flags #fields })
         });
     let no_flags = (matches!(item.class, Class::Mask { .. }) && item.variants[0].fields.is_empty())
         .then(|| quote!(__V::flags(__visitor, __schema, 0)?;));
@@ -86,6 +82,20 @@ fn visit(scope: &Scope) -> TokenStream {
         match self { #(#arms)* _ => { #no_flags } }
         __V::leave(__visitor, __schema)
     }
+}
+
+fn visit_fields(scope: &Scope, variant: &Variant) -> TokenStream {
+    let single = |index, field: &Field| {
+        let (name, ty, index) = (local(index), field.ty, literal(index));
+        let shown = quote!(__V::field::<#ty>(__visitor, __p::field_at(__variant, #index), #name)?;);
+        if is_shown(scope, field) { shown } else { TokenStream::new() }
+    };
+    by_runs(
+        scope,
+        variant,
+        single,
+        |Run { ty, first, locals }| quote!(__p::visit_run::<#ty, _, _>(#locals, __visitor, __variant, #first)?;),
+    )
 }
 
 fn rebuild(scope: &Scope) -> TokenStream {
@@ -103,7 +113,7 @@ fn rebuild(scope: &Scope) -> TokenStream {
 fn rebuild_fields(scope: &Scope, variant: &Variant) -> TokenStream {
     let is_mask = matches!(scope.item.class, Class::Mask { .. });
     let bits = is_mask.then(|| quote!(let __bits = __stored.unsigned()?;));
-    let fields = variant.fields.iter().enumerate().map(|(index, field)| {
+    let single = |index, field: &Field| {
         let (name, ty, known) = (local(index), field.ty, mask::known_bits(variant));
         let value = match field.bit {
             _ if is_shown(scope, field) => quote!(<#ty as __rt::Reborrow>::__rebuild(__stored)?),
@@ -111,8 +121,11 @@ fn rebuild_fields(scope: &Scope, variant: &Variant) -> TokenStream {
             None => quote!(__p::field_from((__bits & !#known) as __p::i128).ok()?),
         };
         quote!(let #name = #value;)
-    });
-    quote!(#bits #(#fields)*)
+    };
+    let run =
+        |Run { ty, locals, .. }: Run| quote!(let #locals = __p::rebuild_run::<#ty, _>(__stored)?;);
+    let fields = by_runs(scope, variant, single, run);
+    quote!(#bits #fields)
 }
 
 /// The `Reborrow` impl around the body of `__rebuild`.

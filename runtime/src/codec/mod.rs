@@ -2,6 +2,7 @@
 
 pub(crate) mod composed;
 mod integer;
+pub(crate) mod runs;
 mod standard;
 
 pub(crate) use integer::convert;
@@ -54,6 +55,10 @@ pub trait Operand<'a, S: Stream, C = ()>: Value {
     ///
     /// If [`decode`](Self::decode) could not give the value back.
     fn encode(&self, writer: &mut Writer<'_, S>, cx: &C) -> Result<(), Error>;
+
+    /// The units of a plain type, which has one size and no invalid value. Any other has 0.
+    #[doc(hidden)]
+    const __PLAIN_UNITS: u64 = 0;
 }
 
 /// A way to store a `T`, chosen with `#[op(with = ...)]`.
@@ -106,6 +111,9 @@ pub trait Codec<'a, T, S: Stream, C = ()> {
     ///
     /// If [`decode`](Self::decode) could not give the value back.
     fn encode(value: &T, writer: &mut Writer<'_, S>, cx: &C) -> Result<(), Error>;
+
+    #[doc(hidden)]
+    const __PLAIN_UNITS: u64 = 0;
 }
 
 /// The [`Codec`] of a field that names none: the type's own [`Operand`] encoding.
@@ -121,6 +129,8 @@ pub trait Codec<'a, T, S: Stream, C = ()> {
 pub enum Natural {}
 
 impl<'a, T: Operand<'a, S, C>, S: Stream, C> Codec<'a, T, S, C> for Natural {
+    const __PLAIN_UNITS: u64 = T::__PLAIN_UNITS;
+
     #[inline(always)]
     fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<T, Error> {
         T::decode(reader, cx)

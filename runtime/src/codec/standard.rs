@@ -10,6 +10,8 @@ use crate::value::{Reborrow, Value};
 macro_rules! numbers {
     ($($ty:ty, $bits:literal: $read:ident |$raw:ident| $from_raw:expr, $write:ident $to_raw:expr;)*) => {$(
         impl<S: Stream, C> Operand<'_, S, C> for $ty {
+            const __PLAIN_UNITS: u64 = if $bits % S::UNIT_BITS == 0 { $bits / S::UNIT_BITS as u64 } else { 0 };
+
             #[inline]
             fn decode(reader: &mut Reader<'_, S>, _: &C) -> Result<Self, Error> {
                 reader.$read($bits).map(|$raw| $from_raw)
@@ -50,6 +52,8 @@ impl<'a, T: Operand<'a, S, C>, S: Stream, C> Operand<'a, S, C> for Option<T> {
 }
 
 impl<'a, T: Operand<'a, S, C>, S: Stream, C, const N: usize> Operand<'a, S, C> for [T; N] {
+    const __PLAIN_UNITS: u64 = T::__PLAIN_UNITS * N as u64;
+
     #[inline]
     fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<Self, Error> {
         crate::value::try_array(|| T::decode(reader, cx))

@@ -37,16 +37,18 @@ pub struct Reader<'a, S> {
     /// The position of the end, in units. In a bit stream it counts from `bytes`, like `bit_offset`.
     end: u64,
     /// The position of a bit stream's `bytes`.
-    bit_origin: u16,
-    strict: bool,
+    bit_origin: u32,
+    /// Not a `bool`, whose spare values would become the tag of every `Result` that holds a reader.
+    strict: u32,
     stream: PhantomData<S>,
 }
 
 /// Enough of a reader to read the same units again, with no stream type.
 #[derive(Clone, Copy)]
 pub(crate) struct Bookmark {
-    /// The position modulo 2^16, which keeps alignment to any power of two up to that.
-    phase: u16,
+    /// The position modulo 2^16, which keeps alignment to any power of two up to that. As bytes, it
+    /// leaves no padding in a list.
+    phase: [u8; 2],
     /// Bits of the last byte that lie past the end.
     unused_bits: u8,
 }
@@ -55,21 +57,21 @@ impl<'a, S: Stream> Reader<'a, S> {
     /// A reader at the start of `bytes`. It carries unknown values through where the set can.
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
-        let end = Self::units_in(bytes);
-        Self { bytes, bit_offset: 0, end, bit_origin: 0, strict: false, stream: PhantomData }
+        let end = Self::units_in(bytes.len());
+        Self { bytes, bit_offset: 0, end, bit_origin: 0, strict: 0, stream: PhantomData }
     }
 
     /// The same reader, but refusing unknown opcodes, enumerants and mask bits.
     #[must_use]
     #[inline]
     pub fn strict(self) -> Self {
-        Self { strict: true, ..self }
+        Self { strict: 1, ..self }
     }
 
     /// Whether unknown values must be refused.
     #[inline]
     pub fn is_strict(&self) -> bool {
-        self.strict
+        self.strict != 0
     }
 
     /// The units before this point, counted from the start of the whole input.
@@ -85,7 +87,11 @@ impl<'a, S: Stream> Reader<'a, S> {
     /// The whole units that remain.
     #[inline]
     pub fn remaining(&self) -> u64 {
-        if S::PACKED { self.end.wrapping_sub(self.bit_offset) } else { Self::units_in(self.bytes) }
+        if S::PACKED {
+            self.end.wrapping_sub(self.bit_offset)
+        } else {
+            Self::units_in(self.bytes.len())
+        }
     }
 
     /// Whether nothing remains, not even part of a unit.
@@ -152,18 +158,22 @@ impl<'a, S: Stream> Reader<'a, S> {
     /// If fewer remain.
     #[inline(always)]
     pub fn split(&mut self, units: u64) -> Result<Self, Error> {
-        if units > self.remaining() {
-            return Err(ErrorKind::UnexpectedEnd.into());
-        }
+        Ok(self.split_checked(units).ok_or(ErrorKind::UnexpectedEnd)?)
+    }
+
+    #[inline(always)]
+    pub(crate) fn split_checked(&mut self, units: u64) -> Option<Self> {
         let end = self.end.wrapping_sub(self.remaining()).wrapping_add(units);
         let mut front = Self { end, ..*self };
-        if S::PACKED {
-            self.bit_offset = front.end;
+        if !S::PACKED {
+            let length = usize::try_from(units).ok()?.checked_mul(S::UNIT_BYTES)?;
+            (front.bytes, self.bytes) = self.bytes.split_at_checked(length)?;
+        } else if units <= self.remaining() {
+            self.bit_offset = end;
         } else {
-            (front.bytes, self.bytes) =
-                self.bytes.split_at((units as usize).wrapping_mul(S::UNIT_BYTES));
+            return None;
         }
-        Ok(front)
+        Some(front)
     }
 
     /// Skips `units` units.
@@ -173,7 +183,7 @@ impl<'a, S: Stream> Reader<'a, S> {
     /// If fewer remain.
     #[inline]
     pub fn skip(&mut self, units: u64) -> Result<(), Error> {
-        self.split(units).map(drop)
+        Ok(self.split_checked(units).map(drop).ok_or(ErrorKind::UnexpectedEnd)?)
     }
 
     /// Skips to the next position that is a multiple of `units`.
@@ -184,6 +194,15 @@ impl<'a, S: Stream> Reader<'a, S> {
     #[inline]
     pub fn align(&mut self, units: u64) -> Result<(), Error> {
         self.skip(padding(self.position(), units))
+    }
+
+    /// The units between `earlier`, a copy of this reader, and here.
+    #[inline(always)]
+    pub(crate) fn units_since(&self, earlier: &Self) -> u64 {
+        if S::PACKED {
+            return self.bit_offset.wrapping_sub(earlier.bit_offset);
+        }
+        Self::units_in(earlier.bytes.len().wrapping_sub(self.bytes.len()))
     }
 
     /// Moves to where `later`, an advanced copy of this reader, stands.
@@ -198,7 +217,7 @@ impl<'a, S: Stream> Reader<'a, S> {
 
     #[inline]
     pub(crate) fn bookmark(&self) -> (&'a [u8], Bookmark) {
-        let phase = self.position() as u16;
+        let phase = (self.position() as u16).to_ne_bytes();
         if !S::PACKED {
             return (self.bytes, Bookmark { phase, unused_bits: 0 });
         }
@@ -209,20 +228,20 @@ impl<'a, S: Stream> Reader<'a, S> {
 
     #[inline]
     pub(crate) fn resume(bytes: &'a [u8], mark: Bookmark) -> Self {
-        let mut reader = Self::new(bytes);
+        let (mut reader, phase) = (Self::new(bytes), u16::from_ne_bytes(mark.phase));
         if S::PACKED {
-            reader.bit_origin = mark.phase & !7;
-            reader.bit_offset = (mark.phase & 7).into();
+            reader.bit_origin = (phase & !7).into();
+            reader.bit_offset = (phase & 7).into();
             reader.end = reader.end.wrapping_sub(mark.unused_bits.into());
         } else {
-            reader.end = reader.end.wrapping_add(mark.phase.into());
+            reader.end = reader.end.wrapping_add(phase.into());
         }
         reader
     }
 
     #[inline]
-    fn units_in(bytes: &[u8]) -> u64 {
-        let length = bytes.len() as u64;
+    fn units_in(bytes: usize) -> u64 {
+        let length = bytes as u64;
         match length.checked_div((S::UNIT_BITS / 8).into()) {
             Some(units) => units,
             None => length.wrapping_mul(8),

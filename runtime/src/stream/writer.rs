@@ -137,6 +137,14 @@ impl<'b, S: Stream> Writer<'b, S> {
         Ok(written.ok_or(ErrorKind::BufferTooSmall { needed })?)
     }
 
+    /// Moves past `units` whole-byte units, and lends a writer of just those unless they do not fit.
+    #[inline]
+    pub(crate) fn reserve(&mut self, units: u64) -> Option<Writer<'_, S>> {
+        let (start, length) = (self.offset, units * S::UNIT_BYTES as u64);
+        self.offset += length;
+        self.place(start, length as usize).map(Writer::new)
+    }
+
     /// Drops everything from `position` on.
     #[cold]
     pub(crate) fn rewind(&mut self, position: u64) {

@@ -17,7 +17,9 @@ pub(super) struct Kinds<'a> {
 impl Kinds<'_> {
     pub(super) fn type_of(self, operand: &Operand) -> Result<String> {
         let element = match &*operand.kind {
-            "IdRef" | "IdResult" | "IdResultType" => "Id".to_owned(),
+            "IdRef" | "IdResult" | "IdResultType" | "IdScope" | "IdMemorySemantics" => {
+                "Id".to_owned()
+            }
             "LiteralInteger" => "u32".to_owned(),
             "LiteralFloat" => "f32".to_owned(),
             "LiteralString" => "Str<'a>".to_owned(),

@@ -32,10 +32,10 @@ pub struct ImageOperands {
     pub min_lod: Option<Id>,
     /// Mask 0x100. Since 1.5. Capability: `VulkanMemoryModel`. Extension: `SPV_KHR_vulkan_memory_model`.
     #[op(bit = 8, name = "MakeTexelAvailable", alias = "MakeTexelAvailableKHR")]
-    pub make_texel_available: Option<IdScope>,
+    pub make_texel_available: Option<Id>,
     /// Mask 0x200. Since 1.5. Capability: `VulkanMemoryModel`. Extension: `SPV_KHR_vulkan_memory_model`.
     #[op(bit = 9, name = "MakeTexelVisible", alias = "MakeTexelVisibleKHR")]
-    pub make_texel_visible: Option<IdScope>,
+    pub make_texel_visible: Option<Id>,
     /// Mask 0x400. Since 1.5. Capability: `VulkanMemoryModel`. Extension: `SPV_KHR_vulkan_memory_model`.
     #[op(bit = 10, name = "NonPrivateTexel", alias = "NonPrivateTexelKHR")]
     pub non_private_texel: bool,
@@ -257,10 +257,10 @@ pub struct MemoryAccess {
     pub nontemporal: bool,
     /// Mask 0x8. Since 1.5. Capability: `VulkanMemoryModel`. Extension: `SPV_KHR_vulkan_memory_model`.
     #[op(bit = 3, name = "MakePointerAvailable", alias = "MakePointerAvailableKHR")]
-    pub make_pointer_available: Option<IdScope>,
+    pub make_pointer_available: Option<Id>,
     /// Mask 0x10. Since 1.5. Capability: `VulkanMemoryModel`. Extension: `SPV_KHR_vulkan_memory_model`.
     #[op(bit = 4, name = "MakePointerVisible", alias = "MakePointerVisibleKHR")]
-    pub make_pointer_visible: Option<IdScope>,
+    pub make_pointer_visible: Option<Id>,
     /// Mask 0x20. Since 1.5. Capability: `VulkanMemoryModel`. Extension: `SPV_KHR_vulkan_memory_model`.
     #[op(bit = 5, name = "NonPrivatePointer", alias = "NonPrivatePointerKHR")]
     pub non_private_pointer: bool,
@@ -1581,7 +1581,7 @@ pub enum Decoration<'a> {
     Uniform,
     /// Value 27. Since 1.4. Capability: `Shader` or `UniformDecoration`.
     #[op(code = 27)]
-    UniformId(IdScope),
+    UniformId(Id),
     /// Value 28. Capability: `Kernel`.
     #[op(code = 28)]
     SaturatedConversion,

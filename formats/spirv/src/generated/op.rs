@@ -624,58 +624,58 @@ pub enum Op<'a> {
     EndStreamPrimitive { stream: Id },
     /// `OpControlBarrier`, number 224.
     #[op(code = 224, name = "OpControlBarrier")]
-    ControlBarrier { execution: IdScope, memory: IdScope, semantics: IdMemorySemantics },
+    ControlBarrier { execution: Id, memory: Id, semantics: Id },
     /// `OpMemoryBarrier`, number 225.
     #[op(code = 225, name = "OpMemoryBarrier")]
-    MemoryBarrier { memory: IdScope, semantics: IdMemorySemantics },
+    MemoryBarrier { memory: Id, semantics: Id },
     /// `OpAtomicLoad`, number 227.
     #[op(code = 227, name = "OpAtomicLoad", then = cx.define(result_type, result))]
-    AtomicLoad { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics },
+    AtomicLoad { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id },
     /// `OpAtomicStore`, number 228.
     #[op(code = 228, name = "OpAtomicStore")]
-    AtomicStore { pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicStore { pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicExchange`, number 229.
     #[op(code = 229, name = "OpAtomicExchange", then = cx.define(result_type, result))]
-    AtomicExchange { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicExchange { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicCompareExchange`, number 230.
     #[op(code = 230, name = "OpAtomicCompareExchange", then = cx.define(result_type, result))]
-    AtomicCompareExchange { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, equal: IdMemorySemantics, unequal: IdMemorySemantics, value: Id, comparator: Id },
+    AtomicCompareExchange { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, equal: Id, unequal: Id, value: Id, comparator: Id },
     /// `OpAtomicCompareExchangeWeak`, number 231. Capability: `Kernel`.
     #[op(code = 231, name = "OpAtomicCompareExchangeWeak", then = cx.define(result_type, result))]
-    AtomicCompareExchangeWeak { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, equal: IdMemorySemantics, unequal: IdMemorySemantics, value: Id, comparator: Id },
+    AtomicCompareExchangeWeak { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, equal: Id, unequal: Id, value: Id, comparator: Id },
     /// `OpAtomicIIncrement`, number 232.
     #[op(code = 232, name = "OpAtomicIIncrement", then = cx.define(result_type, result))]
-    AtomicIIncrement { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics },
+    AtomicIIncrement { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id },
     /// `OpAtomicIDecrement`, number 233.
     #[op(code = 233, name = "OpAtomicIDecrement", then = cx.define(result_type, result))]
-    AtomicIDecrement { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics },
+    AtomicIDecrement { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id },
     /// `OpAtomicIAdd`, number 234.
     #[op(code = 234, name = "OpAtomicIAdd", then = cx.define(result_type, result))]
-    AtomicIAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicIAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicISub`, number 235.
     #[op(code = 235, name = "OpAtomicISub", then = cx.define(result_type, result))]
-    AtomicISub { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicISub { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicSMin`, number 236.
     #[op(code = 236, name = "OpAtomicSMin", then = cx.define(result_type, result))]
-    AtomicSMin { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicSMin { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicUMin`, number 237.
     #[op(code = 237, name = "OpAtomicUMin", then = cx.define(result_type, result))]
-    AtomicUMin { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicUMin { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicSMax`, number 238.
     #[op(code = 238, name = "OpAtomicSMax", then = cx.define(result_type, result))]
-    AtomicSMax { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicSMax { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicUMax`, number 239.
     #[op(code = 239, name = "OpAtomicUMax", then = cx.define(result_type, result))]
-    AtomicUMax { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicUMax { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicAnd`, number 240.
     #[op(code = 240, name = "OpAtomicAnd", then = cx.define(result_type, result))]
-    AtomicAnd { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicAnd { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicOr`, number 241.
     #[op(code = 241, name = "OpAtomicOr", then = cx.define(result_type, result))]
-    AtomicOr { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicOr { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicXor`, number 242.
     #[op(code = 242, name = "OpAtomicXor", then = cx.define(result_type, result))]
-    AtomicXor { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicXor { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpPhi`, number 245.
     #[op(code = 245, name = "OpPhi", then = cx.define(result_type, result))]
     Phi { #[op(type)] result_type: Id, #[op(def)] result: Id, variables: List<'a, PairIdRefIdRef> },
@@ -717,43 +717,43 @@ pub enum Op<'a> {
     LifetimeStop { pointer: Id, size: u32 },
     /// `OpGroupAsyncCopy`, number 259. Capability: `Kernel`.
     #[op(code = 259, name = "OpGroupAsyncCopy", then = cx.define(result_type, result))]
-    GroupAsyncCopy { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, destination: Id, source: Id, num_elements: Id, stride: Id, event: Id },
+    GroupAsyncCopy { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, destination: Id, source: Id, num_elements: Id, stride: Id, event: Id },
     /// `OpGroupWaitEvents`, number 260. Capability: `Kernel`.
     #[op(code = 260, name = "OpGroupWaitEvents")]
-    GroupWaitEvents { execution: IdScope, num_events: Id, events_list: Id },
+    GroupWaitEvents { execution: Id, num_events: Id, events_list: Id },
     /// `OpGroupAll`, number 261. Capability: `Groups`.
     #[op(code = 261, name = "OpGroupAll", then = cx.define(result_type, result))]
-    GroupAll { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, predicate: Id },
+    GroupAll { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, predicate: Id },
     /// `OpGroupAny`, number 262. Capability: `Groups`.
     #[op(code = 262, name = "OpGroupAny", then = cx.define(result_type, result))]
-    GroupAny { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, predicate: Id },
+    GroupAny { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, predicate: Id },
     /// `OpGroupBroadcast`, number 263. Capability: `Groups`.
     #[op(code = 263, name = "OpGroupBroadcast", then = cx.define(result_type, result))]
-    GroupBroadcast { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, local_id: Id },
+    GroupBroadcast { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, local_id: Id },
     /// `OpGroupIAdd`, number 264. Capability: `Groups`.
     #[op(code = 264, name = "OpGroupIAdd", then = cx.define(result_type, result))]
-    GroupIAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupIAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupFAdd`, number 265. Capability: `Groups`.
     #[op(code = 265, name = "OpGroupFAdd", then = cx.define(result_type, result))]
-    GroupFAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupFAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupFMin`, number 266. Capability: `Groups`.
     #[op(code = 266, name = "OpGroupFMin", then = cx.define(result_type, result))]
-    GroupFMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupFMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupUMin`, number 267. Capability: `Groups`.
     #[op(code = 267, name = "OpGroupUMin", then = cx.define(result_type, result))]
-    GroupUMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupUMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupSMin`, number 268. Capability: `Groups`.
     #[op(code = 268, name = "OpGroupSMin", then = cx.define(result_type, result))]
-    GroupSMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupSMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupFMax`, number 269. Capability: `Groups`.
     #[op(code = 269, name = "OpGroupFMax", then = cx.define(result_type, result))]
-    GroupFMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupFMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupUMax`, number 270. Capability: `Groups`.
     #[op(code = 270, name = "OpGroupUMax", then = cx.define(result_type, result))]
-    GroupUMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupUMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupSMax`, number 271. Capability: `Groups`.
     #[op(code = 271, name = "OpGroupSMax", then = cx.define(result_type, result))]
-    GroupSMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupSMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpReadPipe`, number 274. Capability: `Pipes`.
     #[op(code = 274, name = "OpReadPipe", then = cx.define(result_type, result))]
     ReadPipe { #[op(type)] result_type: Id, #[op(def)] result: Id, pipe: Id, pointer: Id, packet_size: Id, packet_alignment: Id },
@@ -789,16 +789,16 @@ pub enum Op<'a> {
     GetMaxPipePackets { #[op(type)] result_type: Id, #[op(def)] result: Id, pipe: Id, packet_size: Id, packet_alignment: Id },
     /// `OpGroupReserveReadPipePackets`, number 285. Capability: `Pipes`.
     #[op(code = 285, name = "OpGroupReserveReadPipePackets", then = cx.define(result_type, result))]
-    GroupReserveReadPipePackets { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id },
+    GroupReserveReadPipePackets { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id },
     /// `OpGroupReserveWritePipePackets`, number 286. Capability: `Pipes`.
     #[op(code = 286, name = "OpGroupReserveWritePipePackets", then = cx.define(result_type, result))]
-    GroupReserveWritePipePackets { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id },
+    GroupReserveWritePipePackets { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id },
     /// `OpGroupCommitReadPipe`, number 287. Capability: `Pipes`.
     #[op(code = 287, name = "OpGroupCommitReadPipe")]
-    GroupCommitReadPipe { execution: IdScope, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id },
+    GroupCommitReadPipe { execution: Id, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id },
     /// `OpGroupCommitWritePipe`, number 288. Capability: `Pipes`.
     #[op(code = 288, name = "OpGroupCommitWritePipe")]
-    GroupCommitWritePipe { execution: IdScope, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id },
+    GroupCommitWritePipe { execution: Id, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id },
     /// `OpEnqueueMarker`, number 291. Capability: `DeviceEnqueue`.
     #[op(code = 291, name = "OpEnqueueMarker", then = cx.define(result_type, result))]
     EnqueueMarker { #[op(type)] result_type: Id, #[op(def)] result: Id, queue: Id, num_events: Id, wait_events: Id, ret_event: Id },
@@ -882,10 +882,10 @@ pub enum Op<'a> {
     NoLine,
     /// `OpAtomicFlagTestAndSet`, number 318. Capability: `Kernel`.
     #[op(code = 318, name = "OpAtomicFlagTestAndSet", then = cx.define(result_type, result))]
-    AtomicFlagTestAndSet { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics },
+    AtomicFlagTestAndSet { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id },
     /// `OpAtomicFlagClear`, number 319. Capability: `Kernel`.
     #[op(code = 319, name = "OpAtomicFlagClear")]
-    AtomicFlagClear { pointer: Id, memory: IdScope, semantics: IdMemorySemantics },
+    AtomicFlagClear { pointer: Id, memory: Id, semantics: Id },
     /// `OpImageSparseRead`, number 320. Capability: `SparseResidency`.
     #[op(code = 320, name = "OpImageSparseRead", then = cx.define(result_type, result))]
     ImageSparseRead { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, image_operands: Option<ImageOperands> },
@@ -915,7 +915,7 @@ pub enum Op<'a> {
     NamedBarrierInitialize { #[op(type)] result_type: Id, #[op(def)] result: Id, subgroup_count: Id },
     /// `OpMemoryNamedBarrier`, number 329. Since 1.1. Capability: `NamedBarrier`.
     #[op(code = 329, name = "OpMemoryNamedBarrier")]
-    MemoryNamedBarrier { named_barrier: Id, memory: IdScope, semantics: IdMemorySemantics },
+    MemoryNamedBarrier { named_barrier: Id, memory: Id, semantics: Id },
     /// `OpModuleProcessed`, number 330. Since 1.1.
     #[op(code = 330, name = "OpModuleProcessed")]
     ModuleProcessed { process: Str<'a> },
@@ -927,106 +927,106 @@ pub enum Op<'a> {
     DecorateId { target: Id, decoration: Decoration<'a> },
     /// `OpGroupNonUniformElect`, number 333. Since 1.3. Capability: `GroupNonUniform`.
     #[op(code = 333, name = "OpGroupNonUniformElect", then = cx.define(result_type, result))]
-    GroupNonUniformElect { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope },
+    GroupNonUniformElect { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id },
     /// `OpGroupNonUniformAll`, number 334. Since 1.3. Capability: `GroupNonUniformVote`.
     #[op(code = 334, name = "OpGroupNonUniformAll", then = cx.define(result_type, result))]
-    GroupNonUniformAll { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, predicate: Id },
+    GroupNonUniformAll { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, predicate: Id },
     /// `OpGroupNonUniformAny`, number 335. Since 1.3. Capability: `GroupNonUniformVote`.
     #[op(code = 335, name = "OpGroupNonUniformAny", then = cx.define(result_type, result))]
-    GroupNonUniformAny { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, predicate: Id },
+    GroupNonUniformAny { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, predicate: Id },
     /// `OpGroupNonUniformAllEqual`, number 336. Since 1.3. Capability: `GroupNonUniformVote`.
     #[op(code = 336, name = "OpGroupNonUniformAllEqual", then = cx.define(result_type, result))]
-    GroupNonUniformAllEqual { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id },
+    GroupNonUniformAllEqual { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id },
     /// `OpGroupNonUniformBroadcast`, number 337. Since 1.3. Capability: `GroupNonUniformBallot`.
     #[op(code = 337, name = "OpGroupNonUniformBroadcast", then = cx.define(result_type, result))]
-    GroupNonUniformBroadcast { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, invocation_id: Id },
+    GroupNonUniformBroadcast { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, invocation_id: Id },
     /// `OpGroupNonUniformBroadcastFirst`, number 338. Since 1.3. Capability: `GroupNonUniformBallot`.
     #[op(code = 338, name = "OpGroupNonUniformBroadcastFirst", then = cx.define(result_type, result))]
-    GroupNonUniformBroadcastFirst { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id },
+    GroupNonUniformBroadcastFirst { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id },
     /// `OpGroupNonUniformBallot`, number 339. Since 1.3. Capability: `GroupNonUniformBallot`.
     #[op(code = 339, name = "OpGroupNonUniformBallot", then = cx.define(result_type, result))]
-    GroupNonUniformBallot { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, predicate: Id },
+    GroupNonUniformBallot { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, predicate: Id },
     /// `OpGroupNonUniformInverseBallot`, number 340. Since 1.3. Capability: `GroupNonUniformBallot`.
     #[op(code = 340, name = "OpGroupNonUniformInverseBallot", then = cx.define(result_type, result))]
-    GroupNonUniformInverseBallot { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id },
+    GroupNonUniformInverseBallot { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id },
     /// `OpGroupNonUniformBallotBitExtract`, number 341. Since 1.3. Capability: `GroupNonUniformBallot`.
     #[op(code = 341, name = "OpGroupNonUniformBallotBitExtract", then = cx.define(result_type, result))]
-    GroupNonUniformBallotBitExtract { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, index: Id },
+    GroupNonUniformBallotBitExtract { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, index: Id },
     /// `OpGroupNonUniformBallotBitCount`, number 342. Since 1.3. Capability: `GroupNonUniformBallot`.
     #[op(code = 342, name = "OpGroupNonUniformBallotBitCount", then = cx.define(result_type, result))]
-    GroupNonUniformBallotBitCount { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id },
+    GroupNonUniformBallotBitCount { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id },
     /// `OpGroupNonUniformBallotFindLSB`, number 343. Since 1.3. Capability: `GroupNonUniformBallot`.
     #[op(code = 343, name = "OpGroupNonUniformBallotFindLSB", then = cx.define(result_type, result))]
-    GroupNonUniformBallotFindLSB { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id },
+    GroupNonUniformBallotFindLSB { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id },
     /// `OpGroupNonUniformBallotFindMSB`, number 344. Since 1.3. Capability: `GroupNonUniformBallot`.
     #[op(code = 344, name = "OpGroupNonUniformBallotFindMSB", then = cx.define(result_type, result))]
-    GroupNonUniformBallotFindMSB { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id },
+    GroupNonUniformBallotFindMSB { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id },
     /// `OpGroupNonUniformShuffle`, number 345. Since 1.3. Capability: `GroupNonUniformShuffle`.
     #[op(code = 345, name = "OpGroupNonUniformShuffle", then = cx.define(result_type, result))]
-    GroupNonUniformShuffle { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, invocation_id: Id },
+    GroupNonUniformShuffle { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, invocation_id: Id },
     /// `OpGroupNonUniformShuffleXor`, number 346. Since 1.3. Capability: `GroupNonUniformShuffle`.
     #[op(code = 346, name = "OpGroupNonUniformShuffleXor", then = cx.define(result_type, result))]
-    GroupNonUniformShuffleXor { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, mask: Id },
+    GroupNonUniformShuffleXor { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, mask: Id },
     /// `OpGroupNonUniformShuffleUp`, number 347. Since 1.3. Capability: `GroupNonUniformShuffleRelative`.
     #[op(code = 347, name = "OpGroupNonUniformShuffleUp", then = cx.define(result_type, result))]
-    GroupNonUniformShuffleUp { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, delta: Id },
+    GroupNonUniformShuffleUp { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, delta: Id },
     /// `OpGroupNonUniformShuffleDown`, number 348. Since 1.3. Capability: `GroupNonUniformShuffleRelative`.
     #[op(code = 348, name = "OpGroupNonUniformShuffleDown", then = cx.define(result_type, result))]
-    GroupNonUniformShuffleDown { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, delta: Id },
+    GroupNonUniformShuffleDown { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, delta: Id },
     /// `OpGroupNonUniformIAdd`, number 349. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 349, name = "OpGroupNonUniformIAdd", then = cx.define(result_type, result))]
-    GroupNonUniformIAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformIAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformFAdd`, number 350. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 350, name = "OpGroupNonUniformFAdd", then = cx.define(result_type, result))]
-    GroupNonUniformFAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformFAdd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformIMul`, number 351. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 351, name = "OpGroupNonUniformIMul", then = cx.define(result_type, result))]
-    GroupNonUniformIMul { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformIMul { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformFMul`, number 352. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 352, name = "OpGroupNonUniformFMul", then = cx.define(result_type, result))]
-    GroupNonUniformFMul { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformFMul { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformSMin`, number 353. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 353, name = "OpGroupNonUniformSMin", then = cx.define(result_type, result))]
-    GroupNonUniformSMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformSMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformUMin`, number 354. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 354, name = "OpGroupNonUniformUMin", then = cx.define(result_type, result))]
-    GroupNonUniformUMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformUMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformFMin`, number 355. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 355, name = "OpGroupNonUniformFMin", then = cx.define(result_type, result))]
-    GroupNonUniformFMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformFMin { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformSMax`, number 356. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 356, name = "OpGroupNonUniformSMax", then = cx.define(result_type, result))]
-    GroupNonUniformSMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformSMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformUMax`, number 357. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 357, name = "OpGroupNonUniformUMax", then = cx.define(result_type, result))]
-    GroupNonUniformUMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformUMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformFMax`, number 358. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 358, name = "OpGroupNonUniformFMax", then = cx.define(result_type, result))]
-    GroupNonUniformFMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformFMax { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformBitwiseAnd`, number 359. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 359, name = "OpGroupNonUniformBitwiseAnd", then = cx.define(result_type, result))]
-    GroupNonUniformBitwiseAnd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformBitwiseAnd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformBitwiseOr`, number 360. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 360, name = "OpGroupNonUniformBitwiseOr", then = cx.define(result_type, result))]
-    GroupNonUniformBitwiseOr { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformBitwiseOr { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformBitwiseXor`, number 361. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 361, name = "OpGroupNonUniformBitwiseXor", then = cx.define(result_type, result))]
-    GroupNonUniformBitwiseXor { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformBitwiseXor { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformLogicalAnd`, number 362. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 362, name = "OpGroupNonUniformLogicalAnd", then = cx.define(result_type, result))]
-    GroupNonUniformLogicalAnd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformLogicalAnd { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformLogicalOr`, number 363. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 363, name = "OpGroupNonUniformLogicalOr", then = cx.define(result_type, result))]
-    GroupNonUniformLogicalOr { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformLogicalOr { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformLogicalXor`, number 364. Since 1.3. Capability: `GroupNonUniformArithmetic` or `GroupNonUniformClustered` or `GroupNonUniformPartitionedEXT`.
     #[op(code = 364, name = "OpGroupNonUniformLogicalXor", then = cx.define(result_type, result))]
-    GroupNonUniformLogicalXor { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
+    GroupNonUniformLogicalXor { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id> },
     /// `OpGroupNonUniformQuadBroadcast`, number 365. Since 1.3. Capability: `GroupNonUniformQuad`.
     #[op(code = 365, name = "OpGroupNonUniformQuadBroadcast", then = cx.define(result_type, result))]
-    GroupNonUniformQuadBroadcast { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, index: Id },
+    GroupNonUniformQuadBroadcast { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, index: Id },
     /// `OpGroupNonUniformQuadSwap`, number 366. Since 1.3. Capability: `GroupNonUniformQuad`.
     #[op(code = 366, name = "OpGroupNonUniformQuadSwap", then = cx.define(result_type, result))]
-    GroupNonUniformQuadSwap { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, direction: Id },
+    GroupNonUniformQuadSwap { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, direction: Id },
     /// `OpCopyLogical`, number 400. Since 1.4.
     #[op(code = 400, name = "OpCopyLogical", then = cx.define(result_type, result))]
     CopyLogical { #[op(type)] result_type: Id, #[op(def)] result: Id, operand: Id },
@@ -1128,7 +1128,7 @@ pub enum Op<'a> {
     SubgroupAllEqualKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, predicate: Id },
     /// `OpGroupNonUniformRotateKHR`, number 4431. Capability: `GroupNonUniformRotateKHR`.
     #[op(code = 4431, name = "OpGroupNonUniformRotateKHR", then = cx.define(result_type, result))]
-    GroupNonUniformRotateKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, value: Id, delta: Id, cluster_size: Option<Id> },
+    GroupNonUniformRotateKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, value: Id, delta: Id, cluster_size: Option<Id> },
     /// `OpSubgroupReadInvocationKHR`, number 4432. Capability: `SubgroupBallotKHR`. Extension: `SPV_KHR_shader_ballot`.
     #[op(code = 4432, name = "OpSubgroupReadInvocationKHR", then = cx.define(result_type, result))]
     SubgroupReadInvocationKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, value: Id, index: Id },
@@ -1173,7 +1173,7 @@ pub enum Op<'a> {
     SUDotAccSat { #[op(type)] result_type: Id, #[op(def)] result: Id, vector_1: Id, vector_2: Id, accumulator: Id, packed_vector_format: Option<PackedVectorFormat> },
     /// `OpTypeCooperativeMatrixKHR`, number 4456. Capability: `CooperativeMatrixKHR`.
     #[op(code = 4456, name = "OpTypeCooperativeMatrixKHR")]
-    TypeCooperativeMatrixKHR { #[op(def)] result: Id, component_type: Id, scope: IdScope, rows: Id, columns: Id, r#use: Id },
+    TypeCooperativeMatrixKHR { #[op(def)] result: Id, component_type: Id, scope: Id, rows: Id, columns: Id, r#use: Id },
     /// `OpCooperativeMatrixLoadKHR`, number 4457. Capability: `CooperativeMatrixKHR`.
     #[op(code = 4457, name = "OpCooperativeMatrixLoadKHR", then = cx.define(result_type, result))]
     CooperativeMatrixLoadKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory_layout: Id, stride: Option<Id>, memory_operand: Option<MemoryAccess> },
@@ -1254,28 +1254,28 @@ pub enum Op<'a> {
     ExtractSubArrayQCOM { #[op(type)] result_type: Id, #[op(def)] result: Id, source_array: Id, index: Id },
     /// `OpGroupIAddNonUniformAMD`, number 5000. Capability: `Groups`. Extension: `SPV_AMD_shader_ballot`.
     #[op(code = 5000, name = "OpGroupIAddNonUniformAMD", then = cx.define(result_type, result))]
-    GroupIAddNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupIAddNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupFAddNonUniformAMD`, number 5001. Capability: `Groups`. Extension: `SPV_AMD_shader_ballot`.
     #[op(code = 5001, name = "OpGroupFAddNonUniformAMD", then = cx.define(result_type, result))]
-    GroupFAddNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupFAddNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupFMinNonUniformAMD`, number 5002. Capability: `Groups`. Extension: `SPV_AMD_shader_ballot`.
     #[op(code = 5002, name = "OpGroupFMinNonUniformAMD", then = cx.define(result_type, result))]
-    GroupFMinNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupFMinNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupUMinNonUniformAMD`, number 5003. Capability: `Groups`. Extension: `SPV_AMD_shader_ballot`.
     #[op(code = 5003, name = "OpGroupUMinNonUniformAMD", then = cx.define(result_type, result))]
-    GroupUMinNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupUMinNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupSMinNonUniformAMD`, number 5004. Capability: `Groups`. Extension: `SPV_AMD_shader_ballot`.
     #[op(code = 5004, name = "OpGroupSMinNonUniformAMD", then = cx.define(result_type, result))]
-    GroupSMinNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupSMinNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupFMaxNonUniformAMD`, number 5005. Capability: `Groups`. Extension: `SPV_AMD_shader_ballot`.
     #[op(code = 5005, name = "OpGroupFMaxNonUniformAMD", then = cx.define(result_type, result))]
-    GroupFMaxNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupFMaxNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupUMaxNonUniformAMD`, number 5006. Capability: `Groups`. Extension: `SPV_AMD_shader_ballot`.
     #[op(code = 5006, name = "OpGroupUMaxNonUniformAMD", then = cx.define(result_type, result))]
-    GroupUMaxNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupUMaxNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupSMaxNonUniformAMD`, number 5007. Capability: `Groups`. Extension: `SPV_AMD_shader_ballot`.
     #[op(code = 5007, name = "OpGroupSMaxNonUniformAMD", then = cx.define(result_type, result))]
-    GroupSMaxNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupSMaxNonUniformAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpFragmentMaskFetchAMD`, number 5011. Capability: `FragmentMaskAMD`. Extension: `SPV_AMD_shader_fragment_mask`.
     #[op(code = 5011, name = "OpFragmentMaskFetchAMD", then = cx.define(result_type, result))]
     FragmentMaskFetchAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id },
@@ -1284,10 +1284,10 @@ pub enum Op<'a> {
     FragmentFetchAMD { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, fragment_index: Id },
     /// `OpReadClockKHR`, number 5056. Capability: `ShaderClockKHR`.
     #[op(code = 5056, name = "OpReadClockKHR", then = cx.define(result_type, result))]
-    ReadClockKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, scope: IdScope },
+    ReadClockKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, scope: Id },
     /// `OpAllocateNodePayloadsAMDX`, number 5074. Capability: `ShaderEnqueueAMDX`. Provisional.
     #[op(code = 5074, name = "OpAllocateNodePayloadsAMDX", then = cx.define(result_type, result))]
-    AllocateNodePayloadsAMDX { #[op(type)] result_type: Id, #[op(def)] result: Id, visibility: IdScope, payload_count: Id, node_index: Id },
+    AllocateNodePayloadsAMDX { #[op(type)] result_type: Id, #[op(def)] result: Id, visibility: Id, payload_count: Id, node_index: Id },
     /// `OpEnqueueNodePayloadsAMDX`, number 5075. Capability: `ShaderEnqueueAMDX`. Provisional.
     #[op(code = 5075, name = "OpEnqueueNodePayloadsAMDX")]
     EnqueueNodePayloadsAMDX { payload_array: Id },
@@ -1632,7 +1632,7 @@ pub enum Op<'a> {
     HitObjectIsMissEXT { #[op(type)] result_type: Id, #[op(def)] result: Id, hit_object: Id },
     /// `OpTypeCooperativeMatrixNV`, number 5358. Capability: `CooperativeMatrixNV`. Extension: `SPV_NV_cooperative_matrix`.
     #[op(code = 5358, name = "OpTypeCooperativeMatrixNV")]
-    TypeCooperativeMatrixNV { #[op(def)] result: Id, component_type: Id, execution: IdScope, rows: Id, columns: Id },
+    TypeCooperativeMatrixNV { #[op(def)] result: Id, component_type: Id, execution: Id, rows: Id, columns: Id },
     /// `OpCooperativeMatrixLoadNV`, number 5359. Capability: `CooperativeMatrixNV`. Extension: `SPV_NV_cooperative_matrix`.
     #[op(code = 5359, name = "OpCooperativeMatrixLoadNV", then = cx.define(result_type, result))]
     CooperativeMatrixLoadNV { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, stride: Id, column_major: Id, memory_access: Option<MemoryAccess> },
@@ -1860,10 +1860,10 @@ pub enum Op<'a> {
     AsmCallINTEL { #[op(type)] result_type: Id, #[op(def)] result: Id, asm: Id, argument: List<'a, Id> },
     /// `OpAtomicFMinEXT`, number 5614. Capability: `AtomicFloat16MinMaxEXT` or `AtomicFloat32MinMaxEXT` or `AtomicFloat64MinMaxEXT` or `AtomicFloat16VectorNV`.
     #[op(code = 5614, name = "OpAtomicFMinEXT", then = cx.define(result_type, result))]
-    AtomicFMinEXT { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicFMinEXT { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAtomicFMaxEXT`, number 5615. Capability: `AtomicFloat16MinMaxEXT` or `AtomicFloat32MinMaxEXT` or `AtomicFloat64MinMaxEXT` or `AtomicFloat16VectorNV`.
     #[op(code = 5615, name = "OpAtomicFMaxEXT", then = cx.define(result_type, result))]
-    AtomicFMaxEXT { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicFMaxEXT { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpAssumeTrueKHR`, number 5630. Capability: `ExpectAssumeKHR`. Extension: `SPV_KHR_expect_assume`.
     #[op(code = 5630, name = "OpAssumeTrueKHR")]
     AssumeTrueKHR { condition: Id },
@@ -2475,7 +2475,7 @@ pub enum Op<'a> {
     RayQueryGetIntersectionWorldToObjectKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, ray_query: Id, intersection: Id },
     /// `OpAtomicFAddEXT`, number 6035. Capability: `AtomicFloat16AddEXT` or `AtomicFloat32AddEXT` or `AtomicFloat64AddEXT` or `AtomicFloat16VectorNV`. Extension: `SPV_EXT_shader_atomic_float_add`.
     #[op(code = 6035, name = "OpAtomicFAddEXT", then = cx.define(result_type, result))]
-    AtomicFAddEXT { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: IdScope, semantics: IdMemorySemantics, value: Id },
+    AtomicFAddEXT { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory: Id, semantics: Id, value: Id },
     /// `OpTypeBufferSurfaceINTEL`, number 6086. Capability: `VectorComputeINTEL`.
     #[op(code = 6086, name = "OpTypeBufferSurfaceINTEL")]
     TypeBufferSurfaceINTEL { #[op(def)] result: Id, access_qualifier: AccessQualifier },
@@ -2499,10 +2499,10 @@ pub enum Op<'a> {
     ConvertBF16ToFINTEL { #[op(type)] result_type: Id, #[op(def)] result: Id, b_float16_value: Id },
     /// `OpControlBarrierArriveINTEL`, number 6142. Capability: `SplitBarrierINTEL`.
     #[op(code = 6142, name = "OpControlBarrierArriveINTEL")]
-    ControlBarrierArriveINTEL { execution: IdScope, memory: IdScope, semantics: IdMemorySemantics },
+    ControlBarrierArriveINTEL { execution: Id, memory: Id, semantics: Id },
     /// `OpControlBarrierWaitINTEL`, number 6143. Capability: `SplitBarrierINTEL`.
     #[op(code = 6143, name = "OpControlBarrierWaitINTEL")]
-    ControlBarrierWaitINTEL { execution: IdScope, memory: IdScope, semantics: IdMemorySemantics },
+    ControlBarrierWaitINTEL { execution: Id, memory: Id, semantics: Id },
     /// `OpArithmeticFenceEXT`, number 6145. Capability: `ArithmeticFenceEXT`.
     #[op(code = 6145, name = "OpArithmeticFenceEXT", then = cx.define(result_type, result))]
     ArithmeticFenceEXT { #[op(type)] result_type: Id, #[op(def)] result: Id, target: Id },
@@ -2571,28 +2571,28 @@ pub enum Op<'a> {
     ConditionalCopyObjectINTEL { #[op(type)] result_type: Id, #[op(def)] result: Id, conditions: List<'a, Id> },
     /// `OpGroupIMulKHR`, number 6401. Capability: `GroupUniformArithmeticKHR`.
     #[op(code = 6401, name = "OpGroupIMulKHR", then = cx.define(result_type, result))]
-    GroupIMulKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupIMulKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupFMulKHR`, number 6402. Capability: `GroupUniformArithmeticKHR`.
     #[op(code = 6402, name = "OpGroupFMulKHR", then = cx.define(result_type, result))]
-    GroupFMulKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupFMulKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupBitwiseAndKHR`, number 6403. Capability: `GroupUniformArithmeticKHR`.
     #[op(code = 6403, name = "OpGroupBitwiseAndKHR", then = cx.define(result_type, result))]
-    GroupBitwiseAndKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupBitwiseAndKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupBitwiseOrKHR`, number 6404. Capability: `GroupUniformArithmeticKHR`.
     #[op(code = 6404, name = "OpGroupBitwiseOrKHR", then = cx.define(result_type, result))]
-    GroupBitwiseOrKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupBitwiseOrKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupBitwiseXorKHR`, number 6405. Capability: `GroupUniformArithmeticKHR`.
     #[op(code = 6405, name = "OpGroupBitwiseXorKHR", then = cx.define(result_type, result))]
-    GroupBitwiseXorKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupBitwiseXorKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupLogicalAndKHR`, number 6406. Capability: `GroupUniformArithmeticKHR`.
     #[op(code = 6406, name = "OpGroupLogicalAndKHR", then = cx.define(result_type, result))]
-    GroupLogicalAndKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupLogicalAndKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupLogicalOrKHR`, number 6407. Capability: `GroupUniformArithmeticKHR`.
     #[op(code = 6407, name = "OpGroupLogicalOrKHR", then = cx.define(result_type, result))]
-    GroupLogicalOrKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupLogicalOrKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpGroupLogicalXorKHR`, number 6408. Capability: `GroupUniformArithmeticKHR`.
     #[op(code = 6408, name = "OpGroupLogicalXorKHR", then = cx.define(result_type, result))]
-    GroupLogicalXorKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: IdScope, operation: GroupOperation, x: Id },
+    GroupLogicalXorKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, operation: GroupOperation, x: Id },
     /// `OpRoundFToTF32INTEL`, number 6426. Capability: `TensorFloat32RoundingINTEL`.
     #[op(code = 6426, name = "OpRoundFToTF32INTEL", then = cx.define(result_type, result))]
     RoundFToTF32INTEL { #[op(type)] result_type: Id, #[op(def)] result: Id, float_value: Id },

@@ -1,0 +1,179 @@
+//! SPIR-V decoding and encoding, beside SPIRV-Tools, rspirv, rspirv2 and spirt.
+
+use std::convert::Infallible;
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use divan::Bencher;
+use opcodec::schema::Schema;
+use opcodec::{OperandVisitor, Scalar, Value};
+use opcodec_benches::{print_ratios, record, reported, run};
+use opcodec_spirv::{Module, ModuleWriter, Op};
+use opcodec_tests::{corpus, tools};
+use rspirv::binary::{Assemble, Consumer, ParseAction};
+
+const INPUTS: [&str; 2] = ["corpus", "libclc"];
+const BASELINE_PASSES: &str = "5";
+
+type Files = Vec<(PathBuf, Vec<u8>)>;
+
+/// Only the modules that every peer can read, so that all do the same work.
+fn files(input: &str) -> &'static Files {
+    fn readable(paths: impl IntoIterator<Item = PathBuf>) -> Files {
+        let files = paths.into_iter().map(|path| (path.clone(), corpus::read(&path)));
+        let by_all = |bytes: &[u8]| {
+            rspirv::dr::load_bytes(bytes).is_ok() && by_rspirv2(bytes) && by_spirt(bytes)
+        };
+        files.filter(|(_, bytes)| by_all(bytes)).collect()
+    }
+    static CORPUS: LazyLock<Files> =
+        LazyLock::new(|| readable(corpus::spirv_modules().into_iter().map(|(path, _)| path)));
+    static LIBCLC: LazyLock<Files> = LazyLock::new(|| readable(corpus::libclc_spirv()));
+    if input == "corpus" { &CORPUS } else { &LIBCLC }
+}
+
+/// Reads every operand's value, as the baseline's callback does.
+struct Sum(u64);
+
+impl OperandVisitor for Sum {
+    type Error = Infallible;
+
+    fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), Infallible> {
+        self.0 = self.0.wrapping_add(match scalar {
+            Scalar::Unsigned(value) => value,
+            Scalar::Signed(value) => value as u64,
+            Scalar::F32(value) => value.to_bits().into(),
+            Scalar::F64(value) => value.to_bits(),
+            Scalar::Text(text) => text.as_bytes().iter().map(|&byte| u64::from(byte)).sum(),
+            _ => 0,
+        });
+        Ok(())
+    }
+
+    fn enter(&mut self, _: &'static Schema, index: usize) -> Result<(), Infallible> {
+        self.scalar(Scalar::Unsigned(index as u64))
+    }
+
+    fn flags(&mut self, _: &'static Schema, bits: u64) -> Result<(), Infallible> {
+        self.scalar(Scalar::Unsigned(bits))
+    }
+}
+
+fn by_opcodec(bytes: &[u8]) -> bool {
+    let mut sum = Sum(0);
+    for op in Module::new(bytes).unwrap().instructions() {
+        let Ok(op) = &op else { return false };
+        let Ok(()) = op.visit(&mut sum);
+    }
+    black_box(sum.0);
+    true
+}
+
+fn by_opcodec_unread(bytes: &[u8]) -> bool {
+    Module::new(bytes).unwrap().instructions().all(|op| black_box(&op).is_ok())
+}
+
+/// Its streaming parser, which is faster than its loader.
+fn by_rspirv(bytes: &[u8]) -> bool {
+    struct Discard;
+
+    impl Consumer for Discard {
+        fn initialize(&mut self) -> ParseAction {
+            ParseAction::Continue
+        }
+
+        fn finalize(&mut self) -> ParseAction {
+            ParseAction::Continue
+        }
+
+        fn consume_header(&mut self, _: rspirv::dr::ModuleHeader) -> ParseAction {
+            ParseAction::Continue
+        }
+
+        fn consume_instruction(&mut self, instruction: rspirv::dr::Instruction) -> ParseAction {
+            black_box(instruction);
+            ParseAction::Continue
+        }
+    }
+
+    rspirv::binary::parse_bytes(bytes, &mut Discard).is_ok()
+}
+
+/// Loading decodes each instruction once, to check it.
+fn by_rspirv2(bytes: &[u8]) -> bool {
+    black_box(rspirv2::module::Module::<rspirv2::core::inst_set::CoreInstSet>::from_bytes(bytes))
+        .is_ok()
+}
+
+fn by_spirt(bytes: &[u8]) -> bool {
+    let parser = spirt::spv::read::ModuleParser::read_from_spv_bytes(bytes.to_vec());
+    parser.is_ok_and(|mut parser| parser.all(|instruction| black_box(&instruction).is_ok()))
+}
+
+macro_rules! decoders {
+    ($($function:ident: $name:literal, $decode:ident;)*) => {$(
+        #[divan::bench(args = INPUTS, sample_count = 20)]
+        fn $function(bencher: Bencher, input: &str) {
+            let files = files(input);
+            let pass = || assert!(files.iter().all(|(_, bytes)| $decode(bytes)));
+            run(bencher, &format!("decode {input}"), $name, pass);
+        }
+    )*};
+}
+
+decoders! {
+    decode_opcodec: "opcodec", by_opcodec;
+    decode_opcodec_unread: "opcodec, operands not summed", by_opcodec_unread;
+    decode_rspirv: "rspirv", by_rspirv;
+    decode_rspirv2: "rspirv2", by_rspirv2;
+    decode_spirt: "spirt", by_spirt;
+}
+
+#[divan::bench(args = INPUTS, sample_count = 20)]
+fn encode_opcodec(bencher: Bencher, input: &str) {
+    let modules: Vec<_> =
+        files(input).iter().map(|(_, bytes)| Module::new(bytes).unwrap()).collect();
+    let decoded: Vec<Vec<Op>> =
+        modules.iter().map(|module| module.instructions().map(Result::unwrap).collect()).collect();
+    run(bencher, &format!("encode {input}"), "opcodec", || {
+        for (module, ops) in modules.iter().zip(&decoded) {
+            let mut writer = ModuleWriter::with_header(module.header());
+            ops.iter().for_each(|op| writer.push(op).unwrap());
+            black_box(writer.finish());
+        }
+    });
+}
+
+#[divan::bench(args = INPUTS, sample_count = 20)]
+fn encode_rspirv(bencher: Bencher, input: &str) {
+    let modules: Vec<_> =
+        files(input).iter().map(|(_, bytes)| rspirv::dr::load_bytes(bytes).unwrap()).collect();
+    run(bencher, &format!("encode {input}"), "rspirv", || {
+        modules.iter().for_each(|module| drop(black_box(module.assemble())));
+    });
+}
+
+/// It times itself, once for the whole benchmark.
+#[divan::bench(args = INPUTS, sample_count = 1, sample_size = 1)]
+fn whole_run_of_spirv_tools(input: &str) {
+    let mut baseline = Command::new(corpus::path_from_env("OPCODEC_SPV_PARSE"));
+    let paths = files(input).iter().map(|(path, _)| path);
+    let report = tools::text(baseline.args(["--bench", BASELINE_PASSES]).args(paths));
+    let size = format!(
+        "{} files, {} instructions",
+        reported(&report, "files"),
+        reported(&report, "instructions")
+    );
+    record(
+        &format!("decode {input}"),
+        &format!("spvBinaryParse ({size})"),
+        reported(&report, "parse_s"),
+    );
+}
+
+fn main() {
+    divan::main();
+    print_ratios();
+}
