@@ -11,6 +11,8 @@ mod errors;
 mod expand;
 mod model;
 mod parse;
+#[cfg(test)]
+mod snapshots;
 mod types;
 
 use proc_macro2::TokenStream;

@@ -2,6 +2,7 @@
 
 #![allow(clippy::indexing_slicing, reason = "all of this runs at compile time")]
 
+use crate::codec::Integer;
 use crate::format::Framing;
 use crate::schema::Kind;
 
@@ -66,6 +67,12 @@ pub const fn runs_to_end(framing: Framing) -> bool {
 /// Whether this framing works with no header at all.
 pub const fn needs_no_header(framing: Framing) -> bool {
     !matches!(framing, Framing::Stated)
+}
+
+/// Whether `T` has every value from `first` to `last`.
+pub const fn holds<T: Integer>(first: i128, last: i128) -> bool {
+    let limit = 1 << (T::BITS - T::SIGNED as u32);
+    last < limit && first >= if T::SIGNED { -limit } else { 0 }
 }
 
 /// Text with a number in it, since a constant cannot format.

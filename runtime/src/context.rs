@@ -25,6 +25,10 @@
 /// assert_eq!(vector, Op::Vector { values: List::new(&[8, 9]) });
 /// # Ok::<(), opcodec::Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the context of an instruction set",
+    note = "add `impl opcodec::Context for {Self} {{}}`"
+)]
 pub trait Context {
     /// The version of the set that `#[op(versions = ...)]` is compared with. The default is the latest.
     #[inline]
@@ -74,6 +78,10 @@ impl Context for Version {
 ///
 /// assert_eq!(Version::unpack(Version(3).pack()), Version(3));
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "a `List` cannot keep `{Self}` as the context of its elements",
+    note = "let `each` give an unsigned integer or a `bool`, or implement `ElementContext`"
+)]
 pub trait ElementContext {
     /// All that [`unpack`](Self::unpack) needs.
     fn pack(&self) -> u64;

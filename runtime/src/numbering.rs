@@ -61,7 +61,7 @@ pub fn field_from<T: Integer>(value: i128) -> Result<T, Error> {
 
 /// The distance from a variant's first opcode to the one that holds `value`, if one does.
 #[inline]
-pub fn fold(value: &impl Integer, first: i128, count: u64) -> Option<u64> {
+pub fn fold<T: Integer>(value: &T, first: i128, count: u64) -> Option<u64> {
     u64::try_from(value.to_i128() - first).ok().filter(|&offset| offset < count)
 }
 

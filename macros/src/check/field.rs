@@ -40,7 +40,12 @@ pub(super) fn all(input: &Input, variant: &Variant, errors: &mut Errors) {
     }
     let mut folded = variant.fields.iter().filter(|field| field.attrs.fold.is_some()).skip(1);
     if let Some(second) = folded.next() {
-        refuse(&second.keys, &["fold"], "is already on another field; an opcode holds one", errors);
+        refuse(
+            &second.keys,
+            &["fold"],
+            "is already on another field; remove one, as an opcode holds only one",
+            errors,
+        );
     }
     let mut unknown =
         variant.fields.iter().filter(|field| field.attrs.unknown.is_present()).skip(1);
@@ -82,6 +87,12 @@ fn storage(field: &Field, errors: &mut Errors) {
     at_most_one(keys, &["with", "nested"], errors);
     if attrs.when.is_some() && inside_option(ty).is_none() {
         errors.on(ty, "a field with `when` can be absent; make its type an `Option`");
+    }
+    if is_primitive(inside_option(ty).unwrap_or(ty)) {
+        let why = "is for a list or string; remove it, or change the type";
+        refuse(keys, &["count", "len", "rest", "each"], why, errors);
+        let why = "is for a type with `#[derive(Instruction)]`; remove it, or change the type";
+        refuse(keys, &["nested"], why, errors);
     }
     if attrs.whole.is_present() {
         if attrs.with.is_none() && !field.damaged {

@@ -143,7 +143,7 @@ fn catch_all(input: &Input, errors: &mut Errors) {
     for variant in &input.variants {
         let Variant { keys, attrs, .. } = variant;
         if !attrs.unknown.is_present() {
-            if input.derive == Derive::Instruction {
+            if input.derive == Derive::Instruction && !variant.damaged {
                 refuse(keys, &["fallback"], "is for the catch-all; add `unknown`", errors);
             }
             continue;

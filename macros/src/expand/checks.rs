@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::scope::Scope;
-use crate::model::{Class, Element, Length, Presence, Storage, Variant};
+use crate::model::{Class, Element, Field, Length, Presence, Source, Storage, Variant};
 
 /// Blocks of statements. Each block stops at its first failure.
 pub(super) fn all(scope: &Scope) -> Vec<TokenStream> {
@@ -13,7 +13,10 @@ pub(super) fn all(scope: &Scope) -> Vec<TokenStream> {
         return Vec::new();
     }
     let layouts = scope.shapes().map(|(_, variant)| layout(scope, variant));
-    layouts.chain(width(scope)).chain(selection(scope)).filter(|block| !block.is_empty()).collect()
+    let fields = scope.shapes().flat_map(|(_, variant)| &variant.fields);
+    let ranges = fields.filter_map(|field| range(scope, field));
+    let all = layouts.chain(ranges).chain(width(scope)).chain(selection(scope));
+    all.filter(|block| !block.is_empty()).collect()
 }
 
 /// Whether a value of the item can end only where its instruction does.
@@ -69,6 +72,29 @@ fn layout(scope: &Scope, variant: &Variant) -> TokenStream {
     checks
 }
 
+/// A field that takes its value from an opcode or a mask must hold all that these can give it.
+fn range(scope: &Scope, field: &Field) -> Option<TokenStream> {
+    let ty = scope.in_constant(field.ty);
+    let (values, message) = match (&field.source, &scope.item.class) {
+        (Source::Folded(fold), _) => {
+            let (first, last) = (fold.first, fold.first + i128::from(fold.count) - 1);
+            let message = format!(
+                "this type cannot hold every value from {first} to {last}; use another, or a \
+                 narrower `fold`"
+            );
+            (quote!(#first, #last), message)
+        }
+        (Source::Number, Class::Mask { codec }) => {
+            let codec = scope.in_constant(codec);
+            let message =
+                "this type cannot hold every bit of the mask; use an unsigned one as wide";
+            (quote!(0, (1 << <#codec as __rt::IntCodec>::BITS) - 1), message.to_owned())
+        }
+        _ => return None,
+    };
+    Some(require(quote!(__p::holds::<#ty>(#values)), field.ty.span(), message))
+}
+
 /// The largest number must fit in what stores it.
 fn width(scope: &Scope) -> Option<TokenStream> {
     let item = scope.item;
@@ -89,7 +115,7 @@ fn width(scope: &Scope) -> Option<TokenStream> {
         Class::Enum { tag } => (int_codec(tag), "value", "tag", largest?),
         Class::Mask { codec } => {
             let mut flags = item.variants[0].fields.iter().rev();
-            let highest = flags.find_map(|field| Some((field.bit?.into(), field.member.span())))?;
+            let highest = flags.find_map(|field| Some((field.bit?.into(), field.bit_span)))?;
             (int_codec(codec), "bit", "mask", highest)
         }
     };

@@ -59,7 +59,7 @@ pub(super) fn of_index(scope: &Scope, set: &Set) -> TokenStream {
     let name = &set.opcodes;
     match scope.item.catch_all() {
         Some(_) => quote!(#name::__from_index(__index)),
-        None => quote!(#name::ALL[__index as __p::usize]),
+        None => quote!(__OPCODES[__index as __p::usize]),
     }
 }
 
@@ -79,10 +79,12 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
     };
     quote! {
         const __NAMES: &[&__p::str] = &[#(#names),*];
+        // A variant named `ALL` would hide the associated constant.
+        const __OPCODES: &[#name] = &[#(#name::#idents),*];
 
         impl #name {
             /// Every opcode, in the order of declaration.
-            pub const ALL: &'static [Self] = &[#(Self::#idents),*];
+            pub const ALL: &'static [Self] = __OPCODES;
 
             /// The instruction's name in text.
             pub const fn name(self) -> &'static __p::str {
@@ -103,7 +105,7 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
             const fn __from_index(__index: __p::u16) -> __p::Option<Self> {
                 match __index {
                     __p::NO_VARIANT | #gap => __p::None,
-                    _ => __p::Some(Self::ALL[(__index - (__index > #gap) as __p::u16) as __p::usize]),
+                    _ => __p::Some(__OPCODES[(__index - (__index > #gap) as __p::u16) as __p::usize]),
                 }
             }
         }

@@ -147,7 +147,7 @@ pub(super) fn reborrow(scope: &Scope, rebuild: TokenStream) -> TokenStream {
             type At<'__x> = #ident<#(#arguments),*>;
 
             #[inline]
-            fn __rebuild<'__x>(__stored: &mut __p::Stored<'__x>) -> __p::Option<Self::At<'__x>> {
+            fn __rebuild<'__x>(__stored: &mut __p::Stored<'__x>) -> __p::Option<<Self as __rt::Reborrow>::At<'__x>> {
                 #rebuild
             }
         }

@@ -1,5 +1,7 @@
 //! The trait with a method for each variant.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Member;
@@ -23,7 +25,10 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
     let doc =
         format!("A method for each variant of `{}`, which `Dispatch` calls.", scope.ident.unraw());
     let has_catch_all = scope.item.catch_all().is_some();
-    let methods = scope.item.variants.iter().map(|variant| {
+    // Two variants with one method are a mistake that is already reported.
+    let mut names = HashSet::new();
+    let distinct = scope.item.variants.iter().filter(|variant| names.insert(variant.method()));
+    let methods = distinct.map(|variant| {
         let (opcodes, ident) = (&set.opcodes, variant.ident);
         let opcode = match (variant.unknown, has_catch_all) {
             (true, _) => quote!(#private::None),

@@ -1,5 +1,6 @@
 //! Where each field's value comes from, and how it is stored.
 
+use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Member, Type};
@@ -18,6 +19,8 @@ pub(crate) struct Field<'a> {
     pub(crate) role: Option<&'static str>,
     /// The bit of a mask's flag.
     pub(crate) bit: Option<u8>,
+    /// The token that decides the bit.
+    pub(crate) bit_span: Span,
     pub(crate) source: Source<'a>,
 }
 
@@ -130,6 +133,7 @@ pub(super) fn lower<'a>(
             doc: &field.doc,
             role: roles.into_iter().find(|(flag, _)| flag.is_present()).map(|(_, role)| role),
             bit,
+            bit_span: bit_span(field),
             source,
         }
     };
@@ -143,10 +147,13 @@ fn default_name(member: &Member) -> String {
     }
 }
 
+fn bit_span(field: &parse::Field) -> Span {
+    field.attrs.bit.as_ref().map_or_else(|| field.ty.span(), |bit| bit.span)
+}
+
 /// Flags are declared from the lowest bit up, because their parameters are stored in that order.
 fn take_bit(field: &parse::Field, next: &mut u64, errors: &mut Errors) -> u8 {
-    let (bit, span) =
-        field.attrs.bit.as_ref().map_or((*next, field.ty.span()), |bit| (**bit, bit.span));
+    let (bit, span) = (field.attrs.bit.as_deref().copied().unwrap_or(*next), bit_span(field));
     if bit >= 64 {
         errors.at(span, format!("bit {bit} is past the end of any mask; use 0 to 63"));
         return 0;

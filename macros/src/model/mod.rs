@@ -6,7 +6,7 @@ mod numbering;
 mod shape;
 mod snippet;
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::Ident;
 use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::{DeriveInput, Expr, Type, parse_quote};
@@ -104,7 +104,7 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
         source: input.item,
         doc: parse::doc(&input.item.attrs),
         runtime: attrs.runtime.as_deref().cloned().unwrap_or_else(|| parse_quote!(::opcodec)),
-        class: class(input),
+        class: class(input, errors),
         is_enum: input.is_enum(),
         context: attrs.context.as_deref(),
         stream: attrs.stream.as_deref(),
@@ -116,18 +116,15 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
     }
 }
 
-fn class(input: &Input) -> Class {
+fn class(input: &Input, errors: &mut Errors) -> Class {
     let attrs = &input.attrs;
     if input.derive == Derive::Instruction {
-        let named = |given: Option<&Ident>, suffix| {
-            let name = format!("{}{suffix}", input.item.ident.unraw());
-            given.cloned().unwrap_or_else(|| Ident::new(&name, Span::call_site()))
-        };
+        let [opcodes, visitor] = names::generated(input, errors);
         return Class::Instructions(Box::new(Set {
             format: attrs.format.as_deref().cloned().unwrap_or_else(|| parse_quote!(__rt::Bytes)),
-            opcodes: named(attrs.opcodes.as_deref(), "Code"),
+            opcodes,
             data: attrs.data.as_deref().cloned(),
-            visitor: named(attrs.visitor.as_deref(), "Visitor"),
+            visitor,
             syntax: attrs.syntax.as_deref().cloned().unwrap_or_else(|| format_ident!("Commas")),
         }));
     }

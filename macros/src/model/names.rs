@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::Span;
+use proc_macro2::{Ident, Span};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
 use super::Variant;
@@ -34,6 +35,23 @@ pub(super) fn check(input: &Input, variants: &[Variant], errors: &mut Errors) {
     }
 }
 
+/// The names of a set's opcode enum and of its visitor trait.
+pub(super) fn generated(input: &Input, errors: &mut Errors) -> [Ident; 2] {
+    let (set, attrs) = (&input.item.ident, &input.attrs);
+    let given = [attrs.opcodes.as_deref(), attrs.visitor.as_deref()];
+    let defaults = ["Code", "Visitor"]
+        .map(|suffix| Ident::new(&format!("{}{suffix}", set.unraw()), Span::call_site()));
+    let names = [0, 1].map(|index| given[index].unwrap_or(&defaults[index]).clone());
+    let others = [("visitor trait", &names[1]), ("opcode enum", &names[0])];
+    let clash = given.into_iter().zip(others).find_map(|(name, (owner, other))| match name? {
+        name if name == set => Some((name, "set")),
+        name => (name == other).then_some((name, owner)),
+    });
+    let Some((name, owner)) = clash else { return names };
+    errors.on(name, format!("`{name}` is the name of the {owner}; choose another"));
+    defaults
+}
+
 fn names_of<'a>(
     variant: &'a Variant,
     source: &'a parse::Variant,
@@ -51,7 +69,12 @@ fn coexist(left: &Variant, right: &Variant) -> bool {
     let shares = |mine: &super::Encoding| {
         right.encodings.iter().any(|theirs| overlap(&mine.versions, &theirs.versions))
     };
-    left.unknown || right.unknown || left.encodings.iter().any(shares)
+    // A variant whose number is a mistake has no encodings, yet surely meets a permanent one.
+    let mut encodings = left.encodings.iter().chain(&right.encodings);
+    encodings.any(super::Encoding::is_permanent)
+        || left.unknown
+        || right.unknown
+        || left.encodings.iter().any(shares)
 }
 
 fn fields(variant: &Variant, source: &parse::Variant, errors: &mut Errors) {

@@ -102,6 +102,7 @@ fn within(range: &Key<Numbers>, most: u64, errors: &mut Errors) -> RangeInclusiv
     clamp(first)..=clamp(last)
 }
 
+/// There are none for the catch-all, or if the variant's number could not be read.
 fn claims(variant: &parse::Variant, errors: &mut Errors) -> Vec<Claim> {
     let attrs = &variant.attrs;
     if attrs.unknown.is_present() {
@@ -111,6 +112,10 @@ fn claims(variant: &parse::Variant, errors: &mut Errors) -> Vec<Claim> {
         let value = evaluate(expr).map_err(|error| errors.push(error)).ok()?;
         Some(Key { value, span: expr.span() })
     });
+    let may_be_pinned = variant.damaged || variant.discriminant.is_some();
+    if may_be_pinned && attrs.code.is_none() && discriminant.is_none() {
+        return Vec::new();
+    }
     let mut claim = |code: Option<&Key<u64>>, versions: Option<&Key<Numbers>>| {
         let code = code.or(discriminant.as_ref());
         let versions = versions.map(|versions| within(versions, u32::MAX.into(), errors));
@@ -128,6 +133,7 @@ fn claims(variant: &parse::Variant, errors: &mut Errors) -> Vec<Claim> {
     if claims.is_empty() {
         claims.push(claim(attrs.code.as_ref(), attrs.versions.as_ref()));
     }
+    refuse_shared_versions(variant, &claims, errors);
     for alias in &attrs.alias {
         if let Alias::Code(code) = alias.value {
             claims.push(Claim {
@@ -139,6 +145,17 @@ fn claims(variant: &parse::Variant, errors: &mut Errors) -> Vec<Claim> {
         }
     }
     claims
+}
+
+fn refuse_shared_versions(variant: &parse::Variant, claims: &[Claim], errors: &mut Errors) {
+    for (index, (later, source)) in claims.iter().zip(&variant.attrs.encoding).enumerate() {
+        let mut earlier = claims[..index].iter().map(|claim| &claim.versions);
+        if let Some(shared) = earlier.find(|versions| overlap(versions, &later.versions)) {
+            let version = shared.start().max(later.versions.start());
+            let message = format!("version {version} already has an encoding; leave it out here");
+            errors.at(source.versions.span, message);
+        }
+    }
 }
 
 impl Numbering<'_> {
@@ -153,16 +170,21 @@ impl Numbering<'_> {
     fn count(&mut self, era: &RangeInclusive<u32>) -> Vec<Grant> {
         let mut grants = Vec::new();
         let mut next = Some(0);
+        // After a number that could not be read, a guess would collide with numbers that are right.
+        let mut lost = false;
         for variant in 0..self.claims.len() {
+            lost |= self.claims[variant].is_empty()
+                && !self.input.variants[variant].attrs.unknown.is_present();
             let mut exists = false;
             for claim in 0..self.claims[variant].len() {
                 let Claim { pinned, versions, is_alias, .. } = &self.claims[variant][claim];
-                if !versions.contains(era.start()) || (*is_alias && !exists) {
+                let applies = versions.contains(era.start()) && (exists || !is_alias);
+                if !applies || (lost && pinned.is_none()) {
                     continue;
                 }
                 let Some(codes) = self.place(variant, claim, *pinned, next) else { continue };
                 if !std::mem::replace(&mut exists, true) {
-                    next = codes.end().checked_add(1);
+                    (next, lost) = (codes.end().checked_add(1), false);
                 }
                 grants.push(Grant { codes, variant, claim });
             }
@@ -230,10 +252,7 @@ impl Numbering<'_> {
         };
         let span = |(variant, claim): (usize, usize)| self.claims[variant][claim].span;
         let both_sides = vec![
-            (
-                span(second),
-                format!("{number} is already used by `{owner}`{when}; choose another `code`"),
-            ),
+            (span(second), format!("{number} is already used by `{owner}`{when}; choose another")),
             (span(first), format!("`{owner}` takes {number} here")),
         ];
         self.faults.entry(second).or_insert(both_sides);

@@ -4,8 +4,10 @@ use darling::FromMeta;
 use darling::ast::NestedMeta;
 use darling::util::Flag;
 use proc_macro2::Ident;
+use quote::ToTokens;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Expr, Type};
+use syn::{Expr, Meta, Token, Type};
 
 use super::Keys;
 use super::split::Entry;
@@ -49,10 +51,31 @@ pub(crate) struct VariantAttrs {
     pub(crate) data: Option<Key<Expr>>,
 }
 
-#[derive(FromMeta)]
 pub(crate) struct EncodingAttrs {
     pub(crate) code: Option<Key<u64>>,
     pub(crate) versions: Key<Numbers>,
+}
+
+impl FromMeta for EncodingAttrs {
+    fn from_meta(meta: &Meta) -> darling::Result<Self> {
+        let misshapen = |tokens: &dyn ToTokens| {
+            let message =
+                "write `encoding(code = 1, versions = 2..)`, where only `code` is optional";
+            syn::Error::new_spanned(tokens, message)
+        };
+        let list = meta.require_list().map_err(|_| misshapen(meta))?;
+        let (mut code, mut versions) = (None, None);
+        for entry in list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)? {
+            if entry.path().is_ident("code") && code.is_none() {
+                code = Some(Key::from_meta(&entry)?);
+            } else if entry.path().is_ident("versions") && versions.is_none() {
+                versions = Some(Key::from_meta(&entry)?);
+            } else {
+                return Err(misshapen(entry.path()).into());
+            }
+        }
+        Ok(Self { code, versions: versions.ok_or_else(|| misshapen(meta))? })
+    }
 }
 
 #[derive(Default, FromMeta)]
@@ -81,6 +104,9 @@ pub(crate) struct FieldAttrs {
     pub(crate) unknown: Flag,
 }
 
+const FLAGS: &str =
+    "own_display terminator unknown fallback whole nested rest escape def use type target";
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Level {
     Item,
@@ -90,6 +116,10 @@ pub(super) enum Level {
 
 impl Level {
     pub(super) fn has(self, key: &str) -> bool {
+        self.keys().any(|known| known == key)
+    }
+
+    fn keys(self) -> impl Iterator<Item = &'static str> {
         let keys = match self {
             Self::Item => {
                 "format stream context reserved opcodes visitor syntax own_display select tag mask \
@@ -103,7 +133,7 @@ impl Level {
                  name bit alias unknown"
             }
         };
-        keys.split(' ').any(|known| known == key)
+        keys.split(' ')
     }
 
     fn place(self) -> &'static str {
@@ -136,20 +166,26 @@ pub(super) fn read<T: FromMeta + Default>(
             {
                 errors.at(span, format!("`{key}` is given twice; remove one"));
             }
-            Err(error) => match right_place(&key, level) {
-                Some(place) => {
-                    errors.at(span, format!("`{key}` belongs on {place}; move it there"))
-                }
-                None => errors.push(error.with_span(&span)),
-            },
+            Err(_) if !level.has(&key) => errors.at(span, misplaced(&key, level)),
+            Err(_) if FLAGS.split(' ').any(|flag| flag == key) => {
+                errors.at(span, format!("`{key}` takes no value; write it alone"));
+            }
+            Err(error) => errors.push(error.with_span(&span)),
         }
         accepted.pop();
     }
     (attrs, keys)
 }
 
-fn right_place(key: &str, level: Level) -> Option<&'static str> {
-    let other =
-        [Level::Variant, Level::Field, Level::Item].into_iter().find(|other| other.has(key));
-    other.filter(|_| !level.has(key)).map(Level::place)
+/// What to do with a key that `level` does not have.
+fn misplaced(key: &str, level: Level) -> String {
+    let levels = [Level::Variant, Level::Field, Level::Item];
+    if let Some(other) = levels.into_iter().find(|other| other.has(key)) {
+        return format!("`{key}` belongs on {}; move it there", other.place());
+    }
+    let keys: Vec<_> = level.keys().collect();
+    match keys.iter().find(|known| strsim::damerau_levenshtein(known, key) <= key.len() / 3) {
+        Some(near) => format!("unknown key `{key}`; did you mean `{near}`?"),
+        None => format!("unknown key `{key}`; {} takes `{}`", level.place(), keys.join("`, `")),
+    }
 }

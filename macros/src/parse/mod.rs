@@ -35,6 +35,7 @@ pub(crate) struct Variant<'a> {
     pub(crate) discriminant: Option<&'a Expr>,
     pub(crate) attrs: VariantAttrs,
     pub(crate) keys: Keys,
+    pub(crate) damaged: bool,
     pub(crate) fields: Vec<Field<'a>>,
 }
 
@@ -96,12 +97,12 @@ fn is_for_variant(key: &str) -> bool {
 }
 
 fn enum_variant<'a>(source: &'a syn::Variant, errors: &mut Errors) -> Variant<'a> {
+    let before = errors.count();
     let entries = split::entries(&source.attrs, Level::Variant, errors);
+    let unsplit = errors.count() > before;
     let discriminant = source.discriminant.as_ref().map(|(_, value)| value);
-    Variant {
-        discriminant,
-        ..variant(&source.ident, &source.attrs, entries, &source.fields, errors)
-    }
+    let variant = variant(&source.ident, &source.attrs, entries, &source.fields, errors);
+    Variant { discriminant, damaged: unsplit || variant.damaged, ..variant }
 }
 
 fn variant<'a>(
@@ -111,7 +112,9 @@ fn variant<'a>(
     fields: &'a Fields,
     errors: &mut Errors,
 ) -> Variant<'a> {
+    let before = errors.count();
     let (attrs, keys) = read(entries, Level::Variant, errors);
+    let damaged = errors.count() > before;
     let field = |(source, member): (&'a syn::Field, Member)| {
         let before = errors.count();
         let entries = split::entries(&source.attrs, Level::Field, errors);
@@ -120,7 +123,7 @@ fn variant<'a>(
         Field { member, ty: &source.ty, doc: doc(&source.attrs), attrs, keys, damaged }
     };
     let fields = fields.iter().zip(fields.members()).map(field).collect();
-    Variant { ident, doc: doc(attributes), discriminant: None, attrs, keys, fields }
+    Variant { ident, doc: doc(attributes), discriminant: None, attrs, keys, damaged, fields }
 }
 
 /// The doc comment, without the space that follows each `///`.

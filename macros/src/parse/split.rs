@@ -41,6 +41,9 @@ fn entry(input: ParseStream, level: Level) -> syn::Result<Entry> {
     let path = ident.into();
     let meta = if input.peek(Token![=]) {
         let eq_token = input.parse()?;
+        if input.is_empty() || input.peek(Token![,]) {
+            return Err(syn::Error::new_spanned(eq_token, "expected a value after this `=`"));
+        }
         Meta::NameValue(MetaNameValue { path, eq_token, value: value(input, &key, level)? })
     } else if input.peek(syn::token::Paren) {
         let content;
@@ -66,8 +69,8 @@ fn value(input: ParseStream, key: &str, level: Level) -> syn::Result<Expr> {
         return input.parse();
     }
     let span = input.span();
-    let ty: Type =
-        input.parse().map_err(|_| syn::Error::new(span, format!("`{key}` takes a type")))?;
+    let no_type = |_| syn::Error::new(span, format!("`{key}` takes a type, without quotes"));
+    let ty: Type = input.parse().map_err(no_type)?;
     Ok(Expr::Verbatim(ty.into_token_stream()))
 }
 

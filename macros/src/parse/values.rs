@@ -188,5 +188,7 @@ fn evaluate_signed(expr: &Expr) -> Result<i128> {
         _ => return Err(unreadable()),
     };
     let in_range = value.filter(|value| value.unsigned_abs() <= 1 << 64);
-    in_range.ok_or_else(|| Error::new_spanned(expr, "this number does not fit in 64 bits"))
+    in_range.ok_or_else(|| {
+        Error::new_spanned(expr, "this number does not fit in 64 bits; use a lower one")
+    })
 }

@@ -11,7 +11,7 @@ pub(super) fn print<T: Value>(value: &T, out: &mut Formatter<'_>) -> fmt::Result
         Kind::Derived(&Schema { class: Class::Instructions(syntax), .. }) => syntax,
         _ => Syntax::Commas,
     };
-    let mut printer = Printer { out, syntax, pending: "", depth: 0, pass: Pass::All };
+    let mut printer = Printer { out, syntax, pending: "", sorting: true, pass: Pass::All };
     if syntax == Syntax::Assignment {
         printer.pass = Pass::Definitions;
         value.visit(&mut printer)?;
@@ -23,7 +23,7 @@ pub(super) fn print<T: Value>(value: &T, out: &mut Formatter<'_>) -> fmt::Result
     value.visit(&mut printer)
 }
 
-/// Which of the outermost value's fields are printed.
+/// Which operands are printed.
 #[derive(Clone, Copy, PartialEq)]
 enum Pass {
     All,
@@ -38,11 +38,17 @@ struct Printer<'p, 'f> {
     syntax: Syntax,
     /// What goes before the next token, if there is one. An absent operand so leaves no trace.
     pending: &'static str,
-    depth: u32,
+    /// Whether the walk is among the instruction's operands, and not inside one.
+    sorting: bool,
     pass: Pass,
 }
 
 impl Printer<'_, '_> {
+    /// Whether the walk is looking for definitions, and prints nothing until it finds one.
+    fn is_searching(&self) -> bool {
+        self.sorting && self.pass == Pass::Definitions
+    }
+
     fn separator(&self) -> &'static str {
         match self.syntax {
             Syntax::Commas => ", ",
@@ -85,10 +91,9 @@ impl OperandVisitor for Printer<'_, '_> {
     }
 
     fn enter(&mut self, schema: &'static Schema, index: usize) -> fmt::Result {
-        self.depth += 1;
         let name = variant_at(schema, index).name;
         match schema.class {
-            _ if schema.selected || (self.depth == 1 && self.pass == Pass::Definitions) => Ok(()),
+            _ if schema.selected || self.is_searching() => Ok(()),
             Class::Instructions(_) => self.token(name, " "),
             Class::Enum => self.token(name, self.before_parameters()),
             Class::Mask | Class::Group { prefix: "" } => Ok(()),
@@ -110,19 +115,25 @@ impl OperandVisitor for Printer<'_, '_> {
     }
 
     fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> fmt::Result {
-        let is_definition = || field.role() == Some(Role::Def);
-        let shown = match self.pass {
-            Pass::Definitions if self.depth == 1 => is_definition(),
-            Pass::Others if self.depth == 1 => !is_definition(),
-            _ => true,
-        };
-        if shown { value.visit(self) } else { Ok(()) }
+        if self.pass == Pass::All || !self.sorting {
+            return value.visit(self);
+        }
+        let is_definition = field.role() == Some(Role::Def);
+        if !is_definition && is_spread(T::KIND) {
+            return value.visit(self);
+        }
+        if is_definition == (self.pass == Pass::Definitions) {
+            self.sorting = false;
+            value.visit(self)?;
+            self.sorting = true;
+        }
+        Ok(())
     }
 
     fn leave(&mut self, schema: &'static Schema) -> fmt::Result {
-        self.depth -= 1;
         match schema.class {
-            _ if schema.selected || self.syntax == Syntax::Assignment => Ok(()),
+            _ if schema.selected || self.is_searching() => Ok(()),
+            _ if self.syntax == Syntax::Assignment && !self.pending.is_empty() => Ok(()),
             Class::Enum | Class::Mask if self.pending != OPEN => self.close(")"),
             Class::Group { prefix: "" } => Ok(()),
             _ => self.close(""),
@@ -150,8 +161,17 @@ impl OperandVisitor for Printer<'_, '_> {
     }
 
     fn own_text(&mut self, text: &dyn Display) -> Result<bool, fmt::Error> {
+        if self.is_searching() {
+            return Ok(true);
+        }
         self.token(text, self.separator()).map(|()| true)
     }
+}
+
+/// Whether a value's fields count as operands of the instruction that holds it.
+fn is_spread(kind: Kind) -> bool {
+    let Kind::Derived(schema) = kind else { return false };
+    matches!(schema.class, Class::Instructions(_) | Class::Group { prefix: "" })
 }
 
 /// Whether a value's own commas could be taken for those of the list around it.
