@@ -1,0 +1,7 @@
+use opcodec::{Bytes, Instruction};
+
+#[derive(Instruction)]
+#[op(format = Bytes, unknown)]
+struct Other(u8);
+
+fn main() {}

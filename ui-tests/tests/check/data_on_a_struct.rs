@@ -1,0 +1,7 @@
+use opcodec::{Bytes, Instruction};
+
+#[derive(Instruction)]
+#[op(format = Bytes, data = u8)]
+struct Nop;
+
+fn main() {}

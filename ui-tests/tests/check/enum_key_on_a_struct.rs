@@ -1,0 +1,7 @@
+use opcodec::Operand;
+
+#[derive(Operand)]
+#[op(tag = u8, reserved = 3)]
+struct Reg(u8);
+
+fn main() {}

@@ -1,0 +1,9 @@
+use opcodec::Operand;
+
+#[derive(Operand)]
+struct Flags {
+    #[op(bit = 1)]
+    a: bool,
+}
+
+fn main() {}

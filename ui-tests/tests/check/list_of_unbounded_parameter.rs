@@ -1,0 +1,5 @@
+use opcodec::List;
+
+struct Args<'a, T>(List<'a, T>);
+
+fn main() {}

@@ -1,0 +1,8 @@
+use opcodec::Instruction;
+
+#[derive(Instruction)]
+enum Op {
+    Nop,
+}
+
+fn main() {}

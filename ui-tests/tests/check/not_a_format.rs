@@ -1,0 +1,9 @@
+use opcodec::{Bits, Instruction};
+
+#[derive(Instruction)]
+#[op(format = Bits)]
+enum Op {
+    Nop,
+}
+
+fn main() {}

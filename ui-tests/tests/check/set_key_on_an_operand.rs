@@ -1,0 +1,10 @@
+use opcodec::Operand;
+
+#[derive(Operand)]
+#[op(visitor = Modes)]
+enum Mode {
+    #[op(terminator)]
+    Fast,
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use opcodec::Operand;
+
+#[derive(Operand)]
+#[op(prefix = "r")]
+enum Mode {
+    Fast,
+}
+
+fn main() {}
