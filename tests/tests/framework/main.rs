@@ -1,0 +1,18 @@
+//! The derives and the runtime as a user meets them, with the exact bytes that each feature gives.
+
+#[macro_use]
+mod expect;
+
+mod catch_all;
+mod context;
+mod derived_properties;
+mod generics;
+mod hard_operands;
+pub mod hygiene;
+mod large_set;
+mod numbering;
+mod operands;
+mod reported_faults;
+mod schema;
+mod stream_properties;
+mod text;
