@@ -1,0 +1,13 @@
+//! Runs the manual's examples.
+
+#[doc = include_str!("../../docs/instructions.md")]
+mod instructions {}
+
+#[doc = include_str!("../../docs/operands.md")]
+mod operands {}
+
+#[doc = include_str!("../../docs/context.md")]
+mod context {}
+
+#[doc = include_str!("../../docs/limits.md")]
+mod limits {}
