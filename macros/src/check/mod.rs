@@ -173,3 +173,21 @@ fn catch_all(input: &Input, errors: &mut Errors) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// These items are too large for a file among the compile-error tests.
+    #[test]
+    fn members_past_the_limit_are_refused() {
+        let errors_of = |source: String| {
+            let (item, mut errors) = (syn::parse_str(&source).unwrap(), Errors::default());
+            input(&crate::parse::input(Derive::Operand, &item, &mut errors), &mut errors);
+            errors.into_tokens().unwrap_or_default().to_string()
+        };
+        let members = "A,".repeat(65_536);
+        assert!(errors_of(format!("enum E {{ {members} }}")).contains("limit is 65535 variants"));
+        assert!(errors_of(format!("struct S({members});")).contains("limit is 65535 fields"));
+    }
+}

@@ -41,7 +41,7 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
         #[doc = #doc]
         #[allow(
             unused, nonstandard_style, unreachable_pub, unused_lifetimes, single_use_lifetimes,
-            clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
+            private_interfaces, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
         )]
         #visibility trait #name #generics #bounds {
             /// What each method returns.

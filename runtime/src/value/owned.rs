@@ -13,8 +13,8 @@ use crate::stream::{Buffer, Bytes, Reader};
 
 /// An instruction or operand in memory of its own, so that it can outlive what it borrowed.
 ///
-/// It needs no context, and holds even a value that cannot be encoded. Two are equal if all their
-/// parts are, with floats compared by their bits.
+/// It needs no context, and holds even a value that cannot be encoded. A mask is kept as its
+/// bits. Two are equal if all their parts are, with floats compared by their bits.
 ///
 /// ```
 /// use opcodec::{Bytes, Instruction, Owned};

@@ -51,6 +51,42 @@ fn type_and_const_parameters() {
 }
 
 #[test]
+fn type_parameters_can_be_optional_nested_or_given_a_length() {
+    #[derive(Debug, PartialEq, Instruction)]
+    #[op(format = Bytes, code = 9)]
+    struct Inner;
+
+    #[derive(Debug, PartialEq, Instruction)]
+    #[op(format = ToEnd<Bytes>)]
+    enum Op<T, I> {
+        Optional(Option<T>),
+        Conditional(bool, #[op(when = _0)] Option<T>),
+        Given(u8, #[op(len = _0)] Vec<T>),
+        Nested(#[op(nested)] I),
+    }
+
+    type Narrow = Op<u8, Inner>;
+    assert_bytes! {
+        Narrow::Optional(Some(7)) => [0, 7],
+        Narrow::Conditional(true, Some(7)) => [1, 1, 7],
+        Narrow::Given(1, vec![7]) => [2, 1, 7],
+        Narrow::Nested(Inner) => [3, 9],
+    }
+}
+
+#[test]
+fn a_type_parameter_can_be_folded() {
+    #[derive(Debug, PartialEq, Operand)]
+    struct Small<T>(T);
+
+    #[derive(Debug, PartialEq, Instruction)]
+    #[op(format = Bytes)]
+    struct Get<T: opcodec::Integer>(#[op(fold = 0..2, escape)] T);
+
+    assert_bytes!(Get(Small(1u16)) => [1], Get(2u16) => [2, 2, 0]);
+}
+
+#[test]
 fn several_lifetimes_borrow_from_one_input() {
     #[derive(Debug, PartialEq, Instruction)]
     #[op(format = Bytes)]
@@ -63,7 +99,9 @@ fn several_lifetimes_borrow_from_one_input() {
 #[test]
 fn an_owned_instruction_outlives_its_input() {
     let bytes = [0, 1, b'a', 0, 1, 0xff];
-    let kept = Owned::new(&Table::decode(&bytes.to_vec()).unwrap());
+    let input = bytes.to_vec();
+    let kept = Owned::new(&Table::decode(&input).unwrap());
+    drop(input);
     assert_eq!(Table::encode_all([kept.get()]).unwrap(), bytes);
     assert_eq!(format!("{kept:?}"), r#"Owned(Table [("a", [-1])])"#);
     assert_eq!(kept, Owned::new(&Table(List::new(&[Entry("a".into(), List::new(&[-1]))]))));

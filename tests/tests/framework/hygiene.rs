@@ -99,6 +99,14 @@ pub mod shadowed {
 )]
 pub mod strict_lints {
     declare_all!(opcodec);
+
+    #[derive(Debug, Clone, Copy, opcodec::Operand)]
+    struct Private(u8);
+
+    /// Its visitor has to name a private type.
+    #[derive(Debug, Clone, Copy, opcodec::Instruction)]
+    #[op(format = opcodec::Bytes)]
+    pub struct Public(Private);
 }
 
 #[test]
@@ -132,7 +140,12 @@ fn fields_can_have_any_name() {
 }
 
 #[test]
-#[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "the names are the test")]
+#[allow(
+    non_camel_case_types,
+    clippy::upper_case_acronyms,
+    clippy::enum_variant_names,
+    reason = "the names are the test"
+)]
 fn variants_can_have_the_names_of_generated_items() {
     #[derive(Debug, PartialEq, Instruction)]
     #[op(format = opcodec::Bytes)]

@@ -120,8 +120,14 @@ fn trailing_operands_fill_the_stated_length() {
 
 #[test]
 fn what_would_read_back_as_another_value_is_refused() {
+    #[derive(Debug, PartialEq, Operand)]
+    struct Tail(u8, Option<u8>);
+
     let gap = "it follows an absent or open-ended operand, and would be read as that one";
     assert_eq!(refusal(Framed::Wait(7, None, Some(1))), invalid(gap));
+    assert_eq!(refusal(One([Tail(1, None), Tail(2, None)])), invalid(gap));
+    assert_eq!(refusal(One(vec![Tail(1, None), Tail(2, None)])), invalid(gap));
+    assert_bytes!(One([Some(1u8), None, None]) => [0, 1]);
     let odd = "bytes that run to the end must fill whole units";
     assert_eq!(refusal(Framed::Raw(b"a")), invalid(odd));
     let long = Framed::Call(List::new(&[0; 255]));
