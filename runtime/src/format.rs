@@ -51,6 +51,10 @@ use crate::stream::{
 /// assert_eq!(Op::encode_all(&[Op::Pong(5, None), Op::Ping])?, [1, 2, 5, 0, 0, 0]);
 /// # Ok::<(), Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a format",
+    note = "use `Bytes`, `Words32`, `Tagged<Bits, Fixed<4>>` or another, or implement `Format`"
+)]
 pub trait Format: 'static {
     /// The units that instructions are made of.
     type Stream: Stream;

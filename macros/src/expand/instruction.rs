@@ -65,7 +65,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
             const __SELECTED: __p::bool = #selected;
 
             #[inline]
-            fn opcode(&self) -> Self::OpCode {
+            fn opcode(&self) -> #opcode_type {
                 let __index = <Self as __rt::Instruction<#input>>::__index(self);
                 #opcode
             }

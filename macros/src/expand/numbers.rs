@@ -128,7 +128,7 @@ pub(super) fn number_of_self(scope: &Scope) -> TokenStream {
     let arms = item.variants.iter().filter_map(|variant| {
         let number = match variant.fold() {
             _ if variant.unknown => unknown_number(scope, variant),
-            Some((index, fold)) => folded_number(scope, index, fold),
+            Some((index, fold)) => folded_number(scope, variant, index, fold),
             None => return None,
         };
         let pattern = scope.with_locals(variant);
@@ -164,9 +164,10 @@ fn unknown_number(scope: &Scope, variant: &Variant) -> TokenStream {
     }
 }
 
-fn folded_number(scope: &Scope, index: usize, Fold { first, count, escape }: &Fold) -> TokenStream {
-    let name = local(index);
-    let offset = quote!(__p::fold(#name, #first, #count));
+fn folded_number(scope: &Scope, variant: &Variant, index: usize, fold: &Fold) -> TokenStream {
+    let Fold { first, count, escape } = fold;
+    let (name, ty) = (local(index), variant.fields[index].ty);
+    let offset = quote!(__p::fold::<#ty>(#name, #first, #count));
     if escape.is_some() {
         return quote!(__first + #offset.unwrap_or(#count));
     }

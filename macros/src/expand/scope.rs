@@ -94,7 +94,9 @@ impl<'a> Scope<'a> {
     }
 
     fn value_bounds(&self) -> Vec<TokenStream> {
-        self.generic_fields().map(|Field { ty, .. }| quote!(#ty: __rt::Value)).collect()
+        // A bound on an `Option` would say nothing of the type inside it.
+        let types = self.generic_fields().map(|field| field.storage().map_or(field.ty, |it| it.ty));
+        types.map(|ty| quote!(#ty: __rt::Value)).collect()
     }
 
     fn generic_fields(&self) -> impl Iterator<Item = &Field<'a>> {

@@ -52,9 +52,14 @@ fn codec(scope: &Scope, storage: &Storage) -> TokenStream {
         Element::With(codec) => quote!(#codec),
     };
     let trailing = matches!(storage.presence, Presence::Trailing);
+    // A context that is spelled out makes a mismatch an error at the field.
+    let context = match (&storage.context, &storage.length) {
+        (None, None) => scope.context.clone(),
+        _ => quote!(_),
+    };
     let codec = match &storage.length {
         None if matches!(storage.element, Element::Natural) && !trailing => {
-            return quote!(<#ty as __rt::Operand<#input, #stream, _>>);
+            return quote!(<#ty as __rt::Operand<#input, #stream, #context>>);
         }
         None => element,
         Some(Length::Counted(count)) => quote_spanned!(span=> __p::Counted<#count, #element>),
@@ -62,9 +67,9 @@ fn codec(scope: &Scope, storage: &Storage) -> TokenStream {
         Some(Length::Rest) => quote_spanned!(span=> __p::ToEnd<#element>),
     };
     if trailing {
-        quote_spanned!(span=> <__p::Trailing<#codec> as __rt::Codec<#input, __p::Option<#ty>, #stream, _>>)
+        quote_spanned!(span=> <__p::Trailing<#codec> as __rt::Codec<#input, __p::Option<#ty>, #stream, #context>>)
     } else {
-        quote_spanned!(span=> <#codec as __rt::Codec<#input, #ty, #stream, _>>)
+        quote_spanned!(span=> <#codec as __rt::Codec<#input, #ty, #stream, #context>>)
     }
 }
 
@@ -76,6 +81,9 @@ pub(super) fn bound(scope: &Scope, storage: &Storage) -> Option<TokenStream> {
         _ if storage.context.is_some() => return None,
         (Some(_), _) => quote!(#ty: __p::Sequence<#input, #element, #stream, ()>),
         (None, Element::Natural) => quote!(#ty: __rt::Operand<#input, #stream, #context>),
+        (None, Element::Nested) => quote! {
+            #ty: __rt::Instruction<#input, Context = #context, Format: __rt::Format<Stream = #stream>>
+        },
         (None, _) => quote!(#element: __rt::Codec<#input, #ty, #stream, #context>),
     })
 }
@@ -240,8 +248,9 @@ pub(super) fn encode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
         let step = match &field.source {
             Source::Stream(storage) => encode(scope, storage, index),
             Source::Folded(Fold { first, count, escape: Some(storage) }) => {
-                let (name, stored) = (local(index), encode(scope, storage, index).into_block());
-                Step::Block(quote!(if __p::fold(#name, #first, #count).is_none() #stored))
+                let (name, ty) = (local(index), field.ty);
+                let stored = encode(scope, storage, index).into_block();
+                Step::Block(quote!(if __p::fold::<#ty>(#name, #first, #count).is_none() #stored))
             }
             _ => return TokenStream::new(),
         };
@@ -287,9 +296,11 @@ pub(super) fn update(variant: &Variant, locals: Locals) -> Option<TokenStream> {
             Presence::Always => quote!(__nested),
             _ => quote!(__p::Some(__nested)),
         };
+        let ty = storage.ty;
+        let update = quote_spanned!(ty.span()=> <#ty as __rt::Instruction>::update);
         statements.extend(quote! {
             match #nested {
-                #pattern => __rt::Instruction::update(__nested, __cx),
+                #pattern => #update(__nested, __cx),
                 _ => {}
             }
         });

@@ -95,7 +95,9 @@ pub trait Operand<'a, S: Stream, C = ()>: Value {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a codec for `{T}` on the stream `{S}` in the context `{C}`",
-    note = "implement `Codec` for it, or name another codec in `#[op(with = ...)]`"
+    note = "implement `Codec` for it, or name another codec in `#[op(with = ...)]`",
+    note = "`count`, `len` and `rest` need a list or string, whose elements are `Clone` and get their context from `each`",
+    note = "`nested` needs an instruction set of the same stream, and `context = ...` if its context differs"
 )]
 pub trait Codec<'a, T, S: Stream, C = ()> {
     /// Reads one value.

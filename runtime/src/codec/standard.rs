@@ -1,6 +1,6 @@
 //! The natural encodings of Rust's own types.
 
-use super::composed::{Sequence, ToEnd, Trailing};
+use super::composed::{AFTER_END, Sequence, ToEnd, Trailing};
 use super::{Codec, Natural, Operand};
 use crate::error::Error;
 use crate::list::List;
@@ -61,7 +61,11 @@ impl<'a, T: Operand<'a, S, C>, S: Stream, C, const N: usize> Operand<'a, S, C> f
 
     #[inline]
     fn encode(&self, writer: &mut Writer<'_, S>, cx: &C) -> Result<(), Error> {
-        self.iter().try_for_each(|element| element.encode(writer, cx))
+        self.iter().try_for_each(|element| {
+            let (closed, start) = (writer.closed, writer.position());
+            element.encode(writer, cx)?;
+            if closed && writer.position() != start { Err(AFTER_END) } else { Ok(()) }
+        })
     }
 }
 
