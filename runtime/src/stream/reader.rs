@@ -6,7 +6,8 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use super::{
-    Geometry, Stream, check_signed, check_unsigned, check_width, low_mask, padding, sign_extend,
+    Bits, Geometry, Stream, check_signed, check_unsigned, check_width, low_mask, padding,
+    sign_extend,
 };
 use crate::error::{Error, ErrorKind};
 
@@ -285,6 +286,37 @@ impl<'a, S: Stream> Reader<'a, S> {
         };
         word >> (bit_offset % 8)
     }
+}
+
+impl Reader<'_, Bits> {
+    /// The bits that start `ahead` bits past the position, lowest first. At least 56 are there.
+    ///
+    /// It cannot fail: bits past the end have no meaning. So a decoder can take many fields, and
+    /// check for the end once, with [`skip`](Self::skip).
+    ///
+    /// ```
+    /// let mut reader = opcodec::Reader::<opcodec::Bits>::new(&[0x21, 0x43]);
+    /// assert_eq!([0, 4, 12].map(|ahead| reader.peek_bits(ahead) & 0xf), [1, 2, 4]);
+    /// reader.skip(4)?;
+    /// assert_eq!(reader.peek_bits(4) & 0xf, 3);
+    /// reader.peek_bits(u64::MAX);
+    /// # Ok::<(), opcodec::Error>(())
+    /// ```
+    #[inline(always)]
+    pub fn peek_bits(&self, ahead: u64) -> u64 {
+        let bit_offset = self.bit_offset.wrapping_add(ahead);
+        let start = (bit_offset / 8) as usize;
+        match self.bytes.get(start..start.wrapping_add(8)).and_then(<[u8]>::first_chunk) {
+            Some(chunk) => u64::from_le_bytes(*chunk) >> (bit_offset % 8),
+            None => last_bits(self.bytes, bit_offset),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn last_bits(bytes: &[u8], bit_offset: u64) -> u64 {
+    Reader::<Bits>::new(bytes).bits_at(bit_offset)
 }
 
 /// Up to eight bytes as a little-endian number.
