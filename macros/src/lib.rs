@@ -23,8 +23,9 @@ use crate::parse::Derive;
 
 /// Makes an enum an instruction set, or a struct one instruction.
 ///
-/// It implements `Instruction`, `Dispatch`, `Value`, `Reborrow` and `Display`. Beside a type `Op` it
-/// declares `OpCode`, an enum of the opcodes, and `OpVisitor`, a trait with a method for each variant.
+/// It implements `Instruction`, `Dispatch`, `Interpret`, `Value`, `Reborrow` and `Display`. Beside a
+/// type `Op` it declares `OpCode`, an enum of the opcodes, and three traits with a method for each
+/// variant: `OpVisitor`, `OpBuilder` and `OpHandler`.
 ///
 #[doc = include_str!("attributes.md")]
 #[proc_macro_derive(Instruction, attributes(op))]

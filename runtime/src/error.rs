@@ -74,6 +74,14 @@ pub enum ErrorKind {
     NotInVersion { version: u32 },
     /// The output buffer must hold `needed` bytes.
     BufferTooSmall { needed: u64 },
+    /// The builder's `label`, counted from 0 as they are made, is used and never bound.
+    UnboundLabel { label: u32 },
+    /// The builder's `label` is bound more than once.
+    LabelBoundTwice { label: u32 },
+    /// The label lies `distance` units from the operand's origin, which its type cannot hold.
+    LabelOutOfRange { distance: i64 },
+    /// The label lies `distance` units from the operand's origin, which is no multiple of `step`.
+    MisalignedLabel { distance: i64, step: u32 },
     /// A rule of the format is broken, as `reason` says.
     Invalid { reason: &'static str },
     /// A rule of the format is broken by `value`. The `reason` follows the value in the message.
@@ -193,14 +201,23 @@ impl fmt::Display for ErrorKind {
             }
             Self::NotInVersion { version } => write!(f, "it does not exist in version {version}"),
             Self::BufferTooSmall { needed } => write!(f, "the buffer must hold {needed} bytes"),
+            Self::UnboundLabel { label } => write!(f, "label {label} is never bound"),
+            Self::LabelBoundTwice { label } => write!(f, "label {label} is bound twice"),
+            Self::LabelOutOfRange { distance } => {
+                write!(f, "the label is out of range, at a distance of {distance}")
+            }
+            Self::MisalignedLabel { distance, step } => {
+                write!(f, "the label's distance of {distance} is not a multiple of {step}")
+            }
             Self::Invalid { reason } => f.write_str(reason),
             Self::InvalidValue { value, reason } => write!(f, "{value} {reason}"),
         }
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Error {
+    /// Writes all that goes before the cause.
+    pub(crate) fn write_place(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let position = self.position;
         match self.unit_bits {
             0 => {}
@@ -221,6 +238,13 @@ impl fmt::Display for Error {
             }
             f.write_str(": ")?;
         }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_place(f)?;
         self.kind.fmt(f)
     }
 }

@@ -110,6 +110,15 @@ pub trait Instruction<'a>: Value {
         Ok(encoder.into_bytes())
     }
 
+    /// An empty [`Builder`](crate::Builder), for code with labels.
+    #[cfg(feature = "alloc")]
+    fn builder() -> crate::Builder<Self::At<'static>>
+    where
+        Self: crate::Reborrow,
+    {
+        crate::Builder::new()
+    }
+
     /// Encodes this instruction at the start of `room`, and returns the part that it took.
     ///
     /// # Errors

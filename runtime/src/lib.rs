@@ -39,7 +39,7 @@
 //! # Features
 //!
 //! The crate is `no_std`. Without any feature it decodes, prints, and encodes into a fixed buffer.
-//! `alloc` adds [`Encoder`], [`Buffer`], [`Owned`], and `Vec` and `String` operands. `std` (the
+//! `alloc` adds [`Encoder`], [`Builder`], [`Buffer`], [`Owned`], and `Vec` and `String` operands. `std` (the
 //! default) adds the conversion of an [`Error`] to `std::io::Error`.
 
 #![no_std]
@@ -51,31 +51,40 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[cfg(feature = "alloc")]
+mod builder;
 mod checks;
 mod codec;
 mod context;
 mod decoder;
+mod emit;
 #[cfg(feature = "alloc")]
 mod encoder;
 mod error;
 mod format;
 mod frame;
 mod instruction;
+mod interpreter;
 mod list;
 mod numbering;
 pub mod schema;
 mod stream;
 mod string;
+mod target;
 mod value;
 
+#[cfg(feature = "alloc")]
+pub use builder::{Builder, Built};
 pub use codec::{Codec, Fixed, IntCodec, Integer, Natural, Operand, SignedVbr, Sleb, Uleb, Vbr};
 pub use context::{Context, ElementContext, Version};
 pub use decoder::Decoder;
+pub use emit::IntoOperand;
 #[cfg(feature = "alloc")]
 pub use encoder::Encoder;
 pub use error::{Error, ErrorKind};
 pub use format::{Format, Framing, Header, LengthAndOpcode, Tagged, ToEnd};
 pub use instruction::{Dispatch, Instruction, StreamOf, VariantData};
+pub use interpreter::{Flow, Interpret, Interpreter, RunError, RunErrorKind};
 pub use list::{List, ListIter};
 pub use opcodec_macros::{Instruction, Operand};
 #[cfg(feature = "alloc")]
@@ -85,6 +94,7 @@ pub use stream::{
     Writer,
 };
 pub use string::Str;
+pub use target::{Abs, AnyTarget, FromEnd, FromStart, FromZero, Label, Origin, Place, Rel, Target};
 #[cfg(feature = "alloc")]
 pub use value::Owned;
 pub use value::{OperandVisitor, Reborrow, Scalar, Value};
@@ -92,9 +102,12 @@ pub use value::{OperandVisitor, Reborrow, Scalar, Value};
 /// What generated code calls. It changes with the derives, and is no part of the public API.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "alloc")]
+    pub use crate::builder::Replay;
     pub use crate::checks::*;
     pub use crate::codec::composed::*;
     pub use crate::codec::runs::*;
+    pub use crate::emit::Emit;
     pub use crate::frame::*;
     pub use crate::numbering::*;
     pub use crate::value::{Stored, field_at, variant_at};

@@ -150,8 +150,39 @@ pub enum Kind {
     List(&'static Kind),
     /// Exactly `length` operands of the kind `element`.
     Array { element: &'static Kind, length: usize },
+    /// A branch target.
+    Target(&'static Addressing),
     /// A derived type.
     Derived(&'static Schema),
+}
+
+/// How a branch target's number names a position: the anchor, plus `offset`, plus the number times
+/// `scale`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Addressing {
+    /// What it counts from.
+    pub anchor: Anchor,
+    /// The units from the anchor to the position of a zero.
+    pub offset: i32,
+    /// The units in one step.
+    pub scale: i32,
+    /// The width of the number's Rust type.
+    pub bits: u32,
+    /// Whether that type is signed.
+    pub signed: bool,
+}
+
+/// What a branch target counts from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Anchor {
+    /// The start of the code.
+    Zero,
+    /// The start of its instruction.
+    Start,
+    /// The end of its instruction.
+    End,
 }
 
 impl Kind {
@@ -176,6 +207,7 @@ impl Kind {
                 variants: [Variant { fields: [only], .. }],
                 ..
             }) => only.role(),
+            Self::Target(_) => Some(Role::Target),
             _ => None,
         }
     }

@@ -148,7 +148,7 @@ impl<'a> Sink<'a> {
     }
 }
 
-fn fields_method(shape: &Shape) -> Ident {
+pub(super) fn fields_method(shape: &Shape) -> Ident {
     format_ident!("__opcodec_fields_{}", shape.0[0])
 }
 

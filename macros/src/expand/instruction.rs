@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use super::decode::{Sink, field_readers};
 use super::scope::{Header, Scope, literal, locals};
 use super::storage::{self, Locals};
-use super::{numbers, opcode, visitor};
+use super::{handler, numbers, opcode, visitor};
 use crate::model::{Set, Shape, Variant};
 
 /// The bodies of the functions that the two traits require.
@@ -15,6 +15,7 @@ pub(super) struct Bodies {
     pub(super) index: TokenStream,
     pub(super) decode: TokenStream,
     pub(super) dispatch: TokenStream,
+    pub(super) step: TokenStream,
     pub(super) number: TokenStream,
     pub(super) write_operands: TokenStream,
     pub(super) update: TokenStream,
@@ -28,6 +29,7 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
         index: quote!(self.__opcodec_index()),
         decode: value.entry(),
         dispatch: visitor.entry(),
+        step: handler::step(scope, set),
         number: numbers::number_of_self(scope),
         write_operands: write_operands(scope),
         update: update(scope),
@@ -44,7 +46,7 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
 }
 
 pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStream {
-    let Bodies { schema, index, decode, dispatch, number, write_operands, update, overrides } =
+    let Bodies { schema, index, decode, dispatch, step, number, write_operands, update, overrides } =
         bodies;
     let Scope { item, ty, input, stream, context, .. } = scope;
     let Header { params, bounds } = scope.codec_header(&[]);
@@ -52,7 +54,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
     let (opcode_type, opcode) =
         (opcode::of_instruction(scope, set, &quote!(__p)), opcode::of_index(scope, set));
     let inline = (!numbers::is_large(item)).then(|| quote!(#[inline]));
-    let data = data(scope, set);
+    let (data, interpret) = (data(scope, set), handler::with_body(scope, set, &step));
     let (dispatch, display) = (dispatch_impl(scope, set, &dispatch), display(scope));
     quote! {
         #[automatically_derived]
@@ -96,6 +98,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
         }
 
         #dispatch
+        #interpret
         #display
         #data
     }

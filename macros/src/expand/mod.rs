@@ -2,8 +2,10 @@
 //!
 //! Generated code reaches the runtime as `__rt`, and its hidden helpers and `core` as `__p`.
 
+mod builder;
 mod checks;
 mod decode;
+mod handler;
 mod instruction;
 mod mask;
 mod numbers;
@@ -43,6 +45,8 @@ fn with_declarations(scope: &Scope, mut hidden: TokenStream) -> TokenStream {
     let mut declarations = TokenStream::new();
     if let Class::Instructions(set) = &scope.item.class {
         declarations.extend([opcode::declare(scope, set), visitor::declare(scope, set)]);
+        declarations.extend(builder::declare(scope, set));
+        declarations.extend(handler::declare(scope, set));
         hidden.extend(opcode::implement(scope, set));
     }
     let runtime = &scope.item.runtime;

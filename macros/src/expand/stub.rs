@@ -17,6 +17,7 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
                 index: never(),
                 decode: never(),
                 dispatch: never(),
+                step: never(),
                 number: never(),
                 write_operands: never(),
                 update: never(),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::Member;
 use syn::ext::IdentExt;
@@ -25,10 +25,8 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
     let doc =
         format!("A method for each variant of `{}`, which `Dispatch` calls.", scope.ident.unraw());
     let has_catch_all = scope.item.catch_all().is_some();
-    // Two variants with one method are a mistake that is already reported.
-    let mut names = HashSet::new();
-    let distinct = scope.item.variants.iter().filter(|variant| names.insert(variant.method()));
-    let methods = distinct.map(|variant| {
+    let lints = lints();
+    let methods = distinct(scope).map(|variant| {
         let (opcodes, ident) = (&set.opcodes, variant.ident);
         let opcode = match (variant.unknown, has_catch_all) {
             (true, _) => quote!(#private::None),
@@ -39,10 +37,7 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
     });
     quote! {
         #[doc = #doc]
-        #[allow(
-            unused, nonstandard_style, unreachable_pub, unused_lifetimes, single_use_lifetimes,
-            private_interfaces, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction
-        )]
+        #lints
         #visibility trait #name #generics #bounds {
             /// What each method returns.
             type Output;
@@ -55,19 +50,39 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
     }
 }
 
+/// Two variants with one method are a mistake that is already reported.
+pub(super) fn distinct<'a>(scope: &'a Scope) -> impl Iterator<Item = &'a Variant<'a>> {
+    let mut names = HashSet::new();
+    scope.item.variants.iter().filter(move |variant| names.insert(variant.method()))
+}
+
+/// The name of a method's parameter for the field.
+pub(super) fn parameter(field: &Field) -> Ident {
+    match field.member {
+        Member::Named(name) => name.clone(),
+        Member::Unnamed(index) => format_ident!("_{}", index.index),
+    }
+}
+
+/// The `allow` attribute of a generated trait.
+pub(super) fn lints() -> TokenStream {
+    quote! {
+        #[allow(
+            unused, deprecated, nonstandard_style, unreachable_pub, unused_lifetimes,
+            single_use_lifetimes, private_interfaces, clippy::all, clippy::pedantic, clippy::nursery,
+            clippy::restriction
+        )]
+    }
+}
+
 fn method(variant: &Variant, opcode: &TokenStream) -> TokenStream {
-    let parameters = variant.fields.iter().map(|Field { member, ty, .. }| match member {
-        Member::Named(name) => quote!(#name: #ty),
-        Member::Unnamed(index) => {
-            let name = format_ident!("_{}", index.index);
-            quote!(#name: #ty)
-        }
-    });
+    let names = variant.fields.iter().map(parameter);
+    let types = variant.fields.iter().map(|field| field.ty);
     let (name, doc) = (variant.method(), format!("Receives the operands of `{}`.", variant.name));
     quote! {
         #[doc = #doc]
         #[inline]
-        fn #name(&mut self, #(#parameters),*) -> Self::Output {
+        fn #name(&mut self, #(#names: #types),*) -> Self::Output {
             Self::otherwise(self, #opcode)
         }
     }

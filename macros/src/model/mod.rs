@@ -6,6 +6,7 @@ mod numbering;
 mod shape;
 mod snippet;
 
+use darling::util::Flag;
 use proc_macro2::Ident;
 use quote::format_ident;
 use syn::ext::IdentExt;
@@ -47,6 +48,8 @@ pub(crate) struct Set {
     pub(crate) format: Type,
     pub(crate) opcodes: Ident,
     pub(crate) visitor: Ident,
+    pub(crate) builder: Option<Ident>,
+    pub(crate) handler: Option<Ident>,
     pub(crate) syntax: Ident,
     /// The type of the constants that variants carry.
     pub(crate) data: Option<Type>,
@@ -87,8 +90,16 @@ impl Variant<'_> {
 
     /// The visitor's method for this variant.
     pub(crate) fn method(&self) -> Ident {
-        let name = heck::ToSnakeCase::to_snake_case(&*self.ident.unraw().to_string());
-        format_ident!("visit_{name}")
+        format_ident!("visit_{}", self.snake_case())
+    }
+
+    /// The builder's method and the handler for this variant.
+    pub(crate) fn verb(&self) -> Ident {
+        names::as_method(&self.snake_case())
+    }
+
+    fn snake_case(&self) -> String {
+        heck::ToSnakeCase::to_snake_case(&*self.ident.unraw().to_string())
     }
 }
 
@@ -119,12 +130,17 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
 fn class(input: &Input, errors: &mut Errors) -> Class {
     let attrs = &input.attrs;
     if input.derive == Derive::Instruction {
-        let [opcodes, visitor] = names::generated(input, errors);
+        let [opcodes, visitor, builder, handler] = names::generated(input, errors);
+        // A set that its context selects stands only inside another.
+        let unless =
+            |flag: Flag, name| (!flag.is_present() && attrs.select.is_none()).then_some(name);
         return Class::Instructions(Box::new(Set {
             format: attrs.format.as_deref().cloned().unwrap_or_else(|| parse_quote!(__rt::Bytes)),
             opcodes,
             data: attrs.data.as_deref().cloned(),
             visitor,
+            builder: unless(attrs.no_builder, builder),
+            handler: unless(attrs.no_handler, handler),
             syntax: attrs.syntax.as_deref().cloned().unwrap_or_else(|| format_ident!("Commas")),
         }));
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span};
+use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
@@ -35,21 +36,35 @@ pub(super) fn check(input: &Input, variants: &[Variant], errors: &mut Errors) {
     }
 }
 
-/// The names of a set's opcode enum and of its visitor trait.
-pub(super) fn generated(input: &Input, errors: &mut Errors) -> [Ident; 2] {
+/// The names of a set's opcode enum, and of its visitor, builder and handler traits.
+pub(super) fn generated(input: &Input, errors: &mut Errors) -> [Ident; 4] {
+    const OWNERS: [&str; 4] = ["opcode enum", "visitor trait", "builder trait", "handler trait"];
     let (set, attrs) = (&input.item.ident, &input.attrs);
-    let given = [attrs.opcodes.as_deref(), attrs.visitor.as_deref()];
-    let defaults = ["Code", "Visitor"]
+    let given =
+        [&attrs.opcodes, &attrs.visitor, &attrs.builder, &attrs.handler].map(Option::as_deref);
+    let defaults = ["Code", "Visitor", "Builder", "Handler"]
         .map(|suffix| Ident::new(&format!("{}{suffix}", set.unraw()), Span::call_site()));
-    let names = [0, 1].map(|index| given[index].unwrap_or(&defaults[index]).clone());
-    let others = [("visitor trait", &names[1]), ("opcode enum", &names[0])];
-    let clash = given.into_iter().zip(others).find_map(|(name, (owner, other))| match name? {
+    let names = [0, 1, 2, 3].map(|index| given[index].unwrap_or(&defaults[index]).clone());
+    let clash = given.into_iter().enumerate().find_map(|(index, name)| match name? {
         name if name == set => Some((name, "set")),
-        name => (name == other).then_some((name, owner)),
+        name => {
+            Some((name, OWNERS[(0..4).find(|&other| other != index && names[other] == *name)?]))
+        }
     });
     let Some((name, owner)) = clash else { return names };
     errors.on(name, format!("`{name}` is the name of the {owner}; choose another"));
     defaults
+}
+
+/// A keyword, or a method that every builder has, gets a `_` after it.
+pub(super) fn as_method(name: &str) -> Ident {
+    const TAKEN: &str = "emit new_label bind_label label_here finish finish_in into try_into gen";
+    let is_free = syn::parse_str::<Ident>(name).is_ok() && !TAKEN.split(' ').any(|it| it == name);
+    match name.chars().next() {
+        _ if is_free => format_ident!("{name}"),
+        Some(first) if first.is_alphabetic() => format_ident!("{name}_"),
+        _ => format_ident!("_{name}_"),
+    }
 }
 
 fn names_of<'a>(

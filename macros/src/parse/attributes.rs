@@ -23,6 +23,10 @@ pub(crate) struct ItemAttrs {
     pub(crate) reserved: Vec<Key<Numbers>>,
     pub(crate) opcodes: Option<Key<Ident>>,
     pub(crate) visitor: Option<Key<Ident>>,
+    pub(crate) builder: Option<Key<Ident>>,
+    pub(crate) handler: Option<Key<Ident>>,
+    pub(crate) no_builder: Flag,
+    pub(crate) no_handler: Flag,
     pub(crate) syntax: Option<Key<Ident>>,
     pub(crate) own_display: Flag,
     pub(crate) data: Option<Key<Type>>,
@@ -104,8 +108,8 @@ pub(crate) struct FieldAttrs {
     pub(crate) unknown: Flag,
 }
 
-const FLAGS: &str =
-    "own_display terminator unknown fallback whole nested rest escape def use type target";
+const FLAGS: &str = "own_display no_builder no_handler terminator unknown fallback whole nested rest \
+     escape def use type target";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Level {
@@ -122,8 +126,8 @@ impl Level {
     fn keys(self) -> impl Iterator<Item = &'static str> {
         let keys = match self {
             Self::Item => {
-                "format stream context reserved opcodes visitor syntax own_display select tag mask \
-                 prefix with data crate"
+                "format stream context reserved opcodes visitor builder handler no_builder no_handler \
+                 syntax own_display select tag mask prefix with data crate"
             }
             Self::Variant => {
                 "code name alias versions encoding terminator then unknown fallback data"

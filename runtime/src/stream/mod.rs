@@ -15,6 +15,7 @@ pub use reader::Reader;
 pub use writer::Writer;
 
 use crate::error::{Error, ErrorKind};
+use crate::target::{LABEL_AS_INTEGER, UNPLACED_LABEL};
 
 mod sealed {
     pub trait Sealed {}
@@ -167,7 +168,9 @@ fn check_signed(value: i64, bits: u32) -> Result<i64, Error> {
 #[cold]
 #[inline]
 pub(crate) fn out_of_range(value: i128, bits: u32) -> Error {
-    if value < 0 {
+    if value == LABEL_AS_INTEGER {
+        UNPLACED_LABEL
+    } else if value < 0 {
         ErrorKind::TooNegative { value: value as i64, bits }.into()
     } else {
         ErrorKind::TooWide { value: value as u64, bits }.into()

@@ -197,6 +197,13 @@ impl<'a, S: Stream> Reader<'a, S> {
         self.skip(padding(self.position(), units))
     }
 
+    /// A copy that stands at `position`, unless that is behind this reader or past its end.
+    #[inline(always)]
+    pub(crate) fn at(mut self, position: u64) -> Option<Self> {
+        self.split_checked(position.wrapping_sub(self.position()))?;
+        Some(self)
+    }
+
     /// The units between `earlier`, a copy of this reader, and here.
     #[inline(always)]
     pub(crate) fn units_since(&self, earlier: &Self) -> u64 {

@@ -5,6 +5,7 @@ use core::fmt::{self, Display, Formatter};
 
 use super::{OperandVisitor, Scalar, Value, flags_of, unknown_bits, variant_at};
 use crate::schema::{Class, Field, Kind, Role, Schema, Syntax};
+use crate::target::AnyTarget;
 
 pub(super) fn print<T: Value>(value: &T, out: &mut Formatter<'_>) -> fmt::Result {
     let syntax = match T::KIND {
@@ -88,6 +89,10 @@ impl OperandVisitor for Printer<'_, '_> {
             Scalar::Text(text) => self.token(format_args!("{text:?}"), then),
             Scalar::Bytes(bytes) => self.token(format_args!("b\"{}\"", bytes.escape_ascii()), then),
         }
+    }
+
+    fn target(&mut self, target: AnyTarget) -> fmt::Result {
+        self.token(target, self.separator())
     }
 
     fn enter(&mut self, schema: &'static Schema, index: usize) -> fmt::Result {

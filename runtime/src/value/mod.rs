@@ -4,6 +4,8 @@ mod display;
 #[cfg(feature = "alloc")]
 mod owned;
 mod reborrow;
+#[cfg(feature = "alloc")]
+mod recorder;
 mod standard;
 
 use core::borrow::Borrow;
@@ -13,9 +15,12 @@ use core::fmt;
 pub use owned::Owned;
 pub(crate) use reborrow::try_array;
 pub use reborrow::{Reborrow, Stored};
+#[cfg(feature = "alloc")]
+pub(crate) use recorder::{LabelUse, Recorder};
 
 use crate::schema::{Field, Kind, Schema, Variant};
 use crate::string::Str;
+use crate::target::AnyTarget;
 
 /// An instruction or operand that can describe itself. Both derives implement it.
 ///
@@ -109,6 +114,16 @@ pub trait OperandVisitor: Sized {
     #[inline]
     fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), Self::Error> {
         Ok(())
+    }
+
+    /// A branch target. By default its number, if it has one, goes to [`scalar`](Self::scalar).
+    #[inline]
+    fn target(&mut self, target: AnyTarget) -> Result<(), Self::Error> {
+        match target.number() {
+            Some(number) if target.addressing.signed => self.scalar(Scalar::Signed(number as i64)),
+            Some(number) => self.scalar(Scalar::Unsigned(number as u64)),
+            None => Ok(()),
+        }
     }
 
     /// The start of a derived value, which is the variant at `index` in `schema`.

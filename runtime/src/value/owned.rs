@@ -1,15 +1,12 @@
 //! A value that no longer borrows.
 
 use alloc::boxed::Box;
-use core::borrow::Borrow;
 use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
-use super::{OperandVisitor, Reborrow, Scalar, Stored, Value};
-use crate::error::Error;
-use crate::schema::Schema;
-use crate::stream::{Buffer, Bytes, Reader};
+use super::{Reborrow, Recorder, Stored, Value};
+use crate::stream::Reader;
 
 /// An instruction or operand in memory of its own, so that it can outlive what it borrowed.
 ///
@@ -36,15 +33,10 @@ pub struct Owned<T> {
 
 impl<T: Reborrow> Owned<T> {
     /// A copy of `value` and of all that it borrows.
-    ///
-    /// # Panics
-    ///
-    /// If memory runs out.
     pub fn new<V: Value + Reborrow<At<'static> = T>>(value: &V) -> Self {
-        let mut recorder = Recorder(Buffer::new());
-        #[allow(clippy::expect_used, reason = "only growing the buffer can fail")]
-        value.visit(&mut recorder).expect("out of memory");
-        Self { recording: recorder.0.into_bytes().into(), value: PhantomData }
+        let mut recorder = Recorder::default();
+        recorder.record(value);
+        Self { recording: recorder.bytes.into(), value: PhantomData }
     }
 
     /// The value, which now borrows from here.
@@ -55,59 +47,6 @@ impl<T: Reborrow> Owned<T> {
     pub fn get(&self) -> T::At<'_> {
         #[allow(clippy::expect_used, reason = "one derive wrote both the visit and the rebuild")]
         T::__rebuild(&mut Stored(Reader::new(&self.recording))).expect("a list is too long")
-    }
-}
-
-struct Recorder(Buffer<Bytes>);
-
-impl Recorder {
-    fn number(&mut self, number: u64) -> Result<(), Error> {
-        self.0.append(|writer| writer.write_vbr(number, 8))
-    }
-
-    fn bytes(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.number(bytes.len() as u64)?;
-        self.0.append(|writer| {
-            writer.write_bytes(bytes);
-            Ok(())
-        })
-    }
-}
-
-impl OperandVisitor for Recorder {
-    type Error = Error;
-
-    fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), Error> {
-        match scalar {
-            Scalar::Bool(value) => self.number(value.into()),
-            Scalar::Unsigned(value) => self.number(value),
-            Scalar::Signed(value) => self.number(value as u64),
-            Scalar::F32(value) => self.number(value.to_bits().into()),
-            Scalar::F64(value) => self.number(value.to_bits()),
-            Scalar::Text(text) => self.bytes(text.as_bytes()),
-            Scalar::Bytes(bytes) => self.bytes(bytes),
-        }
-    }
-
-    fn enter(&mut self, _: &'static Schema, index: usize) -> Result<(), Error> {
-        self.number(index as u64)
-    }
-
-    fn flags(&mut self, _: &'static Schema, bits: u64) -> Result<(), Error> {
-        self.number(bits)
-    }
-
-    fn optional<T: Value>(&mut self, value: Option<&T>) -> Result<(), Error> {
-        self.number(value.is_some().into())?;
-        value.map_or(Ok(()), |value| value.visit(self))
-    }
-
-    fn list<T: Value>(
-        &mut self,
-        mut elements: impl ExactSizeIterator<Item = impl Borrow<T>>,
-    ) -> Result<(), Error> {
-        self.number(elements.len() as u64)?;
-        elements.try_for_each(|element| element.borrow().visit(self))
     }
 }
 

@@ -9,6 +9,8 @@ mod derived_properties;
 mod generics;
 mod hard_operands;
 pub mod hygiene;
+mod interpreter;
+mod labels;
 mod large_set;
 mod numbering;
 mod operands;

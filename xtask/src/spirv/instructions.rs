@@ -19,6 +19,7 @@ pub(super) fn declare_core(
 /// An instruction. See the [crate's own page](crate) for examples.
 #[derive(Clone, Copy, Instruction)]
 #[op(format = LengthAndOpcode<Words32, 16>, context = Definitions, syntax = Assignment)]
+#[op(no_builder, no_handler)]
 #[non_exhaustive]
 pub enum Op<'a> {
 ",
@@ -115,7 +116,7 @@ pub enum ExtInst<'a> {
 
 fn open_nested(doc: &str, name: &str, out: &mut String) -> Result<()> {
     writeln!(out, "\n/// {doc}.\n#[derive(Clone, Copy, Instruction)]")?;
-    writeln!(out, "#[op(format = ToEnd<Words32>, syntax = Assignment)]")?;
+    writeln!(out, "#[op(format = ToEnd<Words32>, syntax = Assignment, no_builder, no_handler)]")?;
     Ok(writeln!(out, "#[non_exhaustive]\npub enum {name}<'a> {{")?)
 }
 

@@ -5,6 +5,7 @@ use crate::declare::*;
 /// An instruction. See the [crate's own page](crate) for examples.
 #[derive(Clone, Copy, Instruction)]
 #[op(format = LengthAndOpcode<Words32, 16>, context = Definitions, syntax = Assignment)]
+#[op(no_builder, no_handler)]
 #[non_exhaustive]
 pub enum Op<'a> {
     /// `OpNop`, number 0.

@@ -1,0 +1,51 @@
+//! The trait that gives a builder a method for each variant.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+
+use super::scope::{Header, Scope, header};
+use super::visitor::{distinct, lints, parameter};
+use crate::model::{Set, Variant};
+
+pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
+    let name = set.builder.as_ref()?;
+    let (visibility, runtime, ty) = (&scope.item.source.vis, &scope.item.runtime, &scope.ty);
+    let generics = scope.generics();
+    let arguments = generics.split_for_impl().1;
+    let borrow_nothing: Vec<_> = generics
+        .type_params()
+        .map(|syn::TypeParam { ident, .. }| quote!(#ident: 'static))
+        .collect();
+    let own_bounds = header(generics.clone(), borrow_nothing.clone()).bounds;
+    let emit = quote!(#runtime::__private::Emit<#ty>);
+    let mut with_builder = generics.clone();
+    with_builder.params.push(syn::parse_quote!(__B: #emit));
+    let Header { params, bounds } = header(with_builder, borrow_nothing);
+    let doc = format!("A `Builder`'s method for each variant of `{}`.", scope.ident.unraw());
+    let (methods, lints) = (distinct(scope).map(|variant| method(scope, variant)), lints());
+    Some(quote! {
+        #[doc = #doc]
+        #lints
+        #visibility trait #name #generics: #emit #own_bounds { #(#methods)* }
+
+        #[automatically_derived]
+        #lints
+        impl #params #name #arguments for __B #bounds {}
+    })
+}
+
+fn method(scope: &Scope, variant: &Variant) -> TokenStream {
+    let (runtime, path) = (&scope.item.runtime, scope.path(variant));
+    let names: Vec<_> = variant.fields.iter().map(parameter).collect();
+    let members = variant.fields.iter().map(|field| field.member);
+    let types = variant.fields.iter().map(|field| field.ty);
+    let (name, doc) = (variant.verb(), format!("Appends `{}`.", variant.name));
+    quote! {
+        #[doc = #doc]
+        #[inline]
+        fn #name(&mut self, #(#names: impl #runtime::IntoOperand<#types>),*) -> &mut Self {
+            Self::__emit(self, #path { #(#members: #runtime::IntoOperand::into_operand(#names)),* })
+        }
+    }
+}

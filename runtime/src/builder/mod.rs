@@ -1,0 +1,240 @@
+//! Collecting instructions whose branch targets are labels.
+
+mod layout;
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::marker::PhantomData;
+
+use crate::emit::Emit;
+use crate::encoder::Encoder;
+use crate::error::Error;
+use crate::format::Format;
+use crate::instruction::Instruction;
+use crate::target::Label;
+use crate::value::{Reborrow, Recorder, Stored, Value};
+
+/// Collects instructions of the set `I`, and turns their labels into numbers at the end.
+///
+/// [`Instruction::builder`] makes one. The derive's trait (`OpBuilder` for a set `Op`) gives it a
+/// method for each variant. It copies what an instruction borrows, and keeps every error for
+/// [`finish`](Self::finish), so that calls can be chained.
+///
+/// ```
+/// use opcodec::{Abs, Bytes, Instruction, List, Rel};
+///
+/// #[derive(Instruction)]
+/// #[op(format = Bytes)]
+/// enum Op<'a> {
+///     Return,
+///     JumpIf { test: u8, to: Rel<i8> },
+///     Switch(#[op(count = u8)] List<'a, Abs<u8>>),
+/// }
+///
+/// let mut code = Op::builder();
+/// let (top, done) = (code.label_here(), code.new_label());
+/// code.switch(&[top.into(), done.into()]).jump_if(7, top).bind_label(done).return_();
+/// assert_eq!(code.finish()?, [2, 2, 0, 7, 1, 7, 0xfc, 0]);
+///
+/// let mut code = Op::builder();
+/// let nowhere = code.new_label();
+/// code.return_().jump_if(7, nowhere);
+/// let error = code.finish().unwrap_err();
+/// assert_eq!(error.to_string(), "at byte 0x1: JumpIf, operand `to`: label 0 is never bound");
+/// # Ok::<(), opcodec::Error>(())
+/// ```
+pub struct Builder<I> {
+    draft: Draft,
+    set: PhantomData<fn() -> I>,
+}
+
+/// All of a builder that does not depend on the set.
+struct Draft {
+    /// Tells this builder's labels from those of another.
+    id: u32,
+    recorder: Recorder,
+    /// Where each instruction's recording ends.
+    ends: Vec<usize>,
+    bindings: Vec<Binding>,
+    /// The instruction before which another builder's label was first bound.
+    stray_binding: Option<usize>,
+}
+
+/// The index of the instruction that a label stands before.
+#[derive(Clone, Copy)]
+enum Binding {
+    Unbound,
+    Once(usize),
+    Again(usize),
+}
+
+#[cfg(target_has_atomic = "32")]
+fn fresh_id() -> u32 {
+    use core::sync::atomic::{AtomicU32, Ordering};
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+#[cfg(not(target_has_atomic = "32"))]
+fn fresh_id() -> u32 {
+    0
+}
+
+impl<I> Builder<I> {
+    pub(crate) fn new() -> Self {
+        let (recorder, ends, bindings) = Default::default();
+        let draft = Draft { id: fresh_id(), recorder, ends, bindings, stray_binding: None };
+        Self { draft, set: PhantomData }
+    }
+
+    /// Appends an instruction that is already made.
+    pub fn emit(&mut self, op: &(impl Value + Reborrow<At<'static> = I>)) -> &mut Self {
+        self.draft.recorder.record(op);
+        self.draft.ends.push(self.draft.recorder.bytes.len());
+        self
+    }
+
+    /// A label to [bind](Self::bind_label) later.
+    ///
+    /// # Panics
+    ///
+    /// If the builder has 2^32 labels already.
+    pub fn new_label(&mut self) -> Label {
+        #[allow(clippy::expect_used, reason = "the table would take 64 GiB by then")]
+        let index = u32::try_from(self.draft.bindings.len()).expect("too many labels");
+        self.draft.bindings.push(Binding::Unbound);
+        Label { builder: self.draft.id, index }
+    }
+
+    /// Makes `label` stand for the place of the next instruction.
+    pub fn bind_label(&mut self, label: Label) -> &mut Self {
+        let Draft { id, bindings, ends, stray_binding, .. } = &mut self.draft;
+        match bindings.get_mut(label.index as usize).filter(|_| label.builder == *id) {
+            Some(binding @ Binding::Unbound) => *binding = Binding::Once(ends.len()),
+            Some(binding @ Binding::Once(_)) => *binding = Binding::Again(ends.len()),
+            Some(Binding::Again(_)) => {}
+            None => *stray_binding = stray_binding.or(Some(ends.len())),
+        }
+        self
+    }
+
+    /// A new label for the place of the next instruction.
+    pub fn label_here(&mut self) -> Label {
+        let label = self.new_label();
+        self.bind_label(label);
+        label
+    }
+}
+
+impl<I: Replay> Builder<I> {
+    /// Encodes the instructions, starting in the default context.
+    ///
+    /// # Errors
+    ///
+    /// As [`finish_in`](Self::finish_in).
+    pub fn finish(self) -> Result<Vec<u8>, Error>
+    where
+        I::Start: Default,
+    {
+        Ok(self.lay_out(Default::default).map_err(|(_, error)| error)?.into_bytes())
+    }
+
+    /// Encodes the instructions, starting in the context `cx`, and tells where the labels fell.
+    ///
+    /// # Errors
+    ///
+    /// If an instruction cannot be encoded, or a label is unbound, bound twice, out of its
+    /// operand's range or made by another builder.
+    pub fn finish_in(self, cx: &I::Start) -> Result<Built, Error>
+    where
+        I::Start: Clone,
+    {
+        self.lay_out(|| cx.clone()).map_err(|(_, error)| error)
+    }
+}
+
+impl<I, Op: Value + Reborrow<At<'static> = I>> Emit<Op> for Builder<I> {
+    #[inline]
+    fn __emit(&mut self, op: Op) -> &mut Self {
+        self.emit(&op)
+    }
+}
+
+impl<I> fmt::Debug for Builder<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder").field("instructions", &self.draft.ends.len()).finish()
+    }
+}
+
+/// The code of a [`Builder`], with the positions of its labels.
+///
+/// ```
+/// use opcodec::{Bytes, Instruction};
+///
+/// #[derive(Instruction)]
+/// #[op(format = Bytes)]
+/// enum Op { Push(u16), Return }
+///
+/// let mut code = Op::builder();
+/// let entry = code.push(1).return_().label_here();
+/// code.return_();
+/// let built = code.finish_in(&())?;
+/// assert_eq!(built.position_of(entry), Some(4));
+/// assert_eq!(built.into_bytes(), [0, 1, 0, 1, 1]);
+/// # Ok::<(), opcodec::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Built {
+    bytes: Vec<u8>,
+    builder: u32,
+    positions: Vec<Option<u64>>,
+}
+
+impl Built {
+    /// Where `label` is bound, in units of the stream.
+    pub fn position_of(&self, label: Label) -> Option<u64> {
+        *self.positions.get(label.index as usize).filter(|_| label.builder == self.builder)?
+    }
+
+    /// The code. A bit stream's last byte is padded with zeros.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+}
+
+/// A set whose recorded instructions can be encoded, whatever they borrow from.
+#[diagnostic::on_unimplemented(
+    message = "a builder cannot encode `{Self}`",
+    note = "its context and its type arguments must borrow nothing"
+)]
+pub trait Replay {
+    /// The set's format.
+    type Frame: Format;
+    /// The set's context.
+    type Start;
+
+    /// The set's schema.
+    const SET: &'static crate::schema::Schema;
+
+    /// Rebuilds an instruction and appends it.
+    fn replay(
+        recording: Stored<'_>,
+        encoder: &mut Encoder<Self::Frame, Self::Start>,
+    ) -> Result<(), Error>;
+}
+
+impl<I, F: Format, C> Replay for I
+where
+    I: Reborrow + Instruction<'static, Format = F, Context = C>,
+    for<'x> I::At<'x>: Instruction<'x, Format = F, Context = C>,
+{
+    type Frame = F;
+    type Start = C;
+
+    const SET: &'static crate::schema::Schema = I::SCHEMA;
+
+    fn replay(mut recording: Stored<'_>, encoder: &mut Encoder<F, C>) -> Result<(), Error> {
+        let op = I::__rebuild(&mut recording);
+        encoder.push(&op.ok_or(Error::invalid("a list has 2^32 elements or more"))?)
+    }
+}
