@@ -9,5 +9,14 @@ mod operands {}
 #[doc = include_str!("../../docs/context.md")]
 mod context {}
 
+#[doc = include_str!("../../docs/labels.md")]
+mod labels {}
+
+#[doc = include_str!("../../docs/spirv.md")]
+mod spirv {}
+
+#[doc = include_str!("../../README.md")]
+mod readme {}
+
 #[doc = include_str!("../../docs/limits.md")]
 mod limits {}

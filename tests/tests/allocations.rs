@@ -63,3 +63,22 @@ fn dispatch_and_errors_allocate_nothing() {
     });
     assert_eq!((count, visited.0, errors), (0, 2, 1));
 }
+
+#[test]
+fn spirv_takes_memory_for_its_ids_and_not_for_its_bound_or_instructions() {
+    let decode = |additions: usize| {
+        let header = [0x0723_0203, 0x0001_0000, 0, u32::MAX, 0, 4 << 16 | 21, 1, 32, 0];
+        let additions = [5 << 16 | 128, 1, 2, 3, 4].repeat(additions);
+        let far = [3 << 16 | 1, 1, u32::MAX - 1];
+        let words = [&header[..], &additions, &far].concat();
+        let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+        allocation_counter::measure(|| {
+            assert!(
+                opcodec_spirv::Module::new(&bytes).unwrap().instructions().all(|op| op.is_ok())
+            );
+        })
+    };
+    let (short, long) = (decode(1), decode(10_000));
+    assert_eq!(long.count_total, short.count_total);
+    assert!(long.bytes_total < 4096, "{long:?}");
+}

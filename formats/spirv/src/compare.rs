@@ -1,4 +1,5 @@
-//! `Debug` and `PartialEq` for the instruction sets. The standard derives would triple the build time.
+//! `Debug` and `PartialEq` for the instruction sets. On an enum of this size the standard derives
+//! are slow to build.
 
 use core::fmt;
 

@@ -174,7 +174,9 @@ impl<'a> Maker<'a> {
             items(grammar, "operand_kinds").iter().filter(|kind| kind.get("enumerants").is_some())
         {
             let name = kind["kind"].as_str().unwrap();
-            for choice in choices(kind) {
+            for choice in
+                choices(kind).into_iter().filter(|choice| !defeats_spirv_dis(name, choice))
+            {
                 let words = self.enumerants(&choice);
                 if !self.place(grammar, name, words, is_extended) {
                     homeless.insert(name);
@@ -220,6 +222,13 @@ impl<'a> Maker<'a> {
         std::fs::write(&file, &bytes).unwrap();
         assert_same_reading(file.path(), &bytes);
     }
+}
+
+/// SPIRV-Tools assembles this kind but cannot parse it, so `samples` checks it against `spirv-as`.
+fn defeats_spirv_dis(kind: &str, choice: &[&Value]) -> bool {
+    let is_it = |kind: &str| kind == "InitializationModeQualifier";
+    let mut parameters = choice.iter().flat_map(|each| items(each, "parameters"));
+    is_it(kind) || parameters.any(|parameter| parameter["kind"].as_str().is_some_and(is_it))
 }
 
 /// Each enumerant alone, and for a mask also all its flags together.

@@ -5,7 +5,7 @@ use std::process::Command;
 use opcodec::{Operand, Reader, Words32};
 use opcodec_spirv::ext::{clspv_reflection, shader_debug_info};
 use opcodec_spirv::kinds::{self, Decoration};
-use opcodec_spirv::{Id, ModuleWriter, Op, Version};
+use opcodec_spirv::{Id, Module, ModuleWriter, Op, Version};
 use opcodec_tests::tools;
 
 use crate::grammar::{Maker, items, load, value_of};
@@ -69,17 +69,30 @@ fn kinds_of_constants_have_the_grammars_names() {
     assert_named_as_in("extinst.nonsemantic.shader.debuginfo.100", debug);
 }
 
+fn assert_written_as_by_spirv_as(decoration: Decoration<'_>, text: &str) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("OpDecorate %1 {text}")).unwrap();
+    let theirs = tools::output(Command::new("spirv-as").arg(file.path()).args(["-o", "-"]));
+    let op = Op::Decorate { target: Id(1), decoration };
+    let mut writer = ModuleWriter::new(Version::new(1, 6));
+    writer.push(&op).unwrap();
+    assert_eq!(writer.finish()[12..], theirs[12..]);
+    assert_eq!(Module::new(&theirs).unwrap().instructions().strict().next(), Some(Ok(op)));
+}
+
 #[test]
 fn a_float_parameter_is_written_as_spirv_as_writes_it() {
-    let text = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&text, "OpDecorate %1 FPMaxErrorDecorationINTEL 2.5").unwrap();
-    let theirs = tools::output(Command::new("spirv-as").arg(text.path()).args(["-o", "-"]));
-    let mut writer = ModuleWriter::new(Version::new(1, 6));
-    writer
-        .push(&Op::Decorate {
-            target: Id(1),
-            decoration: Decoration::FPMaxErrorDecorationINTEL(2.5),
-        })
-        .unwrap();
-    assert_eq!(writer.finish()[12..], theirs[12..]);
+    let decoration = Decoration::FPMaxErrorDecorationINTEL(2.5);
+    assert_written_as_by_spirv_as(decoration, "FPMaxErrorDecorationINTEL 2.5");
+}
+
+#[test]
+fn initialization_modes_are_written_as_spirv_as_writes_them() {
+    use kinds::InitializationModeQualifier::{
+        InitOnDeviceReprogramALTERA, InitOnDeviceResetALTERA,
+    };
+    for mode in [InitOnDeviceReprogramALTERA, InitOnDeviceResetALTERA] {
+        let text = format!("InitModeALTERA {}", opcodec::Value::display(&mode));
+        assert_written_as_by_spirv_as(Decoration::InitModeALTERA(mode), &text);
+    }
 }

@@ -1,0 +1,130 @@
+//! The command as a user runs it: output, messages, exit status and files.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Child, Command, Output, Stdio};
+
+const SHADER: &[u8] = include_bytes!("../../examples/data/ripple.spv");
+const UNKNOWN_OPCODE: [u8; 4] = [0xfe, 0xff, 1, 0];
+
+fn start(folder: &Path, arguments: &[&str]) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_opcodec"));
+    command.current_dir(folder).args(arguments);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+/// Runs the command in a folder that holds `files`.
+fn run(files: &[(&str, &[u8])], arguments: &[&str]) -> (Output, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    (start(folder.path(), arguments).wait_with_output().unwrap(), folder)
+}
+
+fn text(bytes: &[u8]) -> &str {
+    str::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn check_goes_on_after_a_bad_file() {
+    let files = [("good.spv", SHADER), ("empty", b""), ("text", b"hello")];
+    let (output, _) = run(&files, &["check", "empty", "missing", "text", "good.spv"]);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stdout).starts_with("good.spv: ok, "));
+    let errors: Vec<_> = text(&output.stderr).lines().collect();
+    assert_eq!(errors[0], "error: empty: the file is empty");
+    assert!(errors[1].starts_with("error: missing: "));
+    assert!(errors[2].starts_with("error: text: at byte 0x0: \"hello\" starts no known format"));
+}
+
+#[test]
+fn only_strict_checking_refuses_an_unknown_opcode() {
+    let newer = [SHADER, &UNKNOWN_OPCODE].concat();
+    assert!(run(&[("a", &newer)], &["check", "a"]).0.status.success());
+    let (output, _) = run(&[("a", &newer)], &["check", "--strict", "a"]);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stderr).ends_with("unknown opcode 65534 (0xfffe)\n"));
+}
+
+#[test]
+fn stats_count_by_name() {
+    let module = [&SHADER[..20], &[0, 0, 1, 0, 0, 0, 1, 0], &UNKNOWN_OPCODE].concat();
+    let (output, _) = run(&[("a", &module)], &["stats", "--json", "a"]);
+    let expected = serde_json::json!({
+        "format": "spirv", "instructions": 3, "unknown": 1, "by_name": { "OpNop": 2, "OpUnknown": 1 },
+    });
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap(), expected);
+    let (output, _) = run(&[("a", &module)], &["stats", "a"]);
+    assert!(
+        text(&output.stdout)
+            .starts_with("spirv: 3 instructions, 1 unknown\nOpNop      2   66.7%  #")
+    );
+}
+
+#[test]
+fn dis_lists_the_instructions() {
+    let (output, _) = run(&[("a", SHADER)], &["dis", "a"]);
+    assert!(text(&output.stdout).lines().any(|line| line.trim() == "OpCapability Shader"));
+}
+
+#[test]
+fn a_dash_is_standard_input_and_output() {
+    let mut child = start(Path::new("."), &["convert", "-", "-o", "-"]);
+    child.stdin.take().unwrap().write_all(SHADER).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, SHADER);
+}
+
+#[test]
+fn a_file_can_be_converted_onto_itself() {
+    let (output, folder) = run(&[("a", SHADER)], &["convert", "a", "-o", "a"]);
+    assert!(output.status.success());
+    assert_eq!(fs::read(folder.path().join("a")).unwrap(), SHADER);
+}
+
+#[test]
+fn a_cut_file_fails_every_subcommand_and_leaves_the_output_alone() {
+    let subcommands: [&[&str]; 4] =
+        [&["check", "cut"], &["stats", "cut"], &["dis", "cut"], &["convert", "cut", "-o", "out"]];
+    for arguments in subcommands {
+        for end in [24, 26] {
+            let (output, folder) = run(&[("cut", &SHADER[..end]), ("out", b"old")], arguments);
+            assert_eq!(output.status.code(), Some(1));
+            let expected =
+                "error: cut: at word 5 (byte 0x14): OpCapability: the input ends too early\n";
+            assert_eq!(text(&output.stderr), expected);
+            assert_eq!(fs::read(folder.path().join("out")).unwrap(), b"old");
+            assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+        }
+    }
+}
+
+#[test]
+fn bad_usage_exits_with_2() {
+    let misuses: [&[&str]; 4] = [&[], &["check"], &["convert", "a"], &["stats", "--yaml", "a"]];
+    for arguments in misuses {
+        assert_eq!(run(&[], arguments).0.status.code(), Some(2), "{arguments:?}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let subcommands: [&[&str]; 4] =
+        [&["check", "-"], &["stats", "-"], &["dis", "-"], &["convert", "-", "-o", "-"]];
+    for arguments in subcommands {
+        let mut child = start(Path::new("."), arguments);
+        drop(child.stdout.take());
+        child.stdin.take().unwrap().write_all(SHADER).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), ""));
+    }
+}
+
+#[test]
+fn an_input_over_the_limit_is_refused_unread() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = fs::File::create(folder.path().join("huge")).unwrap();
+    file.write_all(SHADER).unwrap();
+    file.set_len((2 << 30) + 1).unwrap();
+    let output = start(folder.path(), &["check", "huge"]).wait_with_output().unwrap();
+    assert_eq!(text(&output.stderr), "error: huge: the input is over the limit of 2 GiB\n");
+}
