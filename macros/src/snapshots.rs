@@ -13,6 +13,7 @@ fn declarations(derive: Derive, item: TokenStream) -> String {
         let attributes = match item {
             Item::Enum(item) => &mut item.attrs,
             Item::Trait(item) => &mut item.attrs,
+            Item::Impl(item) => &mut item.attrs,
             Item::Const(item) => return item.ident != "_",
             _ => return true,
         };
@@ -23,7 +24,7 @@ fn declarations(derive: Derive, item: TokenStream) -> String {
 }
 
 #[test]
-fn a_set_declares_its_opcodes_and_its_visitor() {
+fn a_set_declares_its_opcodes_and_its_traits() {
     let set = quote! {
         #[op(format = Bytes)]
         pub enum Op<'a> {
