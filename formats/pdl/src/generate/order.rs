@@ -1,0 +1,93 @@
+//! The order in which a function's steps are emitted.
+
+use std::ops::Range;
+
+use super::Step;
+use super::function::{Block, Function, Node, sorts_of};
+use crate::error::{Result, bail, ensure};
+use crate::graph::post_order;
+use crate::program::MAX_LOOP_DEPTH;
+use crate::sort::Sort;
+
+/// The reachable steps of a function, checked: blocks in reverse post-order, and the body of a loop
+/// directly after its head.
+pub(super) struct Order<'f, 'a> {
+    pub(super) function: &'f Function<'a>,
+    pub(super) nodes: Vec<(Block, &'f Node<'a>)>,
+    /// By block.
+    pub(super) places: Vec<Place>,
+    pub(super) loop_levels: usize,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Place {
+    /// Its indices in `nodes`, with the body of the loop that ends it.
+    pub(super) extent: Range<usize>,
+    /// The index in `nodes` of the head of the innermost loop around it.
+    pub(super) head: Option<usize>,
+    pub(super) depth: usize,
+    /// Those of its own region.
+    pub(super) predecessors: Vec<Block>,
+    is_seen: bool,
+}
+
+impl<'f, 'a> Order<'f, 'a> {
+    pub(super) fn of(function: &'f Function<'a>) -> Result<Self> {
+        let takes_one_op = sorts_of(&function.arguments) == [Sort::Operation];
+        ensure!(takes_one_op || !function.is_matcher, "the matcher must take one {}", Sort::Operation);
+        for block in &function.blocks {
+            for (index, node) in block.iter().enumerate() {
+                function.check(node, index + 1 == block.len()).map_err(|error| function.blame(node, error))?;
+            }
+        }
+        let places = vec![Place::default(); function.blocks.len()];
+        let mut order = Self { function, nodes: Vec::new(), places, loop_levels: 0 };
+        order.region(Block(0), None, 0)?;
+        for index in 0..order.nodes.len() {
+            let (block, node) = order.nodes[index];
+            order.link(block, node).map_err(|error| function.blame(node, error))?;
+        }
+        Ok(order)
+    }
+
+    fn region(&mut self, entry: Block, head: Option<usize>, depth: usize) -> Result<()> {
+        let function = self.function;
+        let successors = |block: Block| function.blocks[block.0].last().into_iter().flat_map(exits);
+        let is_new = |block: Block| !std::mem::replace(&mut self.places[block.0].is_seen, true);
+        let blocks = post_order(entry, successors, is_new);
+        ensure!(!blocks.is_empty(), "the body of a loop is also reached in another way");
+        ensure!(depth <= MAX_LOOP_DEPTH, "loops nest deeper than the limit of {MAX_LOOP_DEPTH}");
+        self.loop_levels = self.loop_levels.max(depth);
+        for &block in blocks.iter().rev() {
+            let (start, nodes) = (self.nodes.len(), &function.blocks[block.0]);
+            let Some(last) = nodes.last() else { bail!("{:?} has a block with no steps", function.name) };
+            self.nodes.extend(nodes.iter().map(|node| (block, node)));
+            if last.step == Step::ForEach {
+                let body = self.region(last.successors[1], Some(self.nodes.len() - 1), depth + 1);
+                body.map_err(|error| last.byte_offset.into_iter().fold(error, crate::Error::at))?;
+            }
+            let place = &mut self.places[block.0];
+            (place.extent, place.head, place.depth) = (start..self.nodes.len(), head, depth);
+        }
+        Ok(())
+    }
+
+    fn link(&mut self, block: Block, node: &Node<'_>) -> Result<()> {
+        let Place { head, ref extent, .. } = self.places[block.0];
+        let start = extent.start;
+        ensure!(head.is_some() || node.step != Step::Continue, "it is in no loop");
+        for successor in exits(node) {
+            let target = &mut self.places[successor.0];
+            ensure!(target.head == head, "it branches into or out of a loop");
+            ensure!(target.extent.start > start, "its branch closes a cycle, so matching might never end");
+            target.predecessors.push(block);
+        }
+        Ok(())
+    }
+}
+
+/// The successors in a step's own region.
+fn exits(node: &Node<'_>) -> impl Iterator<Item = Block> {
+    let count = if node.step == Step::ForEach { 1 } else { node.successors.len() };
+    node.successors[..count].iter().copied()
+}

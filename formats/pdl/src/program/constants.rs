@@ -1,0 +1,112 @@
+//! The constant table, parsed.
+
+use super::Constant;
+use crate::bytecode::{Layout, Mem, Version};
+use crate::error::{Result, bail, ensure};
+use crate::syntax::{Attribute, Shape, Terms};
+
+const MEMORY_SIZE: usize = 1 << 16;
+
+/// What an instruction takes a constant for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    Attribute,
+    Type,
+    OperationName,
+    Key,
+    Attributes,
+    Types,
+    TypeLists,
+    Counts,
+}
+
+impl Role {
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::Attribute => "attribute",
+            Self::Type => "type",
+            Self::OperationName => "op name",
+            Self::Key => "string that is not empty",
+            Self::Attributes => "array",
+            Self::Types => "array of types",
+            Self::TypeLists => "array of arrays of types",
+            Self::Counts => "vector of 32-bit integers",
+        }
+    }
+
+    /// Whether an attribute can have this role.
+    pub(crate) fn fits(self, terms: &Terms, attribute: Attribute) -> bool {
+        let all = |role: Self| {
+            terms.array(attribute).is_some_and(|all| all.iter().all(|&one| role.fits(terms, one)))
+        };
+        match self {
+            Self::Attribute => true,
+            Self::Type => terms.as_type(attribute).is_some(),
+            Self::OperationName => false,
+            Self::Key => terms.string(attribute).is_some_and(|key| !key.is_empty()),
+            Self::Attributes => all(Self::Attribute),
+            Self::Types => all(Self::Type),
+            Self::TypeLists => all(Self::Types),
+            Self::Counts => matches!(terms.shape(attribute), Shape::Counts { .. }),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Constants {
+    pub(crate) terms: Terms,
+    slots: u16,
+    /// Each constant's own role, and its value. An op name has the value of a string.
+    parsed: Vec<(Role, Attribute)>,
+    case_counts: Vec<u32>,
+}
+
+impl Constants {
+    pub(crate) fn new(constants: &[Constant], slots: u16) -> Result<Self> {
+        Self::check_room(slots.into(), constants.len())?;
+        let mut terms = Terms::default();
+        let parse = |(index, constant): (usize, &Constant)| {
+            let parsed = match constant {
+                Constant::Attribute(text) => terms.parse_attribute(text).map(|it| (Role::Attribute, it)),
+                Constant::Type(text) => terms.parse_type(text).map(|it| (Role::Type, it.0)),
+                Constant::OperationName(name) => Ok((Role::OperationName, terms.plain_string(name))),
+            };
+            parsed.map_err(|error| error.within(format_args!("constant {index}")))
+        };
+        let parsed = constants.iter().enumerate().map(parse).collect::<Result<Vec<_>>>()?;
+        let count = |&(_, value): &(Role, Attribute)| match terms.shape(value) {
+            Shape::Array(elements) => u32::try_from(elements.len()).unwrap_or(u32::MAX),
+            Shape::Counts { length, .. } => u32::try_from(*length).unwrap_or(u32::MAX),
+            _ => 0,
+        };
+        let case_counts = parsed.iter().map(count).collect();
+        Ok(Self { terms, slots, parsed, case_counts })
+    }
+
+    pub(crate) fn check_room(slots: usize, constants: usize) -> Result<()> {
+        ensure!(
+            slots < MEMORY_SIZE && slots + constants <= MEMORY_SIZE,
+            "{slots} slots and {constants} constants are more than the 65,536 that 16 bits can index"
+        );
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self, version: Version) -> Layout<'_> {
+        Layout::new(version).with_constants(self.slots, &self.case_counts)
+    }
+
+    /// The own role and the value of the constant at a memory index, if one is there.
+    pub(crate) fn get(&self, at: Mem) -> Option<(Role, Attribute)> {
+        self.parsed.get(at.index().checked_sub(self.slots.into())?).copied()
+    }
+
+    /// The value at a memory index, which must be a constant that can have this role.
+    pub(crate) fn in_role(&self, at: Mem, role: Role) -> Result<Attribute> {
+        match self.get(at) {
+            Some((own, value)) if own == role => Ok(value),
+            Some((Role::Attribute, value)) if role != Role::Type && role.fits(&self.terms, value) => Ok(value),
+            _ => bail!("m{} is no constant {}", at.0, role.description()),
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Reading tokens.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use foldhash::HashMap;
+
+use super::{Attribute, Terms, is_identifier_byte};
+use crate::error::{Budget, Error, Result};
+
+/// How deep regions, attributes and types can nest, all counted together.
+pub(crate) const MAX_NESTING: usize = 200;
+
+/// A position in MLIR text.
+pub(crate) struct Parser<'t, 'a> {
+    text: &'t str,
+    position: usize,
+    depth: usize,
+    pub(crate) terms: &'a mut Terms,
+    /// By their names, `#` or `!` included.
+    pub(super) aliases: HashMap<&'t str, Attribute>,
+    /// Aliases of aliases can stand for a text of any size.
+    pub(super) expansion: Budget,
+}
+
+impl<'t, 'a> Parser<'t, 'a> {
+    pub(crate) fn new(text: &'t str, terms: &'a mut Terms) -> Self {
+        let position = text.len() - text.trim_start_matches('\u{feff}').len();
+        let complaint = "attributes and types expand to more than 64 MiB plus 32 times the text";
+        let expansion = Budget::new((64 << 20) + 32 * text.len() as u64, complaint);
+        Self { text, position, depth: 0, terms, aliases: HashMap::default(), expansion }
+    }
+
+    /// Parses one thing, which must be all of the text. That is no file, so an error has no place.
+    pub(super) fn whole<T>(mut self, parse: fn(&mut Self) -> Result<T>) -> Result<T> {
+        let parsed = parse(&mut self).and_then(|parsed| match self.peek() {
+            Some(_) => Err(self.expected("the end")),
+            None => Ok(parsed),
+        });
+        parsed.map_err(|error| Error::new(format_args!("{error} in {:.80}", format!("{:?}", self.text))))
+    }
+
+    /// Skips white space and comments, and gives the next byte.
+    #[inline]
+    pub(crate) fn peek(&mut self) -> Option<u8> {
+        loop {
+            match self.byte_at(0)? {
+                b' ' | b'\n' | b'\t' | b'\r' => self.position += 1,
+                b'/' if self.byte_at(1) == Some(b'/') => {
+                    self.position += self.rest().find(['\n', '\r']).unwrap_or(self.rest().len());
+                }
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    /// Where the next token starts.
+    #[inline]
+    pub(crate) fn offset(&mut self) -> usize {
+        self.peek();
+        self.position
+    }
+
+    /// Goes back to an earlier [`offset`](Self::offset).
+    pub(crate) fn rewind(&mut self, offset: usize) {
+        self.position = offset;
+    }
+
+    #[inline]
+    pub(crate) fn byte_at(&self, ahead: usize) -> Option<u8> {
+        self.text.as_bytes().get(self.position + ahead).copied()
+    }
+
+    pub(crate) fn rest(&self) -> &'t str {
+        &self.text[self.position..]
+    }
+
+    pub(super) fn since(&self, start: usize) -> &'t str {
+        &self.text[start..self.position]
+    }
+
+    #[inline(always)]
+    pub(crate) fn eat(&mut self, token: &str) -> bool {
+        let start = self.offset();
+        let found = self.text.as_bytes()[start..].starts_with(token.as_bytes());
+        self.position += if found { token.len() } else { 0 };
+        found
+    }
+
+    #[inline(always)]
+    pub(crate) fn expect(&mut self, token: &str) -> Result<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("`{token}`"))) }
+    }
+
+    #[cold]
+    pub(crate) fn expected(&mut self, what: impl fmt::Display) -> Error {
+        let end = if self.peek().is_none() { ", but the text ends" } else { "" };
+        Error::new(format_args!("expected {what}{end}")).at(self.position)
+    }
+
+    /// The ASCII bytes from here on that `belongs` accepts.
+    #[inline]
+    pub(crate) fn take_while(&mut self, belongs: impl Fn(u8) -> bool) -> &'t str {
+        let start = self.position;
+        while self.byte_at(0).is_some_and(&belongs) {
+            self.position += 1;
+        }
+        self.since(start)
+    }
+
+    /// A bare identifier, or nothing.
+    #[inline]
+    pub(crate) fn word(&mut self) -> &'t str {
+        match self.peek() {
+            Some(b'a'..=b'z' | b'A'..=b'Z' | b'_') => self.take_while(is_identifier_byte),
+            _ => "",
+        }
+    }
+
+    /// A name such as `%x`, `^bb1` or `#map`, with its sigil.
+    #[inline]
+    pub(crate) fn sigil_name(&mut self, sigil: u8) -> Result<&'t str> {
+        let start = self.offset();
+        if self.byte_at(0) == Some(sigil) {
+            self.position += 1;
+            if !self.take_while(|byte| is_identifier_byte(byte) || byte == b'-').is_empty() {
+                return Ok(self.since(start));
+            }
+        }
+        Err(self.expected(format_args!("a name that starts with `{}`", char::from(sigil))))
+    }
+
+    pub(crate) fn decimal<T: std::str::FromStr>(&mut self) -> Result<T> {
+        let start = self.offset();
+        let digits = self.take_while(|byte| byte.is_ascii_digit());
+        digits.parse().map_err(|_| Error::new("expected a number in range").at(start))
+    }
+
+    /// The bytes of a string literal.
+    pub(super) fn string(&mut self) -> Result<Cow<'t, [u8]>> {
+        let start = self.offset();
+        self.expect("\"")?;
+        let mut bytes = Cow::Borrowed(&[][..]);
+        loop {
+            let rest = self.rest().as_bytes();
+            let stop = rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'));
+            let Some(stop) = stop.filter(|&stop| rest[stop] != b'\n') else {
+                return Err(Error::new("this string does not end on its line").at(start));
+            };
+            match &mut bytes {
+                Cow::Borrowed(bytes) => *bytes = &rest[..stop],
+                Cow::Owned(bytes) => bytes.extend(&rest[..stop]),
+            }
+            self.position += stop + 1;
+            if rest[stop] == b'"' {
+                return Ok(bytes);
+            }
+            bytes.to_mut().push(self.escape()?);
+        }
+    }
+
+    fn escape(&mut self) -> Result<u8> {
+        let digit = |ahead| char::from(self.byte_at(ahead)?).to_digit(16);
+        let (byte, length) = match (self.byte_at(0), digit(0), digit(1)) {
+            (_, Some(high), Some(low)) => ((high * 16 + low) as u8, 2),
+            (Some(byte @ (b'"' | b'\\')), ..) => (byte, 1),
+            (Some(b'n'), ..) => (b'\n', 1),
+            (Some(b't'), ..) => (b'\t', 1),
+            _ => return Err(Error::new("unknown escape in a string").at(self.position - 1)),
+        };
+        self.position += length;
+        Ok(byte)
+    }
+
+    /// A string literal that names an op or a key.
+    pub(crate) fn quoted_name(&mut self) -> Result<super::Name> {
+        let start = self.offset();
+        match str::from_utf8(&self.string()?) {
+            Ok(name) if !name.is_empty() => Ok(self.terms.name(name)),
+            _ => Err(Error::new("a name must be UTF-8, and not empty").at(start)),
+        }
+    }
+
+    /// Steps over a bracket and all that it holds. `alias` is told of each `#name` and `!name`.
+    pub(crate) fn balanced(&mut self, mut alias: impl FnMut(usize, &'t str)) -> Result<()> {
+        let (start, mut open) = (self.offset(), Vec::new());
+        loop {
+            let at = self.position;
+            match (self.byte_at(0), self.byte_at(1)) {
+                (None, _) => return Err(Error::new("this bracket is never closed").at(start)),
+                (Some(b'"'), _) => drop(self.string()?),
+                (Some(b'-'), Some(b'>')) => self.position += 2,
+                (Some(b'>' | b'<'), Some(b'=')) if open.last() == Some(&b')') => self.position += 2,
+                (Some(sigil @ (b'#' | b'!')), Some(b'a'..=b'z' | b'A'..=b'Z' | b'_')) => {
+                    alias(at, self.sigil_name(sigil)?);
+                }
+                (Some(byte), _) => {
+                    match byte {
+                        b'(' => open.push(b')'),
+                        b'<' | b'[' | b'{' => open.push(byte + 2),
+                        b')' | b'>' | b']' | b'}' if open.pop() != Some(byte) => {
+                            return Err(Error::new("this bracket closes nothing").at(at));
+                        }
+                        _ => {}
+                    }
+                    self.position = self.text.ceil_char_boundary(at + 1);
+                }
+            }
+            if open.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Appends a bracket and all that it holds to `text`, with aliases written out.
+    pub(super) fn copy_balanced(&mut self, text: &mut String) -> Result<()> {
+        let (mut copied, mut names) = (self.offset(), Vec::new());
+        self.balanced(|at, name| names.push((at, name)))?;
+        for (at, name) in names {
+            let Some(&meaning) = self.aliases.get(name) else { continue };
+            let meaning = self.terms.text(meaning);
+            self.expansion.spend(meaning.len()).map_err(|error| error.at(at))?;
+            text.extend([&self.text[copied..at].replace("\r\n", "\n"), meaning]);
+            copied = at + name.len();
+        }
+        text.push_str(&self.since(copied).replace("\r\n", "\n"));
+        Ok(())
+    }
+
+    /// Calls `item` for each of the things between commas, up to and including `close`.
+    #[inline]
+    pub(crate) fn separated(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if self.eat(close) {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if !self.eat(",") {
+                return self.expect(close);
+            }
+        }
+    }
+
+    /// Counts one more level of nesting, until [`leave`](Self::leave).
+    pub(crate) fn enter(&mut self) -> Result<()> {
+        self.depth += 1;
+        if self.depth > MAX_NESTING {
+            let message = format!("nesting is deeper than the limit of {MAX_NESTING}");
+            return Err(Error::new(message).at(self.offset()));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn leave(&mut self) {
+        self.depth -= 1;
+    }
+}
