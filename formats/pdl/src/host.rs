@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 ///
 /// Handles are compared with `==`, so equal attributes and types must have equal handles. The handle
 /// of an erased op must not be given to a new one during a run. The executor checks each change
-/// first: it never asks to erase an op whose results are used, or to use an erased value.
+/// first: it never leaves a use of an erased value, and it reads no more of an erased op than
+/// [`index`](Self::index), [`contains`](Self::contains) and [`parent`](Self::parent).
 ///
 /// ```
 /// use opcodec_pdl::{Host, Ir};
@@ -138,7 +139,7 @@ pub trait Host: Sized {
     /// Appends the ops directly inside `parent` in order, or for `None` the outermost ones.
     fn children(&self, parent: Option<Self::Op>, ops: &mut Vec<Self::Op>);
 
-    /// The op that holds `op`, unless that is an outermost one.
+    /// The op that holds `op` or held it when it was erased, unless `op` is an outermost one.
     fn parent(&self, op: Self::Op) -> Option<Self::Op> {
         None
     }

@@ -155,7 +155,8 @@ impl Host for Ir {
 
     #[inline]
     fn parent(&self, op: Operation) -> Option<Operation> {
-        self.arenas[self.arenas[op].block?].parent.filter(|&parent| parent != self.payload)
+        let block = self.arenas[op].block.or_else(|| self.arenas.links[op.index()].last_block)?;
+        self.arenas[block].parent.filter(|&parent| parent != self.payload)
     }
 
     #[inline]

@@ -1,0 +1,163 @@
+//! The arguments and results of native functions, and the arguments of matches.
+
+use std::ops::Range;
+
+use crate::bytecode::Kind;
+use crate::error::{Error, Result};
+use crate::host::Host;
+
+/// One value of PDL. See [`Natives`](crate::Natives) for an example.
+pub enum Entity<'a, H: Host> {
+    /// What is not there: the third operand of an op with two, say.
+    Null,
+    /// `!pdl.attribute`
+    Attribute(H::Attribute),
+    /// `!pdl.operation`
+    Op(H::Op),
+    /// `!pdl.type`
+    Type(H::Type),
+    /// `!pdl.range<type>`
+    Types(&'a [H::Type]),
+    /// `!pdl.value`
+    Value(H::Value),
+    /// `!pdl.range<value>`
+    Values(&'a [H::Value]),
+}
+
+impl<H: Host> Clone for Entity<'_, H> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<H: Host> Copy for Entity<'_, H> {}
+
+impl<H: Host> Entity<'_, H> {
+    /// What it is, unless it is null.
+    pub fn kind(&self) -> Option<Kind> {
+        Some(match self {
+            Self::Null => return None,
+            Self::Attribute(_) => Kind::Attribute,
+            Self::Op(_) => Kind::Operation,
+            Self::Type(_) => Kind::Type,
+            Self::Types(_) => Kind::TypeRange,
+            Self::Value(_) => Kind::Value,
+            Self::Values(_) => Kind::ValueRange,
+        })
+    }
+}
+
+/// The op whose operands a range of values is, and the index of the first.
+pub(super) type Origin<H> = Option<(<H as Host>::Op, usize)>;
+
+enum Kept<H: Host> {
+    Attribute(H::Attribute),
+    Op(H::Op),
+    Type(H::Type),
+    Value(H::Value),
+    Types(Range<usize>),
+    Values(Range<usize>, Origin<H>),
+    Null,
+}
+
+/// A list of [`Entity`] that owns its ranges. See [`Natives`](crate::Natives) for an example.
+pub struct Entities<H: Host> {
+    kept: Vec<Kept<H>>,
+    types: Vec<H::Type>,
+    values: Vec<H::Value>,
+}
+
+/// Declares the methods that take an entity of one kind.
+macro_rules! getters {
+    ($($name:ident: $variant:ident($ty:ty), $what:literal;)*) => {$(
+        #[doc = concat!("The entity at `index`, as ", $what, ".")]
+        ///
+        /// # Errors
+        ///
+        /// If it is null, of another kind, or not there.
+        pub fn $name(&self, index: usize) -> Result<$ty> {
+            match self.get(index) {
+                Some(Entity::$variant(entity)) => Ok(entity),
+                Some(Entity::Null) => Err(Error::new(format_args!("argument {index} is null"))),
+                _ => Err(Error::new(format_args!("it needs {} as argument {index}", $what))),
+            }
+        }
+    )*};
+}
+
+impl<H: Host> Entities<H> {
+    pub(super) fn new() -> Self {
+        let room = super::ROOM;
+        Self { kept: Vec::with_capacity(room), types: Vec::with_capacity(room), values: Vec::with_capacity(room) }
+    }
+
+    /// The entity at `index`.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<Entity<'_, H>> {
+        self.kept.get(index).map(|kept| self.entity(kept))
+    }
+
+    /// All entities, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Entity<'_, H>> {
+        self.kept.iter().map(|kept| self.entity(kept))
+    }
+
+    getters! {
+        attribute: Attribute(H::Attribute), "an attribute";
+        op: Op(H::Op), "an op";
+        ty: Type(H::Type), "a type";
+        types: Types(&[H::Type]), "a range of types";
+        value: Value(H::Value), "a value";
+        values: Values(&[H::Value]), "a range of values";
+    }
+
+    /// Appends an entity.
+    #[inline]
+    pub fn push(&mut self, entity: Entity<'_, H>) {
+        self.push_from(entity, None);
+    }
+
+    #[inline]
+    pub(super) fn push_from(&mut self, entity: Entity<'_, H>, origin: Origin<H>) {
+        self.kept.push(match entity {
+            Entity::Null => Kept::Null,
+            Entity::Attribute(attribute) => Kept::Attribute(attribute),
+            Entity::Op(op) => Kept::Op(op),
+            Entity::Type(ty) => Kept::Type(ty),
+            Entity::Value(value) => Kept::Value(value),
+            Entity::Types(types) => Kept::Types(append(&mut self.types, types)),
+            Entity::Values(values) => Kept::Values(append(&mut self.values, values), origin),
+        });
+    }
+
+    #[inline]
+    pub(super) fn origin(&self, index: usize) -> Origin<H> {
+        let Kept::Values(_, origin) = self.kept[index] else { return None };
+        origin
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.kept.clear();
+        self.types.clear();
+        self.values.clear();
+    }
+
+    #[inline]
+    fn entity(&self, kept: &Kept<H>) -> Entity<'_, H> {
+        match *kept {
+            Kept::Null => Entity::Null,
+            Kept::Attribute(attribute) => Entity::Attribute(attribute),
+            Kept::Op(op) => Entity::Op(op),
+            Kept::Type(ty) => Entity::Type(ty),
+            Kept::Value(value) => Entity::Value(value),
+            Kept::Types(ref range) => Entity::Types(&self.types[range.clone()]),
+            Kept::Values(ref range, _) => Entity::Values(&self.values[range.clone()]),
+        }
+    }
+}
+
+fn append<T: Copy>(all: &mut Vec<T>, more: &[T]) -> Range<usize> {
+    all.extend_from_slice(more);
+    all.len() - more.len()..all.len()
+}

@@ -1,0 +1,101 @@
+//! Resolving a program's constants and native functions for one host.
+
+use foldhash::HashMap;
+
+use super::memory::Slot;
+use super::natives::{Constraint, Natives, Rewrite};
+use crate::bytecode::{Mem, Op};
+use crate::error::{Error, Result};
+use crate::host::Host;
+use crate::program::{Program, Role};
+use crate::syntax::{Attribute, Shape};
+
+/// A constant as each kind of list that some instruction takes it for.
+pub(super) struct Lists<H: Host> {
+    pub(super) attributes: Vec<H::Attribute>,
+    pub(super) types: Vec<H::Type>,
+    pub(super) type_lists: Vec<Vec<H::Type>>,
+    /// A splat is its first element alone, since the first equal case wins.
+    pub(super) counts: Vec<u32>,
+}
+
+pub(super) struct Linked<'p, H: Host> {
+    /// Op names and keys, by memory index.
+    pub(super) names: Vec<Option<H::Name>>,
+    /// By memory index.
+    pub(super) lists: Vec<Lists<H>>,
+    /// Where the switch at an address goes for a name.
+    pub(super) name_cases: HashMap<(u32, H::Name), u32>,
+    pub(super) constraints: Vec<Option<Constraint<'p, H>>>,
+    pub(super) rewrites: Vec<Option<Rewrite<'p, H>>>,
+}
+
+impl<'p, H: Host> Linked<'p, H> {
+    /// Also puts the constant attributes and types in their `slots`.
+    pub(super) fn new(program: &Program, host: &mut H, natives: Natives<'p, H>, slots: &mut [Slot<H>]) -> Result<Self> {
+        let (parts, needs) = (program.parts(), &program.needs);
+        let empty = || Lists { attributes: vec![], types: vec![], type_lists: vec![], counts: vec![] };
+        let mut linked = Self {
+            names: vec![None; slots.len()],
+            lists: slots.iter().map(|_| empty()).collect(),
+            name_cases: HashMap::default(),
+            constraints: resolve("constraint", &parts.constraints, &needs.constraints, natives.constraints)?,
+            rewrites: resolve("rewrite", &parts.rewrites, &needs.rewrites, natives.rewrites)?,
+        };
+        for &(at, role) in &needs.constants {
+            linked.constant(program, host, at, role, &mut slots[at.index()])?;
+        }
+        for (address, op) in program.matcher() {
+            let Op::SwitchOperationName { cases, targets, .. } = op else { continue };
+            for (case, target) in cases.iter().zip(targets) {
+                // Nothing was resolved for a switch that no path reaches.
+                if let Some(&Some(name)) = linked.names.get(case.index()) {
+                    linked.name_cases.entry((address, name)).or_insert(target.get());
+                }
+            }
+        }
+        Ok(linked)
+    }
+
+    fn constant(&mut self, program: &Program, host: &mut H, at: Mem, role: Role, slot: &mut Slot<H>) -> Result<()> {
+        let (terms, value) = (&program.constants.terms, program.constants.in_role(at, role)?);
+        let elements = |array: Attribute| terms.array(array).unwrap_or_default().iter().copied();
+        let mut types = |array| elements(array).map(|ty| host.parse_type(terms.text(ty))).collect();
+        let lists = &mut self.lists[at.index()];
+        match role {
+            Role::Types => lists.types = types(value)?,
+            Role::TypeLists => lists.type_lists = elements(value).map(types).collect::<Result<_>>()?,
+            Role::Attribute => *slot = Slot::Attribute(host.parse_attribute(terms.text(value))?),
+            Role::Type => *slot = Slot::Type(host.parse_type(terms.text(value))?),
+            Role::OperationName | Role::Key => {
+                self.names[at.index()] = Some(host.parse_name(terms.string(value).unwrap_or_default())?);
+            }
+            Role::Attributes => {
+                let parsed = elements(value).map(|case| host.parse_attribute(terms.text(case)));
+                lists.attributes = parsed.collect::<Result<_>>()?;
+            }
+            Role::Counts => {
+                if let Shape::Counts { values, .. } = terms.shape(value) {
+                    lists.counts = values.to_vec();
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The functions that the code calls, by their indices in `names`.
+fn resolve<'a, F>(
+    what: &str,
+    names: &[String],
+    called: impl IntoIterator<Item = &'a u16>,
+    mut known: HashMap<String, F>,
+) -> Result<Vec<Option<F>>> {
+    let mut functions: Vec<_> = names.iter().map(|_| None).collect();
+    for &index in called {
+        let name = &names[usize::from(index)];
+        let missing = || Error::new(format_args!("the native {what} {name:?} is not registered"));
+        functions[usize::from(index)] = Some(known.remove(name).ok_or_else(missing)?);
+    }
+    Ok(functions)
+}
