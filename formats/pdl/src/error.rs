@@ -50,6 +50,11 @@ impl Error {
         self
     }
 
+    #[cold]
+    pub(crate) fn at_op<H: crate::Host>(self, host: &H, op: H::Op) -> Self {
+        host.byte_offset(op).into_iter().fold(self, Self::at)
+    }
+
     /// Says what was being done.
     #[cold]
     pub(crate) fn within(mut self, what: impl fmt::Display) -> Self {
@@ -57,9 +62,11 @@ impl Error {
         self
     }
 
-    /// Turns the place into a line, a column and a quotation of `text`.
-    pub(crate) fn quoting(mut self, text: &str) -> Self {
-        let Some(offset) = self.0.byte_offset else { return self };
+    /// Adds the line, the column and a quotation of `text`. For an error of a run, `text` is what the
+    /// IR was parsed from, and the place is that of the op that was matched.
+    #[must_use]
+    pub fn quoting(mut self, text: &str) -> Self {
+        let Some(offset) = self.0.byte_offset.take() else { return self };
         let (before, after) = text.split_at(text.floor_char_boundary(offset));
         let start = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
         let column = start.chars().count();

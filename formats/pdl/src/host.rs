@@ -154,6 +154,11 @@ pub trait Host: Sized {
         ops[start..].reverse();
     }
 
+    /// Where `op` stands in its source text, for [`Error::quoting`].
+    fn byte_offset(&self, op: Self::Op) -> Option<usize> {
+        None
+    }
+
     /// Erases the blocks that control cannot reach, and tells whether there were any.
     fn erase_unreachable_blocks(&mut self) -> bool {
         false

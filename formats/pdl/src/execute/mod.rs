@@ -144,7 +144,8 @@ impl<'p, H: Host> Executor<'p, H> {
         (state.found, state.keeps_all) = (0, keeps_all);
         state.loops.clear();
         state.memory.set_op(Mem(0), Some(op));
-        Machine::<H, false>::run(state, host, op, 0).map_err(|error| error.within("matcher"))?;
+        let ran = Machine::<H, false>::new(state, host, op).run(0);
+        ran.map_err(|error| error.within("matcher").at_op(host, op))?;
         Ok(state.found > 0)
     }
 
@@ -155,7 +156,8 @@ impl<'p, H: Host> Executor<'p, H> {
         state.memory.restore(args);
         state.changes.touched.clear();
         let blame = |error: Error| error.within(format_args!("rewriter {:?}", pattern.rewriter));
-        Machine::<H, true>::run(state, host, op, pattern.rewriter_address).map_err(blame)
+        let ran = Machine::<H, true>::new(state, host, op).run(pattern.rewriter_address);
+        ran.map_err(|error| blame(error).at_op(host, op))
     }
 }
 

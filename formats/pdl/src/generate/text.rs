@@ -24,19 +24,34 @@ impl Program {
     ///
     /// As [`Ir::parse`] and [`compile`], with the line and column.
     pub fn compile(text: &str) -> Result<Self> {
-        Self::compile_parsed(&Ir::parse(text)?, text, Version::default())
+        Self::compile_for(text, Version::default())
     }
 
-    /// Like [`Program::compile`], for any version and for an `ir` that was parsed from `text` already.
+    /// Like [`Program::compile`], for any version.
     ///
     /// # Errors
     ///
-    /// As [`compile`], with the line and column.
-    pub fn compile_parsed(ir: &Ir, text: &str, version: Version) -> Result<Self> {
-        let module = ir.symbol(ir.top, "patterns").unwrap_or(ir.top);
-        let compiled = functions(ir, module).and_then(|(matcher, rewriters)| compile(&matcher, &rewriters, version));
-        compiled.map_err(|error| error.at(ir.byte_offset(module)).quoting(text))
+    /// Also if that version lacks an instruction that the patterns need.
+    pub fn compile_for(text: &str, version: Version) -> Result<Self> {
+        let ir = Ir::parse(text)?;
+        compile_module(&ir, ir.patterns().unwrap_or(ir.top), version).map_err(|error| error.quoting(text))
     }
+}
+
+impl Ir {
+    /// Compiles `module @patterns`, if the outermost module has one.
+    ///
+    /// # Errors
+    ///
+    /// As [`compile`]. [`Error::quoting`] adds the line and column.
+    pub fn compile_patterns(&self) -> Result<Option<Program>> {
+        self.patterns().map(|module| compile_module(self, module, Version::default())).transpose()
+    }
+}
+
+fn compile_module(ir: &Ir, module: Operation, version: Version) -> Result<Program> {
+    let compiled = functions(ir, module).and_then(|(matcher, rewriters)| compile(&matcher, &rewriters, version));
+    compiled.map_err(|error| error.at(ir.offset_of(module)))
 }
 
 fn functions(ir: &Ir, module: Operation) -> Result<(Function<'_>, Vec<Function<'_>>)> {
@@ -45,11 +60,11 @@ fn functions(ir: &Ir, module: Operation) -> Result<(Function<'_>, Vec<Function<'
         let pass = "convert-pdl-to-pdl-interp";
         let pass = if module == ir.top { pass.into() } else { format!("builtin.module({pass})") };
         let message = format!("{NOT_LOWERED}'builtin.module({pass})' FILE`");
-        return Err(Error::new(message).at(ir.byte_offset(pattern)));
+        return Err(Error::new(message).at(ir.offset_of(pattern)));
     }
     let Some(matcher) = ir.symbol(module, "matcher") else { bail!("the patterns have no `@matcher`") };
     let Some(rewriters) = ir.symbol(module, "rewriters") else { bail!("the patterns have no `@rewriters`") };
-    let read = |op, is_matcher| Reader::function(ir, op, is_matcher).map_err(|error| error.at(ir.byte_offset(op)));
+    let read = |op, is_matcher| Reader::function(ir, op, is_matcher).map_err(|error| error.at(ir.offset_of(op)));
     let rewriters = children(rewriters).map(|op| read(op, false)).collect::<Result<_>>()?;
     Ok((read(matcher, true)?, rewriters))
 }
@@ -79,7 +94,7 @@ impl<'a> Reader<'a> {
     fn region(&mut self, blocks: &[ir::Block]) -> Result<()> {
         for &block in blocks {
             for op in self.ir.ops_in(block) {
-                let node = self.node(op).map_err(|error| error.at(self.ir.byte_offset(op)))?;
+                let node = self.node(op).map_err(|error| error.at(self.ir.offset_of(op)))?;
                 self.function.current = self.block(block);
                 self.function.push(node);
             }
@@ -98,7 +113,7 @@ impl<'a> Reader<'a> {
             successors.push(self.block(body[0]));
             self.region(body)?;
         }
-        Ok(Node { step, inputs, outputs, successors, byte_offset: Some(ir.byte_offset(op)) })
+        Ok(Node { step, inputs, outputs, successors, byte_offset: Some(ir.offset_of(op)) })
     }
 
     fn block(&mut self, block: ir::Block) -> Block {

@@ -133,6 +133,7 @@ impl Host for Ir {
         };
         let op = self.arenas.add_op(new.name, new.operands, new.types, dictionaries);
         self.arenas.insert(op, block, next);
+        self.arenas.links[op.index()].byte_offset = self.arenas.links[place.index()].byte_offset;
         Ok(op)
     }
 
@@ -171,6 +172,10 @@ impl Host for Ir {
         if !self.regions(op).is_empty() {
             self.arenas.children_to_erase(op, ops);
         }
+    }
+
+    fn byte_offset(&self, op: Operation) -> Option<usize> {
+        Some(self.offset_of(op))
     }
 
     fn erase_unreachable_blocks(&mut self) -> bool {

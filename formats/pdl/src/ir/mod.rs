@@ -198,7 +198,7 @@ impl Ir {
 
     /// Erases `module @patterns` from the outermost module, if it is there.
     pub fn remove_patterns(&mut self) {
-        if let Some(patterns) = self.symbol(self.top, "patterns") {
+        if let Some(patterns) = self.patterns() {
             self.arenas.erase_if_unused(&[patterns], &[]);
         }
     }
@@ -229,6 +229,10 @@ impl Ir {
         crate::Host::attribute(self, op, self.terms.known_name(key)?)
     }
 
+    pub(crate) fn patterns(&self) -> Option<Operation> {
+        self.symbol(self.top, "patterns").filter(|&op| self.op_name(op) == "builtin.module")
+    }
+
     /// The op directly inside `parent` whose `sym_name` is `name`.
     pub(crate) fn symbol(&self, parent: Operation, name: &str) -> Option<Operation> {
         self.arenas.children(parent).find(|&op| self.symbol_name(op) == Some(name))
@@ -242,7 +246,7 @@ impl Ir {
         self.name_text(self.arenas[op].name)
     }
 
-    pub(crate) fn byte_offset(&self, op: Operation) -> usize {
+    pub(crate) fn offset_of(&self, op: Operation) -> usize {
         self.arenas.links[op.index()].byte_offset as usize
     }
 

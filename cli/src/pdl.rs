@@ -1,0 +1,185 @@
+//! The subcommands on PDL: those of every format, and `opcodec pdl`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, Subcommand, ValueEnum};
+use opcodec::{Encoder, Instruction};
+use opcodec_pdl::bytecode::{Op, Version};
+use opcodec_pdl::{Executor, Ir, Limits, Natives, Parts, Program};
+
+use crate::files;
+use crate::format::Format;
+use crate::stats::{Stats, counted};
+
+const MLIR_BYTECODE: &[u8] = b"ML\xefR";
+
+pub(crate) struct Pdl;
+
+impl Format for Pdl {
+    fn title(&self) -> &'static str {
+        "compiled PDL"
+    }
+
+    fn has_magic(&self, start: &[u8]) -> bool {
+        start.starts_with(&Program::MAGIC)
+    }
+
+    fn check(&self, bytes: &[u8], _strict: bool) -> Result<String> {
+        let program = Program::from_bytes(bytes)?;
+        let instructions = program.matcher().chain(program.rewriters()).count() as u64;
+        let patterns = program.parts().patterns.len() as u64;
+        Ok(format!("{}, {}", counted(instructions, "instruction"), counted(patterns, "pattern")))
+    }
+
+    fn stats(&self, bytes: &[u8]) -> Result<Stats> {
+        let program = Program::from_bytes(bytes)?;
+        let mut stats = Stats { format: "pdl", ..Stats::default() };
+        program.matcher().chain(program.rewriters()).for_each(|(_, op)| stats.count(op.variant().name));
+        stats.extra.insert("patterns".into(), program.parts().patterns.len().into());
+        stats.extra.insert("constants".into(), program.parts().constants.len().into());
+        Ok(stats)
+    }
+
+    fn list(&self, bytes: &[u8], out: &mut dyn Write) -> Result<()> {
+        Ok(write!(out, "{}", Program::from_bytes(bytes)?)?)
+    }
+
+    fn convert(&self, bytes: &[u8]) -> Result<Vec<u8>> {
+        let program = Program::from_bytes(bytes)?;
+        let encode = |code: &mut dyn Iterator<Item = (u32, Op<'_>)>| -> Result<Vec<u8>> {
+            let mut encoder = Encoder::new(program.layout());
+            for (_, op) in code {
+                encoder.push(&op)?;
+            }
+            Ok(encoder.into_bytes())
+        };
+        let (matcher, rewriters) = (encode(&mut program.matcher())?, encode(&mut program.rewriters())?);
+        Ok(Program::new(Parts { matcher, rewriters, ..program.parts().clone() })?.to_bytes()?)
+    }
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Compile `pdl_interp` in MLIR's generic syntax to a program
+    Compile {
+        /// The patterns: `@matcher` and `@rewriters`, alone or in a `module @patterns`
+        file: PathBuf,
+        /// The file to write. A failed run leaves it as it was
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
+        /// The release whose opcodes and layouts to use
+        #[arg(long, default_value = "22")]
+        llvm: Release,
+    },
+    /// Print the matches of each op as JSON
+    Match(Input),
+    /// Apply the patterns until nothing changes, and print the result
+    Run {
+        #[command(flatten)]
+        input: Input,
+        /// Stop after N rewrites [default: 100,000, and 20 more for each op]
+        #[arg(long, value_name = "N")]
+        max_rewrites: Option<u64>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Release {
+    #[value(name = "15")]
+    Llvm15,
+    #[value(name = "22")]
+    Llvm22,
+}
+
+#[derive(Args)]
+pub(crate) struct Input {
+    /// `module @patterns` and `module @ir` in MLIR's generic syntax, or with --patterns the payload
+    file: PathBuf,
+    /// Take the patterns from this file, text or compiled
+    #[arg(long, value_name = "P")]
+    patterns: Option<PathBuf>,
+    /// Register the native constraints and rewrites that MLIR's tests call
+    #[arg(long)]
+    test_natives: bool,
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<()> {
+        match self {
+            Self::Compile { file, output, llvm } => compile(&file, &output, llvm),
+            Self::Match(input) => input.execute(|executor, ir| {
+                let report = executor.report_matches(ir)?;
+                files::print(|out| Ok(out.write_all(report.as_bytes())?))
+            }),
+            Self::Run { input, max_rewrites } => input.execute(|executor, ir| rewrite(executor, ir, max_rewrites)),
+        }
+    }
+}
+
+fn compile(file: &Path, output: &Path, llvm: Release) -> Result<()> {
+    let version = match llvm {
+        Release::Llvm15 => Version::Llvm15,
+        Release::Llvm22 => Version::Llvm22,
+    };
+    let bytes = with_bytes(file, |bytes| Ok(Program::compile_for(text(bytes)?, version)?.to_bytes()?))?;
+    files::write(output, &bytes).with_context(|| format!("cannot write {}", files::name(output)))
+}
+
+fn rewrite(executor: &mut Executor<'_, Ir>, ir: &mut Ir, max_rewrites: Option<u64>) -> Result<()> {
+    let mut limits = Limits::default();
+    limits.rewrites = max_rewrites;
+    let outcome = executor.rewrite_greedily(ir, limits)?;
+    let printed = files::print(|out| Ok(writeln!(out, "{ir}")?));
+    ensure!(outcome.converged, "the run does not converge within {} rounds", outcome.rounds);
+    printed
+}
+
+impl Input {
+    fn execute(&self, job: impl FnOnce(&mut Executor<'_, Ir>, &mut Ir) -> Result<()>) -> Result<()> {
+        let given = self.patterns.as_deref().map(|path| with_bytes(path, program)).transpose()?;
+        with_bytes(&self.file, |bytes| {
+            let text = text(bytes)?;
+            self.execute_text(text, given, job).map_err(|error| match error.downcast::<opcodec_pdl::Error>() {
+                Ok(error) => error.quoting(text).into(),
+                Err(other) => other,
+            })
+        })
+    }
+
+    fn execute_text(
+        &self,
+        text: &str,
+        given: Option<Program>,
+        job: impl FnOnce(&mut Executor<'_, Ir>, &mut Ir) -> Result<()>,
+    ) -> Result<()> {
+        let mut ir = Ir::parse(text)?;
+        let program = if given.is_some() { given } else { ir.compile_patterns()? };
+        let program = program.context("there is no `module @patterns`; name a file of patterns with --patterns")?;
+        ir.remove_patterns();
+        let natives = if self.test_natives { Natives::for_tests() } else { Natives::default() };
+        job(&mut Executor::new(&program, &mut ir, natives)?, &mut ir)
+    }
+}
+
+fn program(bytes: &[u8]) -> Result<Program> {
+    Ok(if Pdl.has_magic(bytes) { Program::from_bytes(bytes)? } else { Program::compile(text(bytes)?)? })
+}
+
+/// Reads a file and does `job`. An error names the file.
+fn with_bytes<T>(path: &Path, job: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let mut bytes = Vec::new();
+    let read = files::open(path).and_then(|input| files::read_rest(input, &mut bytes));
+    read.and_then(|()| job(&bytes)).with_context(|| files::input_name(path))
+}
+
+fn text(bytes: &[u8]) -> Result<&str> {
+    if Pdl.has_magic(bytes) {
+        bail!("this is a compiled program, which `match` and `run` take after --patterns");
+    }
+    if bytes.starts_with(MLIR_BYTECODE) {
+        bail!("this is MLIR bytecode; convert it with `mlir-opt --allow-unregistered-dialect --mlir-print-op-generic FILE`");
+    }
+    str::from_utf8(bytes).context("the text is not UTF-8")
+}

@@ -1,0 +1,7 @@
+//! PDL against MLIR 22: its own results for the corpus, and the oracle for seeded random cases.
+
+mod canonical;
+mod cases;
+mod compare;
+mod random;
+mod syntax;
