@@ -29,7 +29,7 @@ pub const ALL_GROUPS: u32 = u32::MAX;
 /// An instruction. A test goes on at `yes` or `no`, and a switch at the target of the first equal
 /// case or else at `default`.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
-#[op(format = Words16, context = Layout<'a>)]
+#[op(format = Words16, context = Layout)]
 #[allow(missing_docs, reason = "each variant's text names its fields")]
 pub enum Op<'a> {
     /// Tests whether the native `constraint` holds for `args`.

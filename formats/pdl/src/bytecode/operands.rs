@@ -1,5 +1,7 @@
 //! The operands of instructions, and the context that decoding them needs.
 
+use std::sync::Arc;
+
 use opcodec::{Codec, Context, ErrorKind, List, Operand, Reader, Words16, Writer};
 
 /// An offset in the matcher, in 16-bit fields.
@@ -30,23 +32,23 @@ pub enum Version {
 /// assert!(matches!(switch, Op::SwitchType { targets, .. } if targets.len() == 2));
 /// # Ok::<(), opcodec::Error>(())
 /// ```
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Layout<'a> {
+#[derive(Debug, Clone, Default)]
+pub struct Layout {
     pub(crate) version: Version,
-    slots: u16,
-    case_counts: &'a [u32],
+    pub(crate) slots: u16,
+    case_counts: Arc<[u32]>,
 }
 
-impl<'a> Layout<'a> {
+impl Layout {
     /// The layout of a program without constants.
-    pub const fn new(version: Version) -> Self {
-        Self { version, slots: 0, case_counts: &[] }
+    pub fn new(version: Version) -> Self {
+        Self { version, slots: 0, case_counts: Arc::default() }
     }
 
     /// The same, with constants that follow `slots` slots and have these numbers of elements.
     #[must_use]
-    pub const fn with_constants(self, slots: u16, case_counts: &'a [u32]) -> Self {
-        Self { slots, case_counts, ..self }
+    pub fn with_constants(self, slots: u16, case_counts: &[u32]) -> Self {
+        Self { slots, case_counts: case_counts.into(), ..self }
     }
 
     /// What is no list of cases has none, and is left for the verifier to refuse.
@@ -57,7 +59,7 @@ impl<'a> Layout<'a> {
     }
 }
 
-impl Context for Layout<'_> {
+impl Context for Layout {
     #[inline]
     fn version(&self) -> u32 {
         self.version as u32

@@ -49,8 +49,8 @@ impl<'p, H: Host> Linked<'p, H> {
             let Op::SwitchOperationName { cases, targets, .. } = op else { continue };
             for (case, target) in cases.iter().zip(targets) {
                 // Nothing was resolved for a switch that no path reaches.
-                if let Some(&Some(name)) = linked.names.get(case.index()) {
-                    linked.name_cases.entry((address, name)).or_insert(target.get());
+                if let (Some(&Some(name)), Some(target)) = (linked.names.get(case.index()), target.number()) {
+                    linked.name_cases.entry((address, name)).or_insert(target);
                 }
             }
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use opcodec::List;
 
 use super::entities::{Entities, Entity};
+use super::link::Lists;
 use super::memory::Slot;
 use super::{Found, Rewriter, State};
 use crate::bytecode::{ALL_GROUPS, ConstraintId, Input, Keyed, Kind, Mem, Output, RewriteId, Store};
@@ -21,7 +22,7 @@ pub(super) struct Machine<'m, 'p, H: Host, const REWRITES: bool> {
     pub(super) state: &'m mut State<'p, H>,
     pub(super) host: &'m mut H,
     root: H::Op,
-    work: Budget,
+    pub(super) work: Budget,
 }
 
 impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
@@ -42,6 +43,11 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     pub(super) fn alive(&self, value: Option<H::Value>) -> Result<Option<H::Value>> {
         ensure!(!REWRITES || value.is_none_or(|it| self.host.contains_value(it)), "the value has been erased");
         Ok(value)
+    }
+
+    #[inline(always)]
+    pub(super) fn lists(&self, at: Mem) -> &Lists<H> {
+        &self.state.linked.lists[at.index()]
     }
 
     /// A value or a range of them, as a range.
@@ -135,7 +141,7 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     }
 
     /// Writes the next element of the loop at `address`, and tells whether there was one.
-    pub(super) fn step_loop(&mut self, address: u32, level: usize, kind: Kind, store: Store, to: Mem) -> Result<bool> {
+    pub(super) fn step_loop(&mut self, address: u64, level: usize, kind: Kind, store: Store, to: Mem) -> Result<bool> {
         let State { loops, memory, .. } = &mut *self.state;
         let index = loops.get(level).map_or(0, |&(_, index)| index);
         loops.truncate(level);

@@ -11,6 +11,8 @@ mod rewriter;
 
 use std::cmp::Reverse;
 
+use opcodec::{Interpreter, Reader};
+
 pub use self::driver::{Limits, Outcome};
 pub use self::entities::{Entities, Entity};
 use self::link::Linked;
@@ -19,10 +21,10 @@ use self::memory::Memory;
 pub use self::natives::Natives;
 use self::rewriter::Changes;
 pub use self::rewriter::Rewriter;
-use crate::bytecode::Mem;
+use crate::bytecode::{Mem, Op};
 use crate::error::{Error, Result, ensure};
 use crate::host::Host;
-use crate::program::{MAX_LOOP_DEPTH, Program};
+use crate::program::{MAX_LOOP_DEPTH, Parts, Program};
 
 /// The elements that a range has room for from the start. Buffers grow, and are reused.
 const ROOM: usize = 8;
@@ -59,6 +61,8 @@ pub struct Found<H: Host> {
 /// # Ok::<(), opcodec_pdl::Error>(())
 /// ```
 pub struct Executor<'p, H: Host> {
+    matcher: Interpreter<'p, Op<'p>>,
+    rewriters: Interpreter<'p, Op<'p>>,
     state: State<'p, H>,
 }
 
@@ -68,7 +72,7 @@ struct State<'p, H: Host> {
     linked: Linked<'p, H>,
     memory: Memory<H>,
     /// For each loop that is running, its address and the index of its next element.
-    loops: Vec<(u32, usize)>,
+    loops: Vec<(u64, usize)>,
     /// The first `found` are those of the last op. The others are kept for their buffers.
     matches: Vec<Found<H>>,
     found: usize,
@@ -105,7 +109,9 @@ impl<'p, H: Host> Executor<'p, H> {
             attributes: Vec::new(),
             changes: Changes::new(),
         };
-        Ok(Self { state })
+        let interpreter = |code| Interpreter::new(Reader::new(code), program.layout());
+        let Parts { matcher, rewriters, .. } = program.parts();
+        Ok(Self { matcher: interpreter(matcher), rewriters: interpreter(rewriters), state })
     }
 
     /// The patterns that fit `op`: the highest benefit first, and equal ones in the order of the code.
@@ -144,8 +150,8 @@ impl<'p, H: Host> Executor<'p, H> {
         (state.found, state.keeps_all) = (0, keeps_all);
         state.loops.clear();
         state.memory.set_op(Mem(0), Some(op));
-        let ran = Machine::<H, false>::new(state, host, op).run(0);
-        ran.map_err(|error| error.within("matcher").at_op(host, op))?;
+        let ran = self.matcher.set_position(0).run(&mut Machine::<H, false>::new(state, host, op));
+        ran.map_err(|error| Error::new(error).within("matcher").at_op(host, op))?;
         Ok(state.found > 0)
     }
 
@@ -155,8 +161,9 @@ impl<'p, H: Host> Executor<'p, H> {
         let pattern = &state.program.parts().patterns[pattern];
         state.memory.restore(args);
         state.changes.touched.clear();
-        let blame = |error: Error| error.within(format_args!("rewriter {:?}", pattern.rewriter));
-        let ran = Machine::<H, true>::new(state, host, op).run(pattern.rewriter_address);
+        let blame = |error| Error::new(error).within(format_args!("rewriter {:?}", pattern.rewriter));
+        let rewriter = self.rewriters.set_position(pattern.rewriter_address.into());
+        let ran = rewriter.run(&mut Machine::<H, true>::new(state, host, op));
         ran.map_err(|error| blame(error).at_op(host, op))
     }
 }

@@ -39,7 +39,6 @@ mod text;
 pub use function::{Block, Function, Var};
 pub use step::{Match, Step};
 
-use self::emit::Emitter;
 use self::order::Order;
 use self::tables::Tables;
 use crate::bytecode::Version;
@@ -72,10 +71,10 @@ pub fn compile(matcher: &Function<'_>, rewriters: &[Function<'_>], version: Vers
     let memory = Memory { values: values as u16, op_ranges, type_ranges, value_ranges, loop_levels };
 
     let mut parts = Parts { version, memory, ..tables.into_parts() };
-    let constants = Constants::new(&parts.constants, memory.values)?;
+    let constants = Constants::new(&parts)?;
     let mut addresses = foldhash::HashMap::default();
     for (order, homes, mentions) in &prepared {
-        let code = Emitter::emit(order, homes, mentions, memory.values, constants.layout(version))?;
+        let code = emit::function(order, homes, mentions, &constants.layout)?;
         if order.function.is_matcher {
             parts.matcher = code;
         } else {

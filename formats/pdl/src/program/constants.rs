@@ -1,7 +1,7 @@
 //! The constant table, parsed.
 
-use super::Constant;
-use crate::bytecode::{Layout, Mem, Version};
+use super::{Constant, Parts};
+use crate::bytecode::{Layout, Mem};
 use crate::error::{Result, bail, ensure};
 use crate::syntax::{Attribute, Shape, Terms};
 
@@ -55,14 +55,14 @@ impl Role {
 #[derive(Debug, Clone)]
 pub(crate) struct Constants {
     pub(crate) terms: Terms,
-    slots: u16,
+    pub(crate) layout: Layout,
     /// Each constant's own role, and its value. An op name has the value of a string.
     parsed: Vec<(Role, Attribute)>,
-    case_counts: Vec<u32>,
 }
 
 impl Constants {
-    pub(crate) fn new(constants: &[Constant], slots: u16) -> Result<Self> {
+    pub(crate) fn new(parts: &Parts) -> Result<Self> {
+        let (constants, slots) = (&parts.constants, parts.memory.values);
         Self::check_room(slots.into(), constants.len())?;
         let mut terms = Terms::default();
         let parse = |(index, constant): (usize, &Constant)| {
@@ -79,8 +79,8 @@ impl Constants {
             Shape::Counts { length, .. } => u32::try_from(*length).unwrap_or(u32::MAX),
             _ => 0,
         };
-        let case_counts = parsed.iter().map(count).collect();
-        Ok(Self { terms, slots, parsed, case_counts })
+        let case_counts: Vec<_> = parsed.iter().map(count).collect();
+        Ok(Self { terms, layout: Layout::new(parts.version).with_constants(slots, &case_counts), parsed })
     }
 
     pub(crate) fn check_room(slots: usize, constants: usize) -> Result<()> {
@@ -91,14 +91,9 @@ impl Constants {
         Ok(())
     }
 
-    #[inline]
-    pub(crate) fn layout(&self, version: Version) -> Layout<'_> {
-        Layout::new(version).with_constants(self.slots, &self.case_counts)
-    }
-
     /// The own role and the value of the constant at a memory index, if one is there.
     pub(crate) fn get(&self, at: Mem) -> Option<(Role, Attribute)> {
-        self.parsed.get(at.index().checked_sub(self.slots.into())?).copied()
+        self.parsed.get(at.index().checked_sub(self.layout.slots.into())?).copied()
     }
 
     /// The value at a memory index, which must be a constant that can have this role.

@@ -124,7 +124,7 @@ impl Program {
     ///
     /// If one of these does not hold, or a limit is passed.
     pub fn new(parts: Parts) -> Result<Self> {
-        let constants = Constants::new(&parts.constants, parts.memory.values)?;
+        let constants = Constants::new(&parts)?;
         let needs = verify::program(&parts, &constants)?;
         Ok(Self { parts, constants, needs })
     }
@@ -135,9 +135,8 @@ impl Program {
     }
 
     /// The context for decoding and encoding this program's instructions.
-    #[inline]
-    pub fn layout(&self) -> Layout<'_> {
-        self.constants.layout(self.parts.version)
+    pub fn layout(&self) -> Layout {
+        self.constants.layout.clone()
     }
 
     /// The matcher's instructions, each with its address.
@@ -151,10 +150,7 @@ impl Program {
     }
 }
 
-fn instructions<'a>(
-    code: &'a [u8],
-    layout: Layout<'a>,
-) -> impl Iterator<Item = Result<(u32, Op<'a>), opcodec::Error>> {
+fn instructions(code: &[u8], layout: Layout) -> impl Iterator<Item = Result<(u32, Op<'_>), opcodec::Error>> {
     let mut decoder = Decoder::new(Reader::new(code), layout);
     std::iter::from_fn(move || {
         let address = decoder.position() as u32;

@@ -87,7 +87,7 @@ impl Verifier<'_> {
     /// Checks that the rewriters are straight-line code, and finds where each starts.
     fn rewriter_starts(&self) -> Result<HashSet<u32>> {
         let (mut starts, mut has_ended) = (HashSet::default(), true);
-        for decoded in instructions(&self.parts.rewriters, self.constants.layout(self.parts.version)) {
+        for decoded in instructions(&self.parts.rewriters, self.constants.layout.clone()) {
             let (address, op) = decoded.map_err(|error| Error::from(error).within("rewriters"))?;
             starts.extend(has_ended.then_some(address));
             has_ended = op == Op::Finalize;
@@ -111,7 +111,7 @@ impl Verifier<'_> {
             self.apply(start, effect).map_err(|error| error.within(place("rewriters", start, "its arguments")))?;
         }
         let code = &self.parts.rewriters[start as usize * 2..];
-        let decoded = instructions(code, self.constants.layout(self.parts.version)).flatten();
+        let decoded = instructions(code, self.constants.layout.clone()).flatten();
         for (offset, op) in decoded.take_while(|(_, op)| *op != Op::Finalize) {
             let address = start + offset;
             let checked = effects::of(&op).into_iter().try_for_each(|it| self.apply(address, it));
@@ -123,7 +123,7 @@ impl Verifier<'_> {
     fn matcher(&mut self) -> Result<()> {
         self.state = State { cells: vec![Some(Sort::Operation)], loops: Vec::new() };
         let mut falls_in = true;
-        for decoded in instructions(&self.parts.matcher, self.constants.layout(self.parts.version)) {
+        for decoded in instructions(&self.parts.matcher, self.constants.layout.clone()) {
             let (address, op) = decoded.map_err(|error| Error::from(error).within("matcher"))?;
             let checked = self.arrive(address, falls_in).and_then(|is_reached| {
                 falls_in = is_reached && !op.variant().terminator;
@@ -230,7 +230,7 @@ impl Verifier<'_> {
                 self.apply(address, Effect::Write(at, sort))?;
             }
             Effect::Jump(target) => {
-                let target = target.get();
+                let target = target.number().unwrap_or_default();
                 ensure!(target > address, "it jumps back to word {target}, and so might never end");
                 self.flow_to(target)?;
             }
