@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use crate::files;
 use crate::stats::Stats;
 
-const FORMATS: &[&dyn Format] = &[&crate::spirv::Spirv];
+const FORMATS: &[&dyn Format] = &[&crate::spirv::Spirv, &crate::pdl::Pdl];
 
 /// The bytes that are enough to tell any format.
 const MAGIC_BYTES: u64 = 16;

@@ -4,6 +4,7 @@
 
 mod files;
 mod format;
+mod pdl;
 mod spirv;
 mod stats;
 
@@ -50,6 +51,9 @@ enum Command {
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
     },
+    /// Compile and run MLIR's rewrite patterns
+    #[command(subcommand)]
+    Pdl(pdl::Command),
 }
 
 fn main() -> ExitCode {
@@ -60,6 +64,7 @@ fn main() -> ExitCode {
         Command::Stats { json, file } => report(stats(&file, json)),
         Command::Dis { file } => report(dis(&file)),
         Command::Convert { file, output } => report(convert(&file, &output)),
+        Command::Pdl(command) => report(command.run()),
     };
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

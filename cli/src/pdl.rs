@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand, ValueEnum};
-use opcodec::{Encoder, Instruction};
+use opcodec::{Buffer, Encoder, Instruction};
 use opcodec_pdl::bytecode::{Op, Version};
 use opcodec_pdl::{Executor, Ir, Limits, Natives, Parts, Program};
 
@@ -36,7 +36,10 @@ impl Format for Pdl {
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
         let program = Program::from_bytes(bytes)?;
         let mut stats = Stats { format: "pdl", ..Stats::default() };
-        program.matcher().chain(program.rewriters()).for_each(|(_, op)| stats.count(op.variant().name));
+        program
+            .matcher()
+            .chain(program.rewriters())
+            .for_each(|(_, op)| stats.count(op.variant().name));
         stats.extra.insert("patterns".into(), program.parts().patterns.len().into());
         stats.extra.insert("constants".into(), program.parts().constants.len().into());
         Ok(stats)
@@ -49,13 +52,14 @@ impl Format for Pdl {
     fn convert(&self, bytes: &[u8]) -> Result<Vec<u8>> {
         let program = Program::from_bytes(bytes)?;
         let encode = |code: &mut dyn Iterator<Item = (u32, Op<'_>)>| -> Result<Vec<u8>> {
-            let mut encoder = Encoder::new(program.layout());
+            let mut encoder = Encoder::new(Buffer::new(), program.layout());
             for (_, op) in code {
                 encoder.push(&op)?;
             }
             Ok(encoder.into_bytes())
         };
-        let (matcher, rewriters) = (encode(&mut program.matcher())?, encode(&mut program.rewriters())?);
+        let (matcher, rewriters) =
+            (encode(&mut program.matcher())?, encode(&mut program.rewriters())?);
         Ok(Program::new(Parts { matcher, rewriters, ..program.parts().clone() })?.to_bytes()?)
     }
 }
@@ -113,7 +117,9 @@ impl Command {
                 let report = executor.report_matches(ir)?;
                 files::print(|out| Ok(out.write_all(report.as_bytes())?))
             }),
-            Self::Run { input, max_rewrites } => input.execute(|executor, ir| rewrite(executor, ir, max_rewrites)),
+            Self::Run { input, max_rewrites } => {
+                input.execute(|executor, ir| rewrite(executor, ir, max_rewrites))
+            }
         }
     }
 }
@@ -123,7 +129,8 @@ fn compile(file: &Path, output: &Path, llvm: Release) -> Result<()> {
         Release::Llvm15 => Version::Llvm15,
         Release::Llvm22 => Version::Llvm22,
     };
-    let bytes = with_bytes(file, |bytes| Ok(Program::compile_for(text(bytes)?, version)?.to_bytes()?))?;
+    let bytes =
+        with_bytes(file, |bytes| Ok(Program::compile_for(text(bytes)?, version)?.to_bytes()?))?;
     files::write(output, &bytes).with_context(|| format!("cannot write {}", files::name(output)))
 }
 
@@ -137,13 +144,18 @@ fn rewrite(executor: &mut Executor<'_, Ir>, ir: &mut Ir, max_rewrites: Option<u6
 }
 
 impl Input {
-    fn execute(&self, job: impl FnOnce(&mut Executor<'_, Ir>, &mut Ir) -> Result<()>) -> Result<()> {
+    fn execute(
+        &self,
+        job: impl FnOnce(&mut Executor<'_, Ir>, &mut Ir) -> Result<()>,
+    ) -> Result<()> {
         let given = self.patterns.as_deref().map(|path| with_bytes(path, program)).transpose()?;
         with_bytes(&self.file, |bytes| {
             let text = text(bytes)?;
-            self.execute_text(text, given, job).map_err(|error| match error.downcast::<opcodec_pdl::Error>() {
-                Ok(error) => error.quoting(text).into(),
-                Err(other) => other,
+            self.execute_text(text, given, job).map_err(|error| {
+                match error.downcast::<opcodec_pdl::Error>() {
+                    Ok(error) => error.quoting(text).into(),
+                    Err(other) => other,
+                }
             })
         })
     }
@@ -156,7 +168,8 @@ impl Input {
     ) -> Result<()> {
         let mut ir = Ir::parse(text)?;
         let program = if given.is_some() { given } else { ir.compile_patterns()? };
-        let program = program.context("there is no `module @patterns`; name a file of patterns with --patterns")?;
+        let program = program
+            .context("there is no `module @patterns`; name a file of patterns with --patterns")?;
         ir.remove_patterns();
         let natives = if self.test_natives { Natives::for_tests() } else { Natives::default() };
         job(&mut Executor::new(&program, &mut ir, natives)?, &mut ir)
@@ -164,7 +177,11 @@ impl Input {
 }
 
 fn program(bytes: &[u8]) -> Result<Program> {
-    Ok(if Pdl.has_magic(bytes) { Program::from_bytes(bytes)? } else { Program::compile(text(bytes)?)? })
+    Ok(if Pdl.has_magic(bytes) {
+        Program::from_bytes(bytes)?
+    } else {
+        Program::compile(text(bytes)?)?
+    })
 }
 
 /// Reads a file and does `job`. An error names the file.
@@ -179,7 +196,9 @@ fn text(bytes: &[u8]) -> Result<&str> {
         bail!("this is a compiled program, which `match` and `run` take after --patterns");
     }
     if bytes.starts_with(MLIR_BYTECODE) {
-        bail!("this is MLIR bytecode; convert it with `mlir-opt --allow-unregistered-dialect --mlir-print-op-generic FILE`");
+        bail!(
+            "this is MLIR bytecode; convert it with `mlir-opt --allow-unregistered-dialect --mlir-print-op-generic FILE`"
+        );
     }
     str::from_utf8(bytes).context("the text is not UTF-8")
 }

@@ -133,7 +133,8 @@ impl Budget {
 
     #[inline]
     pub(crate) fn spend(&mut self, amount: usize) -> Result<()> {
-        self.left = self.left.checked_sub(amount as u64).ok_or_else(|| Error::new(self.complaint))?;
+        self.left =
+            self.left.checked_sub(amount as u64).ok_or_else(|| Error::new(self.complaint))?;
         Ok(())
     }
 }

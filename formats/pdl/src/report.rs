@@ -19,7 +19,8 @@ impl Executor<'_, Ir> {
         let mut text = String::from("{\n  \"ops\": [");
         for (index, &op) in ops.iter().enumerate() {
             let matches = self.matches(ir, op)?;
-            let (comma, name, registered) = (if index == 0 { "" } else { "," }, string(ir.op_name(op)), ir.is_declared(op));
+            let (comma, name, registered) =
+                (if index == 0 { "" } else { "," }, string(ir.op_name(op)), ir.is_declared(op));
             let matches = list(matches, |found| places.found(ir, found));
             // Writing to a string cannot fail.
             let _ = write!(
@@ -43,30 +44,43 @@ impl Places {
         let ops = ir.walk();
         let results = ops.iter().map(|&op| ir.results(op).collect()).enumerate();
         let groups = results.chain(ir.arguments_by_block().into_iter().enumerate());
-        let places = |(owner, values): (usize, Vec<Value>)| values.into_iter().zip((0..).map(move |index| (owner, index)));
+        let places = |(owner, values): (usize, Vec<Value>)| {
+            values.into_iter().zip((0..).map(move |index| (owner, index)))
+        };
         Self { values: groups.flat_map(places).collect(), ops: ops.into_iter().zip(0..).collect() }
     }
 
     fn found(&self, ir: &Ir, found: &Found<Ir>) -> String {
         let args = list(found.args.iter(), |arg| self.entity(ir, arg));
-        format!("{{\"pattern\": {}, \"benefit\": {}, \"args\": {args}}}", found.pattern, found.benefit)
+        format!(
+            "{{\"pattern\": {}, \"benefit\": {}, \"args\": {args}}}",
+            found.pattern, found.benefit
+        )
     }
 
     /// What lies outside the payload has no number, and is shown as null.
     fn entity(&self, ir: &Ir, entity: Entity<'_, Ir>) -> String {
         let shown = match entity {
             Entity::Null => None,
-            Entity::Attribute(attribute) => Some(format!("\"attribute\": {}", string(ir.attribute_text(attribute)))),
+            Entity::Attribute(attribute) => {
+                Some(format!("\"attribute\": {}", string(ir.attribute_text(attribute))))
+            }
             Entity::Op(op) => self.ops.get(&op).map(|op| format!("\"op\": {op}")),
             Entity::Type(ty) => Some(format!("\"type\": {}", string(ir.type_text(ty)))),
-            Entity::Types(types) => Some(format!("\"types\": {}", list(types, |&ty| string(ir.type_text(ty)).to_string()))),
-            Entity::Value(value) => self.values.get(&value).map(|(owner, index)| match ir.defining_op(value) {
-                Some(_) => format!("\"op\": {owner}, \"result\": {index}"),
-                None => format!("\"block\": {owner}, \"arg\": {index}"),
-            }),
-            Entity::Values(values) => {
-                Some(format!("\"values\": {}", list(values, |&value| self.entity(ir, Entity::Value(value)))))
+            Entity::Types(types) => Some(format!(
+                "\"types\": {}",
+                list(types, |&ty| string(ir.type_text(ty)).to_string())
+            )),
+            Entity::Value(value) => {
+                self.values.get(&value).map(|(owner, index)| match ir.defining_op(value) {
+                    Some(_) => format!("\"op\": {owner}, \"result\": {index}"),
+                    None => format!("\"block\": {owner}, \"arg\": {index}"),
+                })
             }
+            Entity::Values(values) => Some(format!(
+                "\"values\": {}",
+                list(values, |&value| self.entity(ir, Entity::Value(value)))
+            )),
         };
         shown.map_or_else(|| "null".into(), |fields| format!("{{{fields}}}"))
     }

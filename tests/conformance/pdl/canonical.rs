@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 
 use opcodec::schema::{Field, Role, Schema};
-use opcodec::{Instruction, OperandVisitor, Scalar, Value};
+use opcodec::{AnyTarget, Instruction, OperandVisitor, Scalar, Value};
 use opcodec_pdl::bytecode::{Op, Store};
 use opcodec_pdl::{Parts, Program};
 
@@ -15,19 +15,25 @@ type Writers = HashMap<(&'static str, u64), String>;
 /// Addresses stay as they are, since they must agree too.
 pub(crate) fn listing(program: &Program) -> Vec<String> {
     let parts = program.parts();
-    let mut lines: Vec<_> = parts.constants.iter().map(|constant| format!("{constant:?}")).collect();
+    let mut lines: Vec<_> =
+        parts.constants.iter().map(|constant| format!("{constant:?}")).collect();
     lines.extend(parts.patterns.iter().map(|pattern| format!("{pattern:?}")));
     list_code(parts, program.matcher(), &mut lines);
     list_code(parts, program.rewriters(), &mut lines);
     lines
 }
 
-fn list_code<'a>(parts: &Parts, code: impl Iterator<Item = (u32, Op<'a>)>, lines: &mut Vec<String>) {
+fn list_code<'a>(
+    parts: &Parts,
+    code: impl Iterator<Item = (u32, Op<'a>)>,
+    lines: &mut Vec<String>,
+) {
     let (mut ahead, mut falling) = (HashMap::<u64, Writers>::new(), None);
     for (address, op) in code {
         let writers = ahead.remove(&address.into()).or(falling).unwrap_or_default();
         let (written, targets, text) = Default::default();
-        let mut line = Line { parts, op, address, writers, written, targets, text, role: None, of: "" };
+        let mut line =
+            Line { parts, op, address, writers, written, targets, text, role: None, of: "" };
         let Ok(()) = op.visit(&mut line);
         line.writers.extend(line.written);
         for target in line.targets {
@@ -57,8 +63,10 @@ impl Line<'_> {
         match (std::mem::take(&mut self.of), self.role) {
             ("Mem", Some(Role::Def)) => self.write("slot", number),
             ("Mem", _) if index >= slots => format!("{:?}", self.parts.constants[index - slots]),
-            ("Mem", _) => self.writers.get(&("slot", number)).cloned().unwrap_or(format!("argument{number}")),
-            ("Store", _) if number == Store::NONE.0.into() => "single".into(),
+            ("Mem", _) => {
+                self.writers.get(&("slot", number)).cloned().unwrap_or(format!("argument{number}"))
+            }
+            ("Store", _) if number == u64::from(Store::NONE.0) => "single".into(),
             ("Store", _) => match self.op {
                 Op::GetUsers { .. } => self.write("ops", number),
                 Op::ForEach { .. } => self.writers[&("ops", number)].clone(),
@@ -66,10 +74,7 @@ impl Line<'_> {
             },
             ("ConstraintId", _) => self.parts.constraints[index].clone(),
             ("RewriteId", _) => self.parts.rewrites[index].clone(),
-            (_, role) => {
-                self.targets.extend((role == Some(Role::Target)).then_some(number));
-                number.to_string()
-            }
+            _ => number.to_string(),
         }
     }
 
@@ -89,6 +94,12 @@ impl OperandVisitor for Line<'_> {
             other => format!("{other:?}"),
         };
         self.text += &format!(" {word}");
+        Ok(())
+    }
+
+    fn target(&mut self, target: AnyTarget) -> Result<(), Infallible> {
+        self.targets.push(target.number().unwrap() as u64);
+        self.text += &format!(" {target}");
         Ok(())
     }
 

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use opcodec_pdl::Program;
-use opcodec_pdl::bytecode::Version;
+use opcodec_pdl::bytecode::{ConstraintTail, Op, Version};
 use opcodec_tests::corpus;
 
 use crate::compare::Case;
 
 fn cases() -> Vec<Case> {
-    let entries = fs::read_dir(corpus::path("pdl/corpus")).unwrap().map(|entry| entry.unwrap().path());
+    let entries =
+        fs::read_dir(corpus::path("pdl/corpus")).unwrap().map(|entry| entry.unwrap().path());
     let case = |folder: std::path::PathBuf| {
         let read = |name| String::from_utf8(corpus::read(&folder.join(name))).unwrap();
         Case {
@@ -35,7 +36,8 @@ fn mlirs_bytecode_decodes_and_encodes_back_exactly() {
         let program = case.theirs();
         let parts = program.parts();
         opcodes.extend(program.matcher().map(|(address, _)| parts.matcher[address as usize * 2]));
-        opcodes.extend(program.rewriters().map(|(address, _)| parts.rewriters[address as usize * 2]));
+        opcodes
+            .extend(program.rewriters().map(|(address, _)| parts.rewriters[address as usize * 2]));
     }
     assert_eq!(opcodes, (0..47).collect());
 }
@@ -69,15 +71,20 @@ fn our_output_is_the_same_each_time() {
 
 #[test]
 fn the_bytecode_of_llvm_15_gives_the_same_results_where_it_has_the_instructions() {
-    let mut refused = 0;
+    let is_new = |(_, op)| match op {
+        Op::ApplyConstraint { tail, .. } => tail != Some(ConstraintTail::default()),
+        _ => matches!(op, Op::CreateDynamicTypeRange { .. } | Op::CreateDynamicValueRange { .. }),
+    };
     for case in cases() {
-        match Program::compile_for(&case.input, Version::Llvm15) {
-            Ok(program) => drop(case.check_execution(&program)),
-            Err(error) => {
-                assert!(error.to_string().contains("15"), "{}: {error}", case.name);
-                refused += 1;
-            }
+        let (theirs, old) = (case.theirs(), Program::compile_for(&case.input, Version::Llvm15));
+        if theirs.matcher().chain(theirs.rewriters()).any(is_new) {
+            assert!(
+                old.unwrap_err().to_string().contains("LLVM 15 cannot express it"),
+                "{}",
+                case.name
+            );
+        } else {
+            case.check_execution(&old.unwrap());
         }
     }
-    assert_eq!(refused, 8);
 }

@@ -1,8 +1,10 @@
 //! Holding one case against what MLIR made of it.
 
-use opcodec::{Decoder, Encoder, Reader};
+use opcodec::{Buffer, Decoder, Encoder, Reader};
 use opcodec_pdl::bytecode::{Op, Version};
-use opcodec_pdl::{Constant, Error, Executor, Host, Ir, Limits, Memory, Natives, OpTraits, Parts, Pattern, Program};
+use opcodec_pdl::{
+    Constant, Error, Executor, Host, Ir, Limits, Memory, Natives, OpTraits, Parts, Pattern, Program,
+};
 use serde_json::Value;
 
 use crate::canonical::listing;
@@ -29,7 +31,7 @@ impl Case {
     pub(crate) fn check_round_trip(&self) {
         let program = self.theirs();
         for code in [&program.parts().matcher, &program.parts().rewriters] {
-            let mut encoder = Encoder::new(program.layout());
+            let mut encoder = Encoder::new(Buffer::new(), program.layout());
             for op in Decoder::<Op>::new(Reader::new(code), program.layout()) {
                 encoder.push(&op.unwrap()).unwrap();
             }
@@ -38,7 +40,11 @@ impl Case {
     }
 
     pub(crate) fn check_generator(&self) {
-        self.same_lines("listing", &listing(&self.ours()).join("\n"), &listing(&self.theirs()).join("\n"));
+        self.same_lines(
+            "listing",
+            &listing(&self.ours()).join("\n"),
+            &listing(&self.theirs()).join("\n"),
+        );
     }
 
     /// The texts must be MLIR's to the byte. Gives the number of rewrites.
@@ -52,8 +58,8 @@ impl Case {
             let outcome = executor.rewrite_greedily(&mut ir, Limits::default())?;
             Ok((matches, outcome, format!("{ir}\n")))
         };
-        let (matches, outcome, result) =
-            run().unwrap_or_else(|error: Error| panic!("{}: {}", self.name, error.quoting(&self.input)));
+        let (matches, outcome, result) = run()
+            .unwrap_or_else(|error: Error| panic!("{}: {}", self.name, error.quoting(&self.input)));
         self.same_lines("matches", &matches, &self.matches);
         self.same_lines("result", &result, &self.expected);
         assert_eq!(outcome.converged, self.converges, "{}", self.name);

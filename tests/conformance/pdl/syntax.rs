@@ -11,7 +11,8 @@ fn prints_as_mlir_does(text: &str) {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, text).unwrap();
     // In a local scope MLIR prints no aliases.
-    let flags = ["--allow-unregistered-dialect", "--mlir-print-op-generic", "--mlir-print-local-scope"];
+    let flags =
+        ["--allow-unregistered-dialect", "--mlir-print-op-generic", "--mlir-print-local-scope"];
     let theirs = tools::text(Command::new("mlir-opt-22").args(flags).arg(file.path()));
     let ours = Ir::parse(text).unwrap_or_else(|error| panic!("{error}")).to_string();
     ours.lines().zip(theirs.lines()).for_each(|(ours, theirs)| assert_eq!(ours, theirs));
@@ -19,7 +20,10 @@ fn prints_as_mlir_does(text: &str) {
 }
 
 fn ops_with(attributes: impl IntoIterator<Item = String>) -> String {
-    attributes.into_iter().map(|value| format!("\"t.op\"() {{value = {value}}} : () -> ()\n")).collect()
+    attributes
+        .into_iter()
+        .map(|value| format!("\"t.op\"() {{value = {value}}} : () -> ()\n"))
+        .collect()
 }
 
 #[test]
@@ -47,9 +51,17 @@ fn random_floats() {
 #[test]
 fn long_dense_lists() {
     let list = |ty: &str, element: fn(u32) -> String| {
-        format!("dense<[{}]> : tensor<101x{ty}>", (0..101).map(element).collect::<Vec<_>>().join(", "))
+        format!(
+            "dense<[{}]> : tensor<101x{ty}>",
+            (0..101).map(element).collect::<Vec<_>>().join(", ")
+        )
     };
     let (numbers, floats) = (|n: u32| n.to_string(), |n| format!("{n}.5"));
-    let lists = [list("i8", numbers), list("i64", numbers), list("f32", floats), list("i1", |n| (n % 3 == 0).to_string())];
+    let lists = [
+        list("i8", numbers),
+        list("i64", numbers),
+        list("f32", floats),
+        list("i1", |n| (n % 3 == 0).to_string()),
+    ];
     prints_as_mlir_does(&ops_with(lists));
 }

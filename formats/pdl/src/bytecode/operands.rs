@@ -180,14 +180,21 @@ const INFERRED: u64 = 0xffff;
 
 impl<'a, C> Codec<'a, Option<List<'a, Input>>, Words16, C> for UnlessInferred {
     #[inline]
-    fn decode(reader: &mut Reader<'a, Words16>, _: &C) -> Result<Option<List<'a, Input>>, opcodec::Error> {
+    fn decode(
+        reader: &mut Reader<'a, Words16>,
+        _: &C,
+    ) -> Result<Option<List<'a, Input>>, opcodec::Error> {
         if { *reader }.read(16)? == INFERRED {
             return reader.skip(1).map(|()| None);
         }
         CountedInputs::decode(reader, &()).map(|list| Some(list.0))
     }
 
-    fn encode(types: &Option<List<'a, Input>>, writer: &mut Writer<'_, Words16>, _: &C) -> Result<(), opcodec::Error> {
+    fn encode(
+        types: &Option<List<'a, Input>>,
+        writer: &mut Writer<'_, Words16>,
+        _: &C,
+    ) -> Result<(), opcodec::Error> {
         match *types {
             None => writer.write(INFERRED, 16),
             Some(list) if list.len() as u64 == INFERRED => {

@@ -98,16 +98,28 @@ impl<H: Host> Executor<'_, H> {
         Ok(outcome)
     }
 
-    fn round(&mut self, host: &mut H, worklist: &mut Worklist<H>, rewrites: &mut u64, most: u64) -> Result<bool> {
+    fn round(
+        &mut self,
+        host: &mut H,
+        worklist: &mut Worklist<H>,
+        rewrites: &mut u64,
+        most: u64,
+    ) -> Result<bool> {
         let (mut changed, room) = (false, most.max(100_000).saturating_mul(GROWTH));
         while let Some(op) = worklist.pop(host) {
             if is_dead(host, op) {
                 self.state.changes.touched.clear();
                 Rewriter { host, root: op, changes: &mut self.state.changes }.erase(op)?;
             } else if self.find(host, op, false)? {
-                ensure!(*rewrites < most, "the run does not converge within the limit of {most} rewrites");
+                ensure!(
+                    *rewrites < most,
+                    "the run does not converge within the limit of {most} rewrites"
+                );
                 let fits = self.state.changes.growth <= room;
-                ensure!(fits, "the run does not converge within the limit of {room} new ops, operands and results");
+                ensure!(
+                    fits,
+                    "the run does not converge within the limit of {room} new ops, operands and results"
+                );
                 self.apply_best(host, op)?;
                 *rewrites += 1;
             } else {

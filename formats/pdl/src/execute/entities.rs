@@ -88,7 +88,11 @@ macro_rules! getters {
 impl<H: Host> Entities<H> {
     pub(super) fn new() -> Self {
         let room = super::ROOM;
-        Self { kept: Vec::with_capacity(room), types: Vec::with_capacity(room), values: Vec::with_capacity(room) }
+        Self {
+            kept: Vec::with_capacity(room),
+            types: Vec::with_capacity(room),
+            values: Vec::with_capacity(room),
+        }
     }
 
     /// The entity at `index`.

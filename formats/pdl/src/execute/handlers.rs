@@ -6,7 +6,8 @@ use opcodec::{Flow, List, Place};
 use super::machine::Machine;
 use super::memory::Slot;
 use crate::bytecode::{
-    Address, ConstraintId, ConstraintTail, Input, Keyed, Kind, Mem, OpHandler, Output, RewriteId, Store,
+    Address, ConstraintId, ConstraintTail, Input, Keyed, Kind, Mem, OpHandler, Output, RewriteId,
+    Store,
 };
 use crate::error::{Error, Result, bail};
 use crate::host::Host;
@@ -32,7 +33,9 @@ fn first_equal<T: PartialEq>(cases: &[T], subject: Option<T>) -> Option<usize> {
 
 #[inline(always)]
 fn has_count(found: Option<usize>, count: u32, at_least: bool) -> bool {
-    found.is_some_and(|found| if at_least { found >= count as usize } else { found == count as usize })
+    found.is_some_and(
+        |found| if at_least { found >= count as usize } else { found == count as usize },
+    )
 }
 
 impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REWRITES> {
@@ -52,7 +55,13 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         test(at, self.call_constraint(constraint, args, results)? != negated, yes, no)
     }
 
-    fn apply_rewrite(&mut self, _: Place, rewrite: RewriteId, args: List<'a, Input>, results: List<'a, Output>) -> Next {
+    fn apply_rewrite(
+        &mut self,
+        _: Place,
+        rewrite: RewriteId,
+        args: List<'a, Input>,
+        results: List<'a, Output>,
+    ) -> Next {
         self.call_rewrite(rewrite, args, results)?;
         GO_ON
     }
@@ -63,9 +72,23 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
     }
 
     #[inline]
-    fn are_ranges_equal(&mut self, at: Place, _: Kind, left: Mem, right: Mem, yes: Address, no: Address) -> Next {
+    fn are_ranges_equal(
+        &mut self,
+        at: Place,
+        _: Kind,
+        left: Mem,
+        right: Mem,
+        yes: Address,
+        no: Address,
+    ) -> Next {
         let memory = &self.state.memory;
-        test(at, memory.types(left) == memory.types(right) && memory.values(left) == memory.values(right), yes, no)
+        test(
+            at,
+            memory.types(left) == memory.types(right)
+                && memory.values(left) == memory.values(right),
+            yes,
+            no,
+        )
     }
 
     #[inline(always)]
@@ -74,23 +97,63 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
     }
 
     #[inline(always)]
-    fn check_operand_count(&mut self, at: Place, op: Mem, count: u32, at_least: bool, yes: Address, no: Address) -> Next {
-        test(at, has_count(self.op(op)?.map(|op| self.host.operand_count(op)), count, at_least), yes, no)
+    fn check_operand_count(
+        &mut self,
+        at: Place,
+        op: Mem,
+        count: u32,
+        at_least: bool,
+        yes: Address,
+        no: Address,
+    ) -> Next {
+        test(
+            at,
+            has_count(self.op(op)?.map(|op| self.host.operand_count(op)), count, at_least),
+            yes,
+            no,
+        )
     }
 
     #[inline(always)]
-    fn check_operation_name(&mut self, at: Place, op: Mem, name: Mem, yes: Address, no: Address) -> Next {
+    fn check_operation_name(
+        &mut self,
+        at: Place,
+        op: Mem,
+        name: Mem,
+        yes: Address,
+        no: Address,
+    ) -> Next {
         let name = self.state.linked.names[name.index()];
         test(at, self.op(op)?.is_some_and(|op| Some(self.host.name(op)) == name), yes, no)
     }
 
     #[inline(always)]
-    fn check_result_count(&mut self, at: Place, op: Mem, count: u32, at_least: bool, yes: Address, no: Address) -> Next {
-        test(at, has_count(self.op(op)?.map(|op| self.host.result_count(op)), count, at_least), yes, no)
+    fn check_result_count(
+        &mut self,
+        at: Place,
+        op: Mem,
+        count: u32,
+        at_least: bool,
+        yes: Address,
+        no: Address,
+    ) -> Next {
+        test(
+            at,
+            has_count(self.op(op)?.map(|op| self.host.result_count(op)), count, at_least),
+            yes,
+            no,
+        )
     }
 
     #[inline]
-    fn check_types(&mut self, at: Place, range: Mem, types: Mem, yes: Address, no: Address) -> Next {
+    fn check_types(
+        &mut self,
+        at: Place,
+        range: Mem,
+        types: Mem,
+        yes: Address,
+        no: Address,
+    ) -> Next {
         test(at, self.state.memory.types(range) == Some(&self.lists(types).types), yes, no)
     }
 
@@ -113,20 +176,38 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         GO_ON
     }
 
-    fn create_constant_type_range(&mut self, _: Place, range: Mem, store: Store, types: Mem) -> Next {
+    fn create_constant_type_range(
+        &mut self,
+        _: Place,
+        range: Mem,
+        store: Store,
+        types: Mem,
+    ) -> Next {
         let types = &self.state.linked.lists[types.index()].types;
         self.work.spend(types.len())?;
         self.state.memory.set_types(range, store, Some(types));
         GO_ON
     }
 
-    fn create_dynamic_type_range(&mut self, _: Place, range: Mem, store: Store, parts: List<'a, Input>) -> Next {
+    fn create_dynamic_type_range(
+        &mut self,
+        _: Place,
+        range: Mem,
+        store: Store,
+        parts: List<'a, Input>,
+    ) -> Next {
         let types = self.splice_types(parts)?.then_some(&self.state.types[..]);
         self.state.memory.set_types(range, store, types);
         GO_ON
     }
 
-    fn create_dynamic_value_range(&mut self, _: Place, range: Mem, store: Store, parts: List<'a, Input>) -> Next {
+    fn create_dynamic_value_range(
+        &mut self,
+        _: Place,
+        range: Mem,
+        store: Store,
+        parts: List<'a, Input>,
+    ) -> Next {
         let values = self.splice_values(parts)?.then(|| self.state.values.iter().copied());
         self.state.memory.set_values(range, store, values, None);
         GO_ON
@@ -148,7 +229,8 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
     #[inline]
     fn extract_type(&mut self, _: Place, range: Mem, index: u32, ty: Mem) -> Next {
         let memory = &mut self.state.memory;
-        memory.set_type(ty, memory.types(range).and_then(|types| types.get(index as usize).copied()));
+        memory
+            .set_type(ty, memory.types(range).and_then(|types| types.get(index as usize).copied()));
         GO_ON
     }
 
@@ -165,21 +247,38 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
     }
 
     #[inline]
-    fn for_each(&mut self, at: Place, store: Store, element: Mem, kind: Kind, level: u16, done: Address) -> Next {
-        if self.step_loop(at.start(), level.into(), kind, store, element)? { GO_ON } else { Ok(at.jump(done)) }
+    fn for_each(
+        &mut self,
+        at: Place,
+        store: Store,
+        element: Mem,
+        kind: Kind,
+        level: u16,
+        done: Address,
+    ) -> Next {
+        if self.step_loop(at.start(), level.into(), kind, store, element)? {
+            GO_ON
+        } else {
+            Ok(at.jump(done))
+        }
     }
 
     #[inline(always)]
     fn get_attribute(&mut self, _: Place, attribute: Mem, op: Mem, key: Mem) -> Next {
         let subject = self.op(op)?.zip(self.state.linked.names[key.index()]);
-        self.state.memory.set_attribute(attribute, subject.and_then(|(op, key)| self.host.attribute(op, key)));
+        self.state
+            .memory
+            .set_attribute(attribute, subject.and_then(|(op, key)| self.host.attribute(op, key)));
         GO_ON
     }
 
     #[inline]
     fn get_attribute_type(&mut self, _: Place, ty: Mem, attribute: Mem) -> Next {
         let memory = &mut self.state.memory;
-        memory.set_type(ty, memory.attribute(attribute).and_then(|attribute| self.host.attribute_type(attribute)));
+        memory.set_type(
+            ty,
+            memory.attribute(attribute).and_then(|attribute| self.host.attribute_type(attribute)),
+        );
         GO_ON
     }
 
@@ -243,7 +342,14 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
 
     /// The ops are there for their locations, which no host is told of.
     #[inline]
-    fn record_match(&mut self, at: Place, pattern: u16, next: Address, _: List<'a, Mem>, args: List<'a, Input>) -> Next {
+    fn record_match(
+        &mut self,
+        at: Place,
+        pattern: u16,
+        next: Address,
+        _: List<'a, Mem>,
+        args: List<'a, Input>,
+    ) -> Next {
         self.record(pattern.into(), args)?;
         Ok(at.jump(next))
     }
@@ -254,36 +360,88 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
     }
 
     #[inline(always)]
-    fn switch_attribute(&mut self, at: Place, attribute: Mem, cases: Mem, default: Address, targets: List<'a, Address>) -> Next {
-        switch(at, first_equal(&self.lists(cases).attributes, self.state.memory.attribute(attribute)), default, targets)
+    fn switch_attribute(
+        &mut self,
+        at: Place,
+        attribute: Mem,
+        cases: Mem,
+        default: Address,
+        targets: List<'a, Address>,
+    ) -> Next {
+        switch(
+            at,
+            first_equal(&self.lists(cases).attributes, self.state.memory.attribute(attribute)),
+            default,
+            targets,
+        )
     }
 
     #[inline(always)]
-    fn switch_operand_count(&mut self, at: Place, op: Mem, cases: Mem, default: Address, targets: List<'a, Address>) -> Next {
+    fn switch_operand_count(
+        &mut self,
+        at: Place,
+        op: Mem,
+        cases: Mem,
+        default: Address,
+        targets: List<'a, Address>,
+    ) -> Next {
         let count = self.op(op)?.and_then(|op| self.host.operand_count(op).try_into().ok());
         switch(at, first_equal(&self.lists(cases).counts, count), default, targets)
     }
 
     #[inline(always)]
-    fn switch_operation_name(&mut self, at: Place, op: Mem, _: List<'a, Mem>, default: Address, _: List<'a, Address>) -> Next {
+    fn switch_operation_name(
+        &mut self,
+        at: Place,
+        op: Mem,
+        _: List<'a, Mem>,
+        default: Address,
+        _: List<'a, Address>,
+    ) -> Next {
         let case = self.op(op)?.map(|op| (at.start() as u32, self.host.name(op)));
         let target = case.and_then(|case| self.state.linked.name_cases.get(&case));
         Ok(target.map_or(at.jump(default), |&target| Flow::Jump(target.into())))
     }
 
     #[inline(always)]
-    fn switch_result_count(&mut self, at: Place, op: Mem, cases: Mem, default: Address, targets: List<'a, Address>) -> Next {
+    fn switch_result_count(
+        &mut self,
+        at: Place,
+        op: Mem,
+        cases: Mem,
+        default: Address,
+        targets: List<'a, Address>,
+    ) -> Next {
         let count = self.op(op)?.and_then(|op| self.host.result_count(op).try_into().ok());
         switch(at, first_equal(&self.lists(cases).counts, count), default, targets)
     }
 
     #[inline(always)]
-    fn switch_type(&mut self, at: Place, ty: Mem, cases: Mem, default: Address, targets: List<'a, Address>) -> Next {
-        switch(at, first_equal(&self.lists(cases).types, self.state.memory.ty(ty)), default, targets)
+    fn switch_type(
+        &mut self,
+        at: Place,
+        ty: Mem,
+        cases: Mem,
+        default: Address,
+        targets: List<'a, Address>,
+    ) -> Next {
+        switch(
+            at,
+            first_equal(&self.lists(cases).types, self.state.memory.ty(ty)),
+            default,
+            targets,
+        )
     }
 
     #[inline]
-    fn switch_types(&mut self, at: Place, range: Mem, cases: Mem, default: Address, targets: List<'a, Address>) -> Next {
+    fn switch_types(
+        &mut self,
+        at: Place,
+        range: Mem,
+        cases: Mem,
+        default: Address,
+        targets: List<'a, Address>,
+    ) -> Next {
         let (cases, types) = (&self.lists(cases).type_lists, self.state.memory.types(range));
         switch(at, cases.iter().position(|case| Some(&case[..]) == types), default, targets)
     }

@@ -32,14 +32,25 @@ pub(super) struct Linked<'p, H: Host> {
 
 impl<'p, H: Host> Linked<'p, H> {
     /// Also puts the constant attributes and types in their `slots`.
-    pub(super) fn new(program: &Program, host: &mut H, natives: Natives<'p, H>, slots: &mut [Slot<H>]) -> Result<Self> {
+    pub(super) fn new(
+        program: &Program,
+        host: &mut H,
+        natives: Natives<'p, H>,
+        slots: &mut [Slot<H>],
+    ) -> Result<Self> {
         let (parts, needs) = (program.parts(), &program.needs);
-        let empty = || Lists { attributes: vec![], types: vec![], type_lists: vec![], counts: vec![] };
+        let empty =
+            || Lists { attributes: vec![], types: vec![], type_lists: vec![], counts: vec![] };
         let mut linked = Self {
             names: vec![None; slots.len()],
             lists: slots.iter().map(|_| empty()).collect(),
             name_cases: HashMap::default(),
-            constraints: resolve("constraint", &parts.constraints, &needs.constraints, natives.constraints)?,
+            constraints: resolve(
+                "constraint",
+                &parts.constraints,
+                &needs.constraints,
+                natives.constraints,
+            )?,
             rewrites: resolve("rewrite", &parts.rewrites, &needs.rewrites, natives.rewrites)?,
         };
         for &(at, role) in &needs.constants {
@@ -49,7 +60,9 @@ impl<'p, H: Host> Linked<'p, H> {
             let Op::SwitchOperationName { cases, targets, .. } = op else { continue };
             for (case, target) in cases.iter().zip(targets) {
                 // Nothing was resolved for a switch that no path reaches.
-                if let (Some(&Some(name)), Some(target)) = (linked.names.get(case.index()), target.number()) {
+                if let (Some(&Some(name)), Some(target)) =
+                    (linked.names.get(case.index()), target.number())
+                {
                     linked.name_cases.entry((address, name)).or_insert(target);
                 }
             }
@@ -57,18 +70,28 @@ impl<'p, H: Host> Linked<'p, H> {
         Ok(linked)
     }
 
-    fn constant(&mut self, program: &Program, host: &mut H, at: Mem, role: Role, slot: &mut Slot<H>) -> Result<()> {
+    fn constant(
+        &mut self,
+        program: &Program,
+        host: &mut H,
+        at: Mem,
+        role: Role,
+        slot: &mut Slot<H>,
+    ) -> Result<()> {
         let (terms, value) = (&program.constants.terms, program.constants.in_role(at, role)?);
         let elements = |array: Attribute| terms.array(array).unwrap_or_default().iter().copied();
         let mut types = |array| elements(array).map(|ty| host.parse_type(terms.text(ty))).collect();
         let lists = &mut self.lists[at.index()];
         match role {
             Role::Types => lists.types = types(value)?,
-            Role::TypeLists => lists.type_lists = elements(value).map(types).collect::<Result<_>>()?,
+            Role::TypeLists => {
+                lists.type_lists = elements(value).map(types).collect::<Result<_>>()?
+            }
             Role::Attribute => *slot = Slot::Attribute(host.parse_attribute(terms.text(value))?),
             Role::Type => *slot = Slot::Type(host.parse_type(terms.text(value))?),
             Role::OperationName | Role::Key => {
-                self.names[at.index()] = Some(host.parse_name(terms.string(value).unwrap_or_default())?);
+                self.names[at.index()] =
+                    Some(host.parse_name(terms.string(value).unwrap_or_default())?);
             }
             Role::Attributes => {
                 let parsed = elements(value).map(|case| host.parse_attribute(terms.text(case)));

@@ -8,7 +8,9 @@ use super::entities::{Entities, Entity};
 use super::link::Lists;
 use super::memory::Slot;
 use super::{Found, Rewriter, State};
-use crate::bytecode::{ALL_GROUPS, ConstraintId, Input, Keyed, Kind, Mem, Output, RewriteId, Store};
+use crate::bytecode::{
+    ALL_GROUPS, ConstraintId, Input, Keyed, Kind, Mem, Output, RewriteId, Store,
+};
 use crate::error::{Budget, Error, Result, bail, ensure};
 use crate::host::{Host, NewOp};
 use crate::sort::Sort;
@@ -28,20 +30,27 @@ pub(super) struct Machine<'m, 'p, H: Host, const REWRITES: bool> {
 impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     #[inline]
     pub(super) fn new(state: &'m mut State<'p, H>, host: &'m mut H, root: H::Op) -> Self {
-        let complaint = "one op takes more than the limit of 2^26 loop iterations and elements of ranges";
+        let complaint =
+            "one op takes more than the limit of 2^26 loop iterations and elements of ranges";
         Self { state, host, root, work: Budget::new(MAX_WORK, complaint) }
     }
 
     #[inline(always)]
     pub(super) fn op(&self, at: Mem) -> Result<Option<H::Op>> {
         let op = self.state.memory.op(at);
-        ensure!(!REWRITES || op.is_none_or(|op| self.host.contains(op)), "the op has been erased already");
+        ensure!(
+            !REWRITES || op.is_none_or(|op| self.host.contains(op)),
+            "the op has been erased already"
+        );
         Ok(op)
     }
 
     #[inline(always)]
     pub(super) fn alive(&self, value: Option<H::Value>) -> Result<Option<H::Value>> {
-        ensure!(!REWRITES || value.is_none_or(|it| self.host.contains_value(it)), "the value has been erased");
+        ensure!(
+            !REWRITES || value.is_none_or(|it| self.host.contains_value(it)),
+            "the value has been erased"
+        );
         Ok(value)
     }
 
@@ -69,19 +78,40 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     }
 
     /// Takes a group of the operands or results of an op.
-    pub(super) fn take_group<const OPERANDS: bool>(&mut self, group: u32, op: Mem, store: Store, to: Mem) -> Result<()> {
+    pub(super) fn take_group<const OPERANDS: bool>(
+        &mut self,
+        group: u32,
+        op: Mem,
+        store: Store,
+        to: Mem,
+    ) -> Result<()> {
         let (op, host) = (self.op(op)?, &*self.host);
         let found = op.and_then(|op| {
             let count = if OPERANDS { host.operand_count(op) } else { host.result_count(op) };
-            let segments = || if OPERANDS { host.operand_segments(op) } else { host.result_segments(op) };
-            Some((op, if group == ALL_GROUPS { 0..count } else { select(group as usize, count, segments())? }))
+            let segments =
+                || if OPERANDS { host.operand_segments(op) } else { host.result_segments(op) };
+            Some((
+                op,
+                if group == ALL_GROUPS {
+                    0..count
+                } else {
+                    select(group as usize, count, segments())?
+                },
+            ))
         });
         let origin = found.as_ref().filter(|_| OPERANDS).map(|(op, indices)| (*op, indices.start));
         let values = found.map(|(op, indices)| {
-            indices.map(move |index| if OPERANDS { host.operand(op, index) } else { host.result(op, index) })
+            indices.map(
+                move |index| {
+                    if OPERANDS { host.operand(op, index) } else { host.result(op, index) }
+                },
+            )
         });
         if store == Store::NONE {
-            self.state.memory.set_value(to, values.filter(|values| values.len() == 1).and_then(|mut it| it.next()));
+            self.state.memory.set_value(
+                to,
+                values.filter(|values| values.len() == 1).and_then(|mut it| it.next()),
+            );
             return Ok(());
         }
         self.work.spend(values.as_ref().map_or(0, ExactSizeIterator::len))?;
@@ -141,14 +171,24 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     }
 
     /// Writes the next element of the loop at `address`, and tells whether there was one.
-    pub(super) fn step_loop(&mut self, address: u64, level: usize, kind: Kind, store: Store, to: Mem) -> Result<bool> {
+    pub(super) fn step_loop(
+        &mut self,
+        address: u64,
+        level: usize,
+        kind: Kind,
+        store: Store,
+        to: Mem,
+    ) -> Result<bool> {
         let State { loops, memory, .. } = &mut *self.state;
         let index = loops.get(level).map_or(0, |&(_, index)| index);
         loops.truncate(level);
         let element = match kind {
             Kind::Operation => memory.op_stores[store.index()].get(index).map(|&op| Slot::Op(op)),
             Kind::Type => memory.type_stores[store.index()].get(index).map(|&ty| Slot::Type(ty)),
-            _ => memory.value_stores[store.index()].values.get(index).map(|&value| Slot::Value(value)),
+            _ => memory.value_stores[store.index()]
+                .values
+                .get(index)
+                .map(|&value| Slot::Value(value)),
         };
         let Some(element) = element else { return Ok(false) };
         memory.slots[to.index()] = element;
@@ -167,7 +207,10 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
             state.found = 0;
         }
         if state.found == state.matches.len() {
-            ensure!(state.found < MAX_MATCHES, "one op has more than the limit of {MAX_MATCHES} matches");
+            ensure!(
+                state.found < MAX_MATCHES,
+                "one op has more than the limit of {MAX_MATCHES} matches"
+            );
             state.matches.push(Found { pattern, benefit, args: Entities::new() });
         }
         let found = &mut state.matches[state.found];
@@ -176,30 +219,47 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
         state.memory.save(args, &mut found.args, &mut self.work)
     }
 
-    pub(super) fn call_constraint(&mut self, id: ConstraintId, args: List<'_, Input>, outputs: List<'_, Output>) -> Result<bool> {
+    pub(super) fn call_constraint(
+        &mut self,
+        id: ConstraintId,
+        args: List<'_, Input>,
+        outputs: List<'_, Output>,
+    ) -> Result<bool> {
         self.prepare_call(args)?;
         let State { program, linked, args, results, .. } = &mut *self.state;
         let name = &program.parts().constraints[usize::from(id.0)];
-        let Some(constraint) = &mut linked.constraints[usize::from(id.0)] else { bail!("{name:?} is not linked") };
+        let Some(constraint) = &mut linked.constraints[usize::from(id.0)] else {
+            bail!("{name:?} is not linked")
+        };
         let holds = constraint(self.host, args, results);
         let kept = holds.and_then(|holds| self.keep_results(outputs, holds).map(|()| holds));
         kept.map_err(|error| error.within(format_args!("{name:?}")))
     }
 
-    pub(super) fn call_rewrite(&mut self, id: RewriteId, args: List<'_, Input>, outputs: List<'_, Output>) -> Result<()> {
+    pub(super) fn call_rewrite(
+        &mut self,
+        id: RewriteId,
+        args: List<'_, Input>,
+        outputs: List<'_, Output>,
+    ) -> Result<()> {
         self.prepare_call(args)?;
         let State { program, linked, args, results, changes, .. } = &mut *self.state;
         let name = &program.parts().rewrites[usize::from(id.0)];
-        let Some(rewrite) = &mut linked.rewrites[usize::from(id.0)] else { bail!("{name:?} is not linked") };
-        let done = rewrite(&mut Rewriter { host: self.host, root: self.root, changes }, args, results);
-        done.and_then(|()| self.keep_results(outputs, true)).map_err(|error| error.within(format_args!("{name:?}")))
+        let Some(rewrite) = &mut linked.rewrites[usize::from(id.0)] else {
+            bail!("{name:?} is not linked")
+        };
+        let done =
+            rewrite(&mut Rewriter { host: self.host, root: self.root, changes }, args, results);
+        done.and_then(|()| self.keep_results(outputs, true))
+            .map_err(|error| error.within(format_args!("{name:?}")))
     }
 
     fn prepare_call(&mut self, args: List<'_, Input>) -> Result<()> {
         if REWRITES {
             for arg in args {
                 self.op(arg.at)?;
-                let is_alive = |host: &H, values: &[_]| values.iter().all(|&value| host.contains_value(value));
+                let is_alive =
+                    |host: &H, values: &[_]| values.iter().all(|&value| host.contains_value(value));
                 self.refresh(arg.at);
                 let values = self.state.memory.values(arg.at).unwrap_or_default();
                 ensure!(is_alive(self.host, values), "an argument is a value that has been erased");
@@ -213,13 +273,24 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     fn keep_results(&mut self, outputs: List<'_, Output>, are_given: bool) -> Result<()> {
         let State { memory, results, .. } = &mut *self.state;
         let (given, wanted) = (results.iter().len(), outputs.len());
-        ensure!(!are_given || given >= wanted, "it gives {given} results, and the pattern takes {wanted}");
+        ensure!(
+            !are_given || given >= wanted,
+            "it gives {given} results, and the pattern takes {wanted}"
+        );
         for (index, Output { kind, store, at }) in outputs.iter().enumerate() {
             match (results.get(index).filter(|_| are_given).unwrap_or(Entity::Null), store) {
-                (Entity::Null, Some(store)) if kind == Kind::TypeRange => memory.set_types(at, store, None),
-                (Entity::Null, Some(store)) => memory.set_values(at, store, None::<std::iter::Empty<_>>, None),
+                (Entity::Null, Some(store)) if kind == Kind::TypeRange => {
+                    memory.set_types(at, store, None)
+                }
+                (Entity::Null, Some(store)) => {
+                    memory.set_values(at, store, None::<std::iter::Empty<_>>, None)
+                }
                 (entity, _) => {
-                    ensure!(entity.kind().is_none_or(|given| given == kind), "its result {index} is no {}", Sort::from(kind));
+                    ensure!(
+                        entity.kind().is_none_or(|given| given == kind),
+                        "its result {index} is no {}",
+                        Sort::from(kind)
+                    );
                     memory.set(at, store.unwrap_or(Store::NONE), entity, None);
                 }
             }
@@ -236,11 +307,14 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     ) -> Result<H::Op> {
         ensure!(self.splice_values(operands)?, "an operand is null");
         ensure!(self.splice_types(types.unwrap_or_default())?, "a result type is null");
-        let State { linked, memory, attributes: entries, values, types: given, changes, .. } = &mut *self.state;
-        let entry = |Keyed { key, attribute }| linked.names[key.index()].zip(memory.attribute(attribute));
+        let State { linked, memory, attributes: entries, values, types: given, changes, .. } =
+            &mut *self.state;
+        let entry =
+            |Keyed { key, attribute }| linked.names[key.index()].zip(memory.attribute(attribute));
         entries.clear();
         entries.extend(attributes.iter().filter_map(entry));
-        let name = linked.names[name.index()].ok_or_else(|| Error::new("its name is not linked"))?;
+        let name =
+            linked.names[name.index()].ok_or_else(|| Error::new("its name is not linked"))?;
         let new = NewOp { name, operands: values, attributes: entries, types: given };
         let mut rewriter = Rewriter { host: &mut *self.host, root: self.root, changes };
         if types.is_some() {

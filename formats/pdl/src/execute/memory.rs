@@ -153,13 +153,20 @@ impl<H: Host> Memory<H> {
             Entity::Type(ty) => Slot::Type(ty),
             Entity::Value(value) => Slot::Value(value),
             Entity::Types(types) => return self.set_types(at, store, Some(types)),
-            Entity::Values(values) => return self.set_values(at, store, Some(values.iter().copied()), origin),
+            Entity::Values(values) => {
+                return self.set_values(at, store, Some(values.iter().copied()), origin);
+            }
         };
     }
 
     /// Makes `saved` a copy of the `inputs`.
     #[inline]
-    pub(super) fn save(&self, inputs: List<'_, Input>, saved: &mut Entities<H>, work: &mut Budget) -> Result<()> {
+    pub(super) fn save(
+        &self,
+        inputs: List<'_, Input>,
+        saved: &mut Entities<H>,
+        work: &mut Budget,
+    ) -> Result<()> {
         saved.clear();
         for input in inputs {
             match self.slots[input.at.index()] {
@@ -204,7 +211,10 @@ impl<H: Host> Memory<H> {
         let ValueStore { values, origin } = &mut self.value_stores[store as usize];
         if let Some((op, first)) = origin.filter(|&(op, _)| host.contains(op)) {
             let indices = first..host.operand_count(op);
-            values.iter_mut().zip(indices).for_each(|(value, index)| *value = host.operand(op, index));
+            values
+                .iter_mut()
+                .zip(indices)
+                .for_each(|(value, index)| *value = host.operand(op, index));
         }
     }
 }

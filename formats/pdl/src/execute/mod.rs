@@ -161,7 +161,8 @@ impl<'p, H: Host> Executor<'p, H> {
         let pattern = &state.program.parts().patterns[pattern];
         state.memory.restore(args);
         state.changes.touched.clear();
-        let blame = |error| Error::new(error).within(format_args!("rewriter {:?}", pattern.rewriter));
+        let blame =
+            |error| Error::new(error).within(format_args!("rewriter {:?}", pattern.rewriter));
         let rewriter = self.rewriters.set_position(pattern.rewriter_address.into());
         let ran = rewriter.run(&mut Machine::<H, true>::new(state, host, op));
         ran.map_err(|error| blame(error).at_op(host, op))

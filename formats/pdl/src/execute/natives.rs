@@ -6,7 +6,8 @@ use super::{Entities, Rewriter};
 use crate::error::Result;
 use crate::host::Host;
 
-pub(super) type Constraint<'n, H> = Box<dyn FnMut(&mut H, &Entities<H>, &mut Entities<H>) -> Result<bool> + 'n>;
+pub(super) type Constraint<'n, H> =
+    Box<dyn FnMut(&mut H, &Entities<H>, &mut Entities<H>) -> Result<bool> + 'n>;
 pub(super) type Rewrite<'n, H> =
     Box<dyn FnMut(&mut Rewriter<'_, H>, &Entities<H>, &mut Entities<H>) -> Result<()> + 'n>;
 

@@ -63,11 +63,18 @@ impl<H: Host> Rewriter<'_, H> {
         self.doom(op)?;
         self.check_alive(values)?;
         let (results, given) = (self.host.result_count(op), values.len());
-        ensure!(results == given, "the op has {results} results, and the values to replace them number {given}");
+        ensure!(
+            results == given,
+            "the op has {results} results, and the values to replace them number {given}"
+        );
         for (index, &new) in values.iter().enumerate() {
-            let is_doomed = self.host.defining_op(new) == Some(op) || self.changes.inner_values.contains(&new);
+            let is_doomed =
+                self.host.defining_op(new) == Some(op) || self.changes.inner_values.contains(&new);
             let would_dangle = is_doomed && self.is_used_outside(self.host.result(op, index), op);
-            ensure!(!would_dangle, "result {index} is replaced with a value that is erased with the op");
+            ensure!(
+                !would_dangle,
+                "result {index} is replaced with a value that is erased with the op"
+            );
         }
         for (index, &new) in values.iter().enumerate() {
             let old = self.host.result(op, index);
@@ -102,7 +109,9 @@ impl<H: Host> Rewriter<'_, H> {
     }
 
     fn is_used_outside(&self, value: H::Value, op: H::Op) -> bool {
-        self.host.users(value).any(|user| user != op && !self.changes.inner.contains(&self.host.index(user)))
+        self.host
+            .users(value)
+            .any(|user| user != op && !self.changes.inner.contains(&self.host.index(user)))
     }
 
     /// Finds all that goes with `op`, and checks that nothing outside uses what is inside.
@@ -119,7 +128,8 @@ impl<H: Host> Rewriter<'_, H> {
             host.block_arguments(held, inner_values);
             if held != op {
                 inner.insert(host.index(held));
-                inner_values.extend((0..host.result_count(held)).map(|index| host.result(held, index)));
+                inner_values
+                    .extend((0..host.result_count(held)).map(|index| host.result(held, index)));
             }
         }
         let leaks = self.changes.inner_values.iter().any(|&value| self.is_used_outside(value, op));
@@ -129,14 +139,16 @@ impl<H: Host> Rewriter<'_, H> {
 
     /// An op whose result has at most one user left may now match, or be dead.
     fn erase_doomed(&mut self) {
-        let (host, Changes { doomed, operands, touched, .. }) = (&mut *self.host, &mut *self.changes);
+        let (host, Changes { doomed, operands, touched, .. }) =
+            (&mut *self.host, &mut *self.changes);
         for &op in &*doomed {
             operands.clear();
             operands.extend((0..host.operand_count(op)).map(|index| host.operand(op, index)));
             operands.dedup();
             host.erase(op);
             for &value in &*operands {
-                let Some(source) = host.defining_op(value).filter(|&source| host.contains(source)) else {
+                let Some(source) = host.defining_op(value).filter(|&source| host.contains(source))
+                else {
                     continue;
                 };
                 let mut users = host.users(value);

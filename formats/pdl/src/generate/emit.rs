@@ -8,8 +8,8 @@ use super::order::Order;
 use super::slots::Homes;
 use super::tables::Mentions;
 use crate::bytecode::{
-    ALL_GROUPS, Address, ConstraintId, ConstraintTail, Input, Keyed, Kind, Layout, Mem, Op, OpBuilder,
-    Output, RewriteId, Store, Version,
+    ALL_GROUPS, Address, ConstraintId, ConstraintTail, Input, Keyed, Kind, Layout, Mem, Op,
+    OpBuilder, Output, RewriteId, Store, Version,
 };
 use crate::error::{Result, bail, ensure};
 use crate::sort::Sort;
@@ -17,19 +17,34 @@ use crate::sort::Sort;
 /// The longest list. One more would be the count that asks for type inference.
 const MAX_LIST: usize = 0xfffe;
 
-pub(super) fn function(order: &Order<'_, '_>, homes: &Homes, mentions: &Mentions, layout: &Layout) -> Result<Vec<u8>> {
+pub(super) fn function(
+    order: &Order<'_, '_>,
+    homes: &Homes,
+    mentions: &Mentions,
+    layout: &Layout,
+) -> Result<Vec<u8>> {
     let mut code = Op::builder();
     let labels: Vec<_> = order.places.iter().map(|_| code.new_label()).collect();
     // The sizes of memory have been checked, so every index fits.
-    let mut places: Vec<_> = homes.of.iter().map(|&(slot, store)| (Mem(slot as u16), Store(store as u16))).collect();
+    let mut places: Vec<_> =
+        homes.of.iter().map(|&(slot, store)| (Mem(slot as u16), Store(store as u16))).collect();
     for (index, (&(block, node), mentions)) in order.nodes.iter().zip(mentions).enumerate() {
         let place = &order.places[block.0];
         if place.extent.start == index {
             code.bind_label(labels[block.0]);
         }
-        let site = Site { node, mentions, layout, labels: &labels, places: &places, depth: place.depth as u16 };
+        let site = Site {
+            node,
+            mentions,
+            layout,
+            labels: &labels,
+            places: &places,
+            depth: place.depth as u16,
+        };
         match node.step {
-            Step::CreateAttribute(_) | Step::CreateType(_) => places[node.outputs[0].index].0 = site.constant(0),
+            Step::CreateAttribute(_) | Step::CreateType(_) => {
+                places[node.outputs[0].index].0 = site.constant(0)
+            }
             _ => site.emit(&mut code).map_err(|error| order.function.blame(node, error))?,
         }
     }
@@ -53,13 +68,17 @@ struct Site<'a> {
 impl Site<'_> {
     fn emit(&self, code: &mut Code) -> Result<()> {
         let Node { inputs, outputs, .. } = self.node;
-        let longest = [inputs.len(), outputs.len(), self.mentions.len()].into_iter().max().unwrap_or(0);
+        let longest =
+            [inputs.len(), outputs.len(), self.mentions.len()].into_iter().max().unwrap_or(0);
         ensure!(longest <= MAX_LIST, "it has a list of {longest}, and the limit is {MAX_LIST}");
         let is_new = match &self.node.step {
             Step::ApplyConstraint { negated, results, .. } => *negated || !results.is_empty(),
             step => matches!(step, Step::CreateRange(_)),
         };
-        ensure!(!is_new || self.layout.version == Version::Llvm22, "the bytecode of LLVM 15 cannot express it");
+        ensure!(
+            !is_new || self.layout.version == Version::Llvm22,
+            "the bytecode of LLVM 15 cannot express it"
+        );
         let done = self.test(code).or_else(|| self.switch(code)).or_else(|| self.getter(code));
         match done.or_else(|| self.action(code)).or_else(|| self.control(code)) {
             Some(()) => Ok(()),
@@ -68,22 +87,39 @@ impl Site<'_> {
     }
 
     fn test(&self, code: &mut Code) -> Option<()> {
-        let [yes, no] = <[_; 2]>::try_from(&self.node.successors[..]).ok()?.map(|block| self.labels[block.0]);
+        let [yes, no] =
+            <[_; 2]>::try_from(&self.node.successors[..]).ok()?.map(|block| self.labels[block.0]);
         match self.node.step {
             Step::ApplyConstraint { negated, .. } => {
                 let results = self.results();
                 let tail = ConstraintTail { negated, results: List::new(&results) };
                 let tail = (self.layout.version == Version::Llvm22).then_some(tail);
-                code.apply_constraint(ConstraintId(self.entry()), &self.list(&self.node.inputs), tail, yes, no)
+                code.apply_constraint(
+                    ConstraintId(self.entry()),
+                    &self.list(&self.node.inputs),
+                    tail,
+                    yes,
+                    no,
+                )
             }
             Step::AreEqual => match self.tagged(self.node.inputs[0]) {
-                Input { kind, at } if kind.is_range() => code.are_ranges_equal(kind, at, self.input(1), yes, no),
+                Input { kind, at } if kind.is_range() => {
+                    code.are_ranges_equal(kind, at, self.input(1), yes, no)
+                }
                 Input { at, .. } => code.are_equal(at, self.input(1), yes, no),
             },
-            Step::CheckAttribute(_) | Step::CheckType(_) => code.are_equal(self.input(0), self.constant(0), yes, no),
-            Step::CheckOperandCount { count, at_least } => code.check_operand_count(self.input(0), count, at_least, yes, no),
-            Step::CheckOperationName(_) => code.check_operation_name(self.input(0), self.constant(0), yes, no),
-            Step::CheckResultCount { count, at_least } => code.check_result_count(self.input(0), count, at_least, yes, no),
+            Step::CheckAttribute(_) | Step::CheckType(_) => {
+                code.are_equal(self.input(0), self.constant(0), yes, no)
+            }
+            Step::CheckOperandCount { count, at_least } => {
+                code.check_operand_count(self.input(0), count, at_least, yes, no)
+            }
+            Step::CheckOperationName(_) => {
+                code.check_operation_name(self.input(0), self.constant(0), yes, no)
+            }
+            Step::CheckResultCount { count, at_least } => {
+                code.check_result_count(self.input(0), count, at_least, yes, no)
+            }
             Step::CheckTypes(_) => code.check_types(self.input(0), self.constant(0), yes, no),
             Step::IsNotNull => code.is_not_null(self.input(0), yes, no),
             _ => return None,
@@ -92,17 +128,24 @@ impl Site<'_> {
     }
 
     fn switch(&self, code: &mut Code) -> Option<()> {
-        let targets: Vec<Address> = self.node.successors.iter().map(|block| self.labels[block.0].into()).collect();
+        let targets: Vec<Address> =
+            self.node.successors.iter().map(|block| self.labels[block.0].into()).collect();
         let (&default, targets) = targets.split_first()?;
         let subject = self.places[self.node.inputs.first()?.index].0;
         match self.node.step {
-            Step::SwitchAttribute(_) => code.switch_attribute(subject, self.constant(0), default, targets),
-            Step::SwitchOperandCount(_) => code.switch_operand_count(subject, self.constant(0), default, targets),
+            Step::SwitchAttribute(_) => {
+                code.switch_attribute(subject, self.constant(0), default, targets)
+            }
+            Step::SwitchOperandCount(_) => {
+                code.switch_operand_count(subject, self.constant(0), default, targets)
+            }
             Step::SwitchOperationName(_) => {
                 let names: Vec<_> = (0..targets.len()).map(|index| self.constant(index)).collect();
                 code.switch_operation_name(subject, &names, default, targets)
             }
-            Step::SwitchResultCount(_) => code.switch_result_count(subject, self.constant(0), default, targets),
+            Step::SwitchResultCount(_) => {
+                code.switch_result_count(subject, self.constant(0), default, targets)
+            }
             Step::SwitchType(_) => code.switch_type(subject, self.constant(0), default, targets),
             Step::SwitchTypes(_) => code.switch_types(subject, self.constant(0), default, targets),
             _ => return None,
@@ -122,9 +165,13 @@ impl Site<'_> {
             (Step::GetAttributeType, _) => code.get_attribute_type(to, from),
             (Step::GetDefiningOp, _) => code.get_defining_op(to, self.tagged(input)),
             (&Step::GetOperand(index), _) => code.get_operand(index, from, to),
-            (Step::GetOperands { group, .. }, _) => code.get_operands(group.unwrap_or(ALL_GROUPS), from, group_store, to),
+            (Step::GetOperands { group, .. }, _) => {
+                code.get_operands(group.unwrap_or(ALL_GROUPS), from, group_store, to)
+            }
             (&Step::GetResult(index), _) => code.get_result(index, from, to),
-            (Step::GetResults { group, .. }, _) => code.get_results(group.unwrap_or(ALL_GROUPS), from, group_store, to),
+            (Step::GetResults { group, .. }, _) => {
+                code.get_results(group.unwrap_or(ALL_GROUPS), from, group_store, to)
+            }
             (Step::GetUsers, _) => code.get_users(to, store, self.tagged(input)),
             (Step::GetValueType, Sort::Type) => code.get_value_type(to, from),
             (Step::GetValueType, _) => code.get_value_range_types(to, store, from),
@@ -136,18 +183,37 @@ impl Site<'_> {
     fn action(&self, code: &mut Code) -> Option<()> {
         let (inputs, output) = (&self.node.inputs, || self.places[self.node.outputs[0].index]);
         match self.node.step {
-            Step::ApplyRewrite { .. } => code.apply_rewrite(RewriteId(self.entry()), &self.list(inputs), &self.results()),
+            Step::ApplyRewrite { .. } => {
+                code.apply_rewrite(RewriteId(self.entry()), &self.list(inputs), &self.results())
+            }
             Step::CreateOperation { infer, .. } => {
-                let of = |element| self.list(inputs.iter().filter(|var| var.sort.element() == element));
-                let keyed = |(value, key): (Input, usize)| Keyed { key: self.constant(key), attribute: value.at };
-                let attributes: Vec<_> = of(Sort::Attribute).into_iter().zip(1..).map(keyed).collect();
+                let of =
+                    |element| self.list(inputs.iter().filter(|var| var.sort.element() == element));
+                let keyed = |(value, key): (Input, usize)| Keyed {
+                    key: self.constant(key),
+                    attribute: value.at,
+                };
+                let attributes: Vec<_> =
+                    of(Sort::Attribute).into_iter().zip(1..).map(keyed).collect();
                 let types = of(Sort::Type);
                 let types = (!infer).then(|| List::new(&types));
-                code.create_operation(output().0, self.constant(0), &of(Sort::Value), &attributes, types)
+                code.create_operation(
+                    output().0,
+                    self.constant(0),
+                    &of(Sort::Value),
+                    &attributes,
+                    types,
+                )
             }
-            Step::CreateRange(Kind::TypeRange) => code.create_dynamic_type_range(output().0, output().1, &self.list(inputs)),
-            Step::CreateRange(_) => code.create_dynamic_value_range(output().0, output().1, &self.list(inputs)),
-            Step::CreateTypes(_) => code.create_constant_type_range(output().0, output().1, self.constant(0)),
+            Step::CreateRange(Kind::TypeRange) => {
+                code.create_dynamic_type_range(output().0, output().1, &self.list(inputs))
+            }
+            Step::CreateRange(_) => {
+                code.create_dynamic_value_range(output().0, output().1, &self.list(inputs))
+            }
+            Step::CreateTypes(_) => {
+                code.create_constant_type_range(output().0, output().1, self.constant(0))
+            }
             Step::Erase => code.erase_op(self.input(0)),
             Step::Replace => code.replace_op(self.input(0), &self.list(&inputs[1..])),
             _ => return None,

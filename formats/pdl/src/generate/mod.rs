@@ -51,7 +51,11 @@ use crate::program::{Constants, Memory, Parts, Program};
 ///
 /// If a step has the wrong inputs or stands where it may not, a value is used where it is not
 /// defined, branches form a cycle, a match does not fit its rewriter, or a limit is passed.
-pub fn compile(matcher: &Function<'_>, rewriters: &[Function<'_>], version: Version) -> Result<Program> {
+pub fn compile(
+    matcher: &Function<'_>,
+    rewriters: &[Function<'_>],
+    version: Version,
+) -> Result<Program> {
     ensure!(matcher.is_matcher, "a rewriter was given as the matcher");
     let mut tables = Tables::new(rewriters)?;
     let mut prepared = Vec::new();
@@ -62,13 +66,18 @@ pub fn compile(matcher: &Function<'_>, rewriters: &[Function<'_>], version: Vers
         let mentions = tables.collect(&order)?;
         prepared.push((order, homes, mentions));
     }
-    let most = |size: &dyn Fn(&slots::Homes) -> usize| prepared.iter().map(|it| size(&it.1)).max().unwrap_or(0);
+    let most = |size: &dyn Fn(&slots::Homes) -> usize| {
+        prepared.iter().map(|it| size(&it.1)).max().unwrap_or(0)
+    };
     let values = most(&|homes| homes.slots);
     Constants::check_room(values, tables.constants.len())?;
     // No function has more stores than slots, and the depth of loops is limited.
-    let [op_ranges, type_ranges, value_ranges] = [0, 1, 2].map(|class| most(&|homes| homes.stores[class]) as u16);
-    let loop_levels = prepared.iter().map(|(order, ..)| order.loop_levels).max().unwrap_or(0) as u16;
-    let memory = Memory { values: values as u16, op_ranges, type_ranges, value_ranges, loop_levels };
+    let [op_ranges, type_ranges, value_ranges] =
+        [0, 1, 2].map(|class| most(&|homes| homes.stores[class]) as u16);
+    let loop_levels =
+        prepared.iter().map(|(order, ..)| order.loop_levels).max().unwrap_or(0) as u16;
+    let memory =
+        Memory { values: values as u16, op_ranges, type_ranges, value_ranges, loop_levels };
 
     let mut parts = Parts { version, memory, ..tables.into_parts() };
     let constants = Constants::new(&parts)?;
@@ -78,7 +87,10 @@ pub fn compile(matcher: &Function<'_>, rewriters: &[Function<'_>], version: Vers
         if order.function.is_matcher {
             parts.matcher = code;
         } else {
-            addresses.insert(order.function.name, u32::try_from(parts.rewriters.len() / 2).unwrap_or(u32::MAX));
+            addresses.insert(
+                order.function.name,
+                u32::try_from(parts.rewriters.len() / 2).unwrap_or(u32::MAX),
+            );
             parts.rewriters.extend(code);
         }
     }

@@ -34,10 +34,16 @@ pub(super) struct Place {
 impl<'f, 'a> Order<'f, 'a> {
     pub(super) fn of(function: &'f Function<'a>) -> Result<Self> {
         let takes_one_op = sorts_of(&function.arguments) == [Sort::Operation];
-        ensure!(takes_one_op || !function.is_matcher, "the matcher must take one {}", Sort::Operation);
+        ensure!(
+            takes_one_op || !function.is_matcher,
+            "the matcher must take one {}",
+            Sort::Operation
+        );
         for block in &function.blocks {
             for (index, node) in block.iter().enumerate() {
-                function.check(node, index + 1 == block.len()).map_err(|error| function.blame(node, error))?;
+                function
+                    .check(node, index + 1 == block.len())
+                    .map_err(|error| function.blame(node, error))?;
             }
         }
         let places = vec![Place::default(); function.blocks.len()];
@@ -60,7 +66,9 @@ impl<'f, 'a> Order<'f, 'a> {
         self.loop_levels = self.loop_levels.max(depth);
         for &block in blocks.iter().rev() {
             let (start, nodes) = (self.nodes.len(), &function.blocks[block.0]);
-            let Some(last) = nodes.last() else { bail!("{:?} has a block with no steps", function.name) };
+            let Some(last) = nodes.last() else {
+                bail!("{:?} has a block with no steps", function.name)
+            };
             self.nodes.extend(nodes.iter().map(|node| (block, node)));
             if last.step == Step::ForEach {
                 let body = self.region(last.successors[1], Some(self.nodes.len() - 1), depth + 1);
@@ -79,7 +87,10 @@ impl<'f, 'a> Order<'f, 'a> {
         for successor in exits(node) {
             let target = &mut self.places[successor.0];
             ensure!(target.head == head, "it branches into or out of a loop");
-            ensure!(target.extent.start > start, "its branch closes a cycle, so matching might never end");
+            ensure!(
+                target.extent.start > start,
+                "its branch closes a cycle, so matching might never end"
+            );
             target.predecessors.push(block);
         }
         Ok(())

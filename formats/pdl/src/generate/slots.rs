@@ -64,7 +64,9 @@ pub(super) fn assign(order: &Order<'_, '_>) -> Result<Homes> {
             if !matches!(node.step, Step::CreateAttribute(_) | Step::CreateType(_)) {
                 let taken = take_lowest(&mut slots, &intervals, &mut liveness.work);
                 let lowest = taken.map_err(|error| function.blame(node, error))?;
-                let store = |class: usize| *slots[lowest].stores[class].get_or_insert_with(|| homes.new_store(class));
+                let store = |class: usize| {
+                    *slots[lowest].stores[class].get_or_insert_with(|| homes.new_store(class))
+                };
                 // Slot 0 stays with the root.
                 homes.of[var.index] = (lowest + 1, var.sort.store_class().map_or(0, store));
             }
@@ -74,13 +76,21 @@ pub(super) fn assign(order: &Order<'_, '_>) -> Result<Homes> {
     Ok(homes)
 }
 
-fn take_lowest(slots: &mut Vec<Slot>, intervals: &[Range<usize>], work: &mut Budget) -> Result<usize> {
+fn take_lowest(
+    slots: &mut Vec<Slot>,
+    intervals: &[Range<usize>],
+    work: &mut Budget,
+) -> Result<usize> {
     let mut tries = 0;
-    let mut fits = |slot: &Slot| intervals.iter().inspect(|_| tries += 1).all(|it| slot.is_free(it));
+    let mut fits =
+        |slot: &Slot| intervals.iter().inspect(|_| tries += 1).all(|it| slot.is_free(it));
     let lowest = slots.iter().position(&mut fits).unwrap_or(slots.len());
     work.spend(tries)?;
     if lowest == slots.len() {
-        ensure!(lowest + 1 < MAX_MATCHER_SLOTS, "the matcher needs more than the limit of {MAX_MATCHER_SLOTS} slots");
+        ensure!(
+            lowest + 1 < MAX_MATCHER_SLOTS,
+            "the matcher needs more than the limit of {MAX_MATCHER_SLOTS} slots"
+        );
         slots.push(Slot::default());
     }
     slots[lowest].taken.extend(intervals.iter().map(|interval| (interval.start, interval.end)));
@@ -106,7 +116,14 @@ impl<'o, 'f, 'a> Liveness<'o, 'f, 'a> {
             node.inputs.iter().for_each(|var| uses[var.index].push(index));
             node.outputs.iter().for_each(|var| is_defined[var.index] = true);
         }
-        Ok(Self { order, uses, work: Budget::new(MAX_WORK, "the matcher is too intricate to give it slots in 2^27 steps") })
+        Ok(Self {
+            order,
+            uses,
+            work: Budget::new(
+                MAX_WORK,
+                "the matcher is too intricate to give it slots in 2^27 steps",
+            ),
+        })
     }
 
     /// Where `var`, which the step at `definition` gives, must keep its value. From each use this
@@ -134,7 +151,8 @@ impl<'o, 'f, 'a> Liveness<'o, 'f, 'a> {
                 pending.extend(before.iter().map(|&block| (block, places[block.0].extent.end)));
             }
         }
-        let start = |block: usize| if block == home.0 { definition } else { places[block].extent.start };
+        let start =
+            |block: usize| if block == home.0 { definition } else { places[block].extent.start };
         Ok(joined(ends.into_iter().map(|(block, end)| start(block)..end).collect()))
     }
 
@@ -146,7 +164,9 @@ impl<'o, 'f, 'a> Liveness<'o, 'f, 'a> {
             let (block, node) = nodes[user];
             match places[block.0].head {
                 head if head != places[home.0].head => user = head?,
-                _ if node.step == Step::ForEach => return Some((block, places[block.0].extent.end)),
+                _ if node.step == Step::ForEach => {
+                    return Some((block, places[block.0].extent.end));
+                }
                 _ => return Some((block, user + 1)),
             }
         }

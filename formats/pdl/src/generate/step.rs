@@ -140,7 +140,9 @@ impl<'a> Step<'a> {
             | Self::CheckTypes(_)
             | Self::ForEach
             | Self::IsNotNull => 2,
-            Self::SwitchAttribute(cases) | Self::SwitchOperationName(cases) | Self::SwitchType(cases) => 1 + cases.len(),
+            Self::SwitchAttribute(cases)
+            | Self::SwitchOperationName(cases)
+            | Self::SwitchType(cases) => 1 + cases.len(),
             Self::SwitchOperandCount(cases) | Self::SwitchResultCount(cases) => 1 + cases.len(),
             Self::SwitchTypes(cases) => 1 + cases.len(),
             _ => return None,
@@ -149,12 +151,19 @@ impl<'a> Step<'a> {
 
     pub(super) fn check_place(&self, in_matcher: bool) -> Result<()> {
         match self {
-            Self::ApplyRewrite { .. } | Self::CreateOperation { .. } | Self::Erase | Self::Replace => {
+            Self::ApplyRewrite { .. }
+            | Self::CreateOperation { .. }
+            | Self::Erase
+            | Self::Replace => {
                 ensure!(!in_matcher, "it changes the IR, so it cannot stand in the matcher");
             }
-            Self::RecordMatch(_) | Self::GetUsers => ensure!(in_matcher, "it cannot stand in a rewriter"),
+            Self::RecordMatch(_) | Self::GetUsers => {
+                ensure!(in_matcher, "it cannot stand in a rewriter")
+            }
             Self::Finalize => {}
-            _ => ensure!(in_matcher || self.successor_count().is_none(), "a rewriter cannot branch"),
+            _ => {
+                ensure!(in_matcher || self.successor_count().is_none(), "a rewriter cannot branch")
+            }
         }
         Ok(())
     }
@@ -165,7 +174,9 @@ impl<'a> Step<'a> {
         let all = |sorts: &[Sort], element| sorts.iter().all(|sort| sort.element() == element);
         let has_kinds = !inputs.contains(&OperationRange);
         Ok(match (self, inputs) {
-            (Self::ApplyConstraint { results, .. } | Self::ApplyRewrite { results, .. }, _) if has_kinds => {
+            (Self::ApplyConstraint { results, .. } | Self::ApplyRewrite { results, .. }, _)
+                if has_kinds =>
+            {
                 results.iter().map(|&kind| kind.into()).collect()
             }
             (Self::AreEqual, [left, right]) if left == right && has_kinds => vec![],
@@ -175,22 +186,47 @@ impl<'a> Step<'a> {
             | (Self::CheckTypes(_) | Self::SwitchTypes(_), [TypeRange])
             | (Self::CheckOperandCount { .. } | Self::SwitchOperandCount(_), [Operation])
             | (Self::CheckResultCount { .. } | Self::SwitchResultCount(_), [Operation])
-            | (Self::CheckOperationName(_) | Self::SwitchOperationName(_) | Self::Erase, [Operation])
+            | (
+                Self::CheckOperationName(_) | Self::SwitchOperationName(_) | Self::Erase,
+                [Operation],
+            )
             | (Self::IsNotNull, [_]) => vec![],
             (Self::Replace, [Operation, values @ ..]) if all(values, Value) => vec![],
-            (Self::RecordMatch(found), _) if has_kinds && inputs.ends_with(&vec![Operation; found.matched_ops.min(inputs.len() + 1)]) => vec![],
+            (Self::RecordMatch(found), _)
+                if has_kinds
+                    && inputs
+                        .ends_with(&vec![Operation; found.matched_ops.min(inputs.len() + 1)]) =>
+            {
+                vec![]
+            }
             (Self::CreateOperation { keys, infer, .. }, _) => {
-                let count = |element| inputs.iter().filter(|sort| sort.element() == element).count();
-                ensure!(count(Attribute) == keys.len(), "it has {} keys for {} attributes", keys.len(), count(Attribute));
+                let count =
+                    |element| inputs.iter().filter(|sort| sort.element() == element).count();
+                ensure!(
+                    count(Attribute) == keys.len(),
+                    "it has {} keys for {} attributes",
+                    keys.len(),
+                    count(Attribute)
+                );
                 ensure!(!infer || count(Type) == 0, "its result types are both given and inferred");
                 ensure!(count(Operation) == 0, "an op is no operand; take its results");
                 vec![Operation]
             }
-            (&Self::CreateRange(kind), _) if kind.is_range() && all(inputs, Sort::from(kind).element()) => vec![kind.into()],
-            (Self::CreateAttribute(_), []) | (Self::GetAttribute(_), [Operation]) => vec![Attribute],
-            (Self::CreateType(_), []) | (Self::GetAttributeType, [Attribute]) | (Self::GetValueType, [Value]) => vec![Type],
+            (&Self::CreateRange(kind), _)
+                if kind.is_range() && all(inputs, Sort::from(kind).element()) =>
+            {
+                vec![kind.into()]
+            }
+            (Self::CreateAttribute(_), []) | (Self::GetAttribute(_), [Operation]) => {
+                vec![Attribute]
+            }
+            (Self::CreateType(_), [])
+            | (Self::GetAttributeType, [Attribute])
+            | (Self::GetValueType, [Value]) => vec![Type],
             (Self::CreateTypes(_), []) | (Self::GetValueType, [ValueRange]) => vec![TypeRange],
-            (Self::Extract(_) | Self::ForEach, [range]) if range.element() != *range => vec![range.element()],
+            (Self::Extract(_) | Self::ForEach, [range]) if range.element() != *range => {
+                vec![range.element()]
+            }
             (Self::GetDefiningOp, [Value | ValueRange]) => vec![Operation],
             (Self::GetOperand(_) | Self::GetResult(_), [Operation]) => vec![Value],
             (Self::GetOperands { single, .. } | Self::GetResults { single, .. }, [Operation]) => {

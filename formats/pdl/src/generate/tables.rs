@@ -39,14 +39,15 @@ impl<'f, 'a> Tables<'f, 'a> {
     }
 
     pub(super) fn collect(&mut self, order: &Order<'_, 'a>) -> Result<Mentions> {
-        let mentions = |&(_, node)| self.mentions(node).map_err(|error| order.function.blame(node, error));
+        let mentions =
+            |&(_, node)| self.mentions(node).map_err(|error| order.function.blame(node, error));
         order.nodes.iter().map(mentions).collect()
     }
 
     /// The tables, with no code yet and so no addresses.
     pub(super) fn into_parts(self) -> Parts {
-        let [constraints, rewrites] =
-            [self.constraints, self.rewrites].map(|names| names.into_iter().map(String::from).collect());
+        let [constraints, rewrites] = [self.constraints, self.rewrites]
+            .map(|names| names.into_iter().map(String::from).collect());
         let constants = self.constants.into_iter().collect();
         Parts { constants, patterns: self.patterns, constraints, rewrites, ..Parts::default() }
     }
@@ -55,7 +56,9 @@ impl<'f, 'a> Tables<'f, 'a> {
         let index = match &node.step {
             Step::ApplyConstraint { name, .. } => native(&mut self.constraints, name),
             Step::ApplyRewrite { name, .. } => native(&mut self.rewrites, name),
-            Step::CheckAttribute(text) | Step::CreateAttribute(text) => self.attribute(text, Role::Attribute),
+            Step::CheckAttribute(text) | Step::CreateAttribute(text) => {
+                self.attribute(text, Role::Attribute)
+            }
             Step::CheckOperationName(name) => self.name(name),
             Step::CheckType(text) | Step::CreateType(text) => self.ty(text),
             Step::CheckTypes(types) | Step::CreateTypes(types) | Step::SwitchType(types) => {
@@ -68,12 +71,16 @@ impl<'f, 'a> Tables<'f, 'a> {
             Step::GetAttribute(key) => self.key(key),
             Step::RecordMatch(found) => self.pattern(found, node),
             Step::SwitchAttribute(cases) => self.array(cases, Role::Attributes),
-            Step::SwitchOperandCount(cases) | Step::SwitchResultCount(cases) => {
-                self.attribute(&format!("dense<{cases:?}> : vector<{}xi32>", cases.len()), Role::Counts)
+            Step::SwitchOperandCount(cases) | Step::SwitchResultCount(cases) => self.attribute(
+                &format!("dense<{cases:?}> : vector<{}xi32>", cases.len()),
+                Role::Counts,
+            ),
+            Step::SwitchOperationName(names) => {
+                return names.iter().map(|name| self.name(name)).collect();
             }
-            Step::SwitchOperationName(names) => return names.iter().map(|name| self.name(name)).collect(),
             Step::SwitchTypes(cases) => {
-                let cases: Vec<_> = cases.iter().map(|types| format!("[{}]", types.join(", "))).collect();
+                let cases: Vec<_> =
+                    cases.iter().map(|types| format!("[{}]", types.join(", "))).collect();
                 self.array(&cases, Role::TypeLists)
             }
             _ => return Ok(Vec::new()),
@@ -83,7 +90,10 @@ impl<'f, 'a> Tables<'f, 'a> {
 
     fn constant(&mut self, constant: Constant) -> Result<usize> {
         let (index, _) = self.constants.insert_full(constant);
-        ensure!(index < MAX_ENTRIES, "there are more constants than the 65,536 that 16 bits can index");
+        ensure!(
+            index < MAX_ENTRIES,
+            "there are more constants than the 65,536 that 16 bits can index"
+        );
         Ok(index)
     }
 
@@ -113,11 +123,21 @@ impl<'f, 'a> Tables<'f, 'a> {
 
     fn pattern(&mut self, found: &Match<'_>, node: &Node<'_>) -> Result<usize> {
         let &Match { rewriter, benefit, root, ref generated_ops, matched_ops } = found;
-        let Some(function) = self.rewriters.get(rewriter) else { bail!("there is no rewriter {rewriter:?}") };
+        let Some(function) = self.rewriters.get(rewriter) else {
+            bail!("there is no rewriter {rewriter:?}")
+        };
         let given = sorts_of(&node.inputs[..node.inputs.len() - matched_ops]);
         let taken = sorts_of(&function.arguments);
-        ensure!(given == taken, "it gives {}, and {rewriter:?} takes {}", listed(&given), listed(&taken));
-        ensure!(self.patterns.len() < MAX_ENTRIES, "there are more patterns than the 65,536 that 16 bits can index");
+        ensure!(
+            given == taken,
+            "it gives {}, and {rewriter:?} takes {}",
+            listed(&given),
+            listed(&taken)
+        );
+        ensure!(
+            self.patterns.len() < MAX_ENTRIES,
+            "there are more patterns than the 65,536 that 16 bits can index"
+        );
         self.patterns.push(Pattern {
             benefit,
             rewriter_address: 0,

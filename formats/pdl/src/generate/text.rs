@@ -34,7 +34,8 @@ impl Program {
     /// Also if that version lacks an instruction that the patterns need.
     pub fn compile_for(text: &str, version: Version) -> Result<Self> {
         let ir = Ir::parse(text)?;
-        compile_module(&ir, ir.patterns().unwrap_or(ir.top), version).map_err(|error| error.quoting(text))
+        compile_module(&ir, ir.patterns().unwrap_or(ir.top), version)
+            .map_err(|error| error.quoting(text))
     }
 }
 
@@ -50,7 +51,8 @@ impl Ir {
 }
 
 fn compile_module(ir: &Ir, module: Operation, version: Version) -> Result<Program> {
-    let compiled = functions(ir, module).and_then(|(matcher, rewriters)| compile(&matcher, &rewriters, version));
+    let compiled = functions(ir, module)
+        .and_then(|(matcher, rewriters)| compile(&matcher, &rewriters, version));
     compiled.map_err(|error| error.at(ir.offset_of(module)))
 }
 
@@ -62,9 +64,15 @@ fn functions(ir: &Ir, module: Operation) -> Result<(Function<'_>, Vec<Function<'
         let message = format!("{NOT_LOWERED}'builtin.module({pass})' FILE`");
         return Err(Error::new(message).at(ir.offset_of(pattern)));
     }
-    let Some(matcher) = ir.symbol(module, "matcher") else { bail!("the patterns have no `@matcher`") };
-    let Some(rewriters) = ir.symbol(module, "rewriters") else { bail!("the patterns have no `@rewriters`") };
-    let read = |op, is_matcher| Reader::function(ir, op, is_matcher).map_err(|error| error.at(ir.offset_of(op)));
+    let Some(matcher) = ir.symbol(module, "matcher") else {
+        bail!("the patterns have no `@matcher`")
+    };
+    let Some(rewriters) = ir.symbol(module, "rewriters") else {
+        bail!("the patterns have no `@rewriters`")
+    };
+    let read = |op, is_matcher| {
+        Reader::function(ir, op, is_matcher).map_err(|error| error.at(ir.offset_of(op)))
+    };
     let rewriters = children(rewriters).map(|op| read(op, false)).collect::<Result<_>>()?;
     Ok((read(matcher, true)?, rewriters))
 }
@@ -105,7 +113,8 @@ impl<'a> Reader<'a> {
     fn node(&mut self, op: Operation) -> Result<Node<'a>> {
         let ir = self.ir;
         let (inputs, mut outputs) = (self.vars(ir.operands(op))?, self.vars(ir.results(op))?);
-        let mut successors: Vec<_> = ir.successors(op).iter().map(|&block| self.block(block)).collect();
+        let mut successors: Vec<_> =
+            ir.successors(op).iter().map(|&block| self.block(block)).collect();
         let step = Attributes { ir, op }.step(&outputs)?;
         if step == Step::ForEach {
             let body = only_region(ir, op)?;
@@ -157,15 +166,25 @@ impl<'a> Attributes<'a> {
         Ok(match name.strip_prefix("pdl_interp.").unwrap_or_default() {
             "apply_constraint" => {
                 let negated = self.has("isNegated") && self.text("isNegated")? == "true";
-                Step::ApplyConstraint { name: self.string("name")?, negated, results: kinds(outputs)? }
+                Step::ApplyConstraint {
+                    name: self.string("name")?,
+                    negated,
+                    results: kinds(outputs)?,
+                }
             }
-            "apply_rewrite" => Step::ApplyRewrite { name: self.string("name")?, results: kinds(outputs)? },
+            "apply_rewrite" => {
+                Step::ApplyRewrite { name: self.string("name")?, results: kinds(outputs)? }
+            }
             "are_equal" => Step::AreEqual,
             "branch" => Step::Branch,
             "check_attribute" => Step::CheckAttribute(self.text("constantValue")?),
-            "check_operand_count" => Step::CheckOperandCount { count: self.number("count")?, at_least },
+            "check_operand_count" => {
+                Step::CheckOperandCount { count: self.number("count")?, at_least }
+            }
             "check_operation_name" => Step::CheckOperationName(self.string("name")?),
-            "check_result_count" => Step::CheckResultCount { count: self.number("count")?, at_least },
+            "check_result_count" => {
+                Step::CheckResultCount { count: self.number("count")?, at_least }
+            }
             "check_type" => Step::CheckType(self.text("type")?),
             "check_types" => Step::CheckTypes(self.texts("types")?),
             "continue" => Step::Continue,
@@ -199,9 +218,11 @@ impl<'a> Attributes<'a> {
             "switch_operation_name" => Step::SwitchOperationName(self.strings("caseValues")?),
             "switch_result_count" => Step::SwitchResultCount(self.case_counts()?),
             "switch_type" => Step::SwitchType(self.texts("caseValues")?),
-            "switch_types" => Step::SwitchTypes(self.get("caseValues", "an array of arrays", |cases| {
-                self.ir.terms.array(cases)?.iter().map(|&case| self.elements(case)).collect()
-            })?),
+            "switch_types" => {
+                Step::SwitchTypes(self.get("caseValues", "an array of arrays", |cases| {
+                    self.ir.terms.array(cases)?.iter().map(|&case| self.elements(case)).collect()
+                })?)
+            }
             _ => bail!("{name:?} is no op of `pdl_interp`"),
         })
     }
@@ -215,23 +236,31 @@ impl<'a> Attributes<'a> {
         let benefit = self.get("benefit", "an integer from 0 to 32767", |benefit| {
             i16::try_from(self.ir.integer(benefit)?).ok()?.try_into().ok()
         })?;
-        let matched_ops = self.get("operandSegmentSizes", "two sizes that cover the operands", |sizes| {
-            let Shape::Counts { values, .. } = terms.shape(sizes) else { return None };
-            let [inputs, ops] = <[u32; 2]>::try_from(&values[..]).ok()?.map(|size| size as usize);
-            (inputs.checked_add(ops)? == self.ir.operand_count(self.op)).then_some(ops)
-        })?;
+        let matched_ops =
+            self.get("operandSegmentSizes", "two sizes that cover the operands", |sizes| {
+                let Shape::Counts { values, .. } = terms.shape(sizes) else { return None };
+                let [inputs, ops] =
+                    <[u32; 2]>::try_from(&values[..]).ok()?.map(|size| size as usize);
+                (inputs.checked_add(ops)? == self.ir.operand_count(self.op)).then_some(ops)
+            })?;
         let root = self.has("rootKind").then(|| self.string("rootKind")).transpose()?;
-        let generated_ops = if self.has("generatedOps") { self.strings("generatedOps")? } else { Vec::new() };
+        let generated_ops =
+            if self.has("generatedOps") { self.strings("generatedOps")? } else { Vec::new() };
         Ok(Match { rewriter, benefit, root, generated_ops, matched_ops })
     }
 
     fn case_counts(&self) -> Result<Vec<u32>> {
-        let (values, length) = self.get("caseValues", "a vector of `i32`", |cases| match self.ir.terms.shape(cases) {
-            Shape::Counts { values, length } => Some((values, *length)),
-            _ => None,
+        let (values, length) = self.get("caseValues", "a vector of `i32`", |cases| {
+            match self.ir.terms.shape(cases) {
+                Shape::Counts { values, length } => Some((values, *length)),
+                _ => None,
+            }
         })?;
         let successors = self.ir.successors(self.op).len();
-        ensure!(length < successors as u64, "there are {length} cases, and only {successors} successors");
+        ensure!(
+            length < successors as u64,
+            "there are {length} cases, and only {successors} successors"
+        );
         Ok(values.iter().copied().cycle().take(length as usize).collect())
     }
 
@@ -239,7 +268,12 @@ impl<'a> Attributes<'a> {
         self.ir.named_attribute(self.op, key).is_some()
     }
 
-    fn get<T>(&self, key: &str, what: &str, read: impl FnOnce(Attribute) -> Option<T>) -> Result<T> {
+    fn get<T>(
+        &self,
+        key: &str,
+        what: &str,
+        read: impl FnOnce(Attribute) -> Option<T>,
+    ) -> Result<T> {
         let value = self.ir.named_attribute(self.op, key).and_then(read);
         value.ok_or_else(|| Error::new(format_args!("this op needs `{key}` to be {what}")))
     }
@@ -253,7 +287,14 @@ impl<'a> Attributes<'a> {
     }
 
     fn elements(&self, array: Attribute) -> Option<Vec<&'a str>> {
-        Some(self.ir.terms.array(array)?.iter().map(|&value| self.ir.attribute_text(value)).collect())
+        Some(
+            self.ir
+                .terms
+                .array(array)?
+                .iter()
+                .map(|&value| self.ir.attribute_text(value))
+                .collect(),
+        )
     }
 
     fn string(&self, key: &str) -> Result<&'a str> {
@@ -262,10 +303,14 @@ impl<'a> Attributes<'a> {
 
     fn strings(&self, key: &str) -> Result<Vec<&'a str>> {
         let terms = &self.ir.terms;
-        self.get(key, "an array of strings", |array| terms.array(array)?.iter().map(|&it| terms.string(it)).collect())
+        self.get(key, "an array of strings", |array| {
+            terms.array(array)?.iter().map(|&it| terms.string(it)).collect()
+        })
     }
 
     fn number(&self, key: &str) -> Result<u32> {
-        self.get(key, "an integer from 0 to 2^32 - 1", |value| self.ir.integer(value)?.try_into().ok())
+        self.get(key, "an integer from 0 to 2^32 - 1", |value| {
+            self.ir.integer(value)?.try_into().ok()
+        })
     }
 }

@@ -33,7 +33,8 @@ impl Arenas {
                 changed = true;
             }
         }
-        let holders: Vec<_> = self.children(op).filter(|&op| !self.regions(op).is_empty()).collect();
+        let holders: Vec<_> =
+            self.children(op).filter(|&op| !self.regions(op).is_empty()).collect();
         holders.into_iter().fold(changed, |changed, op| self.erase_unreachable_blocks(op) | changed)
     }
 

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::{
-    Arenas, Block, BlockData, Extra, ExtraData, Links, OpData, Operation, Span, Use, UseData, Value,
-    ValueData,
+    Arenas, Block, BlockData, Extra, ExtraData, Links, OpData, Operation, Span, Use, UseData,
+    Value, ValueData,
 };
 use crate::syntax::{Attribute, Name, Type};
 
@@ -14,7 +14,12 @@ impl Arenas {
         Block::at(self.blocks.len() - 1)
     }
 
-    pub(super) fn add_value(&mut self, ty: Type, op: Option<Operation>, block: Option<Block>) -> Value {
+    pub(super) fn add_value(
+        &mut self,
+        ty: Type,
+        op: Option<Operation>,
+        block: Option<Block>,
+    ) -> Value {
         self.values.push(ValueData { ty, op, first_use: None, block });
         Value::at(self.values.len() - 1)
     }

@@ -188,8 +188,10 @@ impl Host for Ir {
 impl Ir {
     fn properties_and_attributes(&mut self, new: &NewOp<'_, Self>) -> [Attribute; 2] {
         let traits = self.traits_of(new.name);
-        let is_property = |key| traits.is_some_and(|traits| traits.has_property(self.name_text(key)));
-        let (properties, attributes) = new.attributes.iter().partition(|(key, _)| is_property(*key));
+        let is_property =
+            |key| traits.is_some_and(|traits| traits.has_property(self.name_text(key)));
+        let (properties, attributes) =
+            new.attributes.iter().partition(|(key, _)| is_property(*key));
         [properties, attributes].map(|mut entries| self.terms.dictionary(&mut entries))
     }
 }

@@ -122,7 +122,9 @@ impl<'t, 'a> OpParser<'t, 'a> {
         }
         let name = match text.peek() {
             Some(b'"') => text.quoted_name()?,
-            Some(b'a'..=b'z' | b'A'..=b'Z') => return Err(Error::new(CUSTOM_SYNTAX).at(text.offset())),
+            Some(b'a'..=b'z' | b'A'..=b'Z') => {
+                return Err(Error::new(CUSTOM_SYNTAX).at(text.offset()));
+            }
             _ => return Err(text.expected("an op")),
         };
         let operands = mentions.len();
@@ -148,7 +150,8 @@ impl<'t, 'a> OpParser<'t, 'a> {
         self.text.expect(":")?;
         let inputs = self.text.signature(&mut self.types)?;
         let (inputs, outputs) = self.types.split_at(inputs);
-        let (results, operands) = self.mentions[head.results..].split_at(head.operands - head.results);
+        let (results, operands) =
+            self.mentions[head.results..].split_at(head.operands - head.results);
         let (found, typed) = (operands.len(), inputs.len());
         ensure!(found == typed, "the op has {found} operands, and types for {typed}");
         let named: u64 = results.iter().map(|result| u64::from(result.index)).sum();
@@ -171,7 +174,8 @@ impl<'t, 'a> OpParser<'t, 'a> {
     fn region(&mut self) -> Result<Vec<Block>> {
         self.text.enter()?;
         self.text.expect("{")?;
-        let (opened, mut names, mut blocks) = (self.names.open(), BlockNames::default(), Vec::new());
+        let (opened, mut names, mut blocks) =
+            (self.names.open(), BlockNames::default(), Vec::new());
         while !self.text.eat("}") {
             match (self.text.peek(), blocks.last()) {
                 (Some(b'^'), _) => blocks.push(self.block_header(&mut names)?),
@@ -196,7 +200,9 @@ impl<'t, 'a> OpParser<'t, 'a> {
                     Some(_) if self.arenas[block].last == Some(op) => continue,
                     Some(_) => "an op with successors must be the last of its block",
                 };
-                return Err(Error::new(complaint).at(self.arenas.links[op.index()].byte_offset as usize));
+                return Err(
+                    Error::new(complaint).at(self.arenas.links[op.index()].byte_offset as usize)
+                );
             }
         }
         Ok(())

@@ -10,7 +10,8 @@ const PIECE: usize = 1 << 16;
 
 impl fmt::Display for Ir {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut printer = Printer { ir: self, numbers: Numbers::of(self), text: String::new(), out };
+        let mut printer =
+            Printer { ir: self, numbers: Numbers::of(self), text: String::new(), out };
         printer.op(self.top, 0)?;
         printer.out.write_str(&printer.text)?;
         printer.out.write_str(&self.metadata)
@@ -74,7 +75,9 @@ impl Printer<'_, '_> {
         if states_properties || data.properties != Attribute::EMPTY_DICTIONARY {
             self.text.extend([" <", ir.terms.text(data.properties), ">"]);
         }
-        self.bracketed([" (", ")"], ir.regions(op), |printer, blocks| printer.region(blocks, depth))?;
+        self.bracketed([" (", ")"], ir.regions(op), |printer, blocks| {
+            printer.region(blocks, depth)
+        })?;
         if data.attributes != Attribute::EMPTY_DICTIONARY {
             self.text.extend([" ", ir.terms.text(data.attributes)]);
         }

@@ -47,7 +47,12 @@ pub(super) struct ValueNames<'t> {
 
 impl<'t> ValueNames<'t> {
     #[inline]
-    pub(super) fn resolve(&mut self, mention: Mention<'t>, ty: Type, arenas: &mut Arenas) -> Result<Value> {
+    pub(super) fn resolve(
+        &mut self,
+        mention: Mention<'t>,
+        ty: Type,
+        arenas: &mut Arenas,
+    ) -> Result<Value> {
         if let Some(&values) = self.visible.get(mention.name) {
             return mention.select(values, ty, arenas);
         }
@@ -56,7 +61,12 @@ impl<'t> ValueNames<'t> {
         Mention { index: 0, ..mention }.select(Span::new(stand_in.index(), 1), ty, arenas)
     }
 
-    pub(super) fn define(&mut self, name: Mention<'t>, values: Span, arenas: &mut Arenas) -> Result<()> {
+    pub(super) fn define(
+        &mut self,
+        name: Mention<'t>,
+        values: Span,
+        arenas: &mut Arenas,
+    ) -> Result<()> {
         if self.visible.insert(name.name, values).is_some() {
             return Err(name.error("is defined twice"));
         }
@@ -64,7 +74,8 @@ impl<'t> ValueNames<'t> {
         if self.awaited.is_empty() {
             return Ok(());
         }
-        let mut early: Vec<_> = self.awaited.remove(name.name).unwrap_or_default().into_values().collect();
+        let mut early: Vec<_> =
+            self.awaited.remove(name.name).unwrap_or_default().into_values().collect();
         early.sort_by_key(|(mention, _)| mention.byte_offset);
         for (mention, stand_in) in early {
             let value = mention.select(values, arenas[stand_in].ty, arenas)?;
@@ -96,7 +107,12 @@ impl<'t> ValueNames<'t> {
 pub(super) struct BlockNames<'t>(HashMap<&'t str, (Block, Option<usize>)>);
 
 impl<'t> BlockNames<'t> {
-    pub(super) fn mention(&mut self, name: &'t str, byte_offset: usize, arenas: &mut Arenas) -> Block {
+    pub(super) fn mention(
+        &mut self,
+        name: &'t str,
+        byte_offset: usize,
+        arenas: &mut Arenas,
+    ) -> Block {
         self.0.entry(name).or_insert_with(|| (arenas.add_block(), Some(byte_offset))).0
     }
 
@@ -111,7 +127,8 @@ impl<'t> BlockNames<'t> {
     }
 
     pub(super) fn finish(&self) -> Result<()> {
-        let missing = self.0.iter().filter_map(|(name, (_, mentioned))| Some(((*mentioned)?, name)));
+        let missing =
+            self.0.iter().filter_map(|(name, (_, mentioned))| Some(((*mentioned)?, name)));
         missing.min().map_or(Ok(()), |(byte_offset, name)| {
             Err(Error::new(format_args!("`{name}` is not defined in this region")).at(byte_offset))
         })

@@ -67,9 +67,13 @@ impl Constants {
         let mut terms = Terms::default();
         let parse = |(index, constant): (usize, &Constant)| {
             let parsed = match constant {
-                Constant::Attribute(text) => terms.parse_attribute(text).map(|it| (Role::Attribute, it)),
+                Constant::Attribute(text) => {
+                    terms.parse_attribute(text).map(|it| (Role::Attribute, it))
+                }
                 Constant::Type(text) => terms.parse_type(text).map(|it| (Role::Type, it.0)),
-                Constant::OperationName(name) => Ok((Role::OperationName, terms.plain_string(name))),
+                Constant::OperationName(name) => {
+                    Ok((Role::OperationName, terms.plain_string(name)))
+                }
             };
             parsed.map_err(|error| error.within(format_args!("constant {index}")))
         };
@@ -80,7 +84,11 @@ impl Constants {
             _ => 0,
         };
         let case_counts: Vec<_> = parsed.iter().map(count).collect();
-        Ok(Self { terms, layout: Layout::new(parts.version).with_constants(slots, &case_counts), parsed })
+        Ok(Self {
+            terms,
+            layout: Layout::new(parts.version).with_constants(slots, &case_counts),
+            parsed,
+        })
     }
 
     pub(crate) fn check_room(slots: usize, constants: usize) -> Result<()> {
@@ -100,7 +108,11 @@ impl Constants {
     pub(crate) fn in_role(&self, at: Mem, role: Role) -> Result<Attribute> {
         match self.get(at) {
             Some((own, value)) if own == role => Ok(value),
-            Some((Role::Attribute, value)) if role != Role::Type && role.fits(&self.terms, value) => Ok(value),
+            Some((Role::Attribute, value))
+                if role != Role::Type && role.fits(&self.terms, value) =>
+            {
+                Ok(value)
+            }
             _ => bail!("m{} is no constant {}", at.0, role.description()),
         }
     }

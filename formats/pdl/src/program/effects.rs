@@ -27,13 +27,19 @@ pub(super) enum Effect {
 pub(super) fn changes_ir(op: &Op<'_>) -> bool {
     matches!(
         op,
-        Op::ApplyRewrite { .. } | Op::CreateOperation { .. } | Op::EraseOp { .. } | Op::ReplaceOp { .. }
+        Op::ApplyRewrite { .. }
+            | Op::CreateOperation { .. }
+            | Op::EraseOp { .. }
+            | Op::ReplaceOp { .. }
     )
 }
 
 /// The effects in the order in which they happen. Those of loops and matches are the verifier's own.
 pub(super) fn of(op: &Op<'_>) -> Vec<Effect> {
-    use Effect::{Compare, Constant, Constraint, Jump, Read, ReadAny, ReadPart, Refuse, Rewrite, Write, WriteRange};
+    use Effect::{
+        Compare, Constant, Constraint, Jump, Read, ReadAny, ReadPart, Refuse, Rewrite, Write,
+        WriteRange,
+    };
     use Sort::{Attribute, Operation, OperationRange, Type, TypeRange, Value, ValueRange};
     match *op {
         Op::ApplyConstraint { constraint, args, tail, yes, no } => {
@@ -62,8 +68,11 @@ pub(super) fn of(op: &Op<'_>) -> Vec<Effect> {
         Op::Continue { .. } | Op::Finalize | Op::ForEach { .. } => Vec::new(),
         Op::CreateOperation { op, name, operands, attributes, types } => {
             let keyed = attributes.iter();
-            let keyed = keyed.flat_map(|it| [Constant(it.key, Role::Key), Read(it.attribute, Attribute)]);
-            let inputs = spliced(operands, Value).chain(keyed).chain(spliced(types.unwrap_or_default(), Type));
+            let keyed =
+                keyed.flat_map(|it| [Constant(it.key, Role::Key), Read(it.attribute, Attribute)]);
+            let inputs = spliced(operands, Value)
+                .chain(keyed)
+                .chain(spliced(types.unwrap_or_default(), Type));
             inputs.chain([Constant(name, Role::OperationName), Write(op, Operation)]).collect()
         }
         Op::CreateConstantTypeRange { range, store, types } => {
@@ -101,13 +110,21 @@ pub(super) fn of(op: &Op<'_>) -> Vec<Effect> {
             vec![Read(values, ValueRange), WriteRange(types, TypeRange, store)]
         }
         Op::IsNotNull { entity, yes, no } => vec![ReadAny(entity), Jump(yes), Jump(no)],
-        Op::RecordMatch { next, ops, args, .. } => {
-            ops.iter().map(|op| Read(op, Operation)).chain(reads(args)).chain([Jump(next)]).collect()
+        Op::RecordMatch { next, ops, args, .. } => ops
+            .iter()
+            .map(|op| Read(op, Operation))
+            .chain(reads(args))
+            .chain([Jump(next)])
+            .collect(),
+        Op::ReplaceOp { op, values } => {
+            spliced(values, Value).chain([Read(op, Operation)]).collect()
         }
-        Op::ReplaceOp { op, values } => spliced(values, Value).chain([Read(op, Operation)]).collect(),
-        Op::SwitchAttribute { attribute, cases, default, targets } => {
-            switch(Read(attribute, Attribute), [Constant(cases, Role::Attributes)], default, targets)
-        }
+        Op::SwitchAttribute { attribute, cases, default, targets } => switch(
+            Read(attribute, Attribute),
+            [Constant(cases, Role::Attributes)],
+            default,
+            targets,
+        ),
         Op::SwitchOperandCount { op, cases, default, targets }
         | Op::SwitchResultCount { op, cases, default, targets } => {
             switch(Read(op, Operation), [Constant(cases, Role::Counts)], default, targets)

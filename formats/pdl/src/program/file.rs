@@ -20,7 +20,10 @@ impl Program {
         ensure!(bytes.starts_with(&Self::MAGIC), "at byte 0x0: this is no compiled PDL program");
         let mut reader = Reader::new(bytes);
         let parts = read(&mut reader);
-        Self::new(parts.map_err(|error| error.within(format_args!("at byte {:#x}", reader.position())))?)
+        Self::new(
+            parts
+                .map_err(|error| error.within(format_args!("at byte {:#x}", reader.position())))?,
+        )
     }
 
     /// The program as a file.
@@ -42,7 +45,10 @@ impl Program {
 fn read(reader: &mut Reader<'_, Bytes>) -> Result<Parts, Error> {
     reader.skip(Program::MAGIC.len() as u64)?;
     let version = reader.read(16)?;
-    ensure!(version == FILE_VERSION, "the file has version {version}, and only {FILE_VERSION} is known");
+    ensure!(
+        version == FILE_VERSION,
+        "the file has version {version}, and only {FILE_VERSION} is known"
+    );
     let parts = Parts::decode(reader, &())?;
     ensure!(reader.is_empty(), "the file goes on after the program's end");
     Ok(parts)
@@ -72,7 +78,11 @@ impl<S: Stream, C> Codec<'_, Option<String>, S, C> for Flagged {
         bool::decode(reader, cx)?.then(|| Text::decode(reader, cx)).transpose()
     }
 
-    fn encode(text: &Option<String>, writer: &mut Writer<'_, S>, cx: &C) -> Result<(), opcodec::Error> {
+    fn encode(
+        text: &Option<String>,
+        writer: &mut Writer<'_, S>,
+        cx: &C,
+    ) -> Result<(), opcodec::Error> {
         text.is_some().encode(writer, cx)?;
         text.iter().try_for_each(|text| Text::encode(text, writer, cx))
     }

@@ -16,7 +16,9 @@ impl fmt::Display for Program {
             match constant {
                 Constant::Attribute(text) => writeln!(f, "; m{index} = attribute {}", inert(text)),
                 Constant::Type(text) => writeln!(f, "; m{index} = type {}", inert(text)),
-                Constant::OperationName(name) => writeln!(f, "; m{index} = op {}", quoted(name.as_bytes())),
+                Constant::OperationName(name) => {
+                    writeln!(f, "; m{index} = op {}", quoted(name.as_bytes()))
+                }
             }?;
         }
         for (table, names) in [("constraint", constraints), ("rewrite", rewrites)] {
@@ -36,8 +38,15 @@ impl Program {
     fn list_patterns(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, pattern) in self.parts.patterns.iter().enumerate() {
             let (name, address) = (quoted(pattern.rewriter.as_bytes()), pattern.rewriter_address);
-            write!(f, "; pattern {index}: benefit {}, rewriter {name} at {address}", pattern.benefit)?;
-            pattern.root.iter().try_for_each(|root| write!(f, ", root {}", quoted(root.as_bytes())))?;
+            write!(
+                f,
+                "; pattern {index}: benefit {}, rewriter {name} at {address}",
+                pattern.benefit
+            )?;
+            pattern
+                .root
+                .iter()
+                .try_for_each(|root| write!(f, ", root {}", quoted(root.as_bytes())))?;
             for name in &pattern.generated_ops {
                 write!(f, ", creates {}", quoted(name.as_bytes()))?;
             }
@@ -50,6 +59,8 @@ impl Program {
 /// Text with no character that would end the line, or that a terminal would act on.
 fn inert(text: &str) -> impl fmt::Display {
     fmt::from_fn(move |f| {
-        text.chars().try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) })
+        text.chars().try_for_each(|c| {
+            if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) }
+        })
     })
 }

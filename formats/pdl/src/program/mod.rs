@@ -150,7 +150,10 @@ impl Program {
     }
 }
 
-fn instructions(code: &[u8], layout: Layout) -> impl Iterator<Item = Result<(u32, Op<'_>), opcodec::Error>> {
+fn instructions(
+    code: &[u8],
+    layout: Layout,
+) -> impl Iterator<Item = Result<(u32, Op<'_>), opcodec::Error>> {
     let mut decoder = Decoder::new(Reader::new(code), layout);
     std::iter::from_fn(move || {
         let address = decoder.position() as u32;

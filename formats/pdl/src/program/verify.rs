@@ -75,7 +75,10 @@ pub(super) fn program(parts: &Parts, constants: &Constants) -> Result<Needs> {
 
 fn check_tables(parts: &Parts) -> Result<()> {
     let Parts { memory, patterns, matcher, rewriters, .. } = parts;
-    ensure!(matcher.len() + rewriters.len() <= MAX_CODE_BYTES, "the code is over the limit of 256 MiB");
+    ensure!(
+        matcher.len() + rewriters.len() <= MAX_CODE_BYTES,
+        "the code is over the limit of 256 MiB"
+    );
     ensure!(memory.values > 0, "the memory has no slot for the op to match");
     match patterns.iter().position(|pattern| pattern.benefit > MAX_BENEFIT) {
         Some(index) => bail!("pattern {index}: its benefit is over the limit of {MAX_BENEFIT}"),
@@ -107,15 +110,18 @@ impl Verifier<'_> {
         let mut stores = [0, 0, 0].map(|first| (first..=u16::MAX).map(Store));
         for (slot, &sort) in (0..=u16::MAX).map(Mem).zip(arguments) {
             let store = sort.store_class().and_then(|class| stores[class].next());
-            let effect = store.map_or(Effect::Write(slot, sort), |it| Effect::WriteRange(slot, sort, it));
-            self.apply(start, effect).map_err(|error| error.within(place("rewriters", start, "its arguments")))?;
+            let effect =
+                store.map_or(Effect::Write(slot, sort), |it| Effect::WriteRange(slot, sort, it));
+            self.apply(start, effect)
+                .map_err(|error| error.within(place("rewriters", start, "its arguments")))?;
         }
         let code = &self.parts.rewriters[start as usize * 2..];
         let decoded = instructions(code, self.constants.layout.clone()).flatten();
         for (offset, op) in decoded.take_while(|(_, op)| *op != Op::Finalize) {
             let address = start + offset;
             let checked = effects::of(&op).into_iter().try_for_each(|it| self.apply(address, it));
-            checked.map_err(|error| error.within(place("rewriters", address, op.variant().name)))?;
+            checked
+                .map_err(|error| error.within(place("rewriters", address, op.variant().name)))?;
         }
         Ok(())
     }
@@ -133,7 +139,9 @@ impl Verifier<'_> {
         }
         ensure!(!falls_in, "matcher: control runs past its end");
         match self.ahead.first_key_value() {
-            Some((target, _)) => bail!("matcher: a jump goes to word {target}, where no instruction starts"),
+            Some((target, _)) => {
+                bail!("matcher: a jump goes to word {target}, where no instruction starts")
+            }
             None => Ok(()),
         }
     }
@@ -151,7 +159,10 @@ impl Verifier<'_> {
     fn flow_to(&mut self, target: u32) -> Result<()> {
         self.work.spend(self.state.cells.len() + 4 * self.state.loops.len())?;
         let there = self.ahead.entry(target).or_insert_with(|| self.state.clone());
-        ensure!(there.loops == self.state.loops, "word {target} is reached from inside and outside a loop");
+        ensure!(
+            there.loops == self.state.loops,
+            "word {target} is reached from inside and outside a loop"
+        );
         there.cells.truncate(self.state.cells.len());
         for (cell, ours) in there.cells.iter_mut().zip(&self.state.cells) {
             *cell = cell.filter(|_| cell == ours);
@@ -164,12 +175,21 @@ impl Verifier<'_> {
         let depth = self.state.loops.len();
         match *op {
             Op::Continue { level } => {
-                ensure!(usize::from(level) + 1 == depth, "level {level} is not that of the innermost loop");
+                ensure!(
+                    usize::from(level) + 1 == depth,
+                    "level {level} is not that of the innermost loop"
+                );
             }
             Op::ForEach { store, element, kind, level, done } => {
                 ensure!(usize::from(level) == depth, "its level is {level}, inside {depth} loops");
-                ensure!(level < self.parts.memory.loop_levels, "the memory has no loop level {level}");
-                ensure!(depth < MAX_LOOP_DEPTH, "loops nest deeper than the limit of {MAX_LOOP_DEPTH}");
+                ensure!(
+                    level < self.parts.memory.loop_levels,
+                    "the memory has no loop level {level}"
+                );
+                ensure!(
+                    depth < MAX_LOOP_DEPTH,
+                    "loops nest deeper than the limit of {MAX_LOOP_DEPTH}"
+                );
                 self.loop_head(address, store, kind.into())?;
                 self.apply(address, Effect::Jump(done))?;
                 self.state.loops.push(address);
@@ -179,7 +199,10 @@ impl Verifier<'_> {
                 let Some(entry) = self.parts.patterns.get(usize::from(pattern)) else {
                     bail!("the table has no pattern {pattern}");
                 };
-                self.calls.insert((entry.rewriter_address, args.iter().map(|arg| arg.kind.into()).collect()));
+                self.calls.insert((
+                    entry.rewriter_address,
+                    args.iter().map(|arg| arg.kind.into()).collect(),
+                ));
             }
             _ => {}
         }
@@ -192,7 +215,11 @@ impl Verifier<'_> {
         }
         let Some(range) = element.range() else { bail!("there are no ranges of {element}") };
         let held = self.state.cells.get(self.store_cell(store, range)?);
-        ensure!(held == Some(&Some(range)), "s{} does not hold a {range} on every path here", store.0);
+        ensure!(
+            held == Some(&Some(range)),
+            "s{} does not hold a {range} on every path here",
+            store.0
+        );
         Ok(())
     }
 
@@ -219,7 +246,9 @@ impl Verifier<'_> {
                     self.constants.in_role(at, role)?;
                 }
             }
-            Effect::Constraint(id) => native(id.0, &self.parts.constraints, &mut self.needs.constraints)?,
+            Effect::Constraint(id) => {
+                native(id.0, &self.parts.constraints, &mut self.needs.constraints)?
+            }
             Effect::Rewrite(id) => native(id.0, &self.parts.rewrites, &mut self.needs.rewrites)?,
             Effect::Write(at, sort) => {
                 ensure!(at.0 < self.parts.memory.values, "m{} is written, and is no slot", at.0);
@@ -245,7 +274,12 @@ impl Verifier<'_> {
             Some((Role::Type, _)) => (Role::Type, Sort::Type),
             _ => {
                 let sort = self.state.cells.get(slot_cell(at)).copied().flatten();
-                let complaint = || Error::new(format_args!("m{} does not hold an entity of one kind on every path here", at.0));
+                let complaint = || {
+                    Error::new(format_args!(
+                        "m{} does not hold an entity of one kind on every path here",
+                        at.0
+                    ))
+                };
                 return sort.ok_or_else(complaint);
             }
         };
@@ -266,7 +300,9 @@ impl Verifier<'_> {
 
     fn store_cell(&self, store: Store, range: Sort) -> Result<usize> {
         match range.store_class() {
-            Some(class) if store.index() < self.parts.memory.stores()[class] => Ok(store.index() * 4 + 1 + class),
+            Some(class) if store.index() < self.parts.memory.stores()[class] => {
+                Ok(store.index() * 4 + 1 + class)
+            }
             _ => bail!("the memory has no store s{} for a {range}", store.0),
         }
     }

@@ -45,7 +45,8 @@ impl Parser<'_, '_> {
                 "" => return Err(parser.expected("the name of an attribute")),
                 word => parser.terms.name(word),
             };
-            entries.push((key, if parser.eat("=") { parser.attribute()? } else { Attribute::UNIT }));
+            entries
+                .push((key, if parser.eat("=") { parser.attribute()? } else { Attribute::UNIT }));
             Ok(())
         })?;
         let count = entries.len();
@@ -60,7 +61,8 @@ impl Parser<'_, '_> {
         let mut elements = Vec::new();
         self.expect("[")?;
         self.separated("]", |parser| parser.attribute().map(|element| elements.push(element)))?;
-        let texts: Vec<_> = elements.iter().map(|&element| self.terms.short_text(element)).collect();
+        let texts: Vec<_> =
+            elements.iter().map(|&element| self.terms.short_text(element)).collect();
         let text = format!("[{}]", texts.join(", "));
         Ok(self.terms.intern(&text, None, || Shape::Array(elements.into())))
     }
@@ -136,8 +138,8 @@ impl Parser<'_, '_> {
             word @ ("true" | "false") => self.typed_number(word, Type::I1),
             "dense" => self.dense(),
             "array" => self.dense_array(),
-            word @ ("affine_map" | "affine_set" | "strided" | "sparse" | "dense_resource" | "loc"
-            | "distinct") => self.bracketed(word),
+            word @ ("affine_map" | "affine_set" | "strided" | "sparse" | "dense_resource"
+            | "loc" | "distinct") => self.bracketed(word),
             _ => {
                 self.rewind(start);
                 self.ty().map(|ty| ty.0)

@@ -45,7 +45,8 @@ impl Parser<'_, '_> {
         if patterns.windows(2).all(|pair| pair[0] == pair[1]) {
             patterns.truncate(usize::from(length > 0));
         }
-        let text = format!("dense<{}> : {}", spell(scalar, &patterns, &sizes), self.terms.text(ty.0));
+        let text =
+            format!("dense<{}> : {}", spell(scalar, &patterns, &sizes), self.terms.text(ty.0));
         Ok(self.terms.intern(&text, Some(ty), || match scalar {
             Scalar::Integer { bits: 32, .. } => {
                 Shape::Counts { values: patterns.iter().map(|&bits| bits as u32).collect(), length }
@@ -80,7 +81,12 @@ impl Parser<'_, '_> {
         Ok(patterns)
     }
 
-    fn nested_elements(&mut self, scalar: Scalar, sizes: &[u64], out: &mut Vec<u128>) -> Result<()> {
+    fn nested_elements(
+        &mut self,
+        scalar: Scalar,
+        sizes: &[u64],
+        out: &mut Vec<u128>,
+    ) -> Result<()> {
         let start = self.offset();
         let Some((&size, inner)) = sizes.split_first() else {
             out.extend(scalar.pattern(self.literal()?).map_err(|error| error.at(start))?);
@@ -107,14 +113,17 @@ fn from_hex(string: &[u8], bits: u32, length: u64) -> Result<Vec<u128>> {
     let digit = |byte: u8| char::from(byte).to_digit(16);
     let byte = |pair: &[u8]| Some((digit(pair[0])? * 16 + digit(*pair.get(1)?)?) as u8);
     let bytes = string.strip_prefix(b"0x").and_then(|hex| hex.chunks(2).map(byte).collect());
-    let bytes: Vec<u8> = bytes.ok_or_else(|| Error::new("expected `0x` and pairs of hex digits"))?;
+    let bytes: Vec<u8> =
+        bytes.ok_or_else(|| Error::new("expected `0x` and pairs of hex digits"))?;
     let width = bits.div_ceil(8) as usize;
     let is_splat = if bits == 1 { matches!(bytes[..], [0 | 0xff]) } else { bytes.len() == width };
     let count = if is_splat { 1 } else { length };
     let needed = if bits == 1 { count.div_ceil(8) } else { count.saturating_mul(width as u64) };
     ensure!(bytes.len() as u64 == needed, "the type takes {needed} bytes, not {}", bytes.len());
     if bits == 1 {
-        return Ok((0..count as usize).map(|at| u128::from(bytes[at / 8] >> (at % 8) & 1)).collect());
+        return Ok((0..count as usize)
+            .map(|at| u128::from(bytes[at / 8] >> (at % 8) & 1))
+            .collect());
     }
     let number = |bytes: &[u8]| bytes.iter().rfold(0, |high, &low| high << 8 | u128::from(low));
     Ok(bytes.chunks(width).map(|bytes| number(bytes) & !u128::MAX.unbounded_shl(bits)).collect())
@@ -127,7 +136,8 @@ fn spell(scalar: Scalar, patterns: &[u128], sizes: &[u64]) -> String {
     let mut items: Vec<_> = patterns.iter().map(|&pattern| scalar.literal(pattern)).collect();
     if items.len() > 1 {
         for &size in sizes.iter().rev().take(super::MAX_NESTING) {
-            items = items.chunks(size as usize).map(|row| format!("[{}]", row.join(", "))).collect();
+            items =
+                items.chunks(size as usize).map(|row| format!("[{}]", row.join(", "))).collect();
         }
     }
     items.concat()
@@ -141,6 +151,7 @@ fn to_hex(patterns: &[u128], bits: u32) -> String {
         _ => patterns.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(width)).collect(),
     };
     let digits = bytes.into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    let hex: String = digits.map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])).collect();
+    let hex: String =
+        digits.map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])).collect();
     format!("\"0x{hex}\"")
 }

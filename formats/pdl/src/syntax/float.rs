@@ -5,8 +5,20 @@ use crate::error::{Result, bail};
 
 /// Types that are treated as `f64`: their literals keep their value, without rounding.
 const EXOTIC: [&str; 14] = [
-    "f80", "f128", "tf32", "f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E3M4", "f8E4M3", "f8E4M3FN",
-    "f8E4M3FNUZ", "f8E4M3B11FNUZ", "f8E5M2", "f8E5M2FNUZ", "f8E8M0FNU",
+    "f80",
+    "f128",
+    "tf32",
+    "f4E2M1FN",
+    "f6E2M3FN",
+    "f6E3M2FN",
+    "f8E3M4",
+    "f8E4M3",
+    "f8E4M3FN",
+    "f8E4M3FNUZ",
+    "f8E4M3B11FNUZ",
+    "f8E5M2",
+    "f8E5M2FNUZ",
+    "f8E8M0FNU",
 ];
 
 /// A binary format of IEEE 754, no wider than `f64`.

@@ -56,7 +56,10 @@ pub(crate) enum Shape {
     Array(Box<[Attribute]>),
     Dictionary(Box<[(Name, Attribute)]>),
     /// Dense 32-bit integers. A splat has one value for all `length` elements.
-    Counts { values: Box<[u32]>, length: u64 },
+    Counts {
+        values: Box<[u32]>,
+        length: u64,
+    },
     Other,
 }
 
@@ -64,7 +67,10 @@ pub(crate) enum Shape {
 pub(crate) enum TypeShape {
     Scalar(Scalar),
     /// A vector, tensor or memref whose sizes are all known.
-    Static { sizes: Box<[u64]>, element: Type },
+    Static {
+        sizes: Box<[u64]>,
+        element: Type,
+    },
     Other,
 }
 
@@ -205,7 +211,8 @@ impl Terms {
     /// The text of an element of an array, where `i64` and `f64` go without saying.
     fn short_text(&self, attribute: Attribute) -> &str {
         let text = self.text(attribute);
-        let is_decimal = text.starts_with(|c| matches!(c, '-' | '0'..='9')) && !text.starts_with("0x");
+        let is_decimal =
+            text.starts_with(|c| matches!(c, '-' | '0'..='9')) && !text.starts_with("0x");
         let short = text.strip_suffix(" : i64").or_else(|| text.strip_suffix(" : f64"));
         short.filter(|_| is_decimal).unwrap_or(text)
     }
@@ -232,7 +239,8 @@ fn is_identifier_byte(byte: u8) -> bool {
 
 /// Appends a key or symbol, in quotes if it needs them.
 fn push_identifier(text: &mut String, name: &[u8]) {
-    let starts_well = name.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_');
+    let starts_well =
+        name.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_');
     if starts_well && name.iter().copied().all(is_identifier_byte) {
         text.extend(name.iter().copied().map(char::from));
     } else {

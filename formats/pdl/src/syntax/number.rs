@@ -111,7 +111,8 @@ impl<'t> Parser<'t, '_> {
     }
 
     pub(super) fn scalar_of(&self, ty: Type) -> Result<Scalar> {
-        let complain = || Error::new(format_args!("`{}` is no type of number", self.terms.text(ty.0)));
+        let complain =
+            || Error::new(format_args!("`{}` is no type of number", self.terms.text(ty.0)));
         self.terms.scalar(ty).ok_or_else(complain)
     }
 }

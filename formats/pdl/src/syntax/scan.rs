@@ -37,7 +37,9 @@ impl<'t, 'a> Parser<'t, 'a> {
             Some(_) => Err(self.expected("the end")),
             None => Ok(parsed),
         });
-        parsed.map_err(|error| Error::new(format_args!("{error} in {:.80}", format!("{:?}", self.text))))
+        parsed.map_err(|error| {
+            Error::new(format_args!("{error} in {:.80}", format!("{:?}", self.text)))
+        })
     }
 
     /// Skips white space and comments, and gives the next byte.

@@ -16,7 +16,8 @@ impl Terms {
         let integer = |prefix, sign| {
             let bits = word.strip_prefix(prefix)?.parse().ok()?;
             let scalar = Scalar::Integer { bits, sign };
-            (bits <= MAX_INTEGER_BITS).then(|| (format!("{prefix}{bits}"), TypeShape::Scalar(scalar)))
+            (bits <= MAX_INTEGER_BITS)
+                .then(|| (format!("{prefix}{bits}"), TypeShape::Scalar(scalar)))
         };
         let (text, shape) = match (word, FloatFormat::named(word)) {
             ("none", _) => (word.into(), TypeShape::Other),

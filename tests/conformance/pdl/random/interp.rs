@@ -25,7 +25,10 @@ struct Matcher<'r> {
 pub(super) fn text(rng: &mut Rng) -> String {
     let mut matcher = Matcher { rng, text: String::new(), rewriters: String::new(), next: 0 };
     let (targets, scope) = (NAMES.map(|_| matcher.fresh('^')), vec![("%root".into(), OP)]);
-    matcher.emit(format!("switch_operation_name of %root to {NAMES:?}({}) -> ^end", targets.join(", ")));
+    matcher.emit(format!(
+        "switch_operation_name of %root to {NAMES:?}({}) -> ^end",
+        targets.join(", ")
+    ));
     for target in targets {
         matcher.label(&target);
         matcher.tree(scope.clone(), "^end", 7);
@@ -53,7 +56,8 @@ impl Matcher<'_> {
 
     /// Fills the current block. Every path ends at `exit`.
     fn tree(&mut self, mut scope: Scope, exit: &str, depth: u32) {
-        let (name, ty) = if self.rng.bool() { &scope[scope.len() - 1] } else { pick(self.rng, &scope) }.clone();
+        let (name, ty) =
+            if self.rng.bool() { &scope[scope.len() - 1] } else { pick(self.rng, &scope) }.clone();
         let next = self.fresh('^');
         match self.rng.u32(..12) {
             _ if depth == 0 => return self.record(&scope, exit),
@@ -63,7 +67,9 @@ impl Matcher<'_> {
             }
             2 | 3 => {
                 let (test, other) = (self.test(&scope, &name, ty), self.fresh('^'));
-                self.emit(test.replace("FIRST", &next).replace("SECOND", &other).replace("EXIT", exit));
+                self.emit(
+                    test.replace("FIRST", &next).replace("SECOND", &other).replace("EXIT", exit),
+                );
                 self.label(&other);
                 self.tree(scope.clone(), exit, depth / 2);
                 self.label(&next);
@@ -73,7 +79,9 @@ impl Matcher<'_> {
                 self.label(&next);
             }
             _ => {
-                let Some((getter, ty)) = self.getter(&name, ty) else { return self.record(&scope, exit) };
+                let Some((getter, ty)) = self.getter(&name, ty) else {
+                    return self.record(&scope, exit);
+                };
                 let value = self.fresh('%');
                 self.text += &format!("{value} = pdl_interp.{getter}\n");
                 self.emit(format!("is_not_null {value} : {ty} -> {next}, {exit}"));
@@ -121,19 +129,27 @@ impl Matcher<'_> {
         let [count, other_count] = [self.rng.u32(..3), self.rng.u32(..3)];
         let [name, other_name] = [pick(self.rng, &NAMES), pick(self.rng, &NAMES)];
         let [value, other_value] = [pick(self.rng, &ATTRIBUTES), pick(self.rng, &ATTRIBUTES)];
-        let [one, another] = [some_type(self.rng), pick(self.rng, &TYPES)];
+        let [one, another] = [some_type(self.rng), *pick(self.rng, &TYPES)];
         match (ty, self.rng.u32(..6)) {
             (OP, 0) => format!("check_operation_name of {of} is {name:?} {test}"),
-            (OP, 1) => format!("switch_operation_name of {of} to [{name:?}, {other_name:?}]{switch}"),
+            (OP, 1) => {
+                format!("switch_operation_name of {of} to [{name:?}, {other_name:?}]{switch}")
+            }
             (OP, 2) => format!("check_{side}_count of {of} is {count} {test}"),
             (OP, 3) => format!("check_{side}_count of {of} is at_least {count} {test}"),
-            (OP, 4) => format!("switch_{side}_count of {of} to dense<[{count}, {other_count}]> : vector<2xi32>{switch}"),
+            (OP, 4) => format!(
+                "switch_{side}_count of {of} to dense<[{count}, {other_count}]> : vector<2xi32>{switch}"
+            ),
             (ATTRIBUTE, 0..2) => format!("check_attribute {of} is {value} {test}"),
-            (ATTRIBUTE, 2..5) => format!("switch_attribute {of} to [{value}, {other_value}]{switch}"),
+            (ATTRIBUTE, 2..5) => {
+                format!("switch_attribute {of} to [{value}, {other_value}]{switch}")
+            }
             (TYPE, 0..2) => format!("check_type {of} is {one} {test}"),
             (TYPE, 2..5) => format!("switch_type {of} to [{one}, {another}]{switch}"),
             (TYPE_RANGE, 0..2) => format!("check_types {of} are [{one}] {test}"),
-            (TYPE_RANGE, 2..5) => format!("switch_types {of} to [[{one}], [{one}, {another}]]{switch}"),
+            (TYPE_RANGE, 2..5) => {
+                format!("switch_types {of} to [[{one}], [{one}, {another}]]{switch}")
+            }
             _ => {
                 let alike: Vec<_> = scope.iter().filter(|(_, other)| *other == ty).collect();
                 format!("are_equal {of}, {} : {ty} {test}", pick(self.rng, &alike).0)
@@ -146,11 +162,24 @@ impl Matcher<'_> {
         let mut args = scope[..1].to_vec();
         args.extend(scope[1..].iter().filter(|_| chance(self.rng, 70)).cloned());
         let (name, benefit) = (self.fresh('@'), self.rng.u32(..4));
-        self.emit(format!("record_match @rewriters::{name}({}) : benefit({benefit}), loc([%root]) -> {exit}", typed(&args)));
-        let of = |types: [&str; 2]| args.iter().filter(|(_, ty)| types.contains(ty)).cloned().collect::<Vec<_>>();
-        let attributes: Vec<_> = of([ATTRIBUTE; 2]).iter().map(|(arg, _)| format!("\"{}\" = {arg}", &arg[1..])).collect();
+        self.emit(format!(
+            "record_match @rewriters::{name}({}) : benefit({benefit}), loc([%root]) -> {exit}",
+            typed(&args)
+        ));
+        let of = |types: [&str; 2]| {
+            args.iter().filter(|(_, ty)| types.contains(ty)).cloned().collect::<Vec<_>>()
+        };
+        let attributes: Vec<_> = of([ATTRIBUTE; 2])
+            .iter()
+            .map(|(arg, _)| format!("\"{}\" = {arg}", &arg[1..]))
+            .collect();
         let note = operation("out.note", &[], &attributes, &of([TYPE, TYPE_RANGE]));
-        let new = operation(&format!("out.{}", &name[1..]), &of([VALUE, VALUE_RANGE]), &[], &[("%types".into(), TYPE_RANGE)]);
+        let new = operation(
+            &format!("out.{}", &name[1..]),
+            &of([VALUE, VALUE_RANGE]),
+            &[],
+            &[("%types".into(), TYPE_RANGE)],
+        );
         let parameters: Vec<_> = args.iter().map(|(arg, ty)| format!("{arg} : {ty}")).collect();
         self.rewriters += &format!(
             "pdl_interp.func {name}({}) {{

@@ -19,7 +19,8 @@ const NAMES: [&str; 5] = ["t.a", "t.b", "t.c", "t.d", "t.e"];
 const TYPES: [&str; 3] = ["i32", "f32", "tensor<2x?xi8>"];
 const KEYS: [&str; 2] = ["k", "m"];
 /// Some are two spellings of one value.
-const ATTRIBUTES: [&str; 8] = ["7", "0x7 : i64", "7 : i32", "2.5 : f32", "\"s\"", "[1, i32]", "unit", "true"];
+const ATTRIBUTES: [&str; 8] =
+    ["7", "0x7 : i64", "7 : i32", "2.5 : f32", "\"s\"", "[1, i32]", "unit", "true"];
 
 fn pick<'a, T>(rng: &mut Rng, items: &'a [T]) -> &'a T {
     &items[rng.usize(..items.len())]
@@ -31,7 +32,7 @@ fn chance(rng: &mut Rng, percent: u32) -> bool {
 
 /// The first of the types is the most common, so that patterns often match.
 fn some_type(rng: &mut Rng) -> &'static str {
-    if chance(rng, 60) { TYPES[0] } else { pick(rng, &TYPES) }
+    if chance(rng, 60) { TYPES[0] } else { TYPES[rng.usize(..TYPES.len())] }
 }
 
 fn judged(name: String, source: &str) -> Case {
@@ -58,13 +59,18 @@ fn agree(first_seed: u64, patterns: fn(&mut Rng) -> String) {
     let (mut cases, mut rewritten, mut rewrites) = (0, 0, 0);
     for seed in (first_seed..seeds).step_by(2) {
         let rng = &mut Rng::with_seed(seed);
-        let source = format!("module @patterns {{\n{}}}\nmodule @ir {{\n{}}}\n", patterns(rng), payload::text(rng));
+        let source = format!(
+            "module @patterns {{\n{}}}\nmodule @ir {{\n{}}}\n",
+            patterns(rng),
+            payload::text(rng)
+        );
         let case = judged(format!("seed {seed}"), &source);
         case.check_round_trip();
         case.check_generator();
         case.check_execution(&case.theirs());
         let applied = case.check_execution(&case.ours());
-        (cases, rewritten, rewrites) = (cases + 1, rewritten + u32::from(applied > 0), rewrites + applied);
+        (cases, rewritten, rewrites) =
+            (cases + 1, rewritten + u32::from(applied > 0), rewrites + applied);
     }
     println!("{cases} cases agree; {rewritten} of them have rewrites, {rewrites} in all");
     assert!(rewritten * 4 > cases * 3, "too few cases rewrite anything");

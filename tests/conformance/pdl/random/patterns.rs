@@ -25,8 +25,16 @@ pub(super) fn text(rng: &mut Rng) -> String {
     let pattern = |index| {
         let (lines, values, types, attributes) = Default::default();
         let mut pattern = Pattern { rng, lines, values, types, attributes };
-        if chance(pattern.rng, 8) { pattern.two_roots(index) } else { pattern.one_root(index) }
-        format!("pdl.pattern : benefit({}) {{\n{}\n}}\n", pattern.rng.u32(..4), pattern.lines.join("\n"))
+        if chance(pattern.rng, 8) {
+            pattern.two_roots(index)
+        } else {
+            pattern.one_root(index)
+        }
+        format!(
+            "pdl.pattern : benefit({}) {{\n{}\n}}\n",
+            pattern.rng.u32(..4),
+            pattern.lines.join("\n")
+        )
     };
     (0..count).map(pattern).collect()
 }
@@ -38,11 +46,19 @@ pub(super) fn typed(items: &[Typed]) -> String {
 }
 
 /// The text after `operation` or `create_operation`.
-pub(super) fn operation(name: &str, operands: &[Typed], attributes: &[String], types: &[Typed]) -> String {
+pub(super) fn operation(
+    name: &str,
+    operands: &[Typed],
+    attributes: &[String],
+    types: &[Typed],
+) -> String {
     let part = |is_empty: bool, text: String| if is_empty { String::new() } else { text };
     let operands = part(operands.is_empty(), format!("({})", typed(operands)));
     let attributes = part(attributes.is_empty(), format!(" {{{}}}", attributes.join(", ")));
-    format!("\"{name}\"{operands}{attributes}{}", part(types.is_empty(), format!(" -> ({})", typed(types))))
+    format!(
+        "\"{name}\"{operands}{attributes}{}",
+        part(types.is_empty(), format!(" -> ({})", typed(types)))
+    )
 }
 
 impl Pattern<'_> {
@@ -82,7 +98,8 @@ impl Pattern<'_> {
         let text = match self.rng.u32(..10) {
             0 | 1 if !singles.is_empty() => return pick(self.rng, &singles).clone(),
             2..5 if depth < 2 => {
-                let name = if chance(self.rng, 15) { "arith.constant" } else { pick(self.rng, &NAMES) };
+                let name =
+                    if chance(self.rng, 15) { "arith.constant" } else { pick(self.rng, &NAMES) };
                 let (op, types) = self.op(name, depth + 1, 1);
                 format!("result {} of {op}", self.rng.usize(..types.len()))
             }
@@ -96,7 +113,8 @@ impl Pattern<'_> {
 
     /// Gives the op and its result types.
     fn op(&mut self, name: &str, depth: u32, least_results: usize) -> (String, Vec<Typed>) {
-        let mut operands: Vec<_> = (0..*pick(self.rng, &[0, 1, 1, 2])).map(|_| self.operand(depth)).collect();
+        let mut operands: Vec<_> =
+            (0..*pick(self.rng, &[0, 1, 1, 2])).map(|_| self.operand(depth)).collect();
         if chance(self.rng, 40 + 20 * depth) {
             operands.push((self.define("operands"), VALUES));
             self.values.extend(operands.last().cloned());
@@ -109,9 +127,14 @@ impl Pattern<'_> {
                 let ty = some_type(self.rng);
                 vec![(self.define(&format!("types : [{ty}]")), TYPES)]
             }
-            _ => (0..least_results.max(*pick(self.rng, &[0, 1, 1, 1, 1, 2]))).map(|_| (self.ty(), TYPE)).collect(),
+            _ => (0..least_results.max(*pick(self.rng, &[0, 1, 1, 1, 1, 2])))
+                .map(|_| (self.ty(), TYPE))
+                .collect(),
         };
-        (self.define(&format!("operation {}", operation(name, &operands, &attributes, &types))), types)
+        (
+            self.define(&format!("operation {}", operation(name, &operands, &attributes, &types))),
+            types,
+        )
     }
 
     fn one_root(&mut self, index: usize) {
@@ -142,11 +165,13 @@ impl Pattern<'_> {
         let later = NAMES.get(rank + 1 + self.rng.usize(..3));
         let name = later.map_or(format!("out.p{index}"), |name| name.to_string());
         let count = if self.values.is_empty() { 0 } else { self.rng.usize(..3) };
-        let mut operands: Vec<_> = (0..count).map(|_| pick(self.rng, &self.values).clone()).collect();
+        let mut operands: Vec<_> =
+            (0..count).map(|_| pick(self.rng, &self.values).clone()).collect();
         if count > 0 && chance(self.rng, 20) {
             operands = vec![(self.define(&format!("range {}", typed(&operands))), VALUES)];
         }
-        let mut attributes = Vec::from_iter(self.attributes.last().map(|bound| format!("\"m\" = {bound}")));
+        let mut attributes =
+            Vec::from_iter(self.attributes.last().map(|bound| format!("\"m\" = {bound}")));
         if self.rng.bool() {
             let value = pick(self.rng, &ATTRIBUTES);
             attributes.push(format!("\"k\" = {}", self.define(&format!("attribute = {value}"))));
@@ -157,12 +182,18 @@ impl Pattern<'_> {
     /// Two ops without results that share an operand, which takes a loop over its users.
     fn two_roots(&mut self, index: usize) {
         let (shared, other) = (self.operand(1), (self.define("operand"), VALUE));
-        let left = self.define(&format!("operation {}", operation("t.left", std::slice::from_ref(&shared), &[], &[])));
+        let left = self.define(&format!(
+            "operation {}",
+            operation("t.left", std::slice::from_ref(&shared), &[], &[])
+        ));
         let mut both = [shared, other];
         self.rng.shuffle(&mut both);
         let right = self.define(&format!("operation {}", operation("t.right", &both, &[], &[])));
         self.lines.push(format!("rewrite {} {{", pick(self.rng, &[&left, &right])));
-        self.define(&format!("operation {}", operation(&format!("out.p{index}"), &both[..1], &[], &[])));
+        self.define(&format!(
+            "operation {}",
+            operation(&format!("out.p{index}"), &both[..1], &[], &[])
+        ));
         self.lines.push(format!("erase {left}\nerase {right}\n}}"));
     }
 }

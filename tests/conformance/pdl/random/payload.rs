@@ -57,9 +57,11 @@ impl Payload<'_> {
     /// It has a region at `depth`, unless that is 0.
     fn op(&mut self, name: &str, operands: usize, results: usize, depth: u32) {
         let recent = &self.values[self.values.len().saturating_sub(4)..];
-        let (operands, inputs): (Vec<_>, Vec<_>) = (0..operands).map(|_| pick(self.rng, recent).clone()).unzip();
+        let (operands, inputs): (Vec<_>, Vec<_>) =
+            (0..operands).map(|_| pick(self.rng, recent).clone()).unzip();
         let regions = if depth == 0 { String::new() } else { self.region(depth) };
-        let entry = |key| chance(self.rng, 50).then(|| format!("{key} = {}", pick(self.rng, &ATTRIBUTES)));
+        let entry =
+            |key| chance(self.rng, 50).then(|| format!("{key} = {}", pick(self.rng, &ATTRIBUTES)));
         let attributes: Vec<_> = KEYS.into_iter().filter_map(entry).collect();
         let outputs: Vec<_> = (0..results).map(|_| some_type(self.rng)).collect();
         let results: Vec<_> = outputs.iter().map(|ty| self.define(ty)).collect();
@@ -68,7 +70,9 @@ impl Payload<'_> {
         }
         let (operands, attributes) = (operands.join(", "), attributes.join(", "));
         let (inputs, outputs) = (inputs.join(", "), outputs.join(", "));
-        self.text += &format!("\"{name}\"({operands}){regions} {{{attributes}}} : ({inputs}) -> ({outputs})\n");
+        self.text += &format!(
+            "\"{name}\"({operands}){regions} {{{attributes}}} : ({inputs}) -> ({outputs})\n"
+        );
     }
 
     fn region(&mut self, depth: u32) -> String {
@@ -79,7 +83,8 @@ impl Payload<'_> {
             _ => &[""],
         };
         for (index, successors) in ends.iter().enumerate() {
-            let (before, ty, count) = (self.values.len(), some_type(self.rng), self.rng.usize(1..8));
+            let (before, ty, count) =
+                (self.values.len(), some_type(self.rng), self.rng.usize(1..8));
             let argument = self.define(ty);
             self.text += &format!("^b{index}({argument}: {ty}):\n");
             self.ops(count, depth);
