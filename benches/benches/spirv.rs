@@ -63,6 +63,16 @@ impl OperandVisitor for Sum {
 
 fn by_opcodec(bytes: &[u8]) -> bool {
     let mut sum = Sum(0);
+    let outcome = Module::new(bytes).unwrap().instructions().try_each(|op| {
+        let Ok(()) = op.visit(&mut sum);
+        Ok::<_, opcodec::Error>(())
+    });
+    black_box(sum.0);
+    outcome.is_ok()
+}
+
+fn by_opcodec_iterator(bytes: &[u8]) -> bool {
+    let mut sum = Sum(0);
     for op in Module::new(bytes).unwrap().instructions() {
         let Ok(op) = &op else { return false };
         let Ok(()) = op.visit(&mut sum);
@@ -125,6 +135,7 @@ macro_rules! decoders {
 
 decoders! {
     decode_opcodec: "opcodec", by_opcodec;
+    decode_opcodec_iterator: "opcodec, in a for loop", by_opcodec_iterator;
     decode_opcodec_unread: "opcodec, operands not summed", by_opcodec_unread;
     decode_rspirv: "rspirv", by_rspirv;
     decode_rspirv2: "rspirv2", by_rspirv2;

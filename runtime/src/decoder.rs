@@ -55,6 +55,39 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
         &self.context
     }
 
+    /// Lends each instruction to `f`. For a large enum that is faster than a `for` loop, which
+    /// moves each one.
+    ///
+    /// ```
+    /// use opcodec::{Bytes, Error, Instruction};
+    ///
+    /// #[derive(Instruction)]
+    /// #[op(format = Bytes)]
+    /// struct Add(u8);
+    ///
+    /// let mut sum = 0;
+    /// Add::decode_all(&[0, 2, 0, 3]).try_each(|Add(amount)| Ok::<_, Error>(sum += amount))?;
+    /// assert_eq!(sum, 5);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The first error of decoding or of `f`.
+    #[inline]
+    pub fn try_each<E: From<Error>>(
+        &mut self,
+        mut f: impl FnMut(&I) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while self.goes_on() {
+            match &I::decode_from(&mut self.reader, &mut self.context) {
+                Ok(op) => f(op)?,
+                Err(error) => return Err((*error).into()),
+            }
+        }
+        Ok(())
+    }
+
     /// Like [`next`](Iterator::next), but calls the visitor's method for the instruction. See
     /// [`Dispatch`] for an example.
     #[inline]

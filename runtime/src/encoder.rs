@@ -5,6 +5,7 @@ use core::fmt;
 
 use crate::error::Error;
 use crate::format::{Format, Framing};
+use crate::frame::Access;
 use crate::instruction::Instruction;
 use crate::stream::Buffer;
 
@@ -49,13 +50,34 @@ impl<F: Format, C> Encoder<F, C> {
     where
         I: Instruction<'a, Format = F, Context = C>,
     {
-        self.buffer.append(|writer| {
+        if self.try_push(op) { Ok(()) } else { self.grow_and_push(op) }
+    }
+
+    #[inline(always)]
+    fn try_push<'a, I: Instruction<'a, Format = F, Context = C>>(&mut self, op: &I) -> bool {
+        let pushed = self.buffer.try_append(|writer| {
             writer.closed = F::FRAMING == Framing::Rest && self.closed;
+            op.__encode(writer, Access::Unique(&mut self.context)).is_ok()
+        });
+        if F::FRAMING == Framing::Rest {
+            self.closed |= pushed;
+        }
+        pushed
+    }
+
+    /// Finds the error, or else the lack of room, that stopped [`try_push`](Self::try_push).
+    #[cold]
+    #[inline(never)]
+    fn grow_and_push<'a, I>(&mut self, op: &I) -> Result<(), Error>
+    where
+        I: Instruction<'a, Format = F, Context = C>,
+    {
+        self.buffer.make_room_for(|writer| {
+            writer.closed = self.closed;
             op.encode_to(writer, &self.context)
         })?;
-        self.closed = F::FRAMING == Framing::Rest;
-        op.update(&mut self.context);
-        Ok(())
+        let fickle = Error::invalid("a codec gave two results for one value");
+        if self.try_push(op) { Ok(()) } else { Err(fickle) }
     }
 
     /// The context, as the instructions so far have left it.

@@ -1,11 +1,13 @@
-//! What generated decoders call around an instruction's operands.
+//! What generated decoders and encoders call around an instruction's operands.
 
 #![allow(missing_docs, reason = "none of this is public API")]
 
+use crate::codec::composed::AFTER_END;
 use crate::error::{Error, ErrorKind};
 use crate::format::{Format, Framing, Header};
 use crate::instruction::{Instruction, StreamOf};
-use crate::stream::Reader;
+use crate::numbering::not_unknown;
+use crate::stream::{Reader, Writer};
 
 /// The context of a decoder, which applies `then` only if it may change it.
 pub enum Access<'c, C> {
@@ -31,9 +33,23 @@ impl<C> Access<'_, C> {
     }
 }
 
-/// Where a decoder leaves its error. Returned beside the operands, it would slow the good path.
-/// It stays empty if the header is at fault.
-pub type Fault = Option<Error>;
+/// Where a decoder leaves its failure. Returned beside the operands, it would slow the good path.
+/// The common ones are a few stores, since a call would make the good path save registers.
+#[derive(Clone, Copy)]
+pub enum Fault {
+    /// Nothing has failed, or else the header has.
+    Header,
+    /// The operands from `first` on take `units_each`, and only `remaining` units are there.
+    CutShort {
+        first: u16,
+        units_each: u32,
+        remaining: u64,
+    },
+    LeftOver {
+        units: u64,
+    },
+    Operand(Error),
+}
 
 /// Blames the operand at `index`.
 #[inline(always)]
@@ -45,13 +61,7 @@ pub fn blame<T>(fault: &mut Fault, index: u16, error: Error) -> Option<T> {
 #[cold]
 #[inline(never)]
 fn keep(fault: &mut Fault, index: u16, error: Error) {
-    *fault = Some(error.__in_operand(index));
-}
-
-#[cold]
-#[inline(never)]
-fn keep_left_over(fault: &mut Fault, units: u64) {
-    *fault = Some(ErrorKind::LeftOver { units: units.max(1) }.into());
+    *fault = Fault::Operand(error.__in_operand(index));
 }
 
 /// One instruction being decoded. The reader that it came from moves only once all is well.
@@ -107,7 +117,7 @@ impl<'a, F: Format> Frame<'a, F> {
     #[inline]
     pub fn close(&self, reader: &mut Reader<'a, F::Stream>, fault: &mut Fault) -> bool {
         if F::FRAMING != Framing::Operands && !self.operands.is_empty() {
-            keep_left_over(fault, self.operands.remaining());
+            *fault = Fault::LeftOver { units: self.operands.remaining() };
             return false;
         }
         reader.catch_up(if F::FRAMING == Framing::Stated { &self.after } else { &self.operands });
@@ -123,10 +133,16 @@ pub fn locate<'a, I: Instruction<'a>>(
     fault: &Fault,
 ) -> Error {
     let error = match *fault {
-        Some(error) if I::Format::FRAMING == Framing::Stated => error.within_frame(),
-        Some(error) => error,
-        None => Frame::<I::Format>::header_error(reader),
+        Fault::Header => Frame::<I::Format>::header_error(reader),
+        Fault::CutShort { first, units_each, remaining } => {
+            let index = first + (remaining / u64::from(units_each)) as u16;
+            Error::from(ErrorKind::UnexpectedEnd).__in_operand(index)
+        }
+        Fault::LeftOver { units } => ErrorKind::LeftOver { units: units.max(1) }.into(),
+        Fault::Operand(error) => error,
     };
+    let is_framed = I::Format::FRAMING == Framing::Stated && !matches!(fault, Fault::Header);
+    let error = if is_framed { error.within_frame() } else { error };
     let variant = I::SCHEMA.variants.get(usize::from(index)).filter(|variant| !variant.unknown);
     error.in_instruction(variant).at::<StreamOf<'a, I>>(reader.position())
 }
@@ -155,7 +171,8 @@ pub fn falls_back<'a, I: Instruction<'a>>(
     // An open enum takes an unknown value, but cannot know the parameters that follow it.
     let strictly = || I::__decode(&mut reader.strict(), Access::Shared(cx));
     let is_unknown = |error: Error| error.kind().is_unknown();
-    !reader.is_strict() && (fault.is_some_and(is_unknown) || strictly().is_err_and(is_unknown))
+    let met_unknown = matches!(*fault, Fault::Operand(error) if is_unknown(error));
+    !reader.is_strict() && (met_unknown || strictly().is_err_and(is_unknown))
 }
 
 /// Whether the instruction at `reader` decodes as the catch-all.
@@ -165,4 +182,54 @@ pub fn reads_as_unknown<'a, I: Instruction<'a>>(
     cx: &I::Context,
 ) -> bool {
     I::__decode(&mut reader, Access::Shared(cx)).is_ok_and(|decoded| decoded.variant().unknown)
+}
+
+/// Encodes one instruction, with `operands` writing those, and says whether it all fitted.
+///
+/// It writes through a window of a known least size, so the bounds checks of the first operands
+/// vanish. `writer` must have room for that window, and moves only if all is well.
+#[inline(always)]
+pub fn write_framed<F: Format>(
+    writer: &mut Writer<'_, F::Stream>,
+    opcode: Option<u64>,
+    operands: impl FnOnce(&mut Writer<'_, F::Stream>) -> Result<(), Error>,
+) -> Result<bool, Error> {
+    if writer.closed {
+        return Err(AFTER_END);
+    }
+    let mut window = writer.window().ok_or(ErrorKind::BufferTooSmall { needed: 0 })?;
+    let start = window.position();
+    if let Some(opcode) = opcode {
+        F::write_header(&mut window, opcode)?;
+    }
+    operands(&mut window)?;
+    if let Some(opcode) = opcode {
+        F::patch_header(&mut window, start, opcode)?;
+    }
+    let (fits, end) = (!window.has_overflowed(), window.end());
+    writer.go_to(end);
+    writer.closed = F::FRAMING == Framing::Rest;
+    Ok(fits)
+}
+
+/// A `fallback` catch-all can hold a known opcode, but only with operands that its set cannot read.
+#[cold]
+pub fn check_fallback<S: crate::Stream>(
+    writer: &Writer<'_, S>,
+    start: u64,
+    opcode: u64,
+    reads_as_unknown: impl FnOnce(Reader<'_, S>) -> bool,
+) -> Result<(), Error> {
+    if writer.read_back(start).is_none_or(reads_as_unknown) {
+        Ok(())
+    } else {
+        Err(not_unknown(opcode))
+    }
+}
+
+/// What a shape's encoder does with another shape's variant, which the generated table never gives it.
+#[cold]
+#[inline(never)]
+pub fn other_shape() -> ! {
+    unreachable!("an encoder got a variant of another shape")
 }

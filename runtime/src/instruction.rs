@@ -1,12 +1,10 @@
 //! What `#[derive(Instruction)]` implements.
 
-use crate::codec::composed::AFTER_END;
 use crate::context::Context;
 use crate::decoder::Decoder;
 use crate::error::Error;
-use crate::format::{Format, Framing};
+use crate::format::Format;
 use crate::frame::Access;
-use crate::numbering::not_unknown;
 use crate::schema::{Schema, Variant};
 use crate::stream::{Geometry, Reader, Writer};
 use crate::value::{Value, variant_at};
@@ -158,7 +156,12 @@ pub trait Instruction<'a>: Value {
         cx: &Self::Context,
     ) -> Result<(), Error> {
         let (start, closed) = (writer.position(), writer.closed);
-        write_framed(self, writer, cx).map_err(|error| {
+        let written = if writer.has_window() {
+            self.__encode(writer, Access::Shared(cx))
+        } else {
+            writer.through_scratch(&|writer| self.__encode(writer, Access::Shared(cx)))
+        };
+        written.map_err(|error| {
             writer.rewind(start);
             writer.closed = closed;
             error.in_instruction(Some(self.variant())).at::<StreamOf<'a, Self>>(start)
@@ -175,59 +178,18 @@ pub trait Instruction<'a>: Value {
     fn __index(&self) -> u16;
 
     #[doc(hidden)]
-    fn __number(&self, cx: &Self::Context) -> Result<u64, Error>;
-
-    #[doc(hidden)]
     fn __decode(
         reader: &mut Reader<'a, StreamOf<'a, Self>>,
         cx: Access<'_, Self::Context>,
     ) -> Result<Self, Error>;
 
+    /// Encodes into a writer that has a window, and updates the context if it may and all fitted.
     #[doc(hidden)]
-    fn __write_operands(
+    fn __encode(
         &self,
         writer: &mut Writer<'_, StreamOf<'a, Self>>,
-        cx: &Self::Context,
+        cx: Access<'_, Self::Context>,
     ) -> Result<(), Error>;
-
-    /// Whether this is a `fallback` catch-all with a known opcode, which must read back as one.
-    #[doc(hidden)]
-    #[inline]
-    fn __is_in_doubt(&self, _opcode: u64, _cx: &Self::Context) -> bool {
-        false
-    }
-
-    #[doc(hidden)]
-    fn __reads_as_unknown(_written: Reader<'_, StreamOf<'a, Self>>, _cx: &Self::Context) -> bool {
-        true
-    }
-}
-
-#[inline]
-fn write_framed<'a, I: Instruction<'a>>(
-    op: &I,
-    writer: &mut Writer<'_, StreamOf<'a, I>>,
-    cx: &I::Context,
-) -> Result<(), Error> {
-    if writer.closed {
-        return Err(AFTER_END);
-    }
-    let start = writer.position();
-    let opcode = op.__number(cx)?;
-    if I::__SELECTED {
-        op.__write_operands(writer, cx)?;
-    } else {
-        I::Format::write_header(writer, opcode)?;
-        op.__write_operands(writer, cx)?;
-        I::Format::patch_header(writer, start, opcode)?;
-    }
-    writer.closed = I::Format::FRAMING == Framing::Rest;
-    if op.__is_in_doubt(opcode, cx)
-        && writer.read_back(start).is_some_and(|written| !I::__reads_as_unknown(written, cx))
-    {
-        return Err(not_unknown(opcode));
-    }
-    Ok(())
 }
 
 /// Goes from an opcode to a method of the visitor `V`, without building the enum.

@@ -238,7 +238,7 @@ impl<'a, I: Instruction<'a>> Interpreter<'a, I> {
     where
         I: Interpret<'a, H>,
     {
-        let (code, mut fault) = (self.code, None);
+        let (code, mut fault) = (self.code, Fault::Header);
         let Some(mut reader) = code.at(self.position) else {
             return Err(self.fail(self.position, Halt::Undecoded));
         };

@@ -109,6 +109,13 @@ impl<'a> Cursor<'a> {
         Ok(Self { bytes, mark, packed_context, count, stride: 0 })
     }
 
+    /// The elements as they are stored, if they are plain and were read from a stream like `S`.
+    #[inline]
+    fn plain_bytes<S: Stream>(&self) -> Option<&'a [u8]> {
+        let bytes = self.bytes.get(..self.count as usize * usize::from(self.stride));
+        bytes.filter(|_| self.stride != 0 && self.mark.is_from::<S>())
+    }
+
     #[inline]
     fn advance<S: Stream, T>(&mut self, read: impl FnOnce(&mut Reader<'a, S>) -> T) -> T {
         let mut reader = Reader::resume(self.bytes, self.mark);
@@ -198,6 +205,14 @@ where
 
     #[inline]
     fn write(&self, writer: &mut Writer<'_, S>, each: &X) -> Result<(), Error> {
+        if let Elements::Encoded(cursor, _) = &self.0
+            && E::__PLAIN_UNITS != 0
+            && let Some(bytes) = cursor.plain_bytes::<S>()
+            && !writer.closed
+        {
+            writer.write_bytes(bytes);
+            return Ok(());
+        }
         self.iter().try_for_each(|element| write_element::<E, T, S, X>(&element, writer, each))
     }
 }

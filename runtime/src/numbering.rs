@@ -102,3 +102,20 @@ pub fn unknown_value(of: &'static str, value: u64) -> Error {
 pub fn unknown_bits(of: &'static str, bits: u64) -> Error {
     ErrorKind::UnknownBits { of, bits }.into()
 }
+
+/// For each variant, its shape's function and its place among that shape's variants.
+#[allow(clippy::indexing_slicing, reason = "it runs at compile time")]
+pub const fn by_variant<F: Copy, const N: usize>(
+    shapes: &[F],
+    shape_of: &[u16; N],
+) -> [(F, u16); N] {
+    let (mut table, mut members) = ([(shapes[0], 0); N], [0; N]);
+    let mut index = 0;
+    while index < N {
+        let shape = shape_of[index] as usize;
+        table[index] = (shapes[shape], members[shape]);
+        members[shape] += 1;
+        index += 1;
+    }
+    table
+}

@@ -62,12 +62,24 @@ impl<'a> Str<'a> {
     }
 }
 
+/// Most strings are a few words long, where `CStr`'s search goes byte by byte.
+#[inline]
+fn find_nul(bytes: &[u8]) -> Option<usize> {
+    let (words, tail) = bytes.as_chunks::<4>();
+    for (index, word) in words.iter().enumerate() {
+        let word = u32::from_le_bytes(*word);
+        let zero_bytes = word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080;
+        if zero_bytes != 0 {
+            return Some(index * 4 + zero_bytes.trailing_zeros() as usize / 8);
+        }
+    }
+    Some(words.len() * 4 + tail.iter().position(|&byte| byte == 0)?)
+}
+
 impl<'a, S: Stream, C> Operand<'a, S, C> for Str<'a> {
     #[inline]
     fn decode(reader: &mut Reader<'a, S>, _: &C) -> Result<Self, Error> {
-        let rest = reader.peek_bytes();
-        let text = core::ffi::CStr::from_bytes_until_nul(rest);
-        let length = text.map_err(|_| ErrorKind::UnexpectedEnd)?.count_bytes();
+        let length = find_nul(reader.peek_bytes()).ok_or(ErrorKind::UnexpectedEnd)?;
         let stored = reader.read_bytes((length + 1).next_multiple_of(S::UNIT_BYTES) as u64)?;
         Ok(Self { stored, length })
     }

@@ -1,10 +1,10 @@
 //! Decoding an instruction, either into the enum or into a visitor's method.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::numbers;
-use super::scope::{Scope, indices, literal, locals};
+use super::scope::{Scope, literal, locals};
 use super::storage::{self, Locals};
 use super::visitor;
 use crate::model::{Set, Shape, Variant};
@@ -29,12 +29,12 @@ impl<'a> Sink<'a> {
         format_ident!("__opcodec_{}_{suffix}", if self.to_visitor { "dispatch" } else { "decode" })
     }
 
-    fn call(&self, name: &Ident, index: TokenStream, fault: Option<TokenStream>) -> TokenStream {
+    fn call(&self, function: impl ToTokens, last: TokenStream) -> TokenStream {
         let visitor = self.to_visitor.then(|| quote!(__visitor,));
-        quote!(Self::#name(__reader, __access, #index, #visitor #fault))
+        quote!(#function(__reader, __access, #visitor #last))
     }
 
-    fn signature(&self, name: &Ident, fault: Option<TokenStream>) -> TokenStream {
+    fn signature(&self, name: &Ident, last: TokenStream) -> TokenStream {
         let Scope { input, stream, context, .. } = self.scope;
         let (generics, visitor, output) = if self.to_visitor {
             let visitor = visitor::bound(self.scope, self.set);
@@ -46,11 +46,15 @@ impl<'a> Sink<'a> {
             fn #name #generics(
                 __reader: &mut __rt::Reader<#input, #stream>,
                 mut __access: __p::Access<'_, #context>,
-                __index: __p::u16,
                 #visitor
-                #fault
+                #last
             ) -> __p::Result<#output, __rt::Error>
         }
+    }
+
+    fn path(&self, suffix: impl std::fmt::Display) -> TokenStream {
+        let (name, visitor) = (self.name(suffix), self.to_visitor.then(|| quote!(::<__V>)));
+        quote!(Self::#name #visitor)
     }
 
     fn deliver(&self, variant: &Variant) -> TokenStream {
@@ -63,28 +67,43 @@ impl<'a> Sink<'a> {
 
     fn call_catch_all(&self) -> Option<TokenStream> {
         let (index, _) = self.scope.item.catch_all()?;
-        let literal = literal(index);
-        Some(self.call(&self.name(index), quote!(#literal), None))
+        Some(self.call(self.path(index), quote!(0)))
     }
 
-    /// The body of the function that finds the variant, given `__reader` and `__access`.
-    pub(super) fn entry(&self) -> TokenStream {
-        let Self { scope, set: Set { format, .. }, .. } = self;
-        let item = scope.item;
+    /// Statements that find `__number` and its variant's `__index`.
+    fn find_variant(&self) -> TokenStream {
+        let (item, format) = (self.scope.item, &self.set.format);
         let peek = quote!(__p::Frame::<#format>::peek(__reader));
         let (number, version) =
             (item.select.as_ref().map_or(peek, numbers::selected), numbers::version(item));
-        let arms = scope
-            .shapes()
-            .filter(|(_, variant)| !variant.unknown)
-            .map(|(shape, _)| self.arms(shape));
-        let catch_all = self.call_catch_all().into_iter();
         quote! {
             let __cx = __access.get();
             let __number = #number?;
             let __index = __index_of(__number, #version);
-            match __index {
-                #(#arms)*
+        }
+    }
+
+    /// The body of the function that finds the variant, given `__reader` and `__access`.
+    pub(super) fn entry(&self) -> TokenStream {
+        let scope = self.scope;
+        let (found, arms) = if numbers::is_large(scope.item) {
+            let visitor = self.to_visitor.then(|| quote!(&mut __V,));
+            let pointer = quote!(fn(&mut _, __p::Access<'_, _>, #visitor _) -> _);
+            let table = numbers::by_variant(scope, &pointer, |shape| self.path(shape.0[0]));
+            let call = self.call(quote!(__decode), quote!(__member));
+            (
+                quote!(#table.get(__index as __p::usize)),
+                quote!(__p::Some(&(__decode, __member)) => #call,),
+            )
+        } else {
+            let known = scope.shapes().filter(|(_, variant)| !variant.unknown);
+            (quote!(__index), known.map(|(shape, _)| self.arms(shape)).collect())
+        };
+        let (find, catch_all) = (self.find_variant(), self.call_catch_all().into_iter());
+        quote! {
+            #find
+            match #found {
+                #arms
                 #(_ if !__reader.is_strict() => #catch_all,)*
                 _ => __p::Err(__p::unknown_opcode::<Self>(__reader, __number)),
             }
@@ -92,39 +111,32 @@ impl<'a> Sink<'a> {
     }
 
     fn arms(&self, shape: &Shape) -> TokenStream {
-        let name = self.name(shape.0[0]);
-        let arm = |pattern: TokenStream, index| {
-            let call = self.call(&name, index, None);
-            quote!(#pattern => #call,)
+        let arm = |(member, &index)| {
+            let call = self.call(self.path(shape.0[0]), literal(member).into_token_stream());
+            let index = literal(index);
+            quote!(#index => #call,)
         };
-        if numbers::is_large(self.scope.item) {
-            return arm(indices(shape), quote!(__index));
-        }
-        shape
-            .0
-            .iter()
-            .copied()
-            .map(literal)
-            .map(|index| arm(quote!(#index), quote!(#index)))
-            .collect()
+        shape.0.iter().enumerate().map(arm).collect()
     }
 
     /// A method for each shape, and one for their errors. Each builds its result in place.
     pub(super) fn methods(&self) -> TokenStream {
         let inline =
             if numbers::is_large(self.scope.item) { quote!(never) } else { quote!(always) };
-        let recover = self.name("recover");
-        let locate = quote!(__p::Err(__p::locate::<Self>(__reader, __index, &__fault)));
+        let locate = |index| quote!(__p::Err(__p::locate::<Self>(__reader, #index, &__fault)));
         let shapes = self.scope.shapes().map(|(shape, variant)| {
-            let signature = self.signature(&self.name(shape.0[0]), None);
+            let signature = self.signature(&self.name(shape.0[0]), quote!(__member: __p::u16));
             let (fields, locals) = (fields_method(shape), locals(variant));
-            let result = self.scope.by_index(shape, |variant| self.deliver(variant));
-            let recover = self.call(&recover, quote!(__index), Some(quote!(&__fault)));
-            let failure = if variant.unknown { &locate } else { &recover };
+            let result = self.scope.by_member(shape, |variant| self.deliver(variant));
+            let failure = if variant.unknown {
+                locate(quote!(__p::NO_VARIANT))
+            } else {
+                self.call(self.path("recover"), quote!(&__fault))
+            };
             quote! {
                 #[inline(#inline)]
                 #signature {
-                    let mut __fault = __p::None;
+                    let mut __fault = __p::Fault::Header;
                     match Self::#fields(__reader, &mut __access, &mut __fault) {
                         __p::Some((#(#locals,)*)) => __p::Ok(#result),
                         __p::None => #failure,
@@ -134,7 +146,8 @@ impl<'a> Sink<'a> {
         });
         let falls_back = self.scope.item.catch_all().is_some_and(|(_, variant)| variant.fallback);
         let fallback = self.call_catch_all().filter(|_| falls_back).into_iter();
-        let signature = self.signature(&recover, Some(quote!(__fault: &__p::Fault)));
+        let signature = self.signature(&self.name("recover"), quote!(__fault: &__p::Fault));
+        let (find, locate) = (self.find_variant(), locate(quote!(__index)));
         quote! {
             #(#shapes)*
 
@@ -142,6 +155,7 @@ impl<'a> Sink<'a> {
             #[inline(never)]
             #signature {
                 #(if __p::falls_back::<Self>(__reader, __access.get(), __fault) { return #fallback; })*
+                #find
                 #locate
             }
         }

@@ -1,13 +1,13 @@
 //! `Instruction`, `Dispatch` and `Display`.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 
 use super::decode::{Sink, field_readers};
-use super::scope::{Header, Scope, literal, locals};
+use super::scope::{Header, Scope};
 use super::storage::{self, Locals};
-use super::{handler, numbers, opcode, visitor};
-use crate::model::{Set, Shape, Variant};
+use super::{encode, handler, opcode, visitor};
+use crate::model::Set;
 
 /// The bodies of the functions that the two traits require.
 pub(super) struct Bodies {
@@ -16,10 +16,8 @@ pub(super) struct Bodies {
     pub(super) decode: TokenStream,
     pub(super) dispatch: TokenStream,
     pub(super) step: TokenStream,
-    pub(super) number: TokenStream,
-    pub(super) write_operands: TokenStream,
+    pub(super) encode: TokenStream,
     pub(super) update: TokenStream,
-    pub(super) overrides: Option<TokenStream>,
 }
 
 pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
@@ -30,14 +28,16 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
         decode: value.entry(),
         dispatch: visitor.entry(),
         step: handler::step(scope, set),
-        number: numbers::number_of_self(scope),
-        write_operands: write_operands(scope),
+        encode: encode::entry(scope),
         update: update(scope),
-        overrides: fallback(scope),
     };
     let traits = with_bodies(scope, set, bodies);
-    let helpers =
-        [field_readers(scope, set), value.methods(), visitor.methods(), field_writers(scope)];
+    let helpers = [
+        field_readers(scope, set),
+        value.methods(),
+        visitor.methods(),
+        encode::methods(scope, set),
+    ];
     let (Header { params, bounds }, ty) = (scope.codec_header(&[]), &scope.ty);
     quote! {
         #traits
@@ -46,14 +46,12 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
 }
 
 pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStream {
-    let Bodies { schema, index, decode, dispatch, step, number, write_operands, update, overrides } =
-        bodies;
+    let Bodies { schema, index, decode, dispatch, step, encode, update } = bodies;
     let Scope { item, ty, input, stream, context, .. } = scope;
     let Header { params, bounds } = scope.codec_header(&[]);
     let (format, selected) = (&set.format, item.select.is_some());
     let (opcode_type, opcode) =
         (opcode::of_instruction(scope, set, &quote!(__p)), opcode::of_index(scope, set));
-    let inline = (!numbers::is_large(item)).then(|| quote!(#[inline]));
     let (data, interpret) = (data(scope, set), handler::with_body(scope, set, &step));
     let (dispatch, display) = (dispatch_impl(scope, set, &dispatch), display(scope));
     quote! {
@@ -72,29 +70,24 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
                 #opcode
             }
 
-            #inline
+            #[inline]
             fn update(&self, __cx: &mut #context) { #update }
 
             #[inline]
             fn __index(&self) -> __p::u16 { #index }
 
             #[inline]
-            fn __number(&self, __cx: &#context) -> __p::Result<__p::u64, __rt::Error> { #number }
-
-            #inline
             fn __decode(
                 __reader: &mut __rt::Reader<#input, #stream>,
                 __access: __p::Access<'_, #context>,
             ) -> __p::Result<Self, __rt::Error> { #decode }
 
-            #inline
-            fn __write_operands(
+            #[inline]
+            fn __encode(
                 &self,
                 __writer: &mut __rt::Writer<'_, #stream>,
-                __cx: &#context,
-            ) -> __p::Result<(), __rt::Error> { #write_operands }
-
-            #overrides
+                __access: __p::Access<'_, #context>,
+            ) -> __p::Result<(), __rt::Error> { #encode }
         }
 
         #dispatch
@@ -158,40 +151,6 @@ fn display(scope: &Scope) -> Option<TokenStream> {
     })
 }
 
-fn writer_method(shape: &Shape) -> Ident {
-    format_ident!("__opcodec_encode_{}", shape.0[0])
-}
-
-fn field_writers(scope: &Scope) -> TokenStream {
-    let Scope { stream, context, .. } = scope;
-    let inline = if numbers::is_large(scope.item) { quote!(never) } else { quote!(always) };
-    let method = |(shape, variant): (&Shape, &Variant)| {
-        let (name, locals, fields) =
-            (writer_method(shape), locals(variant), storage::encode_fields(scope, variant));
-        let types = variant.fields.iter().map(|field| field.ty);
-        quote! {
-            #[inline(#inline)]
-            fn #name(
-                __writer: &mut __rt::Writer<'_, #stream>,
-                __cx: &#context,
-                #(#locals: &#types,)*
-            ) -> __p::Result<(), __rt::Error> {
-                #fields
-                __p::Ok(())
-            }
-        }
-    };
-    scope.shapes().map(method).collect()
-}
-
-fn write_operands(scope: &Scope) -> TokenStream {
-    let arms = scope.shapes().map(|(shape, variant)| {
-        let (pattern, name, locals) = (scope.pattern(shape), writer_method(shape), locals(variant));
-        quote!(#pattern => Self::#name(__writer, __cx, #(#locals),*),)
-    });
-    quote!(match self { #(#arms)* })
-}
-
 fn update(scope: &Scope) -> TokenStream {
     let arms = scope.shapes().filter_map(|(shape, variant)| {
         let (statements, pattern) =
@@ -199,22 +158,4 @@ fn update(scope: &Scope) -> TokenStream {
         Some(quote!(#pattern => { #statements }))
     });
     quote!(match self { #(#arms)* _ => {} })
-}
-
-/// A `fallback` catch-all can hold a known opcode, but only with operands that this set cannot read.
-fn fallback(scope: &Scope) -> Option<TokenStream> {
-    let (index, _) = scope.item.catch_all().filter(|(_, variant)| variant.fallback)?;
-    let Scope { ident, stream, context, .. } = scope;
-    let (index, version) = (literal(index), numbers::version(scope.item));
-    let constants = scope.generics().const_params().map(|param| &param.ident);
-    Some(quote! {
-        #[inline]
-        fn __is_in_doubt(&self, __number: __p::u64, __cx: &#context) -> __p::bool {
-            self.__opcodec_index() == #index && __index_of(__number, #version) != __p::NO_VARIANT
-        }
-
-        fn __reads_as_unknown(__written: __rt::Reader<'_, #stream>, __cx: &#context) -> __p::bool {
-            __p::reads_as_unknown::<#ident<#(#constants),*>>(__written, __cx)
-        }
-    })
 }

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use super::scope::{Scope, literal, local};
 use super::storage::{Locals, attempt, bindings};
-use crate::model::{Encoding, Fold, Item, Snippet, Variant};
+use crate::model::{Class, Encoding, Fold, Item, Shape, Snippet, Variant};
 
 /// Above this many variants a set is built for size and build time: a table finds the variant, and
 /// the variants of one shape share their code. Below, all is inlined into one `match`.
@@ -18,14 +18,38 @@ pub(super) fn is_large(item: &Item) -> bool {
 
 /// The functions `__index_of` and `__number_of`.
 pub(super) fn tables(item: &Item) -> TokenStream {
-    let (index_of, number_of) = (index_of(item), number_of(item));
+    let (index_of, number_of, shape_of) = (index_of(item), number_of(item), shape_of(item));
     quote! {
+        #shape_of
+
         #[inline(always)]
         const fn __index_of(__number: __p::u64, __version: __p::u32) -> __p::u16 { #index_of }
 
         #[inline(always)]
         const fn __number_of(__index: __p::u16, __version: __p::u32) -> __p::Option<__p::u64> { #number_of }
     }
+}
+
+/// A table from a large set's variant to its shape's `function`, and its place in that shape.
+pub(super) fn by_variant(
+    scope: &Scope,
+    pointer: &TokenStream,
+    function: impl Fn(&Shape) -> TokenStream,
+) -> TokenStream {
+    let functions = scope.item.shapes.iter().map(function);
+    quote!((const { &__p::by_variant::<#pointer, _>(&[#(#functions),*], &__SHAPE_OF) }))
+}
+
+fn shape_of(item: &Item) -> Option<TokenStream> {
+    if !is_large(item) || !matches!(item.class, Class::Instructions(_)) {
+        return None;
+    }
+    let mut shapes = vec![0; item.variants.len()];
+    for (index, shape) in item.shapes.iter().enumerate() {
+        shape.0.iter().for_each(|&variant| shapes[variant] = index);
+    }
+    let (count, shapes) = (shapes.len(), shapes.into_iter().map(literal));
+    Some(quote!(const __SHAPE_OF: [__p::u16; #count] = [#(#shapes),*];))
 }
 
 fn index_of(item: &Item) -> TokenStream {

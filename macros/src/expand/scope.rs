@@ -143,6 +143,18 @@ impl<'a> Scope<'a> {
         let others = shape.0[1..].iter().map(|&index| make(&self.item.variants[index]));
         quote!(match __index { #(#indices => #others,)* _ => #first })
     }
+
+    /// What `make` gives for the shape's variant at `__member`. Dense numbers make that a lookup.
+    pub(super) fn by_member(
+        &self,
+        shape: &Shape,
+        make: impl Fn(&Variant) -> TokenStream,
+    ) -> TokenStream {
+        let mut each: Vec<_> =
+            shape.0.iter().map(|&index| make(&self.item.variants[index])).collect();
+        let (last, members) = (each.pop(), (0..each.len()).map(literal));
+        quote!(match __member { #(#members => #each,)* _ => #last })
+    }
 }
 
 pub(super) fn header(mut generics: Generics, extra: Vec<TokenStream>) -> Header {

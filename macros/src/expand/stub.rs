@@ -18,10 +18,8 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
                 decode: never(),
                 dispatch: never(),
                 step: never(),
-                number: never(),
-                write_operands: never(),
+                encode: never(),
                 update: never(),
-                overrides: None,
             };
             instruction::with_bodies(scope, set, bodies)
         }

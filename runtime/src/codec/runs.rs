@@ -2,7 +2,7 @@
 //! type it is one bounds check.
 
 use super::Operand;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::frame::{Fault, blame};
 use crate::schema::Variant;
 use crate::stream::{Reader, Stream, Writer};
@@ -35,16 +35,11 @@ pub fn decode_run<'a, T: Operand<'a, S, C>, S: Stream, C, const N: usize>(
         return try_array(|| next().ok_or(())).ok();
     }
     let Some(mut run) = reader.split_checked(T::__PLAIN_UNITS * N as u64) else {
-        cut_short(fault, first, reader.remaining(), T::__PLAIN_UNITS);
+        let units_each = u32::try_from(T::__PLAIN_UNITS).unwrap_or(u32::MAX);
+        *fault = Fault::CutShort { first, units_each, remaining: reader.remaining() };
         return None;
     };
     try_array(|| T::decode(&mut run, cx).map_err(drop)).ok()
-}
-
-#[cold]
-#[inline(never)]
-fn cut_short(fault: &mut Fault, first: u16, remaining: u64, units_each: u64) {
-    blame::<()>(fault, first + (remaining / units_each) as u16, ErrorKind::UnexpectedEnd.into());
 }
 
 /// Encodes the fields from the one at `first` on.

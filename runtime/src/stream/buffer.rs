@@ -4,11 +4,14 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::{Reader, Stream, Writer};
+use super::writer::WINDOW_BYTES;
+use super::{Geometry, Reader, Stream, Writer};
 use crate::error::{Error, ErrorKind};
 
 /// Spare room is zeroed a step at a time, just ahead of the writer, while it is still in the cache.
 const ROOM_STEP: usize = 4096;
+
+const FIRST_CAPACITY: usize = 1024;
 
 /// A stream being written into memory of its own.
 ///
@@ -29,14 +32,15 @@ const ROOM_STEP: usize = 4096;
 pub struct Buffer<S> {
     /// What is written, then spare room.
     bytes: Vec<u8>,
-    position: u64,
+    /// In bits for a bit stream, and in bytes for the others.
+    end: u64,
     stream: PhantomData<S>,
 }
 
 impl<S: Stream> Buffer<S> {
     /// An empty buffer.
     pub const fn new() -> Self {
-        Self { bytes: Vec::new(), position: 0, stream: PhantomData }
+        Self { bytes: Vec::new(), end: 0, stream: PhantomData }
     }
 
     /// An empty buffer that takes `bytes` bytes before it has to move.
@@ -47,7 +51,7 @@ impl<S: Stream> Buffer<S> {
     /// The units written so far.
     #[inline]
     pub fn position(&self) -> u64 {
-        self.position
+        self.end / S::UNIT_BYTES as u64
     }
 
     /// Appends what `write` writes. It runs a second time if the buffer had to grow.
@@ -62,18 +66,42 @@ impl<S: Stream> Buffer<S> {
         write: impl Fn(&mut Writer<'_, S>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         loop {
-            let mut writer = Writer::resume(&mut self.bytes, self.position);
+            let mut writer = Writer::resume(&mut self.bytes, self.end);
             if let Err(error) = write(&mut writer) {
                 self.discard_unfinished();
                 return Err(error);
             }
             if !writer.has_overflowed() {
-                self.position = writer.position();
+                self.end = writer.end();
                 return Ok(());
             }
             let needed = writer.byte_length();
             self.grow(needed)?;
         }
+    }
+
+    /// Appends what `write` writes, if it succeeds and fits in the room that there is.
+    #[inline(always)]
+    pub(crate) fn try_append(&mut self, write: impl FnOnce(&mut Writer<'_, S>) -> bool) -> bool {
+        let mut writer = Writer::resume(&mut self.bytes, self.end);
+        let appended = write(&mut writer) && !writer.has_overflowed();
+        if appended {
+            self.end = writer.end();
+        }
+        appended
+    }
+
+    /// Makes room for what `write` writes, and appends nothing.
+    pub(crate) fn make_room_for(
+        &mut self,
+        write: impl Fn(&mut Writer<'_, S>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let end = self.end;
+        self.discard_unfinished();
+        self.append(write)?;
+        let needed = self.byte_length() + WINDOW_BYTES;
+        self.end = end;
+        self.grow(needed.max(self.bytes.len()) as u64)
     }
 
     /// What is written. A bit stream's last byte is padded with zeros.
@@ -84,7 +112,7 @@ impl<S: Stream> Buffer<S> {
     /// A reader of what is written. It ends where the writing did, even inside a byte.
     pub fn reader(&self) -> Reader<'_, S> {
         let mut reader = Reader::new(self.as_bytes());
-        reader.split(self.position).unwrap_or(reader)
+        reader.split(self.position()).unwrap_or(reader)
     }
 
     /// What is written, as [`as_bytes`](Self::as_bytes) gives it.
@@ -96,18 +124,19 @@ impl<S: Stream> Buffer<S> {
     /// A write that is given up can have left bits in the padding of the last byte.
     #[cold]
     fn discard_unfinished(&mut self) {
-        Writer::<S>::new(&mut self.bytes).rewind(self.position);
+        let position = self.position();
+        Writer::<S>::new(&mut self.bytes).rewind(position);
     }
 
     fn byte_length(&self) -> usize {
-        Writer::<S>::resume(&mut [], self.position).byte_length() as usize
+        Writer::<S>::resume(&mut [], self.end).byte_length() as usize
     }
 
     #[cold]
     fn grow(&mut self, needed: u64) -> Result<(), Error> {
         self.discard_unfinished();
         let length = usize::try_from(needed).unwrap_or(usize::MAX);
-        let reserved = self.bytes.try_reserve(length - self.bytes.len());
+        let reserved = self.bytes.try_reserve(length.max(FIRST_CAPACITY) - self.bytes.len());
         reserved.map_err(|_| ErrorKind::BufferTooSmall { needed })?;
         self.bytes.resize(self.bytes.capacity().min(length + ROOM_STEP), 0);
         Ok(())
@@ -122,6 +151,6 @@ impl<S: Stream> Default for Buffer<S> {
 
 impl<S: Stream> fmt::Debug for Buffer<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Buffer").field("position", &self.position).finish()
+        f.debug_struct("Buffer").field("position", &self.position()).finish()
     }
 }

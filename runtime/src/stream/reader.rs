@@ -50,8 +50,20 @@ pub(crate) struct Bookmark {
     /// The position modulo 2^16, which keeps alignment to any power of two up to that. As bytes, it
     /// leaves no padding in a list.
     phase: [u8; 2],
-    /// Bits of the last byte that lie past the end.
-    unused_bits: u8,
+    /// In a bit stream, the bits of the last byte that lie past the end. In another, its layout.
+    detail: u8,
+}
+
+impl Bookmark {
+    const fn layout<S: Stream>() -> u8 {
+        S::UNIT_BITS as u8 | S::BIG_ENDIAN as u8
+    }
+
+    /// Whether it marks a stream of the same whole-byte units and byte order.
+    #[inline]
+    pub(crate) fn is_from<S: Stream>(self) -> bool {
+        !S::PACKED && self.detail == Self::layout::<S>()
+    }
 }
 
 impl<'a, S: Stream> Reader<'a, S> {
@@ -227,11 +239,11 @@ impl<'a, S: Stream> Reader<'a, S> {
     pub(crate) fn bookmark(&self) -> (&'a [u8], Bookmark) {
         let phase = (self.position() as u16).to_ne_bytes();
         if !S::PACKED {
-            return (self.bytes, Bookmark { phase, unused_bits: 0 });
+            return (self.bytes, Bookmark { phase, detail: Bookmark::layout::<S>() });
         }
         let touched = (self.bit_offset / 8) as usize..self.end.div_ceil(8) as usize;
         let unused_bits = padding(self.end, 8) as u8;
-        (self.bytes.get(touched).unwrap_or_default(), Bookmark { phase, unused_bits })
+        (self.bytes.get(touched).unwrap_or_default(), Bookmark { phase, detail: unused_bits })
     }
 
     #[inline]
@@ -240,11 +252,16 @@ impl<'a, S: Stream> Reader<'a, S> {
         if S::PACKED {
             reader.bit_origin = (phase & !7).into();
             reader.bit_offset = (phase & 7).into();
-            reader.end = reader.end.wrapping_sub(mark.unused_bits.into());
+            reader.end = reader.end.wrapping_sub(mark.detail.into());
         } else {
             reader.end = reader.end.wrapping_add(phase.into());
         }
         reader
+    }
+
+    /// A reader whose start is aligned as `position` is, which in a bit stream is a whole byte.
+    pub(super) fn resume_at(bytes: &'a [u8], position: u64) -> Self {
+        Self::resume(bytes, Bookmark { phase: (position as u16).to_ne_bytes(), detail: 0 })
     }
 
     #[inline]

@@ -11,6 +11,9 @@ use crate::error::{Error, ErrorKind};
 /// The most bits that one 8-byte store holds at any bit offset.
 const STORE_BITS: u32 = 56;
 
+/// The least room that an instruction is encoded into.
+pub(crate) const WINDOW_BYTES: usize = 64;
+
 /// Writes units into a slice, and refuses a value that does not fit its width.
 ///
 /// Past the end of the slice it only counts, so the same code measures and writes, and
@@ -34,6 +37,8 @@ pub struct Writer<'b, S> {
     room: &'b mut [u8],
     /// In bits for a bit stream, and in bytes for the others.
     offset: u64,
+    /// The offset of `room` itself, when that is a window on the output. It is a whole byte.
+    origin: u64,
     /// Set after an operand whose end is the instruction's end. Nothing may follow it.
     pub(crate) closed: bool,
     stream: PhantomData<S>,
@@ -46,17 +51,16 @@ impl<'b, S: Stream> Writer<'b, S> {
         Self::resume(room, 0)
     }
 
-    /// A writer that goes on after the first `position` units of `room`.
-    #[inline]
-    pub(super) fn resume(room: &'b mut [u8], position: u64) -> Self {
-        let offset = position.saturating_mul(S::UNIT_BYTES as u64);
-        Self { room, offset, closed: false, stream: PhantomData }
+    /// A writer that goes on at an [`end`](Self::end) in `room`.
+    #[inline(always)]
+    pub(super) fn resume(room: &'b mut [u8], offset: u64) -> Self {
+        Self { room, offset, origin: 0, closed: false, stream: PhantomData }
     }
 
     /// The units written so far.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self) -> u64 {
-        self.offset / S::UNIT_BYTES as u64
+        self.origin / S::UNIT_BYTES as u64 + self.offset / S::UNIT_BYTES as u64
     }
 
     /// Writes an unsigned number in `bits` bits, from 0 to 64.
@@ -88,7 +92,13 @@ impl<'b, S: Stream> Writer<'b, S> {
     /// pads to the next whole byte.
     #[inline]
     pub fn write_bytes(&mut self, bytes: &[u8]) {
-        self.write_byte_runs(&[bytes]);
+        if S::PACKED || !bytes.len().is_multiple_of(S::UNIT_BYTES) {
+            return self.write_byte_runs(&[bytes]);
+        }
+        if let Some(place) = self.place(self.offset, bytes.len()) {
+            place.copy_from_slice(bytes);
+        }
+        self.offset += bytes.len() as u64;
     }
 
     /// Writes zeros up to the next position that is a multiple of `units`.
@@ -107,20 +117,22 @@ impl<'b, S: Stream> Writer<'b, S> {
     ///
     /// # Errors
     ///
-    /// If the value does not fit, or those units have not been written yet.
+    /// If the value does not fit, or those units have not been written yet. A codec can patch only
+    /// within its own instruction.
     #[inline(always)]
     pub fn patch(&mut self, position: u64, value: u64, bits: u32) -> Result<(), Error> {
         check_width(bits)?;
         let value = check_unsigned(value, bits)?;
         let bits = S::occupied_bits(bits);
-        if position.saturating_add((bits / S::UNIT_BITS).into()) > self.position() {
-            let reason = "is not a position that can be patched: it is not written yet";
+        let local = position.wrapping_sub(self.origin / S::UNIT_BYTES as u64);
+        if local.saturating_add((bits / S::UNIT_BITS).into()) > self.offset / S::UNIT_BYTES as u64 {
+            let reason = "is not a position that can be patched: this writer has not written it";
             return Err(ErrorKind::InvalidValue { value: position, reason }.into());
         }
         if S::PACKED {
-            self.splice_bits(position, value, bits);
+            self.splice_bits(local, value, bits);
         } else {
-            self.store(position * S::UNIT_BYTES as u64, value, bits);
+            self.store(local * S::UNIT_BYTES as u64, value, bits);
         }
         Ok(())
     }
@@ -145,12 +157,63 @@ impl<'b, S: Stream> Writer<'b, S> {
         self.place(start, length as usize).map(Writer::new)
     }
 
+    /// The position, counted as `offset` is.
+    #[inline(always)]
+    pub(crate) fn end(&self) -> u64 {
+        self.origin + self.offset
+    }
+
+    #[inline(always)]
+    pub(crate) fn go_to(&mut self, end: u64) {
+        self.offset = end - self.origin;
+    }
+
+    /// The byte that the next unit starts in, and the bits of it that are written.
+    #[inline(always)]
+    fn next_byte(&self) -> (u64, u64) {
+        if S::PACKED { (self.offset / 8, self.offset % 8) } else { (self.offset, 0) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_window(&self) -> bool {
+        self.next_byte().0.saturating_add(WINDOW_BYTES as u64) <= self.room.len() as u64
+    }
+
+    /// A writer of the rest of the room, at the same position, if that has [`WINDOW_BYTES`].
+    #[inline(always)]
+    pub(crate) fn window(&mut self) -> Option<Writer<'_, S>> {
+        let ((byte, offset), end) = (self.next_byte(), self.end());
+        let room = self.room.get_mut(usize::try_from(byte).ok()?..)?;
+        (room.len() >= WINDOW_BYTES)
+            .then(|| Writer { origin: end - offset, ..Writer::resume(room, offset) })
+    }
+
+    /// Lends `write` a window though the room has none left, and keeps as much as fits.
+    #[inline(never)]
+    pub(crate) fn through_scratch(
+        &mut self,
+        write: &dyn Fn(&mut Writer<'_, S>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let ((byte, offset), mut scratch) = (self.next_byte(), [0; WINDOW_BYTES]);
+        let (origin, closed) = (self.end() - offset, self.closed);
+        let rest = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..));
+        let rest = rest.unwrap_or_default();
+        scratch[0] = rest.first().copied().unwrap_or(0);
+        let mut lent = Writer { origin, closed, ..Writer::resume(&mut scratch, offset) };
+        write(&mut lent)?;
+        let (end, closed, length) = (lent.end(), lent.closed, lent.byte_length() as usize);
+        rest.iter_mut().zip(scratch).take(length).for_each(|(place, byte)| *place = byte);
+        self.go_to(end);
+        self.closed = closed;
+        Ok(())
+    }
+
     /// Drops everything from `position` on.
     #[cold]
     pub(crate) fn rewind(&mut self, position: u64) {
-        self.offset = position.saturating_mul(S::UNIT_BYTES as u64);
+        self.go_to(position.saturating_mul(S::UNIT_BYTES as u64));
         if S::PACKED {
-            self.splice_bits(position, 0, padding(position, 8) as u32);
+            self.splice_bits(self.offset, 0, padding(position, 8) as u32);
         }
     }
 
@@ -166,13 +229,14 @@ impl<'b, S: Stream> Writer<'b, S> {
 
     /// A reader of what was written from `start` on, unless it did not fit.
     pub(crate) fn read_back(&self, start: u64) -> Option<Reader<'_, S>> {
-        let mut reader = Reader::new(self.room).split(self.position()).ok()?;
-        reader.skip(start).ok()?;
+        let origin = self.origin / S::UNIT_BYTES as u64;
+        let mut reader =
+            Reader::resume_at(self.room, origin).split(self.position() - origin).ok()?;
+        reader.skip(start - origin).ok()?;
         Some(reader)
     }
 
     /// [`write_bytes`](Self::write_bytes) of the runs joined.
-    #[inline]
     pub(crate) fn write_byte_runs(&mut self, runs: &[&[u8]]) {
         if S::PACKED {
             self.align(8);
