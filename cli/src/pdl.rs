@@ -4,20 +4,22 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{ArgMatches, Args, Subcommand, ValueEnum};
+use opcodec::command::files::{self, with_bytes};
+use opcodec::command::{FileFormat, Listing, Stats, counted};
 use opcodec::{Buffer, Encoder, Instruction};
 use opcodec_pdl::bytecode::{Op, Version};
 use opcodec_pdl::{Executor, Ir, Limits, Natives, Parts, Program};
-
-use crate::files;
-use crate::format::Format;
-use crate::stats::{Stats, counted};
 
 const MLIR_BYTECODE: &[u8] = b"ML\xefR";
 
 pub(crate) struct Pdl;
 
-impl Format for Pdl {
+impl FileFormat for Pdl {
+    fn name(&self) -> &'static str {
+        "pdl"
+    }
+
     fn title(&self) -> &'static str {
         "compiled PDL"
     }
@@ -45,11 +47,11 @@ impl Format for Pdl {
         Ok(stats)
     }
 
-    fn list(&self, bytes: &[u8], out: &mut dyn Write) -> Result<()> {
+    fn list(&self, bytes: &[u8], _: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
         Ok(write!(out, "{}", Program::from_bytes(bytes)?)?)
     }
 
-    fn convert(&self, bytes: &[u8]) -> Result<Vec<u8>> {
+    fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
         let program = Program::from_bytes(bytes)?;
         let encode = |code: &mut dyn Iterator<Item = (u32, Op<'_>)>| -> Result<Vec<u8>> {
             let mut encoder = Encoder::new(Buffer::new(), program.layout());
@@ -131,7 +133,7 @@ fn compile(file: &Path, output: &Path, llvm: Release) -> Result<()> {
     };
     let bytes =
         with_bytes(file, |bytes| Ok(Program::compile_for(text(bytes)?, version)?.to_bytes()?))?;
-    files::write(output, &bytes).with_context(|| format!("cannot write {}", files::name(output)))
+    files::write(output, &bytes)
 }
 
 fn rewrite(executor: &mut Executor<'_, Ir>, ir: &mut Ir, max_rewrites: Option<u64>) -> Result<()> {
@@ -182,13 +184,6 @@ fn program(bytes: &[u8]) -> Result<Program> {
     } else {
         Program::compile(text(bytes)?)?
     })
-}
-
-/// Reads a file and does `job`. An error names the file.
-fn with_bytes<T>(path: &Path, job: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let mut bytes = Vec::new();
-    let read = files::open(path).and_then(|input| files::read_rest(input, &mut bytes));
-    read.and_then(|()| job(&bytes)).with_context(|| files::input_name(path))
 }
 
 fn text(bytes: &[u8]) -> Result<&str> {

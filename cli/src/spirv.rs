@@ -3,15 +3,18 @@
 use std::io::Write;
 
 use anyhow::Result;
+use clap::ArgMatches;
+use opcodec::command::{FileFormat, Listing, Stats, counted};
 use opcodec::{Instruction, Value};
 use opcodec_spirv::{Header, Module, ModuleWriter};
 
-use crate::format::Format;
-use crate::stats::{Stats, counted};
-
 pub(crate) struct Spirv;
 
-impl Format for Spirv {
+impl FileFormat for Spirv {
+    fn name(&self) -> &'static str {
+        "spirv"
+    }
+
     fn title(&self) -> &'static str {
         "SPIR-V"
     }
@@ -38,13 +41,13 @@ impl Format for Spirv {
         Ok(stats)
     }
 
-    fn list(&self, bytes: &[u8], out: &mut dyn Write) -> Result<()> {
+    fn list(&self, bytes: &[u8], _: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
         let module = Module::new(bytes)?;
         writeln!(out, "{}", module.header())?;
         module.instructions().try_for_each(|op| Ok(writeln!(out, "{}", op?)?))
     }
 
-    fn convert(&self, bytes: &[u8]) -> Result<Vec<u8>> {
+    fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
         let module = Module::new(bytes)?;
         let mut writer = ModuleWriter::with_header(module.header());
         module.instructions().try_for_each(|op| writer.push(&op?))?;

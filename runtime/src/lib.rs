@@ -55,6 +55,8 @@ extern crate std;
 mod builder;
 mod checks;
 mod codec;
+#[cfg(feature = "command")]
+pub mod command;
 mod context;
 mod decoder;
 mod emit;

@@ -2,24 +2,30 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::format;
 use std::io::{self, Write};
+use std::prelude::rust_2024::*;
 
 use serde_json::{Map, Value, json};
 
 const BAR_COLUMNS: u64 = 30;
 
-#[derive(Default)]
-pub(crate) struct Stats {
-    pub(crate) format: &'static str,
-    pub(crate) by_name: BTreeMap<String, u64>,
+/// What `stats` prints.
+#[derive(Debug, Default)]
+pub struct Stats {
+    /// The format's name.
+    pub format: &'static str,
+    /// How often each instruction occurs.
+    pub by_name: BTreeMap<String, u64>,
     /// The instructions that are unknown, or hold something that is.
-    pub(crate) unknown: u64,
+    pub unknown: u64,
     /// What only this format reports.
-    pub(crate) extra: Map<String, Value>,
+    pub extra: Map<String, Value>,
 }
 
 impl Stats {
-    pub(crate) fn count(&mut self, name: &str) {
+    /// Counts one instruction.
+    pub fn count(&mut self, name: &str) {
         match self.by_name.get_mut(name) {
             Some(count) => *count += 1,
             None => drop(self.by_name.insert(name.to_owned(), 1)),
@@ -30,7 +36,7 @@ impl Stats {
         self.by_name.values().sum()
     }
 
-    pub(crate) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut object = self.extra.clone();
         let common = [
             ("format", json!(self.format)),
@@ -42,7 +48,7 @@ impl Stats {
         writeln!(out, "{:#}", Value::Object(object))
     }
 
-    pub(crate) fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
         let total = self.instructions();
         writeln!(
             out,
@@ -66,6 +72,6 @@ impl Stats {
 }
 
 /// `1 record`, `2 records`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

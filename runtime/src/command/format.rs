@@ -1,0 +1,65 @@
+//! What the command needs from a kind of file.
+
+use std::io::Write;
+use std::prelude::rust_2024::*;
+
+use anyhow::{Result, bail};
+use clap::ArgMatches;
+
+use super::Stats;
+
+/// A kind of file that a [`Tool`](super::Tool) works on: a container around instructions.
+///
+/// An error of any method is printed after the file's name, and makes the exit status 1.
+#[allow(unused_variables, reason = "the names document the parameters")]
+pub trait FileFormat {
+    /// The name on the command line, in lower case.
+    fn name(&self) -> &'static str;
+
+    /// The name in messages.
+    fn title(&self) -> &'static str;
+
+    /// Whether a file is in this format, by its first 16 bytes.
+    fn has_magic(&self, start: &[u8]) -> bool;
+
+    /// Adds this format's own flags to `dis`, `asm` or `convert`, whichever `subcommand` is.
+    ///
+    /// Giving one for a file of another format is an error.
+    fn add_flags(&self, subcommand: clap::Command) -> clap::Command {
+        subcommand
+    }
+
+    /// Decodes everything, and says how much that was: `12 instructions`.
+    fn check(&self, bytes: &[u8], strict: bool) -> Result<String>;
+
+    /// Counts the instructions.
+    fn stats(&self, bytes: &[u8]) -> Result<Stats>;
+
+    /// Writes the listing, up to the first error.
+    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()>;
+
+    /// Whether `text` looks like a listing of this format.
+    fn is_listing(&self, text: &[u8]) -> bool {
+        false
+    }
+
+    /// The file that a listing describes.
+    fn assemble(&self, text: &[u8], flags: &ArgMatches) -> Result<Vec<u8>> {
+        bail!("{} has no assembler", self.title())
+    }
+
+    /// Decodes to typed instructions, and encodes them again.
+    fn convert(&self, bytes: &[u8], flags: &ArgMatches) -> Result<Vec<u8>>;
+}
+
+/// How `dis` was asked to list a file.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Listing<'a> {
+    /// Whether each instruction shows its position.
+    pub offsets: bool,
+    /// Whether the text goes to a terminal.
+    pub to_terminal: bool,
+    /// All flags, those of [`FileFormat::add_flags`] among them.
+    pub flags: &'a ArgMatches,
+}
