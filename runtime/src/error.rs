@@ -128,6 +128,11 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "text")]
+    pub(crate) const fn without_position(self) -> Self {
+        Self { unit_bits: 0, ..self }
+    }
+
     pub(crate) const fn invalid(reason: &'static str) -> Self {
         Self::new(ErrorKind::Invalid { reason })
     }

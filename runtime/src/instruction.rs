@@ -117,6 +117,34 @@ pub trait Instruction<'a>: Value {
         crate::Builder::new()
     }
 
+    /// The listing of `bytes`, from the default context. A [`Listing`](crate::text::Listing) has
+    /// options, and an example.
+    ///
+    /// # Errors
+    ///
+    /// If an instruction does not decode.
+    #[cfg(feature = "text")]
+    fn disassemble(bytes: &[u8]) -> Result<alloc::string::String, Error>
+    where
+        Self: crate::InstructionSet<Start: Default>,
+    {
+        crate::text::Listing::new().list::<Self>(bytes)
+    }
+
+    /// The code that a listing stands for, from the default context. See [`text`](crate::text).
+    ///
+    /// # Errors
+    ///
+    /// The mistakes in the text, each with its line and column.
+    #[cfg(feature = "text")]
+    fn assemble(text: impl AsRef<[u8]>) -> Result<alloc::vec::Vec<u8>, crate::text::Diagnostics>
+    where
+        Self: crate::InstructionSet<Start: Default>,
+    {
+        let assembled = crate::text::assemble::<Self>(text.as_ref(), Default::default, &mut ());
+        assembled.map(|assembled| assembled.bytes)
+    }
+
     /// Encodes this instruction at the start of `room`, and returns the part that it took.
     ///
     /// # Errors

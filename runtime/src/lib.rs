@@ -41,6 +41,10 @@
 //! The crate is `no_std`. Without any feature it decodes, prints, and encodes into a fixed buffer.
 //! `alloc` adds [`Encoder`], [`Builder`], [`Buffer`], [`Owned`], and `Vec` and `String` operands. `std` (the
 //! default) adds the conversion of an [`Error`] to `std::io::Error`.
+//!
+//! The others add no generated code: `text` is the assembler and disassembler, `reflect` reads and
+//! changes operands by role, `arbitrary` and `serde` implement those crates' traits for [`Owned`],
+//! and `testing` property-tests a set.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -69,10 +73,17 @@ mod instruction;
 mod interpreter;
 mod list;
 mod numbering;
+#[cfg(feature = "reflect")]
+pub mod reflect;
 pub mod schema;
+mod set;
 mod stream;
 mod string;
 mod target;
+#[cfg(feature = "testing")]
+pub mod testing;
+#[cfg(feature = "text")]
+pub mod text;
 mod value;
 
 #[cfg(feature = "alloc")]
@@ -89,6 +100,7 @@ pub use instruction::{Dispatch, Instruction, StreamOf, VariantData};
 pub use interpreter::{Flow, Interpret, Interpreter, RunError, RunErrorKind};
 pub use list::{List, ListIter};
 pub use opcodec_macros::{Instruction, Operand};
+pub use set::InstructionSet;
 #[cfg(feature = "alloc")]
 pub use stream::Buffer;
 pub use stream::{
@@ -99,13 +111,11 @@ pub use string::Str;
 pub use target::{Abs, AnyTarget, FromEnd, FromStart, FromZero, Label, Origin, Place, Rel, Target};
 #[cfg(feature = "alloc")]
 pub use value::Owned;
-pub use value::{OperandVisitor, Reborrow, Scalar, Value};
+pub use value::{OperandVisitor, Reborrow, Scalar, Slot, Value};
 
 /// What generated code calls. It changes with the derives, and is no part of the public API.
 #[doc(hidden)]
 pub mod __private {
-    #[cfg(feature = "alloc")]
-    pub use crate::builder::Replay;
     pub use crate::checks::*;
     pub use crate::codec::composed::*;
     pub use crate::codec::runs::*;

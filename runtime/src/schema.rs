@@ -84,6 +84,30 @@ pub struct Variant {
     pub terminator: bool,
     /// Whether it is the catch-all for what no other variant describes.
     pub unknown: bool,
+    /// The text of its operands, if `#[op(text = "...")]` gives one.
+    pub template: Option<&'static [Piece]>,
+}
+
+/// A part of a [`Variant`]'s template.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Piece {
+    /// Text that stands as it is.
+    Text(&'static str),
+    /// The field at this index.
+    Field(u16),
+}
+
+/// How the integers of a [`Field`] are printed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Spelling {
+    /// `255`
+    #[default]
+    Plain,
+    /// `0xff`
+    Hex,
+    /// A list of them is a string: `"abc"`.
+    Quoted,
 }
 
 /// The numbers that a [`Variant`] has in some versions of its set.
@@ -110,6 +134,8 @@ pub struct Field {
     pub bit: Option<u8>,
     /// Other names for it.
     pub aliases: &'static [&'static str],
+    /// How its integers are printed.
+    pub spelling: Spelling,
     declared_role: Option<Role>,
 }
 
@@ -196,6 +222,26 @@ impl Kind {
         }
     }
 
+    /// Whether it is an integer, alone or inside newtypes.
+    pub const fn is_integer(self) -> bool {
+        match self.inside_newtype() {
+            Some(inner) => inner.is_integer(),
+            None => matches!(self, Self::Unsigned { .. } | Self::Signed { .. }),
+        }
+    }
+
+    #[inline]
+    pub(crate) const fn inside_newtype(self) -> Option<Self> {
+        match self {
+            Self::Derived(Schema {
+                class: Class::Group { .. },
+                variants: [Variant { fields: [only], .. }],
+                ..
+            }) => Some(only.kind),
+            _ => None,
+        }
+    }
+
     /// The role that a newtype gives its value, wherever it is used.
     const fn role(self) -> Option<Role> {
         match self {
@@ -229,7 +275,12 @@ impl Field {
         kind: Kind,
         declared_role: Option<Role>,
     ) -> Self {
-        Self { name, doc, kind, bit: None, aliases: &[], declared_role }
+        Self { name, doc, kind, bit: None, aliases: &[], spelling: Spelling::Plain, declared_role }
+    }
+
+    #[doc(hidden)]
+    pub const fn __spelled(self, spelling: Spelling) -> Self {
+        Self { spelling, ..self }
     }
 
     #[doc(hidden)]
@@ -258,7 +309,21 @@ impl Variant {
         fields: &'static [Field],
         encodings: &'static [Encoding],
     ) -> Self {
-        Self { name, doc, fields, encodings, aliases: &[], terminator: false, unknown: false }
+        Self {
+            name,
+            doc,
+            fields,
+            encodings,
+            aliases: &[],
+            terminator: false,
+            unknown: false,
+            template: None,
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn __template(self, pieces: &'static [Piece]) -> Self {
+        Self { template: Some(pieces), ..self }
     }
 
     #[doc(hidden)]

@@ -12,6 +12,9 @@ mod context {}
 #[doc = include_str!("../../docs/labels.md")]
 mod labels {}
 
+#[doc = include_str!("../../docs/text.md")]
+mod text {}
+
 #[doc = include_str!("../../docs/spirv.md")]
 mod spirv {}
 

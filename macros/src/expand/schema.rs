@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 
 use super::checks;
 use super::scope::{Header, Scope};
-use crate::model::{Class, Encoding, Field, Variant};
+use crate::model::{Class, Encoding, Field, Piece, Variant};
 
 /// Defines `Self::__OPCODEC_SCHEMA`, and with it the checks that need the type checker.
 pub(super) fn define(scope: &Scope) -> TokenStream {
@@ -61,7 +61,14 @@ fn schema(scope: &Scope, lists: &mut FieldLists) -> TokenStream {
 fn variant(variant: &Variant, fields: TokenStream) -> TokenStream {
     let Variant { name, doc, aliases, terminator, unknown, .. } = variant;
     let encodings = variant.encodings.iter().map(encoding);
-    let plain = quote!(__Variant::__new(#name, #doc, #fields, &[#(#encodings),*]));
+    let template = variant.template.iter().map(|pieces| {
+        let pieces = pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => quote!(Text(#text)),
+            Piece::Field(index) => quote!(Field(#index)),
+        });
+        quote!(.__template(&[#(__rt::schema::Piece::#pieces),*]))
+    });
+    let plain = quote!(__Variant::__new(#name, #doc, #fields, &[#(#encodings),*]) #(#template)*);
     if aliases.is_empty() && !terminator && !unknown {
         return plain;
     }
@@ -86,7 +93,11 @@ fn field(scope: &Scope, field: &Field) -> TokenStream {
         quote!(__p::Some(__rt::schema::Role::#role))
     });
     let flag = field.bit.map(|bit| quote!(.__flag(#bit, &[#(#aliases),*])));
-    quote!(__Field::__new(#name, #doc, <#ty as __rt::Value>::KIND, #role) #flag)
+    let spelling = field.spelling.map(|spelling| {
+        let spelling = format_ident!("{spelling}");
+        quote!(.__spelled(__rt::schema::Spelling::#spelling))
+    });
+    quote!(__Field::__new(#name, #doc, <#ty as __rt::Value>::KIND, #role) #flag #spelling)
 }
 
 /// Lists of fields, each defined once for all the variants that have it.
@@ -102,8 +113,8 @@ impl FieldLists {
         if scope.is_generic() || fields.is_empty() {
             return quote!(&[#(#each),*]);
         }
-        let describe = |Field { name, doc, ty, role, .. }: &Field| {
-            format!("{name} {doc:?} {} {role:?};", quote!(#ty))
+        let describe = |Field { name, doc, ty, role, spelling, .. }: &Field| {
+            format!("{name} {doc:?} {} {role:?} {spelling:?};", quote!(#ty))
         };
         let fresh = self.indices.len();
         let index = *self.indices.entry(fields.iter().map(describe).collect()).or_insert(fresh);

@@ -17,6 +17,7 @@ pub(crate) struct Field<'a> {
     pub(crate) aliases: Vec<&'a str>,
     pub(crate) doc: &'a str,
     pub(crate) role: Option<&'static str>,
+    pub(crate) spelling: Option<&'static str>,
     /// The bit of a mask's flag.
     pub(crate) bit: Option<u8>,
     /// The token that decides the bit.
@@ -132,6 +133,7 @@ pub(super) fn lower<'a>(
             aliases: attrs.alias.iter().map(|alias| alias.as_str()).collect(),
             doc: &field.doc,
             role: roles.into_iter().find(|(flag, _)| flag.is_present()).map(|(_, role)| role),
+            spelling: super::template::spelling(field, errors),
             bit,
             bit_span: bit_span(field),
             source,

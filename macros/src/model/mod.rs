@@ -5,6 +5,7 @@ mod names;
 mod numbering;
 mod shape;
 mod snippet;
+mod template;
 
 use darling::util::Flag;
 use proc_macro2::Ident;
@@ -16,6 +17,7 @@ pub(crate) use self::field::{Element, Field, Fold, Length, Presence, Source, Sto
 pub(crate) use self::numbering::Encoding;
 pub(crate) use self::shape::Shape;
 pub(crate) use self::snippet::Snippet;
+pub(crate) use self::template::Piece;
 use crate::errors::Errors;
 use crate::parse::{self, Alias, Derive, Input};
 
@@ -67,6 +69,7 @@ pub(crate) struct Variant<'a> {
     pub(crate) fallback: bool,
     pub(crate) data: Option<&'a Expr>,
     pub(crate) then: Option<Snippet<'a>>,
+    pub(crate) template: Option<Vec<Piece>>,
     pub(crate) fields: Vec<Field<'a>>,
 }
 
@@ -179,6 +182,7 @@ fn variant<'a>(input: &Input, source: &'a parse::Variant, errors: &mut Errors) -
         unknown: attrs.unknown.is_present(),
         data: attrs.data.as_deref(),
         fallback: attrs.fallback.is_present(),
+        template: template::lower(input, source, errors),
         fields: field::lower(input, source, errors),
         then: attrs.then.as_deref().map(|expr| Snippet::new(expr, &source.fields, all, errors)),
     }

@@ -11,7 +11,7 @@ use syn::{Expr, Meta, Token, Type};
 
 use super::Keys;
 use super::split::Entry;
-use super::values::{Alias, Key, Numbers};
+use super::values::{Alias, Key, Numbers, Template};
 use crate::errors::Errors;
 
 #[derive(Default, FromMeta)]
@@ -53,6 +53,7 @@ pub(crate) struct VariantAttrs {
     pub(crate) unknown: Flag,
     pub(crate) fallback: Flag,
     pub(crate) data: Option<Key<Expr>>,
+    pub(crate) text: Option<Key<Template>>,
 }
 
 pub(crate) struct EncodingAttrs {
@@ -102,6 +103,8 @@ pub(crate) struct FieldAttrs {
     pub(crate) type_: Flag,
     pub(crate) target: Flag,
     pub(crate) name: Option<Key<String>>,
+    pub(crate) hex: Flag,
+    pub(crate) quoted: Flag,
     pub(crate) bit: Option<Key<u64>>,
     #[darling(multiple)]
     pub(crate) alias: Vec<Key<String>>,
@@ -109,7 +112,7 @@ pub(crate) struct FieldAttrs {
 }
 
 const FLAGS: &str = "own_display no_builder no_handler terminator unknown fallback whole nested rest \
-     escape def use type target";
+     escape def use type target hex quoted";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Level {
@@ -130,11 +133,11 @@ impl Level {
                  syntax own_display select tag mask prefix with data crate"
             }
             Self::Variant => {
-                "code name alias versions encoding terminator then unknown fallback data"
+                "code name alias versions encoding terminator then unknown fallback data text"
             }
             Self::Field => {
                 "with whole nested count len rest each context when fold escape def use type target \
-                 name bit alias unknown"
+                 name hex quoted bit alias unknown"
             }
         };
         keys.split(' ')

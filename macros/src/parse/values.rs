@@ -92,6 +92,20 @@ impl FromValue for String {
     }
 }
 
+/// Text with `{field}` in it.
+pub(crate) struct Template(pub(crate) String);
+
+impl FromValue for Template {
+    const EXAMPLE: &'static str = "\"{offset}({base})\"";
+
+    fn from_value(value: &Expr) -> Result<Self> {
+        match value {
+            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Ok(Self(text.value())),
+            _ => Err(Error::new_spanned(value, "expected text in quotes")),
+        }
+    }
+}
+
 impl FromValue for u64 {
     const EXAMPLE: &'static str = "1";
 

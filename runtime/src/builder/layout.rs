@@ -3,11 +3,12 @@
 
 use alloc::vec::Vec;
 
-use super::{Binding, Builder, Built, Draft, Replay};
+use super::{Binding, Builder, Built, Draft};
 use crate::encoder::Encoder;
 use crate::error::{Error, ErrorKind};
 use crate::format::Format;
-use crate::stream::{Buffer, Reader};
+use crate::set::InstructionSet;
+use crate::stream::{Buffer, Reader, Stream};
 use crate::target::Place;
 use crate::value::{LabelUse, Stored};
 
@@ -20,32 +21,47 @@ const STRAY: Error = Error::invalid("a label of another builder is used here");
 /// An error, with the index of its instruction.
 type Failure = (usize, Error);
 
+/// Why the code cannot be laid out.
+pub(crate) struct Failures {
+    pub(crate) first: Failure,
+    #[cfg_attr(not(feature = "text"), allow(dead_code, reason = "only an assembler shows them"))]
+    pub(crate) others: Vec<Failure>,
+}
+
 /// One encoding of the whole code.
 struct Pass {
     bytes: Vec<u8>,
     /// Where each instruction starts, and then the end.
     starts: Vec<u64>,
-    /// The first label that could not be stored. It may fit once the positions are right.
-    misfit: Option<Failure>,
+    /// The instructions that could not be encoded, and so take no room.
+    refused: Vec<Failure>,
+    /// The labels that could not be stored. They may fit once the positions are right.
+    misfits: Vec<Failure>,
 }
 
-impl<I: Replay> Builder<I> {
-    pub(crate) fn lay_out(mut self, context: impl Fn() -> I::Start) -> Result<Built, Failure> {
-        let mut pass = self.encode(context(), &[])?;
+impl<I: InstructionSet> Builder<I> {
+    pub(crate) fn lay_out(mut self, context: impl Fn() -> I::Start) -> Result<Built, Failures> {
+        let mut pass = self.encode(context(), &[]);
         let mut is_settled = self.draft.recorder.label_uses.is_empty();
         for _ in 1..MOST_PASSES {
             if is_settled {
                 break;
             }
-            let earlier = pass.starts;
-            pass = self.encode(context(), &earlier)?;
-            is_settled = pass.starts == earlier;
+            let (earlier, was_refused) = (pass.starts, !pass.refused.is_empty());
+            pass = self.encode(context(), &earlier);
+            is_settled = pass.starts == earlier || (was_refused && !pass.refused.is_empty());
+            if !was_refused && !pass.refused.is_empty() {
+                break;
+            }
         }
-        if !is_settled {
-            return Err((0, Error::invalid("the branches' sizes do not settle in 100 passes")));
-        }
-        if let Some((index, error)) = pass.misfit.or_else(|| self.draft.bad_binding()) {
-            return Err((index, self.locate(error, index, &pass.starts)));
+        let unsettled = Error::invalid("the branches' sizes do not settle in 100 passes");
+        let unsettled = (!is_settled && pass.refused.is_empty()).then_some((0, unsettled));
+        let misfits = pass.misfits.into_iter().chain(self.draft.bad_binding());
+        let located =
+            misfits.map(|(index, error)| (index, self.locate(error, index, &pass.starts)));
+        let mut failures = pass.refused.into_iter().chain(unsettled).chain(located);
+        if let Some(first) = failures.next() {
+            return Err(Failures { first, others: failures.collect() });
         }
         let position = |binding: &Binding| match *binding {
             Binding::Once(index) => pass.starts.get(index).copied(),
@@ -56,16 +72,30 @@ impl<I: Replay> Builder<I> {
     }
 
     /// Encodes with the labels where the `earlier` pass left them. The first pass stores zeros.
-    fn encode(&mut self, context: I::Start, earlier: &[u64]) -> Result<Pass, Failure> {
-        let misfit = self.draft.fill_labels(earlier);
+    fn encode(&mut self, context: I::Start, earlier: &[u64]) -> Pass {
+        let (misfits, mut refused) = (self.draft.fill_labels(earlier), Vec::new());
         let mut encoder = Encoder::new(Buffer::new(), context);
         let mut starts = Vec::with_capacity(self.draft.ends.len() + 1);
         for index in 0..self.draft.ends.len() {
             starts.push(encoder.buffer().position());
-            I::replay(self.draft.recording(index), &mut encoder).map_err(|error| (index, error))?;
+            refused.extend(self.replay(index, &mut encoder).err().map(|error| (index, error)));
         }
         starts.push(encoder.buffer().position());
-        Ok(Pass { bytes: encoder.into_bytes(), starts, misfit })
+        Pass { bytes: encoder.into_bytes(), starts, refused, misfits }
+    }
+
+    fn replay(&self, index: usize, encoder: &mut Encoder<I::Frame, I::Start>) -> Result<(), Error> {
+        let mut recording = self.draft.recording(index);
+        if self.draft.raw.binary_search(&index).is_err() {
+            let op = I::__rebuild_op(&mut recording);
+            return encoder.push(&op.ok_or(Error::invalid("a list has 2^32 elements or more"))?);
+        }
+        let (mut units, bits) = (Buffer::new(), <I::Frame as Format>::Stream::UNIT_BITS);
+        for _ in 0..recording.unsigned().unwrap_or(0) {
+            let unit = recording.unsigned().unwrap_or(0);
+            units.append(|writer| writer.write(unit, bits))?;
+        }
+        encoder.push_units::<I::Op<'_>>(units.reader())
     }
 
     fn locate(&self, error: Error, index: usize, starts: &[u64]) -> Error {
@@ -84,20 +114,20 @@ impl Draft {
         Stored(Reader::new(bytes.unwrap_or_default()))
     }
 
-    /// Puts a number in place of each label, or zero if it has none, and gives the first such.
-    fn fill_labels(&mut self, starts: &[u64]) -> Option<Failure> {
-        let (mut index, mut misfit) = (0, None);
+    /// Puts a number in place of each label, or zero if it has none, and gives all such.
+    fn fill_labels(&mut self, starts: &[u64]) -> Vec<Failure> {
+        let (mut index, mut misfits) = (0, Vec::new());
         for used in &self.recorder.label_uses {
             while self.ends.get(index).is_some_and(|&end| end <= used.byte_offset) {
                 index += 1;
             }
             let number = self.number_for(used, index, starts).unwrap_or_else(|error| {
-                misfit.get_or_insert((index, error.__in_operand(used.operand)));
+                misfits.push((index, error.__in_operand(used.operand)));
                 0
             });
             used.fill(&mut self.recorder.bytes, number);
         }
-        misfit
+        misfits
     }
 
     fn number_for(&self, used: &LabelUse, index: usize, starts: &[u64]) -> Result<i128, Error> {

@@ -7,12 +7,10 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use crate::emit::Emit;
-use crate::encoder::Encoder;
 use crate::error::Error;
-use crate::format::Format;
-use crate::instruction::Instruction;
+use crate::set::InstructionSet;
 use crate::target::Label;
-use crate::value::{Reborrow, Recorder, Stored, Value};
+use crate::value::{Reborrow, Recorder, Value};
 
 /// Collects instructions of the set `I`, and turns their labels into numbers at the end.
 ///
@@ -58,6 +56,8 @@ struct Draft {
     bindings: Vec<Binding>,
     /// The instruction before which another builder's label was first bound.
     stray_binding: Option<usize>,
+    /// The indices of the recordings that are units of the stream, and no instruction.
+    raw: Vec<usize>,
 }
 
 /// The index of the instruction that a label stands before.
@@ -82,16 +82,27 @@ fn fresh_id() -> u32 {
 
 impl<I> Builder<I> {
     pub(crate) fn new() -> Self {
-        let (recorder, ends, bindings) = Default::default();
-        let draft = Draft { id: fresh_id(), recorder, ends, bindings, stray_binding: None };
+        let (recorder, ends, bindings, raw) = Default::default();
+        let draft = Draft { id: fresh_id(), recorder, ends, bindings, stray_binding: None, raw };
         Self { draft, set: PhantomData }
     }
 
     /// Appends an instruction that is already made.
     pub fn emit(&mut self, op: &(impl Value + Reborrow<At<'static> = I>)) -> &mut Self {
+        self.record(op)
+    }
+
+    pub(crate) fn record(&mut self, op: &impl Value) -> &mut Self {
         self.draft.recorder.record(op);
         self.draft.ends.push(self.draft.recorder.bytes.len());
         self
+    }
+
+    /// Appends units as they are. If they are an instruction, it still updates the context.
+    #[cfg(feature = "text")]
+    pub(crate) fn record_units(&mut self, units: &Vec<u64>) {
+        self.draft.raw.push(self.draft.ends.len());
+        self.record(units);
     }
 
     /// A label to [bind](Self::bind_label) later.
@@ -126,7 +137,7 @@ impl<I> Builder<I> {
     }
 }
 
-impl<I: Replay> Builder<I> {
+impl<I: InstructionSet> Builder<I> {
     /// Encodes the instructions, starting in the default context.
     ///
     /// # Errors
@@ -136,7 +147,7 @@ impl<I: Replay> Builder<I> {
     where
         I::Start: Default,
     {
-        Ok(self.lay_out(Default::default).map_err(|(_, error)| error)?.into_bytes())
+        Ok(self.lay_out(Default::default).map_err(|failures| failures.first.1)?.into_bytes())
     }
 
     /// Encodes the instructions, starting in the context `cx`, and tells where the labels fell.
@@ -149,7 +160,7 @@ impl<I: Replay> Builder<I> {
     where
         I::Start: Clone,
     {
-        self.lay_out(|| cx.clone()).map_err(|(_, error)| error)
+        self.lay_out(|| cx.clone()).map_err(|failures| failures.first.1)
     }
 }
 
@@ -199,42 +210,5 @@ impl Built {
     /// The code. A bit stream's last byte is padded with zeros.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
-    }
-}
-
-/// A set whose recorded instructions can be encoded, whatever they borrow from.
-#[diagnostic::on_unimplemented(
-    message = "a builder cannot encode `{Self}`",
-    note = "its context and its type arguments must borrow nothing"
-)]
-pub trait Replay {
-    /// The set's format.
-    type Frame: Format;
-    /// The set's context.
-    type Start;
-
-    /// The set's schema.
-    const SET: &'static crate::schema::Schema;
-
-    /// Rebuilds an instruction and appends it.
-    fn replay(
-        recording: Stored<'_>,
-        encoder: &mut Encoder<Self::Frame, Self::Start>,
-    ) -> Result<(), Error>;
-}
-
-impl<I, F: Format, C> Replay for I
-where
-    I: Reborrow + Instruction<'static, Format = F, Context = C>,
-    for<'x> I::At<'x>: Instruction<'x, Format = F, Context = C>,
-{
-    type Frame = F;
-    type Start = C;
-
-    const SET: &'static crate::schema::Schema = I::SCHEMA;
-
-    fn replay(mut recording: Stored<'_>, encoder: &mut Encoder<F, C>) -> Result<(), Error> {
-        let op = I::__rebuild(&mut recording);
-        encoder.push(&op.ok_or(Error::invalid("a list has 2^32 elements or more"))?)
     }
 }

@@ -104,6 +104,10 @@ impl<S: Stream> Buffer<S> {
         self.grow(needed.max(self.bytes.len()) as u64)
     }
 
+    pub(crate) fn append_units(&mut self, units: Reader<'_, S>) -> Result<(), Error> {
+        self.append(|writer| units.units().try_for_each(|unit| writer.write(unit, S::UNIT_BITS)))
+    }
+
     /// What is written. A bit stream's last byte is padded with zeros.
     pub fn as_bytes(&self) -> &[u8] {
         self.bytes.get(..self.byte_length()).unwrap_or_default()
@@ -140,6 +144,13 @@ impl<S: Stream> Buffer<S> {
         reserved.map_err(|_| ErrorKind::BufferTooSmall { needed })?;
         self.bytes.resize(self.bytes.capacity().min(length + ROOM_STEP), 0);
         Ok(())
+    }
+}
+
+impl<S: Stream> Reader<'_, S> {
+    /// Each unit that remains.
+    pub(crate) fn units(mut self) -> impl Iterator<Item = u64> {
+        core::iter::from_fn(move || self.read(S::UNIT_BITS).ok())
     }
 }
 

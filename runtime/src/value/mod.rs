@@ -1,11 +1,13 @@
 //! Looking at any instruction or operand without matching on its variants.
 
-mod display;
+pub(crate) mod display;
 #[cfg(feature = "alloc")]
 mod owned;
 mod reborrow;
 #[cfg(feature = "alloc")]
 mod recorder;
+mod slot;
+pub(crate) mod spelling;
 mod standard;
 
 use core::borrow::Borrow;
@@ -17,6 +19,8 @@ pub(crate) use reborrow::try_array;
 pub use reborrow::{Reborrow, Stored};
 #[cfg(feature = "alloc")]
 pub(crate) use recorder::{LabelUse, Recorder};
+pub use slot::Slot;
+pub(crate) use slot::integer_in;
 
 use crate::schema::{Field, Kind, Schema, Variant};
 use crate::string::Str;
@@ -187,11 +191,11 @@ impl OperandVisitor for FindUnknown {
 }
 
 /// The flags of a mask, each with its bit.
-fn flags_of(mask: &'static Schema) -> impl Iterator<Item = (&'static Field, u64)> {
+pub(crate) fn flags_of(mask: &'static Schema) -> impl Iterator<Item = (&'static Field, u64)> {
     variant_at(mask, 0).fields.iter().filter_map(|field| Some((field, 1 << field.bit?)))
 }
 
-fn unknown_bits(mask: &'static Schema, bits: u64) -> u64 {
+pub(crate) fn unknown_bits(mask: &'static Schema, bits: u64) -> u64 {
     flags_of(mask).fold(bits, |bits, (_, bit)| bits & !bit)
 }
 

@@ -50,6 +50,18 @@ impl<T: Reborrow> Owned<T> {
     }
 }
 
+#[cfg(any(feature = "arbitrary", feature = "serde"))]
+impl<T> Owned<T> {
+    pub(crate) fn from_recording(recording: Box<[u8]>) -> Self {
+        Self { recording, value: PhantomData }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn stored(&self) -> Stored<'_> {
+        Stored(Reader::new(&self.recording))
+    }
+}
+
 impl<T> Clone for Owned<T> {
     fn clone(&self) -> Self {
         Self { recording: self.recording.clone(), value: PhantomData }

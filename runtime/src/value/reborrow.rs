@@ -33,6 +33,7 @@ pub trait Reborrow {
 }
 
 /// What an `Owned` recorded: each call of its visitor, with numbers in LEB128.
+#[derive(Clone)]
 pub struct Stored<'a>(pub(crate) Reader<'a, Bytes>);
 
 impl<'a> Stored<'a> {
@@ -41,7 +42,7 @@ impl<'a> Stored<'a> {
         self.0.read_vbr(8).ok()
     }
 
-    fn bytes(&mut self) -> Option<&'a [u8]> {
+    pub(crate) fn bytes(&mut self) -> Option<&'a [u8]> {
         let length = self.unsigned()?;
         self.0.read_bytes(length).ok()
     }

@@ -55,7 +55,7 @@ impl Recorder {
     }
 
     #[inline]
-    fn number(&mut self, mut number: u64) -> Result<(), Infallible> {
+    pub(crate) fn number(&mut self, mut number: u64) -> Result<(), Infallible> {
         while number >= 0x80 {
             self.bytes.push(number as u8 | 0x80);
             number >>= 7;
@@ -64,7 +64,7 @@ impl Recorder {
         Ok(())
     }
 
-    fn byte_string(&mut self, bytes: &[u8]) -> Result<(), Infallible> {
+    pub(crate) fn byte_string(&mut self, bytes: &[u8]) -> Result<(), Infallible> {
         self.number(bytes.len() as u64)?;
         self.bytes.extend_from_slice(bytes);
         Ok(())

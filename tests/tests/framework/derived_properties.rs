@@ -92,6 +92,11 @@ macro_rules! for_formats {
             }
 
             #[test]
+            fn the_ready_made_property_test_passes() {
+                assert_eq!(opcodec::testing::check::<Op>().missed, [""; 0]);
+            }
+
+            #[test]
             fn damaged_input_is_an_error_or_a_value_that_round_trips() {
                 let (rng, mut survivors) = (&mut Rng::with_seed(3), 0);
                 for _ in 0..5000 {

@@ -37,7 +37,7 @@ where
 pub(crate) fn refusal<'a, I: Instruction<'a, Context: Default>>(op: I) -> ErrorKind {
     let mut encoder = Encoder::default();
     let error = encoder.push(&op).unwrap_err();
-    assert_eq!(encoder.into_bytes(), []);
+    assert_eq!(encoder.into_bytes(), b"");
     error.kind()
 }
 

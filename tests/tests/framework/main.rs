@@ -3,6 +3,7 @@
 #[macro_use]
 mod expect;
 
+mod assembler;
 mod catch_all;
 mod context;
 mod derived_properties;
@@ -14,6 +15,7 @@ mod labels;
 mod large_set;
 mod numbering;
 mod operands;
+mod reflection;
 mod reported_faults;
 mod schema;
 mod stream_properties;

@@ -1,0 +1,92 @@
+//! The keys that change how operands are written in text.
+
+use syn::Member;
+use syn::ext::IdentExt;
+
+use crate::errors::Errors;
+use crate::parse::{Derive, Field, Input, Variant};
+use crate::types::{inside_option, is_primitive};
+
+pub(crate) enum Piece {
+    Text(String),
+    Field(u16),
+}
+
+pub(super) fn lower(input: &Input, variant: &Variant, errors: &mut Errors) -> Option<Vec<Piece>> {
+    let template = variant.attrs.text.as_ref()?;
+    let names: Vec<_> = variant.fields.iter().map(name_of).collect();
+    let outcome = match &template.0 {
+        _ if input.is_mask() => Err("a mask is printed as its flags; remove `text`".to_owned()),
+        _ if input.attrs.prefix.is_some() => {
+            Err("`text` cannot be used with `prefix`; start the text with the prefix".to_owned())
+        }
+        text if text.contains(|c: char| c == ';' || c == '"' || c.is_control()) => {
+            Err("a line of a listing cannot hold this; remove `;`, `\"` and control characters"
+                .into())
+        }
+        text if text.trim().is_empty() && input.derive == Derive::Operand => {
+            Err("an operand needs some text; write it here, or remove `text`".to_owned())
+        }
+        text => pieces(text, &names).and_then(|pieces| check(pieces, &names)),
+    };
+    outcome.map_err(|message| errors.at(template.span, message)).ok()
+}
+
+fn name_of(field: &Field) -> String {
+    match &field.member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+fn pieces(mut rest: &str, names: &[String]) -> Result<Vec<Piece>, String> {
+    let (mut pieces, mut text) = (Vec::new(), String::new());
+    while let Some(brace) = rest.find(['{', '}']) {
+        text.push_str(&rest[..brace]);
+        rest = &rest[brace..];
+        if rest.starts_with("{{") || rest.starts_with("}}") {
+            text.push_str(&rest[..1]);
+            rest = &rest[2..];
+            continue;
+        }
+        let field = rest.strip_prefix('{').and_then(|inside| inside.split_once('}'));
+        let (name, after) =
+            field.ok_or("a brace has no partner; write `{{` or `}}` for the brace itself")?;
+        let index = names.iter().position(|known| known == name).ok_or_else(|| match names {
+            [] => format!("there is no field `{name}`; remove it"),
+            _ => format!("there is no field `{name}`; use `{}`", names.join("`, `")),
+        })?;
+        pieces.extend((!text.is_empty()).then(|| Piece::Text(std::mem::take(&mut text))));
+        pieces.push(Piece::Field(index as u16));
+        rest = after;
+    }
+    text.push_str(rest);
+    pieces.extend((!text.is_empty()).then_some(Piece::Text(text)));
+    Ok(pieces)
+}
+
+/// The assembler must find each field exactly once.
+fn check(pieces: Vec<Piece>, names: &[String]) -> Result<Vec<Piece>, String> {
+    let mut counts = vec![0; names.len()];
+    for piece in &pieces {
+        if let Piece::Field(index) = piece {
+            counts[usize::from(*index)] += 1;
+        }
+    }
+    match names.iter().zip(counts).find(|(_, count)| *count != 1) {
+        Some((name, 0)) => Err(format!("the text must show every field; add `{{{name}}}`")),
+        Some((name, _)) => Err(format!("the text shows `{name}` more than once; remove one")),
+        None => Ok(pieces),
+    }
+}
+
+pub(super) fn spelling(field: &Field, errors: &mut Errors) -> Option<&'static str> {
+    let (hex, quoted) = (field.attrs.hex, field.attrs.quoted);
+    if quoted.is_present() && hex.is_present() {
+        errors.at(quoted.span(), "`quoted` cannot be used with `hex`; remove one");
+    } else if quoted.is_present() && is_primitive(inside_option(field.ty).unwrap_or(field.ty)) {
+        errors
+            .at(quoted.span(), "`quoted` is for a list of integers; remove it, or change the type");
+    }
+    quoted.is_present().then_some("Quoted").or(hex.is_present().then_some("Hex"))
+}

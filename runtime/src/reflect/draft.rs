@@ -1,0 +1,279 @@
+//! A value, built from its parts as the schema asks for them.
+
+use core::fmt;
+
+use crate::error::{Error, ErrorKind};
+use crate::schema::{Class, Field, Kind, Schema, Variant};
+use crate::stream::{Reader, out_of_range};
+use crate::value::{Reborrow, Recorder, Scalar, Stored, Value, unknown_bits, variant_at};
+
+/// Gives the parts of a value, in the order in which a visitor would see them. See [`Draft`].
+#[allow(unused_variables, reason = "the names document the parameters")]
+pub trait OperandSource {
+    /// What stops the building. Every method can return it.
+    type Error: From<Error>;
+
+    /// A number, string or the like, of this `kind`. For a branch target, it is the stored number.
+    fn scalar(&mut self, kind: Kind) -> Result<Scalar<'_>, Self::Error>;
+
+    /// Starts a derived value, and gives the index of its variant. That of a struct is 0.
+    fn enter(&mut self, schema: &'static Schema) -> Result<usize, Self::Error>;
+
+    /// All the bits of the mask just entered. The parameters of those that are set follow as fields.
+    fn flags(&mut self, schema: &'static Schema) -> Result<u64, Self::Error>;
+
+    /// Whether the `Option` or list of this `kind` has a value after the first `taken`.
+    fn has_more(&mut self, kind: Kind, taken: usize) -> Result<bool, Self::Error>;
+
+    /// Says that the parts of this field come next.
+    #[inline]
+    fn field(&mut self, field: &'static Field) {}
+}
+
+/// Builds typed values, and is where their lists and strings live. Use one for many values.
+///
+/// ```
+/// use opcodec::reflect::{Draft, OperandSource};
+/// use opcodec::schema::{Kind, Schema};
+/// use opcodec::{Bytes, Error, Instruction, List, Scalar};
+///
+/// #[derive(Instruction)]
+/// #[op(format = Bytes)]
+/// struct Call<'a> { callee: u16, #[op(count = u8)] args: List<'a, u8> }
+///
+/// struct Count(u64);
+///
+/// impl OperandSource for Count {
+///     type Error = Error;
+///
+///     fn scalar(&mut self, _: Kind) -> Result<Scalar<'_>, Error> {
+///         self.0 += 1;
+///         Ok(Scalar::Unsigned(self.0))
+///     }
+///
+///     fn enter(&mut self, _: &'static Schema) -> Result<usize, Error> { Ok(0) }
+///     fn flags(&mut self, _: &'static Schema) -> Result<u64, Error> { Ok(0) }
+///     fn has_more(&mut self, _: Kind, taken: usize) -> Result<bool, Error> { Ok(taken < 2) }
+/// }
+///
+/// let mut draft = Draft::new();
+/// assert_eq!(draft.build::<Call, _>(&mut Count(0))?.to_string(), "Call 1, [2, 3]");
+/// assert!(draft.build::<Call, _>(&mut Count(254)).is_err());
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Default)]
+pub struct Draft {
+    /// Holds what it would after a visit of the value.
+    pub(crate) recorder: Recorder,
+}
+
+const OTHER_KIND: Error = Error::invalid("the operand is of another kind");
+
+impl Draft {
+    /// An empty draft.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The value whose parts `source` gives.
+    ///
+    /// # Errors
+    ///
+    /// The source's error, or one for a part that its type cannot hold.
+    pub fn build<T: Value + Reborrow, S: OperandSource>(
+        &mut self,
+        source: &mut S,
+    ) -> Result<T::At<'_>, S::Error> {
+        self.recorder.bytes.clear();
+        self.fill(T::KIND, source)?;
+        Ok(self.finish::<T>()?)
+    }
+
+    /// The last value that was built, in memory of its own.
+    #[cfg(any(feature = "arbitrary", feature = "serde"))]
+    pub(crate) fn into_owned<T: Reborrow>(self) -> Result<crate::Owned<T>, Error> {
+        self.finish::<T>()?;
+        Ok(crate::Owned::from_recording(self.recorder.bytes.into()))
+    }
+
+    pub(crate) fn finish<T: Reborrow>(&self) -> Result<T::At<'_>, Error> {
+        self.finish_with(T::__rebuild)
+    }
+
+    #[inline]
+    pub(crate) fn finish_with<'d, T>(
+        &'d self,
+        rebuild: impl FnOnce(&mut Stored<'d>) -> Option<T>,
+    ) -> Result<T, Error> {
+        let reason = "an operand's type cannot hold its value: a string is not UTF-8, say";
+        rebuild(&mut Stored(Reader::new(&self.recorder.bytes))).ok_or(Error::invalid(reason))
+    }
+
+    pub(crate) fn fill<S: OperandSource>(
+        &mut self,
+        kind: Kind,
+        source: &mut S,
+    ) -> Result<(), S::Error> {
+        match kind {
+            Kind::Derived(schema) => self.fill_derived(schema, source),
+            Kind::Optional(inner) => {
+                let is_present = source.has_more(kind, 0)?;
+                self.number(is_present.into());
+                if is_present { self.fill(*inner, source) } else { Ok(()) }
+            }
+            Kind::List(element) => {
+                let (start, mut count) = (self.open_list(), 0);
+                while source.has_more(kind, count)? {
+                    self.fill(*element, source)?;
+                    count += 1;
+                }
+                self.close_list(start, count);
+                Ok(())
+            }
+            Kind::Array { element, length } => {
+                self.number(length as u64);
+                (0..length).try_for_each(|_| self.fill(*element, source))
+            }
+            _ => Ok(self.scalar(kind, source.scalar(kind)?)?),
+        }
+    }
+
+    fn fill_derived<S: OperandSource>(
+        &mut self,
+        schema: &'static Schema,
+        source: &mut S,
+    ) -> Result<(), S::Error> {
+        let variant = self.variant(schema, source.enter(schema)?)?;
+        if schema.class == Class::Mask {
+            return self.mask(schema, source.flags(schema)?, Into::into, |draft, field, kind| {
+                source.field(field);
+                draft.fill(kind, source)
+            });
+        }
+        variant.fields.iter().try_for_each(|field| {
+            source.field(field);
+            self.fill(field.kind, source)
+        })
+    }
+
+    #[inline]
+    pub(crate) fn number(&mut self, number: u64) {
+        let Ok(()) = self.recorder.number(number);
+    }
+
+    #[inline]
+    pub(crate) fn variant(
+        &mut self,
+        schema: &'static Schema,
+        index: usize,
+    ) -> Result<&'static Variant, Error> {
+        self.number(index as u64);
+        let missing = || ErrorKind::UnknownValue { of: "variant", value: index as u64 }.into();
+        schema.variants.get(index).ok_or_else(missing)
+    }
+
+    /// A mask's bits, and from `parameter` the parameter of each flag that is set.
+    pub(crate) fn mask<E>(
+        &mut self,
+        schema: &'static Schema,
+        bits: u64,
+        refuse: impl FnOnce(Error) -> E,
+        mut parameter: impl FnMut(&mut Self, &'static Field, Kind) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (fields, unknown) = (variant_at(schema, 0).fields, unknown_bits(schema, bits));
+        if unknown != 0 && fields.iter().all(|field| field.bit.is_some()) {
+            return Err(refuse(ErrorKind::UnknownBits { of: schema.name, bits: unknown }.into()));
+        }
+        self.number(bits);
+        for field in fields {
+            let (Some(bit), Kind::Optional(kind)) = (field.bit, field.kind) else { continue };
+            self.number(bits >> bit & 1);
+            if bits >> bit & 1 != 0 {
+                parameter(self, field, *kind)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves room for a short count, and gives its place.
+    #[inline]
+    pub(crate) fn open_list(&mut self) -> usize {
+        self.recorder.bytes.push(0);
+        self.recorder.bytes.len() - 1
+    }
+
+    pub(crate) fn close_list(&mut self, start: usize, count: usize) {
+        if let (Some(place), Ok(short @ ..0x80)) =
+            (self.recorder.bytes.get_mut(start), count.try_into())
+        {
+            *place = short;
+            return;
+        }
+        let mut long = Self::new();
+        long.number(count as u64);
+        self.recorder.bytes.splice(start..=start, long.recorder.bytes);
+    }
+
+    /// An integer or the number of a branch target, inside any newtypes that `kind` has.
+    #[inline]
+    pub(crate) fn integer(&mut self, mut kind: Kind, value: i128) -> Result<(), Error> {
+        while let Some(inner) = kind.inside_newtype() {
+            self.number(0);
+            kind = inner;
+        }
+        let (bits, is_signed) = match kind {
+            Kind::Unsigned { bits } => (bits, false),
+            Kind::Signed { bits } => (bits, true),
+            Kind::Target(addressing) => {
+                self.number(0);
+                (addressing.bits, addressing.signed)
+            }
+            _ => return Err(OTHER_KIND),
+        };
+        let least = if is_signed { -(1 << bits >> 1) } else { 0 };
+        if !(least..least + (1 << bits)).contains(&value) {
+            return Err(too_wide(value, bits));
+        }
+        self.number(value as u64);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn scalar(&mut self, kind: Kind, scalar: Scalar<'_>) -> Result<(), Error> {
+        match (kind, scalar) {
+            (_, Scalar::Unsigned(value)) => return self.integer(kind, value.into()),
+            (_, Scalar::Signed(value)) => return self.integer(kind, value.into()),
+            (Kind::Bool, Scalar::Bool(value)) => self.number(value.into()),
+            (Kind::Float { bits: 32 }, Scalar::F32(value)) => self.number(value.to_bits().into()),
+            (Kind::Float { bits: 64 }, Scalar::F64(value)) => self.number(value.to_bits()),
+            (Kind::Text, Scalar::Text(text)) => self.bytes(text.as_bytes()),
+            (Kind::Bytes, Scalar::Bytes(bytes)) => self.bytes(bytes),
+            _ => return Err(OTHER_KIND),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+        let Ok(()) = self.recorder.byte_string(bytes);
+    }
+
+    #[cfg(any(feature = "text", feature = "serde"))]
+    pub(crate) fn append(&mut self, part: &Self) {
+        self.recorder.bytes.extend_from_slice(&part.recorder.bytes);
+    }
+}
+
+#[cold]
+fn too_wide(value: i128, bits: u32) -> Error {
+    if (i128::from(i64::MIN)..=u64::MAX.into()).contains(&value) {
+        out_of_range(value, bits)
+    } else {
+        Error::invalid("the number does not fit in 64 bits")
+    }
+}
+
+impl fmt::Debug for Draft {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Draft").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,266 @@
+//! The tokens of a listing.
+
+use alloc::format;
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::diagnostics::{Mistake, excerpt};
+
+pub(super) const BOM: &[u8] = b"\xef\xbb\xbf";
+
+/// A place in a text of lines, in which `;` starts a comment.
+///
+/// Each method skips blanks first, and only [`next_line`](Self::next_line) leaves the line. The text
+/// can have a BOM and any line ends, and its strings can hold any bytes.
+///
+/// ```
+/// let mut cursor = opcodec::text::Cursor::new(b"block 0x11 { ; types\r\n\r\n  \"a\\n\"");
+/// assert_eq!((cursor.word(), cursor.integer()), (&b"block"[..], Ok(17)));
+/// assert!(cursor.eat("{") && cursor.is_at_line_end() && cursor.next_line());
+/// assert_eq!(cursor.string(), Ok(b"a\n".to_vec()));
+/// assert!(!cursor.next_line());
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct Cursor<'t> {
+    rest: &'t [u8],
+    length: usize,
+}
+
+pub(super) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+impl<'t> Cursor<'t> {
+    /// A cursor on the first line that has a token, or else at the end.
+    pub fn new(text: &'t [u8]) -> Self {
+        let mut cursor = Self { rest: text.strip_prefix(BOM).unwrap_or(text), length: text.len() };
+        if cursor.is_at_line_end() {
+            cursor.next_line();
+        }
+        cursor
+    }
+
+    /// Where the last token ended, in bytes from the start of the text.
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.length - self.rest.len()
+    }
+
+    /// Where the next token starts.
+    #[inline]
+    pub fn token_start(&mut self) -> usize {
+        self.rest();
+        self.offset()
+    }
+
+    /// The text from the next token on.
+    #[inline]
+    pub fn rest(&mut self) -> &'t [u8] {
+        while let [b' ' | b'\t', rest @ ..] = self.rest {
+            self.rest = rest;
+        }
+        self.rest
+    }
+
+    /// Moves past the first `count` bytes of [`rest`](Self::rest), and gives them.
+    #[inline]
+    pub fn take(&mut self, count: usize) -> &'t [u8] {
+        let (taken, rest) = self.rest().split_at(count.min(self.rest.len()));
+        self.rest = rest;
+        taken
+    }
+
+    /// Splits off what stands before the separator at `index` in the rest, if there is one.
+    pub(super) fn split(&mut self, index: Option<usize>) -> Self {
+        let rest = self.take(index.unwrap_or(0));
+        let before = Self { rest, length: self.offset() };
+        self.take(index.is_some().into());
+        before
+    }
+
+    #[inline]
+    pub(super) fn take_while(&mut self, is_taken: impl Fn(u8) -> bool) -> &'t [u8] {
+        let count = self.rest().iter().take_while(|&&byte| is_taken(byte)).count();
+        self.take(count)
+    }
+
+    /// Whether the text has no more tokens, after [`new`](Self::new) or [`next_line`](Self::next_line).
+    pub fn is_at_end(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    /// Whether the line has no more tokens.
+    #[inline]
+    pub fn is_at_line_end(&mut self) -> bool {
+        matches!(self.rest(), [] | [b'\n' | b'\r' | b';', ..])
+    }
+
+    /// Drops what remains of this line, and moves to the next token. Says whether there is one.
+    pub fn next_line(&mut self) -> bool {
+        loop {
+            self.take_while(|byte| byte != b'\n' && byte != b'\r');
+            self.take(1);
+            if self.rest().is_empty() || !self.is_at_line_end() {
+                return !self.is_at_end();
+            }
+        }
+    }
+
+    /// Requires that the line has no more tokens.
+    ///
+    /// # Errors
+    ///
+    /// If it has one.
+    pub fn expect_line_end(&mut self) -> Result<(), Mistake> {
+        if self.is_at_line_end() { Ok(()) } else { Err(self.expected("the end of the line")) }
+    }
+
+    /// Moves past `token` if it comes next, and says whether it did. It does not split a word.
+    #[inline]
+    pub fn eat(&mut self, token: &str) -> bool {
+        let splits_word = |rest: &[u8]| {
+            [token.as_bytes().last(), rest.first()]
+                .iter()
+                .all(|end| end.is_some_and(|&b| is_word_byte(b)))
+        };
+        let rest = self.rest().strip_prefix(token.as_bytes()).filter(|rest| !splits_word(rest));
+        rest.inspect(|rest| self.rest = rest).is_some()
+    }
+
+    /// Moves past `byte` if it comes next with no blank before it.
+    pub(super) fn eat_adjacent(&mut self, byte: u8) -> bool {
+        self.rest.strip_prefix(&[byte]).inspect(|rest| self.rest = rest).is_some()
+    }
+
+    /// Moves past `token`.
+    ///
+    /// # Errors
+    ///
+    /// If something else comes next.
+    pub fn expect(&mut self, token: &str) -> Result<(), Mistake> {
+        if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("`{token}`"))) }
+    }
+
+    /// Moves past letters, digits, `_`, `.` and `$`, and gives them. There can be none.
+    #[inline]
+    pub fn word(&mut self) -> &'t [u8] {
+        self.take_while(|byte| is_word_byte(byte) || byte == b'.' || byte == b'$')
+    }
+
+    /// Moves past `name:` if that comes next, and gives the name.
+    pub(super) fn label(&mut self) -> Option<&'t [u8]> {
+        let mut ahead = *self;
+        let name = ahead.word();
+        let is_label = !name.first()?.is_ascii_digit() && ahead.eat_adjacent(b':');
+        is_label.then(|| *self = ahead).and(Some(name))
+    }
+
+    /// The mistake of finding the next token in place of `what`.
+    #[cold]
+    pub fn expected(&self, what: impl fmt::Display) -> Mistake {
+        let mut ahead = *self;
+        let start = ahead.token_start();
+        if ahead.is_at_line_end() {
+            return Mistake::new(start..start, format_args!("expected {what}, but the line ends"));
+        }
+        let token = Some(ahead.word()).filter(|word| !word.is_empty());
+        let token = excerpt(token.unwrap_or_else(|| ahead.take(1)));
+        Mistake::new(start..ahead.offset(), format_args!("expected {what}, found `{token}`"))
+    }
+
+    /// An integer: decimal, or after `0x`, `0o` or `0b`. It can have a sign, and `_` between digits.
+    ///
+    /// # Errors
+    ///
+    /// If none comes next, or it needs more than 64 bits.
+    pub fn integer(&mut self) -> Result<i128, Mistake> {
+        let before = *self;
+        let start = self.token_start();
+        let is_negative = !self.eat("+") && self.eat("-");
+        let (radix, digits) = match self.take_while(is_word_byte) {
+            [b'0', b'x' | b'X', digits @ ..] => (16, digits),
+            [b'0', b'o', digits @ ..] => (8, digits),
+            [b'0', b'b', digits @ ..] => (2, digits),
+            digits => (10, digits),
+        };
+        let mut magnitude = 0u64;
+        for (index, &byte) in digits.iter().enumerate().filter(|&(i, &b)| i == 0 || b != b'_') {
+            let Some(digit) = char::from(byte).to_digit(radix) else {
+                return Err(before.expected(if index == 0 { "an integer" } else { "only digits" }));
+            };
+            let next =
+                magnitude.checked_mul(radix.into()).and_then(|n| n.checked_add(digit.into()));
+            let too_wide =
+                || Mistake::new(start..self.offset(), "the number does not fit in 64 bits");
+            magnitude = next.ok_or_else(too_wide)?;
+        }
+        if digits.is_empty() {
+            return Err(before.expected("an integer"));
+        }
+        Ok(if is_negative { -i128::from(magnitude) } else { magnitude.into() })
+    }
+
+    /// The bytes of a string in quotes, which has Rust's escapes. A `b` before it changes nothing.
+    ///
+    /// # Errors
+    ///
+    /// If none comes next, it does not end on its line, or an escape is wrong.
+    pub fn string(&mut self) -> Result<Vec<u8>, Mistake> {
+        let mut bytes = Vec::new();
+        self.characters(|number| {
+            bytes.push(u8::try_from(number).map_err(|_| format!("{number} is no byte"))?);
+            Ok(())
+        })?;
+        Ok(bytes)
+    }
+
+    /// Gives `take` each byte of a string, and each number that `\{300}` stands for.
+    pub(super) fn characters(
+        &mut self,
+        mut take: impl FnMut(i128) -> Result<(), alloc::string::String>,
+    ) -> Result<(), Mistake> {
+        let start = self.token_start();
+        if !self.eat("\"") && !self.eat("b\"") {
+            return Err(self.expected("a string in quotes"));
+        }
+        loop {
+            let here = self.offset();
+            let taken = match self.rest.split_off_first() {
+                None | Some(b'\n') => {
+                    return Err(Mistake::new(start..here, "the string does not end on its line"));
+                }
+                Some(b'"') => return Ok(()),
+                Some(b'\\') => self.escape(&mut take).unwrap_or_else(|| {
+                    Err(r#"unknown escape; use \n, \r, \t, \0, \\, \", \x7f or \u{20ac}"#.into())
+                }),
+                Some(&byte) => take(byte.into()),
+            };
+            taken.map_err(|message| Mistake::new(here..self.offset(), message))?;
+        }
+    }
+
+    fn escape<E>(&mut self, take: &mut impl FnMut(i128) -> Result<(), E>) -> Option<Result<(), E>> {
+        let hex = |digits: &[u8]| {
+            let digits = str::from_utf8(digits).ok().filter(|digits| !digits.starts_with('+'))?;
+            u32::from_str_radix(digits, 16).ok()
+        };
+        let number = match *self.rest.split_off_first()? {
+            b'n' => 10,
+            b'r' => 13,
+            b't' => 9,
+            b'0' => 0,
+            byte @ (b'\\' | b'"' | b'\'') => byte.into(),
+            b'x' => hex(self.rest.split_off(..2)?)?.into(),
+            b'{' => self.integer().ok().filter(|_| self.eat_adjacent(b'}'))?,
+            b'u' if self.eat_adjacent(b'{') => {
+                let code =
+                    hex(self.take_while(is_word_byte)).filter(|_| self.eat_adjacent(b'}'))?;
+                let mut room = [0; 4];
+                let mut bytes = char::from_u32(code)?.encode_utf8(&mut room).bytes();
+                return Some(bytes.try_for_each(|byte| take(byte.into())));
+            }
+            _ => return None,
+        };
+        Some(take(number))
+    }
+}

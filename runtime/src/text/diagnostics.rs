@@ -1,0 +1,178 @@
+//! Mistakes in a text, and how they are shown.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Range;
+
+use super::cursor::BOM;
+
+/// The mistakes that are reported before a text is given up.
+const MOST_MISTAKES: usize = 20;
+/// The bytes of a long line, or of a long token, that are shown on either side of a place.
+const SHOWN_BYTES: usize = 80;
+
+/// What is wrong with some bytes of a text. [`Diagnostics`] has an example.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Mistake {
+    /// The bytes at fault.
+    pub span: Range<usize>,
+    /// What is wrong with them.
+    pub message: String,
+}
+
+impl Mistake {
+    /// A mistake in the bytes of `span`.
+    #[cold]
+    pub fn new(span: Range<usize>, message: impl fmt::Display) -> Self {
+        Self { span, message: message.to_string() }
+    }
+}
+
+/// One mistake, with its place. [`Diagnostics`] has an example.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The line, from 1.
+    pub line: usize,
+    /// The character in that line, from 1.
+    pub column: usize,
+    /// What is wrong.
+    pub message: String,
+    /// The line, and under it a mark at the place.
+    excerpt: [String; 2],
+}
+
+/// The first 20 mistakes in a text. Its `Display` shows each with its source line.
+///
+/// ```
+/// use opcodec::text::{Diagnostics, Mistake};
+///
+/// let mut diagnostics = Diagnostics::default();
+/// diagnostics.add(b"one\ntwo three", Mistake::new(8..13, "this is too much"));
+/// let first = diagnostics.iter().next().unwrap();
+/// assert_eq!((first.line, first.column), (2, 5));
+/// assert_eq!(diagnostics.to_string(), "line 2, column 5: this is too much
+///  2 | two three
+///    |     ^^^^^");
+/// ```
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Diagnostics {
+    found: Vec<Diagnostic>,
+    is_full: bool,
+}
+
+impl Diagnostics {
+    /// Adds a mistake that is in `text`, unless this [is full](Self::is_full).
+    #[cold]
+    pub fn add(&mut self, text: &[u8], mistake: Mistake) {
+        if self.is_full {
+            return;
+        }
+        if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
+            let message = "the text is UTF-16; save it as UTF-8";
+            self.found.push(Diagnostic::new(b"", Mistake::new(0..0, message)));
+            self.is_full = true;
+            return;
+        }
+        let diagnostic = Diagnostic::new(text, mistake);
+        let place = |each: &Diagnostic| (each.line, each.column);
+        let index = self.found.partition_point(|each| place(each) <= place(&diagnostic));
+        self.found.insert(index, diagnostic);
+        self.is_full = self.found.len() == MOST_MISTAKES;
+    }
+
+    /// Whether it takes no more mistakes, so that there is no use in reading on.
+    pub fn is_full(&self) -> bool {
+        self.is_full
+    }
+
+    /// `value`, if there was no mistake.
+    ///
+    /// # Errors
+    ///
+    /// The mistakes.
+    pub fn into_result<T>(self, value: T) -> Result<T, Self> {
+        if self.found.is_empty() { Ok(value) } else { Err(self) }
+    }
+
+    /// The mistakes, in the order of the text.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Diagnostic> {
+        self.found.iter()
+    }
+}
+
+impl Diagnostic {
+    fn new(text: &[u8], Mistake { span, message }: Mistake) -> Self {
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let (before, after) = text.split_at(span.start.min(text.len()));
+        let before = before.strip_prefix(BOM).unwrap_or(before);
+        let pairs = before.windows(2).filter(|pair| pair == b"\r\n").count();
+        let line = 1 + before.iter().filter(|byte| is_break(byte)).count() - pairs;
+        let before = before.rsplit(is_break).next().unwrap_or_default();
+        let after = after.split(is_break).next().unwrap_or_default();
+        let column = 1 + String::from_utf8_lossy(before).chars().count();
+
+        let (hidden, before) = before.split_at(before.len().saturating_sub(SHOWN_BYTES));
+        let (marked, after) = after.split_at(span.len().min(after.len()));
+        let before = format!("{}{}", if hidden.is_empty() { "" } else { "..." }, printable(before));
+        let (marked, after) = (excerpt(marked), excerpt(after));
+        let (indent, width) = (before.chars().count(), marked.chars().count().max(1));
+        let excerpt = [before + &marked + &after, " ".repeat(indent) + &"^".repeat(width)];
+        Self { line, column, message: printable(message.as_bytes()), excerpt }
+    }
+}
+
+/// The bytes as text that a terminal does not act on.
+fn printable(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for character in String::from_utf8_lossy(bytes).chars() {
+        match character {
+            '\t' => text.push_str("    "),
+            _ if character.is_control() => text.extend(character.escape_default()),
+            _ => text.push(character),
+        }
+    }
+    text
+}
+
+/// A part of a text as a message can quote it: short, and with no control character.
+///
+/// ```
+/// assert_eq!(opcodec::text::excerpt(b"a\x1b"), "a\\u{1b}");
+/// ```
+pub fn excerpt(bytes: &[u8]) -> String {
+    let (shown, hidden) = bytes.split_at(bytes.len().min(SHOWN_BYTES));
+    printable(shown) + if hidden.is_empty() { "" } else { "..." }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { line, column, message, excerpt: [source, mark] } = self;
+        let width = line.ilog10() as usize + 1;
+        write!(f, "line {line}, column {column}: {message}")?;
+        write!(f, "\n {line} | {source}\n {:width$} | {mark}", "")
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, diagnostic) in self.found.iter().enumerate() {
+            write!(f, "{}{diagnostic}", if index == 0 { "" } else { "\n" })?;
+        }
+        if self.found.len() == MOST_MISTAKES {
+            write!(f, "\nstopped after {MOST_MISTAKES} mistakes")?;
+        }
+        Ok(())
+    }
+}
+
+/// The same text as `Display`, so that `unwrap` and `main` show it well.
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl core::error::Error for Diagnostics {}

@@ -1,0 +1,366 @@
+//! The syntax of one instruction, read as its schema directs.
+
+use alloc::string::ToString;
+use alloc::vec::Vec;
+use core::mem::{replace, swap};
+
+use super::cursor::{Cursor, is_word_byte};
+use super::{Dialect, Mistake, Names, Parser, scalars};
+use crate::reflect::Draft;
+use crate::schema::{Anchor, Class, Field, Kind, Piece, Role, Schema, Syntax, Variant};
+use crate::value::spelling::{is_enclosed, is_spread, label_of, syntax_of};
+use crate::value::{Slot, field_at, variant_at};
+
+/// What the fields around a value say of it.
+#[derive(Clone, Copy, Default)]
+struct Within {
+    field: Option<&'static Field>,
+    role: Option<Role>,
+    /// Whether a definition here stands before the `=`.
+    hoists: bool,
+}
+
+impl Within {
+    fn inside(self, field: &'static Field) -> Self {
+        let hoists = self.hoists && field.role() != Some(Role::Def) && is_spread(field.kind);
+        Self { field: Some(field), role: self.role.or(field.role()), hoists }
+    }
+}
+
+struct Line<'p, 't> {
+    parser: &'p mut Parser,
+    dialect: &'p mut dyn Dialect,
+    cursor: Cursor<'t>,
+    /// What remains of the text before the `=`.
+    definitions: Cursor<'t>,
+    /// Where the last comma ended, so that no second one is taken.
+    comma_end: usize,
+}
+
+type Outcome = Result<(), Mistake>;
+
+pub(super) fn read(
+    parser: &mut Parser,
+    kind: Kind,
+    cursor: &mut Cursor<'_>,
+    dialect: &mut dyn Dialect,
+    draft: &mut Draft,
+) -> Outcome {
+    let hoists = syntax_of(kind) == Syntax::Assignment;
+    let equals = if hoists { find_equals(cursor.rest()) } else { None };
+    let (definitions, comma_end) = (cursor.split(equals), cursor.token_start());
+    let mut line = Line { parser, dialect, cursor: *cursor, definitions, comma_end };
+    line.value(kind, Within { hoists, ..Within::default() }, draft)?;
+    *cursor = line.cursor;
+    if line.definitions.is_at_line_end() { Ok(()) } else { Err(line.definitions.expected("`=`")) }
+}
+
+/// The `=` after an instruction's definitions, which has a blank after it.
+fn find_equals(text: &[u8]) -> Option<usize> {
+    let mut pairs =
+        text.windows(2).take_while(|pair| !matches!(pair, [b'\n' | b'\r' | b';' | b'"', _]));
+    pairs.position(|pair| matches!(pair, [b'=', b' ' | b'\t']))
+}
+
+impl Line<'_, '_> {
+    fn skip_comma(&mut self) {
+        if self.cursor.token_start() != self.comma_end && self.cursor.eat(",") {
+            self.comma_end = self.cursor.token_start();
+        }
+    }
+
+    fn is_at_close(&mut self) -> bool {
+        self.cursor.is_at_line_end() || matches!(self.cursor.rest(), [b')' | b']', ..])
+    }
+
+    fn value(&mut self, kind: Kind, place: Within, draft: &mut Draft) -> Outcome {
+        let start = self.cursor.token_start();
+        if let Some(field) = place.field.filter(|_| kind.is_integer()) {
+            let slot = Slot { field, kind, role: place.role };
+            if let Some(number) = self.dialect.parse(slot, &mut self.cursor)? {
+                let span = start..self.cursor.offset();
+                return draft.integer(kind, number).map_err(|error| Mistake::new(span, error));
+            }
+        }
+        match kind {
+            Kind::Derived(schema) => self.derived(schema, place, draft),
+            Kind::Optional(inner) => {
+                let is_present = !self.is_at_close() && !self.cursor.eat("_");
+                draft.number(is_present.into());
+                if is_present { self.enclosed(*inner, place, draft) } else { Ok(()) }
+            }
+            Kind::List(element) => self.list(*element, place, draft).map(drop),
+            Kind::Array { element, length } => match self.list(*element, place, draft)? {
+                found if found == length => Ok(()),
+                found => {
+                    let message = format_args!("expected {length} elements, found {found}");
+                    Err(Mistake::new(start..self.cursor.offset(), message))
+                }
+            },
+            Kind::Target(addressing) => match self.dialect.parse_target(&mut self.cursor)? {
+                Some(label) => {
+                    [1, label.to_bits()].into_iter().for_each(|number| draft.number(number));
+                    Ok(())
+                }
+                None if addressing.anchor == Anchor::Zero && self.cursor.eat("@") => {
+                    scalars::parse(kind, &mut self.cursor, draft)
+                }
+                None => scalars::parse(kind, &mut self.cursor, draft),
+            },
+            _ => scalars::parse(kind, &mut self.cursor, draft),
+        }
+    }
+
+    fn enclosed(&mut self, kind: Kind, place: Within, draft: &mut Draft) -> Outcome {
+        if !is_enclosed(kind) {
+            return self.value(kind, place, draft);
+        }
+        self.cursor.expect("(")?;
+        self.value(kind, place, draft)?;
+        self.cursor.expect(")")
+    }
+
+    fn list(&mut self, element: Kind, place: Within, draft: &mut Draft) -> Result<usize, Mistake> {
+        let (start, mut count) = (draft.open_list(), 0);
+        if element.is_integer() && self.cursor.rest().starts_with(b"\"") {
+            self.cursor.characters(|number| {
+                count += 1;
+                draft.integer(element, number).map_err(|error| error.to_string())
+            })?;
+        } else {
+            self.cursor.expect("[")?;
+            while !self.is_at_close() {
+                let before = self.cursor.token_start();
+                self.enclosed(element, place, draft)?;
+                if self.cursor.token_start() == before {
+                    break;
+                }
+                self.skip_comma();
+                count += 1;
+            }
+            self.cursor.expect("]")?;
+        }
+        draft.close_list(start, count);
+        Ok(count)
+    }
+
+    fn derived(&mut self, schema: &'static Schema, place: Within, draft: &mut Draft) -> Outcome {
+        if self.parser.names.table(schema).has_templates {
+            return self.best_form(schema, place, draft);
+        }
+        let index = match schema.class {
+            Class::Mask => return self.mask(schema, place, draft),
+            Class::Group { .. } => 0,
+            _ => self.name(schema)?,
+        };
+        self.variant(schema, index, place, draft)
+    }
+
+    /// The variant at `index`, after its name.
+    fn variant(
+        &mut self,
+        schema: &'static Schema,
+        index: usize,
+        place: Within,
+        draft: &mut Draft,
+    ) -> Outcome {
+        let variant = variant_at(schema, index);
+        draft.number(index as u64);
+        match (schema.class, variant.template) {
+            (_, Some(pieces)) => self.template(variant, pieces, place, draft),
+            (Class::Enum, _) if variant.fields.is_empty() => Ok(()),
+            (Class::Enum, _) => self.parameters(|line| line.fields(variant, place, draft)),
+            (Class::Group { prefix }, _) => {
+                self.literal(prefix)?;
+                let is_newtype = Kind::Derived(schema).is_integer();
+                let field = place.field.filter(|_| !is_newtype);
+                match variant.fields {
+                    [only] if is_newtype => self.value(only.kind, Within { field, ..place }, draft),
+                    _ => self.fields(variant, place, draft),
+                }
+            }
+            _ => self.fields(variant, place, draft),
+        }
+    }
+
+    /// Of an enum with templates, the variant that reads the most text.
+    fn best_form(&mut self, schema: &'static Schema, place: Within, draft: &mut Draft) -> Outcome {
+        let (start, comma_end) = (self.cursor, self.comma_end);
+        let variants = schema.variants.iter().enumerate();
+        let templated = variants.filter(|(_, each)| each.template.is_some()).map(|(i, _)| Some(i));
+        let attempts = templated.chain([None]).map(|index| {
+            let mut part = Draft::new();
+            (self.cursor, self.comma_end) = (start, comma_end);
+            let index = index.map_or_else(|| self.name(schema), Ok);
+            let outcome = index.and_then(|index| self.variant(schema, index, place, &mut part));
+            let reach =
+                outcome.as_ref().map_or_else(|wrong| wrong.span.start, |()| self.cursor.offset());
+            (core::cmp::Reverse((outcome.is_ok(), reach)), outcome, self.cursor, part)
+        });
+        let Some((_, outcome, cursor, part)) = attempts.min_by_key(|attempt| attempt.0) else {
+            return Ok(());
+        };
+        self.cursor = cursor;
+        draft.append(&part);
+        outcome
+    }
+
+    /// The longest name of `schema` that the text starts with.
+    fn name(&mut self, schema: &'static Schema) -> Result<usize, Mistake> {
+        let (rest, table) = (self.cursor.rest(), self.parser.names.table(schema));
+        let limit = rest.iter().take(table.longest).take_while(|byte| **byte > b' ').count();
+        let found = (1..=limit).rev().find_map(|length| {
+            let (name, after) = rest.split_at(length);
+            let goes_on = matches!(after, [b'.', next, ..] | [next, ..] if is_word_byte(*next));
+            let splits_word = goes_on && name.last().is_some_and(|&last| is_word_byte(last));
+            Some((length, if splits_word { None } else { table.find(name) }?))
+        });
+        let Some((length, index)) = found else { return Err(self.unknown_name(schema)) };
+        self.cursor.take(length);
+        let is_current = |variant: &Variant| {
+            variant.encodings.iter().any(|each| each.versions.contains(&self.parser.version))
+        };
+        let first = variant_at(schema, index);
+        if schema.class == Class::Mask || is_current(first) {
+            return Ok(index);
+        }
+        let mut variants = schema.variants.iter();
+        Ok(variants.position(|each| each.name == first.name && is_current(each)).unwrap_or(index))
+    }
+
+    #[cold]
+    fn unknown_name(&mut self, schema: &'static Schema) -> Mistake {
+        let start = self.cursor.token_start();
+        match (self.cursor.word(), schema.class) {
+            ([], Class::Instructions(_)) => self.cursor.expected("an instruction"),
+            ([], _) => self.cursor.expected(format_args!("a name of {}", schema.name)),
+            (name, _) => Mistake::new(start..self.cursor.offset(), Names::unknown(schema, name)),
+        }
+    }
+
+    fn mask(&mut self, schema: &'static Schema, place: Within, draft: &mut Draft) -> Outcome {
+        let (start, mut bits) = (self.cursor.token_start(), 0);
+        loop {
+            let before = self.cursor;
+            bits |= match self.name(schema) {
+                Ok(index) => 1 << field_at(variant_at(schema, 0), index).bit.unwrap_or(0),
+                Err(unknown) => {
+                    self.cursor = before;
+                    if self.cursor.eat("None") { 0 } else { self.raw_bits().ok_or(unknown)? }
+                }
+            };
+            if !self.cursor.eat("|") {
+                break;
+            }
+        }
+        draft.number(0);
+        let span = start..self.cursor.offset();
+        self.parameters(|line| {
+            let refuse = |error| Mistake::new(span, error);
+            draft.mask(schema, bits, refuse, |draft, field, kind| {
+                line.skip_comma();
+                line.value(kind, place.inside(field), draft)
+            })
+        })
+    }
+
+    fn raw_bits(&mut self) -> Option<u64> {
+        self.cursor.integer().ok()?.try_into().ok()
+    }
+
+    /// Reads what is in the brackets after a name. With no brackets, it reads an empty text.
+    fn parameters(&mut self, read: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        if self.cursor.eat_adjacent(b'(') {
+            read(self)?;
+            return self.cursor.expect(")");
+        }
+        let after = replace(&mut self.cursor, Cursor::new(b""));
+        let outcome = read(self);
+        self.cursor = after;
+        outcome.map_err(|_| after.expected("`(` and parameters straight after the name"))
+    }
+
+    fn fields(&mut self, variant: &'static Variant, place: Within, draft: &mut Draft) -> Outcome {
+        variant.fields.iter().try_for_each(|field| {
+            let is_hoisted = place.hoists && field.role() == Some(Role::Def);
+            if is_hoisted {
+                swap(&mut self.cursor, &mut self.definitions);
+            }
+            let outcome = self.field(variant, field, place.inside(field), draft);
+            if is_hoisted {
+                swap(&mut self.cursor, &mut self.definitions);
+            }
+            outcome
+        })
+    }
+
+    fn field(
+        &mut self,
+        variant: &'static Variant,
+        field: &'static Field,
+        place: Within,
+        draft: &mut Draft,
+    ) -> Outcome {
+        self.skip_comma();
+        let (mut after_label, own) = (self.cursor, label_of(variant, field));
+        let label = own.and_then(|_| after_label.label());
+        let is_named = label == Some(field.name.as_bytes());
+        if is_named {
+            self.cursor = after_label;
+        } else if label.is_some() && matches!(field.kind, Kind::Optional(_)) {
+            draft.number(0);
+            return Ok(());
+        } else if label.is_some() && !is_spread(field.kind) {
+            return Err(self.cursor.expected(format_args!("the operand `{}`", field.name)));
+        }
+        let start = self.cursor.token_start();
+        let outcome = match field.kind {
+            Kind::Derived(_) if is_named => self.enclosed(field.kind, place, draft),
+            _ => self.value(field.kind, place, draft),
+        };
+        self.parser.operands.push((field, start..self.cursor.offset()));
+        outcome.map_err(|mistake| match own {
+            Some(name) if mistake.span == (start..start) => {
+                Mistake::new(mistake.span, format_args!("the operand `{name}` is missing"))
+            }
+            _ => mistake,
+        })
+    }
+
+    fn template(
+        &mut self,
+        variant: &'static Variant,
+        pieces: &[Piece],
+        place: Within,
+        draft: &mut Draft,
+    ) -> Outcome {
+        let mut parts: Vec<_> = variant.fields.iter().map(|_| Draft::new()).collect();
+        for piece in pieces {
+            match *piece {
+                Piece::Text(text) => text.split(' ').try_for_each(|word| self.literal(word))?,
+                Piece::Field(index) => {
+                    let field = field_at(variant, index.into());
+                    let Some(part) = parts.get_mut(usize::from(index)) else { continue };
+                    let start = self.cursor.token_start();
+                    self.value(field.kind, Within { hoists: false, ..place.inside(field) }, part)?;
+                    self.parser.operands.push((field, start..self.cursor.offset()));
+                }
+            }
+        }
+        parts.iter().for_each(|part| draft.append(part));
+        Ok(())
+    }
+
+    /// Moves past a prefix or a template's text. An operand can follow with no blank between.
+    fn literal(&mut self, text: &str) -> Outcome {
+        let before = self.cursor;
+        for part in
+            text.as_bytes().chunk_by(|&left, &right| is_word_byte(left) && is_word_byte(right))
+        {
+            if self.cursor.take(part.len()) != part {
+                return Err(before.expected(format_args!("`{text}`")));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! A disassembler and an assembler for any derived set. It needs the feature `text`.
+//!
+//! ```
+//! use opcodec::{Bytes, Instruction, Rel};
+//!
+//! #[derive(Instruction)]
+//! #[op(format = Bytes)]
+//! enum Op { Push(u8), JumpIf(Rel<i8>) }
+//!
+//! let bytes = Op::assemble("again: Push 0x10 ; a comment\n JumpIf again")?;
+//! assert_eq!(bytes, [0, 16, 1, 0xfe]);
+//! assert_eq!(Op::disassemble(&bytes)?, "L0:\n    Push 16\n    JumpIf L0\n");
+//!
+//! let mistakes = Op::assemble("Psh 1\nPush 300").unwrap_err();
+//! let messages: Vec<_> = mistakes.iter().map(|each| each.message.as_str()).collect();
+//! assert_eq!(messages, ["unknown instruction `Psh`; did you mean `Push`?", "300 does not fit in 8 bits"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Listing`] and [`assemble`] work on whole programs. A format with a container of its own builds
+//! its listing from [`Printer`], [`Parser`], [`Cursor`] and [`Diagnostics`].
+
+mod assembler;
+mod cursor;
+mod diagnostics;
+mod dialect;
+mod line;
+mod listing;
+mod names;
+mod parser;
+mod printer;
+mod scalars;
+
+pub use assembler::{Assembled, assemble};
+pub use cursor::Cursor;
+pub use diagnostics::{Diagnostic, Diagnostics, Mistake, excerpt};
+pub use dialect::Dialect;
+pub use listing::Listing;
+pub use names::Names;
+pub use parser::Parser;
+pub use printer::Printer;

@@ -1,0 +1,102 @@
+//! One instruction or operand from its text.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::{Cursor, Dialect, Mistake, Names, line};
+use crate::error::Error;
+use crate::reflect::Draft;
+use crate::schema::{Field, Kind};
+use crate::set::InstructionSet;
+use crate::value::{Reborrow, Value};
+
+/// Reads what a [`Printer`](super::Printer) writes, one value at a time. It needs no context.
+///
+/// ```
+/// use opcodec::text::{Cursor, Parser};
+/// use opcodec::{Bytes, Instruction};
+///
+/// #[derive(Debug, PartialEq, Instruction)]
+/// #[op(format = Bytes)]
+/// enum Op<'a> { Nop, Print { times: u8, text: &'a str } }
+///
+/// let (mut parser, mut cursor) = (Parser::new(), Cursor::new(br#"Print times: 2, "hi" @4"#));
+/// let op = parser.parse::<Op>(&mut cursor, &mut ());
+/// assert_eq!(op, Ok(Op::Print { times: 2, text: "hi" }));
+/// assert!(cursor.eat("@"));
+/// ```
+#[derive(Debug)]
+pub struct Parser {
+    pub(super) version: u32,
+    pub(super) names: Names,
+    draft: Draft,
+    /// Where the last value is in its text, and each operand of an instruction in it.
+    span: Range<usize>,
+    pub(super) operands: Vec<(&'static Field, Range<usize>)>,
+}
+
+impl Parser {
+    /// A parser for the latest version of a set.
+    pub fn new() -> Self {
+        let (names, draft) = Default::default();
+        Self { version: u32::MAX, names, draft, span: 0..0, operands: Vec::new() }
+    }
+
+    /// Chooses among variants that have one name in different versions.
+    pub fn set_version(&mut self, version: u32) {
+        self.version = version;
+    }
+
+    /// The value at the cursor, which is left after its last token. Its lists and strings live here.
+    ///
+    /// # Errors
+    ///
+    /// The first mistake.
+    pub fn parse<T: Value + Reborrow>(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        dialect: &mut impl Dialect,
+    ) -> Result<T::At<'_>, Mistake> {
+        self.read(T::KIND, cursor, dialect)?;
+        self.draft.finish::<T>().map_err(|error| self.locate(error))
+    }
+
+    /// [`parse`](Self::parse), with the type that generic code can use as an instruction.
+    pub(super) fn parse_op<I: InstructionSet>(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        dialect: &mut impl Dialect,
+    ) -> Result<I::Op<'_>, Mistake> {
+        self.read(I::KIND, cursor, dialect)?;
+        self.draft.finish_with(I::__rebuild_op).map_err(|error| self.locate(error))
+    }
+
+    /// Places an error from encoding the last value at the operand that it is about.
+    pub fn locate(&self, error: Error) -> Mistake {
+        let is_at_fault = |field| error.operand().is_some_and(|other| core::ptr::eq(field, other));
+        let operand = self.operands.iter().find(|(field, _)| is_at_fault(*field));
+        let span = operand.map_or(&self.span, |(_, span)| span);
+        Mistake::new(span.clone(), error.without_position())
+    }
+
+    fn read(
+        &mut self,
+        kind: Kind,
+        cursor: &mut Cursor<'_>,
+        dialect: &mut dyn Dialect,
+    ) -> Result<(), Mistake> {
+        let start = cursor.token_start();
+        let mut draft = core::mem::take(&mut self.draft);
+        draft.recorder.bytes.clear();
+        self.operands.clear();
+        let outcome = line::read(self, kind, cursor, dialect, &mut draft);
+        (self.draft, self.span) = (draft, start..cursor.offset());
+        outcome
+    }
+}
+
+impl Default for Parser {
+    fn default() -> Self {
+        Self::new()
+    }
+}

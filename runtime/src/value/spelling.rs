@@ -1,0 +1,65 @@
+//! The rules of the text syntax that the printer and the parser must agree on.
+
+use core::fmt::{self, Write};
+
+use crate::schema::{Class, Field, Kind, Schema, Syntax, Variant};
+use crate::string::Str;
+
+pub(crate) fn syntax_of(kind: Kind) -> Syntax {
+    match kind {
+        Kind::Derived(&Schema { class: Class::Instructions(syntax), .. }) => syntax,
+        _ => Syntax::Commas,
+    }
+}
+
+/// Whether a value's fields count as operands of the instruction that holds it.
+pub(crate) fn is_spread(kind: Kind) -> bool {
+    let Kind::Derived(schema) = kind else { return false };
+    matches!(schema.class, Class::Instructions(_) | Class::Group { prefix: "" })
+}
+
+/// Whether a value can be more or less than one operand, and so needs brackets to count as one.
+pub(crate) const fn is_enclosed(kind: Kind) -> bool {
+    match kind {
+        Kind::Optional(_) | Kind::Derived(Schema { class: Class::Instructions(_), .. }) => true,
+        Kind::Derived(Schema {
+            class: Class::Group { prefix },
+            variants: [Variant { fields, template: None, .. }],
+            ..
+        }) => match fields {
+            [] => prefix.is_empty(),
+            [only] => is_enclosed(only.kind),
+            _ => true,
+        },
+        _ => false,
+    }
+}
+
+/// The name that can stand before a field. A lone field, or one of a tuple, has none.
+pub(crate) fn label_of(variant: &Variant, field: &'static Field) -> Option<&'static str> {
+    let is_index = field.name.as_bytes().first().is_some_and(u8::is_ascii_digit);
+    let is_one_of_several = variant.fields.len() > 1 && variant.template.is_none();
+    (is_one_of_several && field.bit.is_none() && !is_index).then_some(field.name)
+}
+
+fn needs_no_escape(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\'
+}
+
+pub(super) fn write_text(out: &mut impl Write, text: Str<'_>) -> fmt::Result {
+    match text.to_str() {
+        Ok(plain) if plain.bytes().all(needs_no_escape) => {
+            ["\"", plain, "\""].into_iter().try_for_each(|part| out.write_str(part))
+        }
+        _ => write!(out, "{text:?}"),
+    }
+}
+
+/// One element of a `quoted` list.
+pub(super) fn write_character(out: &mut impl Write, number: i128) -> fmt::Result {
+    match u8::try_from(number) {
+        Ok(byte) if needs_no_escape(byte) => out.write_char(byte.into()),
+        Ok(byte) => write!(out, "{}", byte.escape_ascii()),
+        Err(_) => write!(out, "\\{{{number}}}"),
+    }
+}
