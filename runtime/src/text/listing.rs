@@ -12,6 +12,7 @@ use crate::decoder::Decoder;
 use crate::error::Error;
 use crate::format::Format;
 use crate::instruction::{Instruction, StreamOf};
+use crate::reflect::Draft;
 use crate::set::InstructionSet;
 use crate::stream::{Buffer, Geometry, Reader, Stream};
 use crate::target::{AnyTarget, Place};
@@ -110,12 +111,17 @@ impl Listing {
         let labels = self.all_labels(Decoder::<I::Op<'_>>::new(code, context()));
         let mut mirror = Mirror::new(code.position(), context())?;
         let (mut decoder, mut rest) = (Decoder::<I::Op<'_>>::new(code, context()), code);
+        let mut draft = Draft::new();
         loop {
             let start = decoder.position();
             for name in labels.get(&start).into_iter().flatten() {
                 let _ = writeln!(text, "{name}:");
             }
             let Some(op) = decoder.next().transpose()? else { return Ok(()) };
+            // Text has only the parts of a value, and not, say, the padding after a string.
+            draft.recorder.bytes.clear();
+            draft.recorder.record(&op);
+            let op = draft.finish_with(I::__rebuild_op)?;
             let units = rest.split(decoder.position() - start)?;
             let at = Place::new(start, decoder.position());
             let mut dialect = WithLabels { dialect, labels: &labels, at };

@@ -38,14 +38,25 @@ enum Source {
 enum Op<'a> {
     #[op(alias = "ret")]
     Return,
-    Const { dst: Reg, #[op(with = Sleb)] value: i64 },
-    JumpIf { test: Reg, target: Rel<i8> },
+    Const {
+        dst: Reg,
+        #[op(with = Sleb)]
+        value: i64,
+    },
+    JumpIf {
+        test: Reg,
+        target: Rel<i8>,
+    },
     Switch(#[op(count = u8)] List<'a, Abs<u8>>),
     Print(Str<'a>),
     #[op(name = "f32.round")]
     Round(Rounding, f32),
     #[op(name = "lw", text = "{dst}, {offset}({base})")]
-    Load { dst: Reg, base: Reg, offset: i8 },
+    Load {
+        dst: Reg,
+        base: Reg,
+        offset: i8,
+    },
     Store(Access, Source),
     Data(#[op(hex)] u16, #[op(quoted, count = u8, with = Uleb)] List<'a, u32>),
     Far(#[op(with = Sleb)] Rel<i32>),
@@ -86,7 +97,10 @@ fn a_listing_and_its_code_give_each_other() {
     assert_eq!(Op::assemble(TEXT).unwrap(), code());
     let verbose = Listing::new().offsets(true).units(true).field_names(true);
     let text = verbose.list::<Op>(&code()).unwrap();
-    assert!(text.contains("    Const dst: r1, value: -2            ; 0x0000: 01 01 7e\n"), "{text}");
+    assert!(
+        text.contains("    Const dst: r1, value: -2            ; 0x0000: 01 01 7e\n"),
+        "{text}"
+    );
     assert_eq!(Op::assemble(text).unwrap(), code());
 }
 
@@ -184,7 +198,8 @@ fn definitions_stand_before_the_equals_sign() {
         Check(bool, #[op(when = _0, def)] Option<Reg>, Rounding),
     }
 
-    let (divide, mut text) = (Op::Divide(Reg(1), Reg(2), Reg(3), Source::Immediate(4)), String::new());
+    let (divide, mut text) =
+        (Op::Divide(Reg(1), Reg(2), Reg(3), Source::Immediate(4)), String::new());
     Printer::default().print(&divide, &mut (), &mut text);
     assert_eq!(text, "r2 r3 = Divide r1 #4");
     assert_eq!(Parser::new().parse::<Op>(&mut Cursor::new(text.as_bytes()), &mut ()), Ok(divide));
