@@ -1,0 +1,266 @@
+//! Reading a bitstream, one entry at a time.
+
+use std::fmt;
+
+use opcodec::{Bits, ErrorKind, IntCodec, Reader, Vbr};
+
+use super::abbrev::Step;
+use super::entry::{Block, Definition, Entry, Place, Record, Source};
+use super::scopes::Scopes;
+use super::unpack::{Extent, Unpacked, Unpacker, char6};
+use super::wrapper::Wrapper;
+use super::{BLOCKINFO, END_BLOCK, ENTER_SUBBLOCK, SET_BLOCK_ID, UNABBREVIATED};
+use crate::Error;
+use crate::error::invalid;
+
+/// A header word, a length word and a word that ends the block.
+const SMALLEST_BLOCK_BYTES: usize = 12;
+
+/// Reads a bitstream lazily. Each entry borrows the cursor's one buffer, until the next call.
+///
+/// As in LLVM, a block's stated length matters only when the block is skipped.
+///
+/// ```
+/// use opcodec_bitcode::bitstream::{Choice, Cursor, Entry, Writer};
+///
+/// let mut writer = Writer::new(*b"DEMO");
+/// for block in [8, 9] {
+///     writer.enter(block, 3)?;
+///     writer.write(1, &[block.into(), 500], None, Choice::Shortest)?;
+///     writer.end()?;
+/// }
+/// let bytes = writer.finish()?;
+///
+/// let mut cursor = Cursor::new(&bytes)?;
+/// while let Some(entry) = cursor.next()? {
+///     match entry {
+///         Entry::Enter(block) if block.id == 8 => cursor.skip_block()?,
+///         Entry::Record(record) => assert_eq!(record.operands(), [9, 500]),
+///         _ => {}
+///     }
+/// }
+/// # Ok::<(), opcodec_bitcode::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Cursor<'a> {
+    file: &'a [u8],
+    place: Place<'a>,
+    record: Unpacked,
+}
+
+/// An entry that is no record, without what it borrows.
+enum Structure {
+    Enter,
+    End { id: u32, abbrev_width: u32, stated_words: u32, body: u64 },
+    Define { id: u32 },
+}
+
+impl<'a> Cursor<'a> {
+    /// A cursor after the magic of `file`, which can have a [`Wrapper`].
+    ///
+    /// # Errors
+    ///
+    /// If the wrapper points outside the file, or no block follows the magic.
+    pub fn new(file: &'a [u8]) -> Result<Self, Error> {
+        let range = Wrapper::locate(file).map_err(|cause| Error::new(cause, 0, Vec::new()))?;
+        let (origin, stream) = (range.start as u64 * 8, &file[range]);
+        let place = Place { stream, origin, position: 32, scopes: Scopes::default() };
+        match stream.get(4..) {
+            Some(rest) if starts_block(rest) => {}
+            Some(rest) if rest.len() >= SMALLEST_BLOCK_BYTES => {
+                return Err(place.error(invalid("no block follows the magic"), 32));
+            }
+            _ => return Err(place.error(ErrorKind::UnexpectedEnd.into(), 0)),
+        }
+        Ok(Self { file, place, record: Unpacked::new(stream) })
+    }
+
+    /// The first four bytes of the stream.
+    pub fn magic(&self) -> [u8; 4] {
+        std::array::from_fn(|index| self.place.stream[index])
+    }
+
+    /// What stands around the stream, if anything does.
+    pub fn wrapper(&self) -> Option<Wrapper> {
+        let start = (self.place.origin / 8) as usize;
+        (start > 0).then(|| Wrapper::around(self.file, start..start + self.place.stream.len()))
+    }
+
+    /// The bitstream, from its magic on and without the wrapper.
+    pub fn stream(&self) -> &'a [u8] {
+        self.place.stream
+    }
+
+    /// The bytes not read yet. Once [`next`](Self::next) gives `None`, those after the last block.
+    pub fn rest(&self) -> &'a [u8] {
+        &self.place.stream[self.place.position.div_ceil(8) as usize..]
+    }
+
+    /// The number of open blocks.
+    pub fn depth(&self) -> usize {
+        self.place.scopes.depth()
+    }
+
+    /// The next entry, or `None` after the last block.
+    ///
+    /// # Errors
+    ///
+    /// If the stream is cut short, is malformed, or is past a limit. The cursor does not move then.
+    #[inline(always)]
+    #[allow(clippy::should_implement_trait, reason = "an `Iterator` cannot lend")]
+    pub fn next(&mut self) -> Result<Option<Entry<'_>>, Error> {
+        let Place { stream, position: start, .. } = self.place;
+        let id = Reader::<Bits>::new(stream).peek_bits(start) & self.place.scopes.current.id_mask;
+        if id < UNABBREVIATED.into() {
+            return self.next_structure();
+        }
+        let abbrev_id = id as u32;
+        match self.unpack(abbrev_id) {
+            Ok(Extent { operands_end, end }) => {
+                let (words, source) =
+                    (&self.record.words[..end], Source { place: &self.place, start });
+                Ok(Some(Entry::Record(Record { words, operands_end, abbrev_id, source })))
+            }
+            Err(cause) => Err(self.record_error(cause, abbrev_id)),
+        }
+    }
+
+    /// Leaves the innermost open block by its stated length. No [`Entry::End`] comes for it.
+    ///
+    /// # Errors
+    ///
+    /// If no block is open, or its length ends before this point or past the input.
+    pub fn skip_block(&mut self) -> Result<(), Error> {
+        let place = &mut self.place;
+        let words = u64::from(place.scopes.current.stated_words);
+        let end = place.scopes.current.body + words * 32;
+        let cause = if place.scopes.depth() == 0 {
+            invalid("no block is open")
+        } else if end < place.position {
+            ErrorKind::BadLength { length: words }.into()
+        } else if end > place.stream.len() as u64 * 8 {
+            ErrorKind::UnexpectedEnd.into()
+        } else {
+            place.position = end;
+            place.scopes.leave();
+            return Ok(());
+        };
+        Err(place.error(cause, place.position))
+    }
+
+    /// A cursor for looking ahead. Unlike a clone, it copies no buffer.
+    pub(crate) fn fork(&self) -> Self {
+        let place = Place { scopes: self.place.scopes.fork(), ..self.place };
+        Self { file: self.file, place, record: Unpacked::new(self.place.stream) }
+    }
+
+    /// An error that is placed where the cursor stands.
+    pub(crate) fn error(&self, cause: opcodec::Error) -> Error {
+        self.place.error(cause, self.place.position)
+    }
+
+    #[inline(always)]
+    fn unpack(&mut self, abbrev_id: u32) -> Result<Extent, opcodec::Error> {
+        let Place { stream, position, scopes, .. } = &mut self.place;
+        let mut unpacker = Unpacker::new(stream, *position + u64::from(scopes.current.width));
+        let extent = if abbrev_id == UNABBREVIATED {
+            unpacker.unabbreviated(&mut self.record)?
+        } else {
+            unpacker.abbreviated(&scopes.abbrev(abbrev_id)?.plan, &mut self.record)?
+        };
+        let end = unpacker.checked()?.position();
+        if scopes.current.id == BLOCKINFO && self.record.words[0] == SET_BLOCK_ID {
+            scopes.describe(&self.record.words[1..extent.operands_end])?;
+        }
+        *position = end;
+        Ok(extent)
+    }
+
+    #[cold]
+    fn record_error(&self, cause: opcodec::Error, abbrev_id: u32) -> Error {
+        let Place { stream, position, scopes, .. } = &self.place;
+        let mut unpacker = Unpacker::new(stream, position + u64::from(scopes.current.width));
+        let step = match scopes.abbrev(abbrev_id) {
+            Ok(abbrev) => abbrev.plan.scalars.first(),
+            Err(_) => (abbrev_id == UNABBREVIATED).then_some(&Step::VBR6),
+        };
+        let code = step.and_then(|step| {
+            let code = unpacker.scalar(step).ok()?;
+            unpacker.checked().ok()?;
+            Some(if step.is_char6 { char6(code) } else { code })
+        });
+        self.error(cause).in_record(code)
+    }
+
+    #[inline(always)]
+    fn next_structure(&mut self) -> Result<Option<Entry<'_>>, Error> {
+        let start = self.place.position;
+        let Some(structure) = self.read_structure()? else { return Ok(None) };
+        let (source, scopes) = (Source { place: &self.place, start }, &self.place.scopes);
+        Ok(Some(match structure {
+            Structure::Enter => {
+                let scope = &scopes.current;
+                let (id, stated_words, body) = (scope.id, scope.stated_words, scope.body);
+                Entry::Enter(Block { id, abbrev_width: scope.width, stated_words, body, source })
+            }
+            Structure::End { id, abbrev_width, stated_words, body } => {
+                Entry::End(Block { id, abbrev_width, stated_words, body, source })
+            }
+            Structure::Define { id } => {
+                Entry::Define(Definition { id, abbrev: scopes.last_defined(), source })
+            }
+        }))
+    }
+
+    #[inline(never)]
+    fn read_structure(&mut self) -> Result<Option<Structure>, Error> {
+        if self.depth() == 0 && !starts_block(self.rest()) {
+            return Ok(None);
+        }
+        read_structure(&mut self.place).map(Some).map_err(|cause| self.error(cause))
+    }
+}
+
+fn read_structure(place: &mut Place<'_>) -> Result<Structure, opcodec::Error> {
+    let mut reader = Unpacker::new(place.stream, place.position).checked()?;
+    let scopes = &mut place.scopes;
+    let structure = match reader.read(scopes.width())? {
+        END_BLOCK => {
+            reader.align(32)?;
+            let scope = &scopes.current;
+            let (id, stated_words, body) = (scope.id, scope.stated_words, scope.body);
+            let end = Structure::End { id, abbrev_width: scope.width, stated_words, body };
+            scopes.leave();
+            end
+        }
+        ENTER_SUBBLOCK => {
+            let id = Vbr::<8>::read(&mut reader)?;
+            let width = scopes.can_enter(reader.read_vbr(4)?)?;
+            reader.align(32)?;
+            let stated_words = reader.read(32)? as u32;
+            scopes.enter(id, width, reader.position(), stated_words);
+            Structure::Enter
+        }
+        _ => Structure::Define { id: scopes.define(|abbrev| abbrev.read(&mut reader))? },
+    };
+    place.position = reader.position();
+    Ok(structure)
+}
+
+/// Whether bytes at the top level are a block, whole or cut short, and not trailing data.
+fn starts_block(rest: &[u8]) -> bool {
+    let Some(header) = rest.first_chunk().copied().map(u32::from_le_bytes) else { return false };
+    // A one-chunk id, a one-chunk width that is not 0, and then zero padding.
+    let looks_like_header = header >> 13 == 0 && header >> 10 != 0 && header & 1 << 9 == 0;
+    u64::from(header & 3) == ENTER_SUBBLOCK
+        && (rest.len() >= SMALLEST_BLOCK_BYTES || looks_like_header)
+}
+
+impl fmt::Debug for Cursor<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cursor")
+            .field("position", &self.place.position)
+            .field("path", &self.place.scopes.path())
+            .finish()
+    }
+}

@@ -1,0 +1,222 @@
+//! Derived enums as the records of a block.
+
+use opcodec::schema::{Kind, Schema, Variant};
+use opcodec::{
+    Context, ErrorKind, Instruction, OperandVisitor, Reader, Scalar, ToEnd, VariantData, Words64,
+};
+
+use super::pack::Values;
+use super::{Abbrev, AbbrevOp, Choice, Entry, Record, Writer};
+use crate::Error;
+use crate::error::invalid;
+
+/// The stream that a typed record sees: one 64-bit word for the code and for each operand.
+#[cfg(target_endian = "little")]
+pub type Words = Words64<opcodec::LittleEndian>;
+/// The stream that a typed record sees: one 64-bit word for the code and for each operand.
+#[cfg(target_endian = "big")]
+pub type Words = Words64<opcodec::BigEndian>;
+
+/// The `format` of an enum whose variants are a block's records. The [module](super) has an example.
+///
+/// A variant's number is the record's code. If its last field is `&[u8]`, `&str` or `Str`, with
+/// `#[op(count = u64)]`, that field is the record's blob.
+pub type RecordFormat = ToEnd<Words>;
+
+/// The abbreviations of one variant, as its `data`. Each leaves out the code, which is the
+/// variant's. The [module](super) has an example.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Abbrevs(pub &'static [&'static [AbbrevOp]]);
+
+const fn has_blob(variant: &Variant) -> bool {
+    matches!(variant.fields, [.., last] if matches!(last.kind, Kind::Bytes | Kind::Text))
+}
+
+/// A bit for each code that can have a blob, modulo 64.
+const fn blob_codes(schema: &Schema) -> u64 {
+    let (mut codes, mut variants) = (0, schema.variants);
+    while let [variant, later @ ..] = variants {
+        let mut encodings = if has_blob(variant) { variant.encodings } else { &[] };
+        while let [encoding, others @ ..] = encodings {
+            let (first, last) = (*encoding.codes.start(), *encoding.codes.end());
+            codes |= if first == last { 1 << (first % 64) } else { u64::MAX };
+            encodings = others;
+        }
+        variants = later;
+    }
+    codes
+}
+
+fn codes_of(variant: &Variant, version: u32) -> impl Iterator<Item = u64> {
+    let encodings = variant.encodings.iter().filter(move |each| each.versions.contains(&version));
+    encodings.flat_map(|encoding| encoding.codes.clone())
+}
+
+#[cold]
+fn check_blob(schema: &Schema, version: u32, code: u64, found: bool) -> Result<(), opcodec::Error> {
+    let variant = schema.variants.iter().find(|each| codes_of(each, version).any(|it| it == code));
+    match variant.map(has_blob) {
+        Some(true) if !found => Err(invalid("the record needs a blob, and has none")),
+        Some(false) if found => {
+            Err(ErrorKind::UnknownValue { of: "blob in record", value: code }.into())
+        }
+        None if found => Err(ErrorKind::UnknownOpcode { opcode: code }.into()),
+        _ => Ok(()),
+    }
+}
+
+impl<'r> Record<'r> {
+    /// The record as a variant of `R`, whose `then` changes `cx`.
+    ///
+    /// # Errors
+    ///
+    /// If it is no record of `R`. That includes a blob which the variant has no field for.
+    #[inline]
+    pub fn decode<R>(&self, cx: &mut R::Context) -> Result<R, Error>
+    where
+        R: Instruction<'r, Format = RecordFormat>,
+    {
+        self.decode_as(cx, false).map_err(|cause| Entry::Record(*self).error(cause))
+    }
+
+    #[inline(always)]
+    pub(crate) fn decode_as<R>(
+        &self,
+        cx: &mut R::Context,
+        strict: bool,
+    ) -> Result<R, opcodec::Error>
+    where
+        R: Instruction<'r, Format = RecordFormat>,
+    {
+        let found = self.words.len() > self.operands_end;
+        if found || const { blob_codes(R::SCHEMA) } >> (self.code() % 64) & 1 != 0 {
+            check_blob(R::SCHEMA, cx.version(), self.code(), found)?;
+        }
+        let reader = Reader::new(bytemuck::cast_slice(self.words));
+        R::decode_from(&mut if strict { reader.strict() } else { reader }, cx)
+    }
+}
+
+/// A typed record as words, in memory that a writer has lent.
+pub(crate) struct Encoded {
+    words: Vec<u64>,
+    length: usize,
+    blob_length: Option<usize>,
+}
+
+impl Encoded {
+    fn fill<'v, R>(&mut self, record: &R, cx: &R::Context) -> Result<(), opcodec::Error>
+    where
+        R: Instruction<'v, Format = RecordFormat>,
+    {
+        loop {
+            let room = self.words.len();
+            let mut writer = opcodec::Writer::new(bytemuck::cast_slice_mut(&mut self.words));
+            record.encode_to(&mut writer, cx)?;
+            self.length = writer.position() as usize;
+            if self.length <= room {
+                break;
+            }
+            self.words.resize(self.length, 0);
+        }
+        if has_blob(record.variant()) {
+            let mut last = LastBytes(0);
+            let Ok(()) = record.visit(&mut last);
+            let count = self.length.checked_sub(last.0.div_ceil(8) + 1).filter(|&at| at > 0);
+            if count.is_none_or(|at| self.words[at] != last.0 as u64) {
+                return Err(invalid("the field that is a blob needs `#[op(count = u64)]`"));
+            }
+            self.blob_length = Some(last.0);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn values(&self) -> Values<'_> {
+        let words = &self.words[..self.length];
+        let (operands, blob) = self.blob_length.map_or((words, None), |length| {
+            let (front, bytes) = words.split_at(words.len() - length.div_ceil(8));
+            (&front[..front.len() - 1], Some(&bytemuck::cast_slice(bytes)[..length]))
+        });
+        Values { code: operands[0], operands: &operands[1..], blob }
+    }
+}
+
+/// Finds the length of a value's last string.
+struct LastBytes(usize);
+
+impl OperandVisitor for LastBytes {
+    type Error = std::convert::Infallible;
+
+    fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), Self::Error> {
+        match scalar {
+            Scalar::Bytes(bytes) => self.0 = bytes.len(),
+            Scalar::Text(text) => self.0 = text.as_bytes().len(),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl Writer {
+    /// Defines the abbreviations that stand beside the variants of `R`, in their order.
+    ///
+    /// # Errors
+    ///
+    /// As [`define`](Self::define).
+    pub fn declare<'v, R>(&mut self, cx: &R::Context) -> Result<(), Error>
+    where
+        R: VariantData<'v, Format = RecordFormat, Data = Abbrevs>,
+    {
+        for (variant, abbrevs) in R::SCHEMA.variants.iter().zip(R::DATA) {
+            let Some((code, abbrevs)) = codes_of(variant, cx.version()).next().zip(*abbrevs) else {
+                continue;
+            };
+            for operands in abbrevs.0 {
+                let ops = [AbbrevOp::Literal(code)].into_iter().chain(operands.iter().copied());
+                self.define(&Abbrev::new(ops))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a typed record, whose `then` changes `cx`, and gives the id of its abbreviation.
+    ///
+    /// # Errors
+    ///
+    /// As [`write`](Self::write), or if decoding could not give the record back.
+    pub fn encode<'v, R>(
+        &mut self,
+        record: &R,
+        cx: &mut R::Context,
+        choice: Choice,
+    ) -> Result<u32, Error>
+    where
+        R: Instruction<'v, Format = RecordFormat>,
+    {
+        self.encode_with(record, cx, |writer, encoded| {
+            let Values { code, operands, blob } = encoded.values();
+            writer.write(code, operands, blob, choice)
+        })
+    }
+
+    pub(crate) fn encode_with<'v, R, T>(
+        &mut self,
+        record: &R,
+        cx: &mut R::Context,
+        write: impl FnOnce(&mut Self, &Encoded) -> Result<T, Error>,
+    ) -> Result<T, Error>
+    where
+        R: Instruction<'v, Format = RecordFormat>,
+    {
+        let words = std::mem::take(&mut self.scratch);
+        let mut encoded = Encoded { words, length: 0, blob_length: None };
+        let written = match encoded.fill(record, cx) {
+            Ok(()) => write(self, &encoded),
+            Err(cause) => {
+                Err(self.error(cause).in_record(codes_of(record.variant(), cx.version()).next()))
+            }
+        };
+        self.scratch = encoded.words;
+        written.inspect(|_| record.update(cx))
+    }
+}

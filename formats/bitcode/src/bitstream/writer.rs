@@ -1,0 +1,331 @@
+//! Writing a bitstream.
+
+use opcodec::{Bits, Buffer, ErrorKind, Reader};
+
+use super::entry::{Entry, Record, Source};
+use super::pack::{Counter, Packer, Sink, Values, is_hollow, pack};
+use super::scopes::Scopes;
+use super::{
+    Abbrev, BLOCKINFO, DEFINE_ABBREV, END_BLOCK, ENTER_SUBBLOCK, SET_BLOCK_ID, UNABBREVIATED,
+};
+use crate::Error;
+use crate::error::invalid;
+
+type Attempt<T = ()> = Result<T, opcodec::Error>;
+
+/// Which abbreviation a record is written with. [`Writer`] has an example.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Choice {
+    /// The one with this id, or none for [`UNABBREVIATED`]. A record that does not fit is an error.
+    Exactly(u32),
+    /// The one with this id if the record fits, and else the shortest.
+    Prefer(u32),
+    /// The one that takes the fewest bits, which can be none.
+    Shortest,
+}
+
+/// Writes a bitstream, and fills in the lengths of its blocks. A call that fails writes nothing.
+///
+/// ```
+/// use opcodec_bitcode::bitstream::AbbrevOp::{Fixed, Literal};
+/// use opcodec_bitcode::bitstream::{Abbrev, Choice, UNABBREVIATED, Writer};
+///
+/// let mut writer = Writer::new(*b"DEMO");
+/// writer.enter(8, 3)?;
+/// let nibble = writer.define(&Abbrev::new([Literal(1), Fixed(4)]))?;
+/// assert_eq!(writer.write(1, &[15], None, Choice::Shortest)?, nibble);
+/// assert_eq!(writer.write(1, &[16], None, Choice::Prefer(nibble))?, UNABBREVIATED);
+/// assert!(writer.write(1, &[16], None, Choice::Exactly(nibble)).is_err());
+/// writer.end()?;
+/// assert_eq!(writer.finish()?.len(), 20);
+/// # Ok::<(), opcodec_bitcode::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Writer {
+    buffer: Buffer<Bits>,
+    scopes: Scopes,
+    /// Room to encode one typed record.
+    pub(super) scratch: Vec<u64>,
+}
+
+impl Writer {
+    /// A stream that starts with `magic`.
+    pub fn new(magic: [u8; 4]) -> Self {
+        Self::with_capacity(magic, 0)
+    }
+
+    /// As [`new`](Self::new), with room for `bytes` bytes.
+    pub fn with_capacity(magic: [u8; 4], bytes: usize) -> Self {
+        let mut buffer = Buffer::with_capacity(bytes);
+        let magic = u32::from_le_bytes(magic).into();
+        buffer.append(|writer| writer.write(magic, 32)).expect("four bytes fit in memory");
+        Self { buffer, scopes: Scopes::default(), scratch: Vec::new() }
+    }
+
+    /// The bits written so far, the magic included.
+    #[inline]
+    pub fn bit_position(&self) -> u64 {
+        self.buffer.position()
+    }
+
+    /// Opens a block, whose abbreviation ids take `abbrev_width` bits.
+    ///
+    /// # Errors
+    ///
+    /// If the width is not from 1 to 32, or [`MAX_DEPTH`](super::MAX_DEPTH) blocks are open.
+    pub fn enter(&mut self, id: u32, abbrev_width: u32) -> Result<(), Error> {
+        self.enter_as(id, abbrev_width, None).map_err(|cause| self.error(cause))
+    }
+
+    /// Closes the innermost open block.
+    ///
+    /// # Errors
+    ///
+    /// If none is open, or it has 2^32 words or more.
+    pub fn end(&mut self) -> Result<(), Error> {
+        self.end_as(None).map_err(|cause| self.error(cause))
+    }
+
+    /// Defines an abbreviation, and gives its id. In BLOCKINFO it is for the block last named.
+    ///
+    /// # Errors
+    ///
+    /// If no block is open or named, or a field is wider than 32 bits.
+    pub fn define(&mut self, abbrev: &Abbrev) -> Result<u32, Error> {
+        self.define_as(abbrev, None).map_err(|cause| self.error(cause))
+    }
+
+    /// Writes a record, and gives the id of the abbreviation that it took.
+    ///
+    /// # Errors
+    ///
+    /// If no block is open, or the record fits nothing that `choice` allows. A blob fits only an
+    /// abbreviation that has one.
+    #[inline]
+    pub fn write(
+        &mut self,
+        code: u64,
+        operands: &[u64],
+        blob: Option<&[u8]>,
+        choice: Choice,
+    ) -> Result<u32, Error> {
+        let record = Values { code, operands, blob };
+        let id = match choice {
+            Choice::Exactly(id) => id,
+            Choice::Prefer(id) if self.end_with(id, record).is_some() => id,
+            _ => self.shortest(record),
+        };
+        self.write_with(id, record).map(|()| id)
+    }
+
+    /// Writes an entry as it was read.
+    ///
+    /// Padded VBRs, the bits of alignment and a wrong block length stay too, unless earlier changes
+    /// leave no place for them. A record falls back if its abbreviation is no longer there.
+    ///
+    /// # Errors
+    ///
+    /// As the method that writes that sort of entry.
+    pub fn copy(&mut self, entry: &Entry<'_>) -> Result<(), Error> {
+        let source = Some(entry.source());
+        let done = match entry {
+            Entry::Enter(block) => self.enter_as(block.id, block.abbrev_width, source),
+            Entry::End(block) => {
+                self.end_as(Some((block.source, block.words_so_far(), block.stated_words)))
+            }
+            Entry::Define(definition) => self.define_as(definition.abbrev, source).map(drop),
+            Entry::Record(record) => return self.write_like(record.values(), record),
+        };
+        done.map_err(|cause| self.error(cause))
+    }
+
+    /// The stream.
+    ///
+    /// # Errors
+    ///
+    /// If a block is still open.
+    pub fn finish(self) -> Result<Vec<u8>, Error> {
+        if self.scopes.depth() > 0 {
+            return Err(self.error(invalid("the block is not ended")));
+        }
+        Ok(self.buffer.into_bytes())
+    }
+
+    /// What is written so far.
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        self.buffer.as_bytes()
+    }
+
+    #[cold]
+    pub(crate) fn error(&self, cause: opcodec::Error) -> Error {
+        Error::new(cause, self.bit_position(), self.scopes.path())
+    }
+
+    /// Writes `record` in the manner of `original`: with its abbreviation, and if they are equal,
+    /// with its very bits.
+    pub(crate) fn write_like(
+        &mut self,
+        record: Values<'_>,
+        original: &Record<'_>,
+    ) -> Result<(), Error> {
+        let (id, source) = (original.abbrev_id, original.source);
+        let Some(end) = self.end_with(id, record) else {
+            return self.write_with(self.shortest(record), record);
+        };
+        let theirs = &source.place.scopes;
+        let is_padded = end - self.bit_position() != source.place.position - source.start;
+        let keeps_bits = (is_padded || record.blob.is_some())
+            && record == original.values()
+            && self.scopes.abbrev(id).ok() == theirs.abbrev(id).ok()
+            && self.can_splice(source, theirs.width(), record.blob.is_some());
+        if !keeps_bits {
+            return self.write_with(id, record);
+        }
+        let done = self.note(record).and_then(|()| splice(&mut self.buffer, source));
+        done.map_err(|cause| self.error(cause))
+    }
+
+    /// Whether bits that start with an id of `width` bits mean the same here.
+    fn can_splice(&self, source: Source<'_>, width: u32, is_aligned: bool) -> bool {
+        width == self.scopes.width()
+            && (!is_aligned || source.start % 32 == self.bit_position() % 32)
+    }
+
+    fn enter_as(&mut self, id: u32, width: u32, source: Option<Source<'_>>) -> Attempt {
+        self.scopes.can_enter(width.into())?;
+        let outer_width = self.scopes.width();
+        let fits =
+            |source: &Source<'_>| self.can_splice(*source, source.place.scopes.outer_width(), true);
+        match source.filter(fits) {
+            Some(source) => splice(&mut self.buffer, source)?,
+            None => self.buffer.append(|writer| {
+                writer.write(ENTER_SUBBLOCK, outer_width)?;
+                writer.write_vbr(id.into(), 8)?;
+                writer.write_vbr(width.into(), 4)?;
+                writer.align(32);
+                writer.write(0, 32)
+            })?,
+        }
+        self.scopes.enter(id, width, self.bit_position(), 0);
+        Ok(())
+    }
+
+    /// `original` has the end's bits, the block's true length and its stated length.
+    fn end_as(&mut self, original: Option<(Source<'_>, u64, u32)>) -> Attempt {
+        self.require_block()?;
+        let (start, body, width) =
+            (self.bit_position(), self.scopes.current.body, self.scopes.width());
+        let end = (start + u64::from(width)).next_multiple_of(32);
+        let (mut words, mut bits) = ((end - body) / 32, 0);
+        if let Some((source, true_words, stated_words)) = original {
+            let mut theirs = source.reader()?;
+            if theirs.remaining() == end - start {
+                bits = theirs.read((end - start) as u32)? >> width << width;
+            }
+            words = if words == true_words { stated_words.into() } else { words };
+        }
+        self.buffer.append(|writer| {
+            writer.patch(body - 32, words, 32)?;
+            writer.write(END_BLOCK | bits, (end - start) as u32)
+        })?;
+        self.scopes.leave();
+        Ok(())
+    }
+
+    fn define_as(&mut self, abbrev: &Abbrev, source: Option<Source<'_>>) -> Attempt<u32> {
+        self.require_block()?;
+        let source =
+            source.filter(|source| self.can_splice(*source, source.place.scopes.width(), false));
+        let (width, buffer) = (self.scopes.width(), &mut self.buffer);
+        self.scopes.define(|slot| {
+            slot.clone_from(abbrev);
+            match source {
+                Some(source) => splice(buffer, source),
+                None => buffer.append(|writer| {
+                    writer.write(DEFINE_ABBREV, width)?;
+                    abbrev.write(writer)
+                }),
+            }
+        })
+    }
+
+    fn require_block(&self) -> Attempt {
+        if self.scopes.depth() == 0 { Err(invalid("no block is open")) } else { Ok(()) }
+    }
+
+    /// Where the record would end, if it fits the abbreviation.
+    fn end_with(&self, id: u32, record: Values<'_>) -> Option<u64> {
+        if u64::from(id) > self.scopes.current.id_mask {
+            return None;
+        }
+        let mut counter = Counter(self.bit_position() + u64::from(self.scopes.current.width));
+        pack(&mut counter, self.scopes.plan(id).ok()?, record).ok().map(|()| counter.0)
+    }
+
+    fn shortest(&self, record: Values<'_>) -> u32 {
+        let candidates = self.scopes.usable().filter(|(_, abbrev)| {
+            let code = abbrev.plan.scalars.first();
+            code.is_some_and(|step| step.width > 0 || step.literal == record.code)
+                && !is_hollow(&abbrev.plan, record)
+        });
+        let ids = candidates.map(|(id, _)| id).chain([UNABBREVIATED]);
+        let best = ids.filter_map(|id| Some((self.end_with(id, record)?, id))).min();
+        best.map_or(UNABBREVIATED, |(_, id)| id)
+    }
+
+    #[inline]
+    fn write_with(&mut self, id: u32, record: Values<'_>) -> Result<(), Error> {
+        self.append(id, record).map_err(|cause| self.error(cause).in_record(Some(record.code)))
+    }
+
+    #[inline(always)]
+    fn append(&mut self, id: u32, record: Values<'_>) -> Attempt {
+        let width = self.scopes.current.width;
+        if u64::from(id) > self.scopes.current.id_mask {
+            self.require_block()?;
+            return Err(ErrorKind::TooWide { value: id.into(), bits: width }.into());
+        }
+        let plan = self.scopes.plan(id)?;
+        if self.scopes.current.id == BLOCKINFO {
+            pack(&mut Counter(0), plan, record)?;
+            self.note(record)?;
+        }
+        let plan = self.scopes.plan(id)?;
+        self.buffer.append(|writer| {
+            let mut packer = Packer::new(writer);
+            packer.put(id.into(), width)?;
+            pack(&mut packer, plan, record)?;
+            packer.flush()
+        })
+    }
+
+    /// Follows BLOCKINFO's record that names a block.
+    fn note(&mut self, record: Values<'_>) -> Attempt {
+        let names_block = self.scopes.current.id == BLOCKINFO && record.code == SET_BLOCK_ID;
+        if names_block { self.scopes.describe(record.operands) } else { Ok(()) }
+    }
+}
+
+impl<'r> Source<'r> {
+    fn reader(self) -> Attempt<Reader<'r, Bits>> {
+        let mut reader = Reader::new(self.place.stream).split(self.place.position)?;
+        reader.skip(self.start).map(|()| reader)
+    }
+}
+
+impl<'r> Record<'r> {
+    fn values(&self) -> Values<'r> {
+        Values { code: self.code(), operands: self.operands(), blob: self.blob() }
+    }
+}
+
+fn splice(buffer: &mut Buffer<Bits>, source: Source<'_>) -> Attempt {
+    buffer.append(|writer| {
+        let mut reader = source.reader()?;
+        while !reader.is_empty() {
+            let width = reader.remaining().min(56) as u32;
+            writer.write(reader.read(width)?, width)?;
+        }
+        Ok(())
+    })
+}
