@@ -4,6 +4,8 @@ use std::fmt;
 
 use opcodec::ErrorKind;
 
+use crate::{BlockKind, Context};
+
 /// Why a bitstream could not be read or written.
 ///
 /// ```
@@ -31,6 +33,7 @@ pub struct Error(Box<Details>);
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct Details {
     cause: opcodec::Error,
+    kind: ErrorKind,
     bit_position: u64,
     path: Vec<u32>,
     /// Names for the outermost blocks of the path.
@@ -41,7 +44,8 @@ struct Details {
 impl Error {
     #[cold]
     pub(crate) fn new(cause: opcodec::Error, bit_position: u64, path: Vec<u32>) -> Self {
-        Self(Box::new(Details { cause, bit_position, path, names: Vec::new(), code: None }))
+        let kind = cause.kind();
+        Self(Box::new(Details { cause, kind, bit_position, path, names: Vec::new(), code: None }))
     }
 
     pub(crate) fn in_record(mut self, code: Option<u64>) -> Self {
@@ -49,14 +53,25 @@ impl Error {
         self
     }
 
-    pub(crate) fn with_names(mut self, names: impl Iterator<Item = &'static str>) -> Self {
-        self.0.names = names.collect();
+    /// Adds the names of the blocks, as far as they are known.
+    #[cold]
+    pub(crate) fn named_by(mut self, context: &Context) -> Self {
+        let known = context.path().take_while(|kind| !matches!(kind, BlockKind::Other(_)));
+        self.0.names = known.map(BlockKind::name).collect();
+        self
+    }
+
+    /// When a record's operands run out, more input would not help.
+    pub(crate) fn within_record(mut self) -> Self {
+        if self.0.kind == ErrorKind::UnexpectedEnd {
+            self.0.kind = ErrorKind::TooShort;
+        }
         self
     }
 
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
-        self.0.cause.kind()
+        self.0.kind
     }
 
     /// Where the entry at fault starts. In reading it counts from the start of the file, and in
@@ -78,7 +93,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { cause, bit_position, path, names, code } = &*self.0;
+        let Details { cause, kind, bit_position, path, names, code } = &*self.0;
         write!(f, "at bit {bit_position}")?;
         for (depth, id) in path.iter().enumerate() {
             write!(f, "{} {id}", if depth == 0 { ", in block" } else { " >" })?;
@@ -95,7 +110,7 @@ impl fmt::Display for Error {
         if let Some(operand) = cause.operand() {
             write!(f, ", operand `{}`", operand.name)?;
         }
-        write!(f, ": {}", cause.kind())
+        write!(f, ": {kind}")
     }
 }
 

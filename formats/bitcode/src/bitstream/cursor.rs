@@ -150,8 +150,13 @@ impl<'a> Cursor<'a> {
 
     /// A cursor for looking ahead. Unlike a clone, it copies no buffer.
     pub(crate) fn fork(&self) -> Self {
-        let place = Place { scopes: self.place.scopes.fork(), ..self.place };
-        Self { file: self.file, place, record: Unpacked::new(self.place.stream) }
+        Self::at(&self.place)
+    }
+
+    /// A cursor that can read on from `place`, but knows no wrapper.
+    pub(super) fn at(place: &Place<'a>) -> Self {
+        let place = Place { scopes: place.scopes.fork(), ..*place };
+        Self { file: &[], record: Unpacked::new(place.stream), place }
     }
 
     /// An error that is placed where the cursor stands.

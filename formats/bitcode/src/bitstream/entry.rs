@@ -61,6 +61,11 @@ impl<'r> Entry<'r> {
         }
     }
 
+    /// A cursor for looking at what follows this entry.
+    pub(crate) fn ahead(&self) -> super::Cursor<'r> {
+        super::Cursor::at(self.source().place)
+    }
+
     /// An error that is placed at this entry.
     #[cold]
     pub(crate) fn error(&self, cause: opcodec::Error) -> Error {
@@ -129,6 +134,13 @@ impl<'r> Record<'r> {
     pub fn blob(&self) -> Option<&'r [u8]> {
         let (&length, bytes) = self.words.get(self.operands_end..)?.split_first()?;
         bytemuck::cast_slice(bytes).get(..length as usize)
+    }
+
+    /// The bytes of the stream that are the blob.
+    pub(crate) fn blob_range(&self) -> Option<std::ops::Range<usize>> {
+        let length = self.blob()?.len();
+        let start = (self.source.place.position / 8) as usize - length.next_multiple_of(4);
+        Some(start..start + length)
     }
 
     /// The id of its abbreviation, or [`UNABBREVIATED`](super::UNABBREVIATED).

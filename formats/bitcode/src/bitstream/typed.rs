@@ -76,7 +76,7 @@ impl<'r> Record<'r> {
     where
         R: Instruction<'r, Format = RecordFormat>,
     {
-        self.decode_as(cx, false).map_err(|cause| Entry::Record(*self).error(cause))
+        self.decode_as(cx, false).map_err(|cause| Entry::Record(*self).error(cause).within_record())
     }
 
     #[inline(always)]
@@ -98,7 +98,7 @@ impl<'r> Record<'r> {
 }
 
 /// A typed record as words, in memory that a writer has lent.
-pub(crate) struct Encoded {
+struct Encoded {
     words: Vec<u64>,
     length: usize,
     blob_length: Option<usize>,
@@ -131,7 +131,7 @@ impl Encoded {
         Ok(())
     }
 
-    pub(crate) fn values(&self) -> Values<'_> {
+    fn values(&self) -> Values<'_> {
         let words = &self.words[..self.length];
         let (operands, blob) = self.blob_length.map_or((words, None), |length| {
             let (front, bytes) = words.split_at(words.len() - length.div_ceil(8));
@@ -193,8 +193,7 @@ impl Writer {
     where
         R: Instruction<'v, Format = RecordFormat>,
     {
-        self.encode_with(record, cx, |writer, encoded| {
-            let Values { code, operands, blob } = encoded.values();
+        self.encode_with(record, cx, |writer, Values { code, operands, blob }| {
             writer.write(code, operands, blob, choice)
         })
     }
@@ -203,7 +202,7 @@ impl Writer {
         &mut self,
         record: &R,
         cx: &mut R::Context,
-        write: impl FnOnce(&mut Self, &Encoded) -> Result<T, Error>,
+        write: impl FnOnce(&mut Self, Values<'_>) -> Result<T, Error>,
     ) -> Result<T, Error>
     where
         R: Instruction<'v, Format = RecordFormat>,
@@ -211,7 +210,7 @@ impl Writer {
         let words = std::mem::take(&mut self.scratch);
         let mut encoded = Encoded { words, length: 0, blob_length: None };
         let written = match encoded.fill(record, cx) {
-            Ok(()) => write(self, &encoded),
+            Ok(()) => write(self, encoded.values()),
             Err(cause) => {
                 Err(self.error(cause).in_record(codes_of(record.variant(), cx.version()).next()))
             }

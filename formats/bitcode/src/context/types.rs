@@ -1,0 +1,196 @@
+//! As much of the type table as the layout of instructions and the types of their results need.
+
+use std::collections::BTreeMap;
+
+use opcodec::List;
+
+use crate::records::{SpecialParameters, TypeId};
+
+/// The outline of a type. [`Types::members`] gives a struct's fields and a function's parameters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names are those of LLVM's types")]
+pub enum TypeShape {
+    Void,
+    Label,
+    Metadata,
+    Token,
+    /// Any floating-point type.
+    Float,
+    Integer {
+        width: u32,
+    },
+    Pointer {
+        pointee: Option<TypeId>,
+        address_space: u32,
+    },
+    Array {
+        length: u64,
+        element: TypeId,
+    },
+    Vector {
+        length: u32,
+        element: TypeId,
+        scalable: bool,
+    },
+    Struct,
+    Function {
+        returns: TypeId,
+        variadic: bool,
+    },
+    /// A type with no parts that instructions could name.
+    Other,
+    /// A record that stayed untyped, or an id that the table does not have.
+    Unknown,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Type {
+    pub(super) shape: TypeShape,
+    first_member: usize,
+    pub(super) member_count: u32,
+    /// `None` if the type's calls are past the limit on special parameters.
+    pub(super) special: Option<SpecialParameters>,
+    /// The type that comparing two of these gives.
+    pub(super) compared: Option<TypeId>,
+}
+
+/// The types of a module. [`Context`](crate::Context) has an example.
+#[derive(Debug, Clone, Default)]
+pub struct Types {
+    all: Vec<Type>,
+    members: Vec<TypeId>,
+    /// The types that an instruction can give without naming them.
+    by_shape: BTreeMap<TypeShape, TypeId>,
+    pairs: BTreeMap<[TypeId; 2], TypeId>,
+    /// The number of types that [`complete`](Self::complete) has seen.
+    completed: usize,
+    pub(super) has_pointer_vectors: bool,
+    /// The type of constants before the first `SetType`.
+    pub(super) int32: Option<TypeId>,
+}
+
+impl Types {
+    /// The outline of a type.
+    #[inline]
+    pub fn shape(&self, id: TypeId) -> TypeShape {
+        self.get(id).map_or(TypeShape::Unknown, |ty| ty.shape)
+    }
+
+    /// The fields of a struct, or the parameters of a function type.
+    #[inline]
+    pub fn members(&self, id: TypeId) -> &[TypeId] {
+        self.get(id).map_or(&[], |ty| &self.members[ty.first_member..][..ty.member_count as usize])
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: TypeId) -> Option<&Type> {
+        self.all.get(id.0 as usize)
+    }
+
+    #[inline]
+    pub(super) fn shape_of(&self, id: Option<TypeId>) -> TypeShape {
+        id.map_or(TypeShape::Unknown, |id| self.shape(id))
+    }
+
+    /// The shape of a vector's element, or else of the type itself.
+    #[inline]
+    pub(crate) fn scalar(&self, id: Option<TypeId>) -> TypeShape {
+        match self.shape_of(id) {
+            TypeShape::Vector { element, .. } => self.shape(element),
+            shape => shape,
+        }
+    }
+
+    pub(super) fn find(&self, shape: TypeShape) -> Option<TypeId> {
+        self.by_shape.get(&shape).copied()
+    }
+
+    pub(super) fn find_pair(&self, fields: [TypeId; 2]) -> Option<TypeId> {
+        self.pairs.get(&fields).copied()
+    }
+
+    pub(super) fn pointer_to(&self, pointee: TypeId, address_space: u32) -> Option<TypeId> {
+        let find = |pointee| self.find(TypeShape::Pointer { pointee, address_space });
+        find(None).or_else(|| find(Some(pointee)))
+    }
+
+    pub(super) fn pointee(&self, pointer: Option<TypeId>) -> Option<TypeId> {
+        if let TypeShape::Pointer { pointee, .. } = self.shape_of(pointer) { pointee } else { None }
+    }
+
+    /// The type of the field or element at `index`.
+    pub(super) fn member(&self, aggregate: TypeId, index: u32) -> Option<TypeId> {
+        match self.shape(aggregate) {
+            TypeShape::Array { element, .. } | TypeShape::Vector { element, .. } => Some(element),
+            TypeShape::Struct => self.members(aggregate).get(index as usize).copied(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn add(&mut self, shape: TypeShape) {
+        self.add_with(shape, List::default());
+    }
+
+    pub(crate) fn add_pointer(&mut self, pointee: Option<TypeId>, address_space: u32) {
+        self.add(TypeShape::Pointer { pointee, address_space });
+    }
+
+    pub(crate) fn add_function(
+        &mut self,
+        returns: TypeId,
+        parameters: List<'_, TypeId>,
+        variadic: bool,
+    ) {
+        self.add_with(TypeShape::Function { returns, variadic }, parameters);
+    }
+
+    pub(crate) fn add_struct(&mut self, fields: List<'_, TypeId>, is_plain_literal: bool) {
+        let id = self.add_with(TypeShape::Struct, fields);
+        if let (&[first, second], true) = (self.members(id), is_plain_literal) {
+            self.pairs.insert([first, second], id);
+        }
+    }
+
+    fn add_with(&mut self, shape: TypeShape, members: List<'_, TypeId>) -> TypeId {
+        let id = TypeId(self.all.len() as u32);
+        let (first_member, member_count) = (self.members.len(), members.len() as u32);
+        self.members.extend(members);
+        self.all.push(Type { shape, first_member, member_count, special: None, compared: None });
+        use TypeShape::{Integer, Pointer, Token, Vector};
+        if matches!(shape, Token | Integer { .. } | Pointer { .. } | Vector { .. }) {
+            self.by_shape.entry(shape).or_insert(id);
+        }
+        id
+    }
+
+    /// Works out what depends on later types, once the table has ended.
+    pub(super) fn complete(&mut self) {
+        let boolean = self.find(TypeShape::Integer { width: 1 });
+        self.int32 = self.find(TypeShape::Integer { width: 32 });
+        for index in std::mem::replace(&mut self.completed, self.all.len())..self.all.len() {
+            let id = TypeId(index as u32);
+            self.all[index].special = self.special_parameters(id);
+            self.all[index].compared = match self.shape(id) {
+                TypeShape::Vector { length, element, scalable } => {
+                    self.has_pointer_vectors |=
+                        matches!(self.shape(element), TypeShape::Pointer { .. });
+                    boolean.and_then(|element| {
+                        self.find(TypeShape::Vector { length, element, scalable })
+                    })
+                }
+                _ => boolean,
+            };
+        }
+    }
+
+    fn special_parameters(&self, id: TypeId) -> Option<SpecialParameters> {
+        self.members(id).iter().try_fold(SpecialParameters::default(), |special, &parameter| {
+            special.then(match self.shape(parameter) {
+                TypeShape::Metadata => SpecialParameters::METADATA,
+                TypeShape::Label => SpecialParameters::LABEL,
+                _ => SpecialParameters::VALUE,
+            })
+        })
+    }
+}

@@ -1,0 +1,213 @@
+//! One pass over one edited module.
+
+use std::collections::BTreeMap;
+
+use sha1_smol::Sha1;
+
+use crate::bitstream::{self, Entry, Values, Writer};
+use crate::error::{invalid, invalid_value};
+use crate::records::{MetadataRecord, ModuleRecord, Record, ValueId, ValueNameRecord};
+use crate::{BlockKind, Error, Item};
+
+/// Names can overlap in the string table, so only this bounds the time that hashing them takes.
+const NAME_BYTES_PER_FILE_BYTE: usize = 64;
+
+/// Where one pass put the things that records can point forward to.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct Positions {
+    /// False before the first pass.
+    are_known: bool,
+    symbol_table: Option<u64>,
+    functions: BTreeMap<ValueId, u64>,
+    /// For each `IndexOffset`, the bits from it to its `Index`, if it still has one.
+    indices: Vec<Option<u64>>,
+}
+
+pub(super) struct ModulePatcher<'p> {
+    /// The word that offsets count from.
+    origin: u64,
+    /// The byte after the module's length word.
+    body: usize,
+    strings: &'p [u8],
+    expected: &'p Positions,
+    found: Positions,
+    names: Vec<&'p [u8]>,
+    hash_budget: usize,
+    /// The end of the open `IndexOffset`, and then the start of each record since.
+    indexed: Vec<u64>,
+}
+
+impl<'p> ModulePatcher<'p> {
+    pub(super) fn new(
+        origin: u64,
+        strings: &'p [u8],
+        expected: &'p Positions,
+        file_bytes: usize,
+    ) -> Self {
+        Self {
+            origin,
+            body: 0,
+            strings,
+            expected,
+            found: Positions { are_known: true, ..Positions::default() },
+            names: Vec::new(),
+            hash_budget: file_bytes.saturating_mul(NAME_BYTES_PER_FILE_BYTE),
+            indexed: Vec::new(),
+        }
+    }
+
+    pub(super) fn finish(self) -> Positions {
+        self.found
+    }
+
+    pub(super) fn write(&mut self, item: &Item<'_>, writer: &mut Writer) -> Result<(), Error> {
+        match (&item.entry, &item.record) {
+            (Entry::Record(raw), Some(record)) => self.record(raw, record, writer),
+            (Entry::Enter(block), _) => {
+                writer.enter(block.id, block.abbrev_width)?;
+                self.note_block(item, writer.bit_position());
+                Ok(())
+            }
+            (Entry::End(_), _) => {
+                self.indexed.clear();
+                writer.end()
+            }
+            (entry, _) => writer.copy(entry),
+        }
+    }
+
+    /// An offset names the word before the block's length word.
+    fn note_block(&mut self, item: &Item<'_>, body: u64) {
+        let offset = body / 32 - 2 - self.origin;
+        match (item.context.block(), item.context.path().count()) {
+            (Some(BlockKind::Module), _) => self.body = (body / 8) as usize,
+            (Some(BlockKind::ValueNames), 2) => self.found.symbol_table = Some(offset),
+            (Some(BlockKind::Function), _) => {
+                self.found.functions.extend(item.context.function().zip(Some(offset)));
+            }
+            _ => {}
+        }
+    }
+
+    fn record(
+        &mut self,
+        raw: &bitstream::Record<'_>,
+        record: &Record<'_>,
+        writer: &mut Writer,
+    ) -> Result<(), Error> {
+        match record {
+            Record::Module(ModuleRecord::SymbolTableOffset { .. }) => self.point(
+                raw,
+                0,
+                self.expected.symbol_table.as_ref().map(std::slice::from_ref),
+                writer,
+            ),
+            Record::ValueName(ValueNameRecord::Function { value, .. }) => {
+                let offset = self.found.functions.get(value).or(self.expected.functions.get(value));
+                match offset {
+                    Some(&offset) => overwrite(raw, 1, &[offset], writer),
+                    None if !self.expected.are_known => writer.copy(&Entry::Record(*raw)),
+                    // The body is gone. An entry that also holds the name becomes a plain one.
+                    None => match raw.operands() {
+                        [value, _, name @ ..] if !name.is_empty() => {
+                            let operands = [&[*value], name].concat();
+                            writer.write_like(
+                                Values { code: 1, operands: &operands, blob: None },
+                                raw,
+                            )
+                        }
+                        _ => Ok(()),
+                    },
+                }
+            }
+            Record::Metadata(MetadataRecord::IndexOffset { .. }) => {
+                let distance =
+                    self.expected.indices.get(self.found.indices.len()).copied().flatten();
+                let halves = distance.map(|bits| [bits & 0xffff_ffff, bits >> 32]);
+                self.point(raw, 0, halves.as_ref().map(|halves| &halves[..]), writer)?;
+                self.found.indices.push(None);
+                self.indexed = vec![writer.bit_position()];
+                Ok(())
+            }
+            Record::Metadata(MetadataRecord::Index { .. }) => self.index(raw, writer),
+            Record::Module(ModuleRecord::Hash { .. }) => {
+                overwrite(raw, 0, &self.hash(writer)?, writer)
+            }
+            _ => {
+                if let Record::Module(record) = record {
+                    self.note_names(record, writer)?;
+                }
+                if !self.indexed.is_empty() {
+                    self.indexed.push(writer.bit_position());
+                }
+                writer.copy(&Entry::Record(*raw))
+            }
+        }
+    }
+
+    /// Writes a record that points forward. It is dropped if its target is gone.
+    fn point(
+        &self,
+        raw: &bitstream::Record<'_>,
+        at: usize,
+        target: Option<&[u64]>,
+        writer: &mut Writer,
+    ) -> Result<(), Error> {
+        match target {
+            Some(operands) => overwrite(raw, at, operands, writer),
+            None if self.expected.are_known => Ok(()),
+            None => writer.copy(&Entry::Record(*raw)),
+        }
+    }
+
+    /// An index whose `IndexOffset` is gone is dropped too.
+    fn index(&mut self, raw: &bitstream::Record<'_>, writer: &mut Writer) -> Result<(), Error> {
+        let starts = std::mem::take(&mut self.indexed);
+        let (Some(first), Some(distance)) = (starts.first(), self.found.indices.last_mut()) else {
+            return Ok(());
+        };
+        *distance = Some(writer.bit_position() - first);
+        let operands: Vec<u64> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        writer.write_like(Values { code: raw.code(), operands: &operands, blob: None }, raw)
+    }
+
+    fn note_names(&mut self, record: &ModuleRecord<'_>, writer: &Writer) -> Result<(), Error> {
+        for name in record.name().into_iter().chain(record.partition()).filter(|name| name.size > 0)
+        {
+            let outside = || {
+                invalid_value(
+                    name.offset.into(),
+                    "is the offset of a name outside the string table",
+                )
+            };
+            self.names.push(name.get(self.strings).ok_or_else(|| writer.error(outside()))?);
+        }
+        Ok(())
+    }
+
+    fn hash(&mut self, writer: &Writer) -> Result<[u64; 5], Error> {
+        let whole_words = (writer.bit_position() / 32 * 4) as usize;
+        let mut sha1 = Sha1::new();
+        for bytes in self.names.iter().copied().chain([&writer.as_bytes()[self.body..whole_words]])
+        {
+            let too_much =
+                || writer.error(invalid("the hash covers more than 64 times the file's size"));
+            self.hash_budget = self.hash_budget.checked_sub(bytes.len()).ok_or_else(too_much)?;
+            sha1.update(bytes);
+        }
+        let digest = sha1.digest().bytes();
+        Ok(std::array::from_fn(|index| u32::from_be_bytes(digest.as_chunks().0[index]).into()))
+    }
+}
+
+/// Writes a record with `new` in place of the operands from `at` on.
+fn overwrite(
+    raw: &bitstream::Record<'_>,
+    at: usize,
+    new: &[u64],
+    writer: &mut Writer,
+) -> Result<(), Error> {
+    let mut operands = raw.operands().to_vec();
+    operands[at..at + new.len()].copy_from_slice(new);
+    writer.write_like(Values { code: raw.code(), operands: &operands, blob: None }, raw)
+}

@@ -1,0 +1,160 @@
+//! Reading a file as typed records.
+
+use opcodec::ErrorKind;
+
+use crate::bitstream::{Cursor, Entry};
+use crate::records::Record;
+use crate::{BlockKind, Context, Dialect, Error};
+
+/// Reads a bitstream lazily, and decodes the records of LLVM's IR. The [crate] has an example.
+///
+/// It holds the context and one record, and allocates only when one of them grows.
+#[derive(Debug, Clone)]
+pub struct Reader<'a> {
+    cursor: Cursor<'a>,
+    context: Context,
+    strict: bool,
+}
+
+/// One entry of the stream, with its meaning. It borrows from the [`Reader`] until the next.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Item<'r> {
+    /// The entry as the container has it.
+    pub entry: Entry<'r>,
+    /// The typed record, if the entry is a record.
+    pub record: Option<Record<'r>>,
+    /// The context after this entry.
+    pub context: &'r Context,
+}
+
+impl<'a> Reader<'a> {
+    /// A reader at the start of `file`, which can have a wrapper and any magic.
+    ///
+    /// # Errors
+    ///
+    /// As [`Cursor::new`].
+    pub fn new(file: &'a [u8]) -> Result<Self, Error> {
+        let cursor = Cursor::new(file)?;
+        Ok(Self { context: Context::new(cursor.magic()), cursor, strict: false })
+    }
+
+    /// The same reader, but refusing unknown blocks, codes, enumerants, flags and tails in the IR.
+    #[must_use]
+    pub fn strict(self) -> Self {
+        Self { strict: self.cursor.magic() == crate::MAGIC, ..self }
+    }
+
+    /// The container's cursor, for the magic, the wrapper and the bytes after the last block.
+    pub fn cursor(&self) -> &Cursor<'a> {
+        &self.cursor
+    }
+
+    /// The context after the last item.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The next item, or `None` after the last block.
+    ///
+    /// # Errors
+    ///
+    /// As [`Cursor::next`], or if a record with a known code cannot hold that record.
+    #[inline(always)]
+    #[allow(clippy::should_implement_trait, reason = "an `Iterator` cannot lend")]
+    pub fn next(&mut self) -> Result<Option<Item<'_>>, Error> {
+        let (context, strict) = (&mut self.context, self.strict);
+        let entry = match self.cursor.next() {
+            Ok(Some(entry)) => entry,
+            Ok(None) => return Ok(None),
+            Err(error) => return Err(error.named_by(context)),
+        };
+        let record = match &entry {
+            Entry::Record(raw) => match Record::decode(raw, context, strict) {
+                Ok(record) => Some(record),
+                Err(cause) => {
+                    keep_raw(&entry, cause, context, strict)?;
+                    Some(Record::raw(raw))
+                }
+            },
+            Entry::Enter(block) => {
+                enter(block.id, &entry, context, strict)?;
+                None
+            }
+            Entry::End(_) => {
+                context.leave();
+                None
+            }
+            Entry::Define(_) => None,
+        };
+        Ok(Some(Item { entry, record, context }))
+    }
+
+    /// Leaves the innermost open block by its stated length. No item comes for its end.
+    ///
+    /// Instructions cannot be typed without the types and constants that come before them.
+    ///
+    /// # Errors
+    ///
+    /// As [`Cursor::skip_block`].
+    pub fn skip_block(&mut self) -> Result<(), Error> {
+        self.cursor.skip_block().map_err(|error| error.named_by(&self.context))?;
+        self.context.skip();
+        Ok(())
+    }
+
+    /// The string table of the module that is open or comes next. It is empty if there is none.
+    ///
+    /// The table follows the module, so this looks ahead, and skips blocks by their lengths.
+    ///
+    /// # Errors
+    ///
+    /// If the rest of the stream is damaged.
+    pub fn string_table(&self) -> Result<&'a [u8], Error> {
+        let mut cursor = self.cursor.fork();
+        while cursor.depth() > 0 {
+            cursor.skip_block()?;
+        }
+        while let Some(entry) = cursor.next()? {
+            match entry {
+                Entry::Enter(block) if block.id != BlockKind::StringTable.id() => {
+                    cursor.skip_block()?
+                }
+                Entry::Record(record) if let Some(bytes) = record.blob_range() => {
+                    return Ok(&cursor.stream()[bytes]);
+                }
+                _ => {}
+            }
+        }
+        Ok(&[])
+    }
+}
+
+fn enter(id: u32, entry: &Entry<'_>, context: &mut Context, strict: bool) -> Result<(), Error> {
+    match context.enter(id) {
+        BlockKind::Module => context.set_dialect(Dialect::detect(entry.ahead())),
+        BlockKind::Other(id) if strict => {
+            let cause = ErrorKind::UnknownValue { of: "block", value: id.into() };
+            return Err(entry.error(cause.into()).named_by(context));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// A typed record has no place for an unexpected blob, so only a raw one can keep it.
+#[cold]
+fn keep_raw(
+    entry: &Entry<'_>,
+    cause: opcodec::Error,
+    context: &mut Context,
+    strict: bool,
+) -> Result<(), Error> {
+    match entry {
+        Entry::Record(raw) if cause.kind().is_unknown() && !strict => {
+            context.pass_untyped(raw.code());
+            Ok(())
+        }
+        _ => Err(entry.error(cause).within_record().named_by(context)),
+    }
+}

@@ -1,0 +1,148 @@
+//! A record of any block.
+
+use std::fmt;
+
+use opcodec::schema::Variant;
+use opcodec::{Instruction, OperandVisitor, Value};
+
+use super::*;
+use crate::bitstream::{self, Values};
+use crate::error::invalid;
+use crate::{BlockKind, Context, Error};
+
+/// A record of a block that has no enum, or one with a blob that its enum has no place for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct RawRecord<'a> {
+    pub code: u64,
+    pub operands: &'a [u64],
+    pub blob: Option<&'a [u8]>,
+}
+
+impl fmt::Display for RawRecord<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Raw {}, {:?}", self.code, self.operands)?;
+        self.blob.map_or(Ok(()), |blob| write!(f, ", {:?}", opcodec::Str::new(blob)))
+    }
+}
+
+macro_rules! records {
+    ($($variant:ident($set:ident) in $blocks:pat,)*) => {
+        /// A record of any block. Each block's enum converts into it.
+        #[derive(Debug, Clone, Copy, PartialEq)]
+        #[non_exhaustive]
+        pub enum Record<'a> {
+            $($variant($set<'a>),)*
+            Raw(RawRecord<'a>),
+        }
+
+        $(impl<'a> From<$set<'a>> for Record<'a> {
+            #[inline]
+            fn from(record: $set<'a>) -> Self {
+                Self::$variant(record)
+            }
+        })*
+
+        impl<'a> Record<'a> {
+            /// Its entry in the schema of its enum. A raw record has none.
+            pub fn variant(&self) -> Option<&'static Variant> {
+                match self {
+                    $(Self::$variant(record) => Some(record.variant()),)*
+                    Self::Raw(_) => None,
+                }
+            }
+
+            /// Shows its fields to `visitor`. A raw record has none.
+            ///
+            /// # Errors
+            ///
+            /// The visitor's first error.
+            pub fn visit<V: OperandVisitor>(&self, visitor: &mut V) -> Result<(), V::Error> {
+                match self {
+                    $(Self::$variant(record) => record.visit(visitor),)*
+                    Self::Raw(_) => Ok(()),
+                }
+            }
+
+            /// Decodes a record of the block that `cx` is in.
+            #[inline(always)]
+            pub(crate) fn decode(
+                raw: &bitstream::Record<'a>,
+                cx: &mut Context,
+                strict: bool,
+            ) -> Result<Self, opcodec::Error> {
+                use BlockKind::*;
+                match cx.block() {
+                    $(Some($blocks) => raw.decode_as(cx, strict).map(Self::$variant),)*
+                    _ => Ok(Self::raw(raw)),
+                }
+            }
+
+            /// Hands the record's operands to `write`, and then updates `cx`.
+            #[inline]
+            pub(crate) fn encode(
+                &self,
+                writer: &mut bitstream::Writer,
+                cx: &mut Context,
+                write: impl FnOnce(&mut bitstream::Writer, Values<'_>) -> Result<(), Error>,
+            ) -> Result<(), Error> {
+                use BlockKind::*;
+                match (self, cx.block()) {
+                    $((Self::$variant(record), Some($blocks)) => writer.encode_with(record, cx, write),)*
+                    (&Self::Raw(RawRecord { code, operands, blob }), _) => {
+                        write(writer, Values { code, operands, blob }).map(|()| cx.pass_untyped(code))
+                    }
+                    _ => Err(writer.error(invalid("the record belongs in another block"))),
+                }
+            }
+        }
+
+        impl fmt::Display for Record<'_> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self {
+                    $(Self::$variant(record) => record.fmt(f),)*
+                    Self::Raw(record) => record.fmt(f),
+                }
+            }
+        }
+    };
+}
+
+records! {
+    BlockInfo(BlockInfoRecord) in BlockInfo,
+    Identification(IdentificationRecord) in Identification,
+    Module(ModuleRecord) in Module,
+    AttributeList(AttributeListRecord) in AttributeLists,
+    AttributeGroup(AttributeGroupRecord) in AttributeGroups,
+    Type(TypeRecord) in Types | OldTypes,
+    TypeName(TypeNameRecord) in TypeNames,
+    Constant(ConstantRecord) in Constants,
+    Function(FunctionRecord) in Function,
+    ValueName(ValueNameRecord) in ValueNames,
+    Metadata(MetadataRecord) in Metadata,
+    Attachment(AttachmentRecord) in Attachments,
+    UseList(UseListRecord) in UseLists,
+    ModulePath(ModulePathRecord) in ModulePaths,
+    Summary(SummaryRecord) in Summary | FullSummary,
+    BundleTag(BundleTagRecord) in BundleTags,
+    MetadataKind(MetadataKindRecord) in MetadataKinds,
+    StringTable(StringTableRecord) in StringTable,
+    SymbolCache(SymbolCacheRecord) in SymbolCache,
+    SyncScope(SyncScopeRecord) in SyncScopes,
+}
+
+impl<'a> Record<'a> {
+    pub(crate) fn raw(raw: &bitstream::Record<'a>) -> Self {
+        Self::Raw(RawRecord { code: raw.code(), operands: raw.operands(), blob: raw.blob() })
+    }
+
+    /// Whether it is raw, or its enum's `Unknown`.
+    pub fn is_untyped(&self) -> bool {
+        self.variant().is_none_or(|variant| variant.unknown)
+    }
+}
+
+impl<'a> From<RawRecord<'a>> for Record<'a> {
+    fn from(record: RawRecord<'a>) -> Self {
+        Self::Raw(record)
+    }
+}

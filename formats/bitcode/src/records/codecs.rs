@@ -1,0 +1,167 @@
+//! Ways to store one operand that several blocks share.
+
+use opcodec::{Bits, Codec, Error, ErrorKind, List, Operand, Reader, Writer};
+
+use crate::bitstream::Words;
+use crate::error::invalid;
+
+/// Operands after the last that this crate knows. Strict reading refuses them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+#[op(stream = Words)]
+pub struct Tail<'a>(#[op(whole, with = Unexpected)] pub List<'a, u64>);
+
+enum Unexpected {}
+
+impl<'a> Codec<'a, List<'a, u64>, Words> for Unexpected {
+    #[inline]
+    fn decode(reader: &mut Reader<'a, Words>, _: &()) -> Result<List<'a, u64>, Error> {
+        if reader.is_strict() {
+            return Err(ErrorKind::LeftOver { units: reader.remaining() }.into());
+        }
+        List::decode(reader, &())
+    }
+
+    #[inline]
+    fn encode(tail: &List<'a, u64>, writer: &mut Writer<'_, Words>, _: &()) -> Result<(), Error> {
+        tail.encode(writer, &())
+    }
+}
+
+/// The magnitude and then the sign, in the lowest bit. A lone sign is `i64::MIN`.
+pub(super) enum SignLast {}
+
+impl SignLast {
+    #[inline]
+    pub(super) fn value(stored: u64) -> i64 {
+        let magnitude = (stored >> 1) as i64;
+        match stored {
+            1 => i64::MIN,
+            _ if stored & 1 == 1 => -magnitude,
+            _ => magnitude,
+        }
+    }
+}
+
+impl<C> Codec<'_, i64, Words, C> for SignLast {
+    #[inline]
+    fn decode(reader: &mut Reader<'_, Words>, _: &C) -> Result<i64, Error> {
+        reader.read(64).map(Self::value)
+    }
+
+    #[inline]
+    fn encode(value: &i64, writer: &mut Writer<'_, Words>, _: &C) -> Result<(), Error> {
+        writer.write(value.unsigned_abs() << 1 | u64::from(*value < 0), 64)
+    }
+}
+
+/// Bit fields that share one operand, lowest first. A set bit above them can change the record's
+/// layout, so the record then stays untyped.
+pub(super) enum Packed {}
+
+impl<T: for<'x> Operand<'x, Bits>, C> Codec<'_, T, Words, C> for Packed {
+    #[inline(always)]
+    fn decode(reader: &mut Reader<'_, Words>, _: &C) -> Result<T, Error> {
+        let word = reader.read(64)?;
+        let bytes = u128::from(word).to_le_bytes();
+        let mut bits = Reader::<Bits>::new(&bytes);
+        if reader.is_strict() {
+            bits = bits.strict();
+        }
+        let fields = T::decode(&mut bits, &())?;
+        match word & u64::MAX.unbounded_shl(bits.position() as u32) {
+            0 => Ok(fields),
+            bits => Err(ErrorKind::UnknownBits { of: "flag", bits }.into()),
+        }
+    }
+
+    #[inline]
+    fn encode(fields: &T, writer: &mut Writer<'_, Words>, _: &C) -> Result<(), Error> {
+        let mut bytes = [0; 16];
+        fields.encode(&mut Writer::new(&mut bytes), &())?;
+        writer.write(u128::from_le_bytes(bytes) as u64, 64)
+    }
+}
+
+/// When an operand in the middle of a record is there.
+#[derive(Clone, Copy)]
+pub(super) enum Presence {
+    Never,
+    Always,
+    /// If at least this many operands remain.
+    IfLeft(u64),
+}
+
+/// An operand that only the record's length tells of. See also [`OnlyIf`].
+pub(super) enum ByLength {}
+
+impl<'a, T: Operand<'a, Words>> Codec<'a, Option<T>, Words, Presence> for ByLength {
+    #[inline(always)]
+    fn decode(reader: &mut Reader<'a, Words>, presence: &Presence) -> Result<Option<T>, Error> {
+        let is_present = match *presence {
+            Presence::Never => false,
+            Presence::Always => true,
+            Presence::IfLeft(operands) => reader.remaining() >= operands,
+        };
+        is_present.then(|| T::decode(reader, &())).transpose()
+    }
+
+    #[inline]
+    fn encode(
+        value: &Option<T>,
+        writer: &mut Writer<'_, Words>,
+        presence: &Presence,
+    ) -> Result<(), Error> {
+        match (value, presence) {
+            (Some(_), Presence::Never) => Err(invalid("this form of the record does not have it")),
+            (None, Presence::Always) => Err(invalid("this form of the record needs it")),
+            _ => value.iter().try_for_each(|value| value.encode(writer, &())),
+        }
+    }
+}
+
+/// A trailing operand that, unless the context is true, would make a reader see an absent
+/// [`ByLength`] one.
+pub(super) enum OnlyIf {}
+
+impl<'a, T: Operand<'a, Words>> Codec<'a, T, Words, bool> for OnlyIf {
+    #[inline]
+    fn decode(reader: &mut Reader<'a, Words>, _: &bool) -> Result<T, Error> {
+        T::decode(reader, &())
+    }
+
+    #[inline]
+    fn encode(value: &T, writer: &mut Writer<'_, Words>, is_allowed: &bool) -> Result<(), Error> {
+        if !is_allowed {
+            return Err(invalid("with it, the record would be read as its longer form"));
+        }
+        value.encode(writer, &())
+    }
+}
+
+/// An operand before a list of pairs, which is there if the number of operands is odd.
+pub(super) enum IfOdd {}
+
+impl<'a, T: Operand<'a, Words>, C> Codec<'a, Option<T>, Words, C> for IfOdd {
+    #[inline]
+    fn decode(reader: &mut Reader<'a, Words>, _: &C) -> Result<Option<T>, Error> {
+        (reader.remaining() % 2 == 1).then(|| T::decode(reader, &())).transpose()
+    }
+
+    #[inline]
+    fn encode(value: &Option<T>, writer: &mut Writer<'_, Words>, _: &C) -> Result<(), Error> {
+        value.iter().try_for_each(|value| value.encode(writer, &()))
+    }
+}
+
+/// The elements that are followed by exactly one more operand.
+pub(super) enum AllButLast {}
+
+impl<'a, C> Codec<'a, List<'a, u64>, Words, C> for AllButLast {
+    fn decode(reader: &mut Reader<'a, Words>, _: &C) -> Result<List<'a, u64>, Error> {
+        List::decode(&mut reader.split(reader.remaining().saturating_sub(1))?, &())
+    }
+
+    fn encode(list: &List<'a, u64>, writer: &mut Writer<'_, Words>, _: &C) -> Result<(), Error> {
+        list.iter().try_for_each(|element| writer.write(element, 64))
+    }
+}
