@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use crate::codec::IntCodec;
 use crate::error::{Error, ErrorKind};
+use crate::schema::Coding;
 use crate::stream::{
     ByteOrder, Bytes, Reader, Stream, Words16, Words32, Words64, Writer, low_mask,
 };
@@ -64,6 +65,9 @@ pub trait Format: 'static {
 
     /// What tells where an instruction ends.
     const FRAMING: Framing = Framing::Operands;
+
+    #[doc(hidden)]
+    const __OPCODE: Option<Coding> = None;
 
     /// Reads what stands before the operands.
     ///
@@ -133,6 +137,7 @@ macro_rules! one_unit_formats {
         impl<O: ByteOrder> Format for $stream<O> {
             type Stream = Self;
             const OPCODE_BITS: u32 = Self::UNIT_BITS;
+            const __OPCODE: Option<Coding> = Some(Coding::Fixed { bits: Self::UNIT_BITS });
 
             #[inline]
             fn read_header(reader: &mut Reader<'_, Self>) -> Result<Header, Error> {
@@ -167,6 +172,7 @@ pub struct Tagged<S, N>(PhantomData<(S, N)>);
 impl<S: Stream, N: IntCodec + 'static> Format for Tagged<S, N> {
     type Stream = S;
     const OPCODE_BITS: u32 = N::BITS;
+    const __OPCODE: Option<Coding> = N::__CODING;
 
     #[inline]
     fn read_header(reader: &mut Reader<'_, S>) -> Result<Header, Error> {
@@ -202,6 +208,7 @@ impl<S: Stream, const OPCODE_BITS: u32> Format for LengthAndOpcode<S, OPCODE_BIT
         OPCODE_BITS
     };
     const FRAMING: Framing = Framing::Stated;
+    const __OPCODE: Option<Coding> = Some(Coding::Fixed { bits: OPCODE_BITS });
 
     #[inline]
     fn read_header(reader: &mut Reader<'_, S>) -> Result<Header, Error> {
@@ -253,6 +260,7 @@ impl<F: Format> Format for ToEnd<F> {
         F::OPCODE_BITS
     };
     const FRAMING: Framing = Framing::Rest;
+    const __OPCODE: Option<Coding> = F::__OPCODE;
 
     #[inline]
     fn read_header(reader: &mut Reader<'_, F::Stream>) -> Result<Header, Error> {

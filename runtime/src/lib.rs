@@ -69,6 +69,8 @@ mod encoder;
 mod error;
 mod format;
 mod frame;
+#[cfg(feature = "text")]
+pub mod graph;
 mod instruction;
 mod interpreter;
 mod list;
@@ -85,6 +87,8 @@ pub mod testing;
 #[cfg(feature = "text")]
 pub mod text;
 mod value;
+#[cfg(feature = "verify")]
+pub mod verify;
 
 #[cfg(feature = "alloc")]
 pub use builder::{Builder, Built};
@@ -122,6 +126,7 @@ pub mod __private {
     pub use crate::emit::Emit;
     pub use crate::frame::*;
     pub use crate::numbering::*;
+    pub use crate::schema::storage::{Describe, Undescribed};
     pub use crate::value::{Stored, field_at, variant_at};
     pub use core::clone::Clone;
     pub use core::cmp::{Eq, PartialEq};

@@ -5,6 +5,7 @@
 mod builder;
 mod checks;
 mod decode;
+mod described;
 mod encode;
 mod handler;
 mod instruction;

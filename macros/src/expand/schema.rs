@@ -6,8 +6,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
-use super::checks;
 use super::scope::{Header, Scope};
+use super::{checks, described};
 use crate::model::{Class, Encoding, Field, Piece, Variant};
 
 /// Defines `Self::__OPCODEC_SCHEMA`, and with it the checks that need the type checker.
@@ -29,7 +29,8 @@ pub(super) fn define(scope: &Scope) -> TokenStream {
     };
     let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);
     quote! {
-        use __rt::schema::{Encoding as __Encoding, Field as __Field, Variant as __Variant};
+        use __p::Undescribed as _;
+        use __rt::schema::{self as __s, Encoding as __Encoding, Field as __Field, Variant as __Variant};
         #outside
         impl #params #ty #bounds {
             const __OPCODEC_SCHEMA: &'static __rt::schema::Schema = #value;
@@ -51,10 +52,11 @@ fn schema(scope: &Scope, lists: &mut FieldLists) -> TokenStream {
     let (name, doc) = (scope.ident.unraw().to_string(), &item.doc);
     let variants = item.variants.iter().map(|each| variant(each, lists.name(scope, &each.fields)));
     let (selected, open_ended) = (item.select.is_some(), checks::is_open_ended(scope));
+    let storage = described::item(scope);
     quote! {
         __rt::schema::Schema::__new(
             #name, #doc, __rt::schema::Class::#class, &[#(#variants),*], #selected, #open_ended,
-        )
+        ) #storage
     }
 }
 
@@ -97,7 +99,8 @@ fn field(scope: &Scope, field: &Field) -> TokenStream {
         let spelling = format_ident!("{spelling}");
         quote!(.__spelled(__rt::schema::Spelling::#spelling))
     });
-    quote!(__Field::__new(#name, #doc, <#ty as __rt::Value>::KIND, #role) #flag #spelling)
+    let storage = described::field(scope, field);
+    quote!(__Field::__new(#name, #doc, <#ty as __rt::Value>::KIND, #role) #flag #spelling #storage)
 }
 
 /// Lists of fields, each defined once for all the variants that have it.
@@ -113,8 +116,9 @@ impl FieldLists {
         if scope.is_generic() || fields.is_empty() {
             return quote!(&[#(#each),*]);
         }
-        let describe = |Field { name, doc, ty, role, spelling, .. }: &Field| {
-            format!("{name} {doc:?} {} {role:?} {spelling:?};", quote!(#ty))
+        let describe = |field @ Field { name, doc, ty, role, spelling, .. }: &Field| {
+            let storage = described::field(scope, field);
+            format!("{name} {doc:?} {} {role:?} {spelling:?};", quote!(#ty #storage))
         };
         let fresh = self.indices.len();
         let index = *self.indices.entry(fields.iter().map(describe).collect()).or_insert(fresh);

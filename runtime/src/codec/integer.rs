@@ -2,6 +2,7 @@
 
 use super::Codec;
 use crate::error::Error;
+use crate::schema::Coding;
 use crate::stream::{Reader, Stream, Writer, out_of_range};
 
 /// A Rust integer of up to 64 bits, or a derived newtype of one.
@@ -53,6 +54,9 @@ pub trait Integer: Sized {
 pub trait IntCodec {
     /// The width of the largest unsigned value that it can store.
     const BITS: u32;
+
+    #[doc(hidden)]
+    const __CODING: Option<Coding> = None;
 
     /// Reads one integer.
     ///
@@ -109,6 +113,7 @@ impl<const BITS: u32> IntCodec for Fixed<BITS> {
         assert!(BITS >= 1 && BITS <= 64, "the width of `Fixed` must be from 1 to 64");
         BITS
     };
+    const __CODING: Option<Coding> = Some(Coding::Fixed { bits: BITS });
 
     #[inline]
     fn read<T: Integer, S: Stream>(reader: &mut Reader<'_, S>) -> Result<T, Error> {
@@ -149,6 +154,7 @@ impl<const CHUNK: u32> Vbr<CHUNK> {
 
 impl<const CHUNK: u32> IntCodec for Vbr<CHUNK> {
     const BITS: u32 = 64;
+    const __CODING: Option<Coding> = Some(Coding::Vbr { chunk: CHUNK });
 
     #[inline]
     fn read<T: Integer, S: Stream>(reader: &mut Reader<'_, S>) -> Result<T, Error> {
@@ -177,6 +183,7 @@ pub enum SignedVbr<const CHUNK: u32> {}
 
 impl<const CHUNK: u32> IntCodec for SignedVbr<CHUNK> {
     const BITS: u32 = 63;
+    const __CODING: Option<Coding> = Some(Coding::SignedVbr { chunk: CHUNK });
 
     #[inline]
     fn read<T: Integer, S: Stream>(reader: &mut Reader<'_, S>) -> Result<T, Error> {
@@ -202,6 +209,7 @@ pub enum Sleb {}
 
 impl IntCodec for Sleb {
     const BITS: u32 = 63;
+    const __CODING: Option<Coding> = Some(Coding::Sleb);
 
     #[inline]
     fn read<T: Integer, S: Stream>(reader: &mut Reader<'_, S>) -> Result<T, Error> {
@@ -239,6 +247,7 @@ macro_rules! fixed_width_names {
     ($($ty:ty)*) => {$(
         impl IntCodec for $ty {
             const BITS: u32 = <$ty>::BITS;
+            const __CODING: Option<Coding> = Some(Coding::Fixed { bits: <$ty>::BITS });
 
             #[inline]
             fn read<T: Integer, S: Stream>(reader: &mut Reader<'_, S>) -> Result<T, Error> {

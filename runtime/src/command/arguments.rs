@@ -11,6 +11,9 @@ pub(super) enum Job {
         /// Refuse unknown opcodes, enumerants and sets
         #[arg(long)]
         strict: bool,
+        /// Run the verifier too
+        #[arg(long)]
+        deep: bool,
         /// The files to check
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
@@ -44,6 +47,17 @@ pub(super) enum Job {
         /// The listing's format, if its text does not tell
         #[arg(long)]
         format: Option<String>,
+    },
+    /// Draw the control flow, as text for Graphviz
+    Cfg {
+        /// The file to draw
+        file: PathBuf,
+        /// The file to write. A failed run leaves it as it was
+        #[arg(short, long, value_name = "OUT", default_value = "-")]
+        output: PathBuf,
+        /// Draw only the function with this name
+        #[arg(long, value_name = "NAME")]
+        function: Option<String>,
     },
     /// Decode to typed instructions, and encode them again
     Convert {

@@ -7,12 +7,14 @@ use anyhow::{Result, bail};
 use clap::ArgMatches;
 
 use super::Stats;
+use crate::graph::Graph;
+use crate::schema::Schema;
 
 /// A kind of file that a [`Tool`](super::Tool) works on: a container around instructions.
 ///
 /// An error of any method is printed after the file's name, and makes the exit status 1.
 #[allow(unused_variables, reason = "the names document the parameters")]
-pub trait FileFormat {
+pub trait FileFormat: Sync {
     /// The name on the command line, in lower case.
     fn name(&self) -> &'static str;
 
@@ -31,6 +33,22 @@ pub trait FileFormat {
 
     /// Decodes everything, and says how much that was: `12 instructions`.
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String>;
+
+    /// What `check --deep` adds, once [`check`](Self::check) has passed. To report several things,
+    /// return [`Problems`](crate::verify::Problems).
+    fn verify(&self, bytes: &[u8]) -> Result<()> {
+        bail!("{} has no verifier", self.title())
+    }
+
+    /// The control-flow graph of each function whose name is `wanted`.
+    fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
+        bail!("{} has no control flow to draw", self.title())
+    }
+
+    /// The sets that `schema` describes. The operand types and nested sets in them come by themselves.
+    fn sets(&self) -> Vec<&'static Schema> {
+        Vec::new()
+    }
 
     /// Counts the instructions.
     fn stats(&self, bytes: &[u8]) -> Result<Stats>;

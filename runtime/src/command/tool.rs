@@ -12,6 +12,7 @@ use clap::{Arg, ArgMatches, Command, FromArgMatches, Subcommand};
 
 use super::arguments::Job;
 use super::{FileFormat, Listing, files};
+use crate::graph::Dot;
 
 /// The bytes that are enough to tell any format.
 const MAGIC_BYTES: u64 = 16;
@@ -54,13 +55,14 @@ impl Tool<'_> {
         let Some((subcommand, flags)) = matches.subcommand() else { return ExitCode::from(2) };
         let run = Run { formats: self.0, subcommand, flags };
         exit_status(match job {
-            Job::Check { strict, files } => {
-                let failures = files.iter().filter(|file| !report(run.check(file, strict)));
+            Job::Check { strict, deep, files } => {
+                let failures = files.iter().filter(|file| !report(run.check(file, strict, deep)));
                 return ExitCode::from(u8::from(failures.count() > 0));
             }
             Job::Stats { json, file } => run.stats(&file, json),
             Job::Dis { file, output, offsets } => run.dis(&file, &output, offsets),
             Job::Asm { file, output, format } => run.asm(&file, &output, format.as_deref()),
+            Job::Cfg { file, output, function } => run.cfg(&file, &output, function.as_deref()),
             Job::Convert { file, output } => run.convert(&file, &output),
         })
     }
@@ -90,8 +92,14 @@ struct Run<'r> {
 }
 
 impl Run<'_> {
-    fn check(&self, file: &Path, strict: bool) -> Result<()> {
-        let summary = self.with_file(file, |format, bytes| format.check(bytes, strict))?;
+    fn check(&self, file: &Path, strict: bool, deep: bool) -> Result<()> {
+        let summary = self.with_file(file, |format, bytes| {
+            let summary = format.check(bytes, strict)?;
+            if deep {
+                format.verify(bytes)?;
+            }
+            Ok(summary)
+        })?;
         files::print(|out| Ok(writeln!(out, "{}: ok, {summary}", files::input_name(file))?))
     }
 
@@ -123,6 +131,12 @@ impl Run<'_> {
             format.assemble(text, self.flags)
         })?;
         files::write(output, &bytes)
+    }
+
+    fn cfg(&self, file: &Path, output: &Path, function: Option<&str>) -> Result<()> {
+        let wanted = |name: &str| function.is_none_or(|function| function == name);
+        let graphs = self.with_file(file, |format, bytes| format.graphs(bytes, &wanted))?;
+        files::write_with(output, |out| Ok(write!(out, "{}", Dot(&graphs))?))
     }
 
     fn convert(&self, file: &Path, output: &Path) -> Result<()> {

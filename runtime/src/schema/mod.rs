@@ -19,7 +19,11 @@
 //! assert!(matches!(load.fields[1].kind, Kind::Signed { bits: 32 }));
 //! ```
 
+pub(crate) mod storage;
+
 use core::ops::RangeInclusive;
+
+pub use storage::{Coding, Frame, Length, Presence, Source, Storage, Tag};
 
 /// A derived type: an instruction set or an operand.
 #[derive(Debug)]
@@ -37,6 +41,10 @@ pub struct Schema {
     pub selected: bool,
     /// Whether a value can end only where its instruction does.
     pub open_ended: bool,
+    /// What tells its variants apart.
+    pub tag: Tag,
+    /// The format of a set. An operand has none.
+    pub frame: Option<Frame>,
 }
 
 /// The sort of type that a [`Schema`] describes.
@@ -136,6 +144,8 @@ pub struct Field {
     pub aliases: &'static [&'static str],
     /// How its integers are printed.
     pub spelling: Spelling,
+    /// How it is stored.
+    pub storage: &'static Storage,
     declared_role: Option<Role>,
 }
 
@@ -275,7 +285,13 @@ impl Field {
         kind: Kind,
         declared_role: Option<Role>,
     ) -> Self {
-        Self { name, doc, kind, bit: None, aliases: &[], spelling: Spelling::Plain, declared_role }
+        let (spelling, storage) = (Spelling::Plain, &Storage::NATURAL);
+        Self { name, doc, kind, bit: None, aliases: &[], spelling, storage, declared_role }
+    }
+
+    #[doc(hidden)]
+    pub const fn __stored(self, storage: &'static Storage) -> Self {
+        Self { storage, ..self }
     }
 
     #[doc(hidden)]
@@ -347,6 +363,11 @@ impl Schema {
         selected: bool,
         open_ended: bool,
     ) -> Self {
-        Self { name, doc, class, variants, selected, open_ended }
+        Self { name, doc, class, variants, selected, open_ended, tag: Tag::None, frame: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn __stored(self, tag: Tag, frame: Option<Frame>) -> Self {
+        Self { tag, frame, ..self }
     }
 }

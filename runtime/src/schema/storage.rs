@@ -1,0 +1,196 @@
+//! How fields and types are stored. An expression of an attribute is kept as its text.
+
+use core::marker::PhantomData;
+
+use crate::codec::IntCodec;
+use crate::format::{Format, Framing};
+use crate::stream::Stream;
+
+/// How a [`Field`](super::Field) is stored.
+///
+/// ```
+/// use opcodec::schema::{Coding, Length};
+/// use opcodec::{Bytes, Instruction, List, Uleb};
+///
+/// #[derive(Instruction)]
+/// #[op(format = Bytes)]
+/// struct Call<'a>(#[op(count = u8, with = Uleb)] List<'a, u32>);
+///
+/// let arguments = Call::SCHEMA.variants[0].fields[0].storage;
+/// assert_eq!(arguments.length, Some(Length::Counted(Coding::Fixed { bits: 8 })));
+/// assert_eq!(arguments.coding, Coding::Vbr { chunk: 8 });
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Storage {
+    /// Where the value is.
+    pub source: Source,
+    /// When it is there.
+    pub presence: Presence,
+    /// What ends a list or string, unless that is left to its type or its codec.
+    pub length: Option<Length>,
+    /// The codec of the value, or of each element if there is a `length`.
+    pub coding: Coding,
+    /// The expression that gives that codec its context.
+    pub context: Option<&'static str>,
+}
+
+/// Where a field's value is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// In units of its own.
+    Stream,
+    /// It is the number of a catch-all, or the unknown bits of a mask.
+    Number,
+    /// It is one bit of a mask.
+    Flag,
+    /// In the variant's number.
+    Folded {
+        /// The value of the variant's first number.
+        first: i128,
+        /// How many values have a number.
+        count: u64,
+        /// Whether one more number says that the value is in the stream.
+        escape: bool,
+    },
+}
+
+/// When a field is there. Unless that is always, its type is an `Option`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Presence {
+    /// Always.
+    Always,
+    /// Unless the instruction has ended.
+    Trailing,
+    /// When this expression holds.
+    When(&'static str),
+    /// When its bit of the mask is set.
+    Flagged,
+}
+
+/// What ends a list or string.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Length {
+    /// A count before it.
+    Counted(Coding),
+    /// This expression.
+    Given(&'static str),
+    /// The end of the instruction.
+    Rest,
+}
+
+/// A codec. See [`Storage`] for an example.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text names its fields")]
+pub enum Coding {
+    /// The type's own encoding.
+    Natural,
+    /// An integer of `bits` bits.
+    Fixed { bits: u32 },
+    /// An unsigned integer in chunks of `chunk` bits. With 8, it is LEB128.
+    Vbr { chunk: u32 },
+    /// An integer in chunks of `chunk` bits, with its sign in the lowest.
+    SignedVbr { chunk: u32 },
+    /// Signed LEB128.
+    Sleb,
+    /// An instruction of another set.
+    Nested,
+    /// A user's codec or format, as the attribute names it.
+    Custom(&'static str),
+}
+
+/// What says which variant a value is, or which flags it has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tag {
+    /// Nothing: a group is only its fields.
+    None,
+    /// An opcode, a number or a mask in this coding, before the fields.
+    Stored(Coding),
+    /// This expression over the context.
+    Selected(&'static str),
+    /// A user's codec, which handles the fields too.
+    Codec(Coding),
+}
+
+/// What a set's [`Format`] says about its instructions.
+///
+/// ```
+/// use opcodec::schema::{Coding, Tag};
+/// use opcodec::{Framing, Instruction, LengthAndOpcode, Words32};
+///
+/// #[derive(Instruction)]
+/// #[op(format = LengthAndOpcode<Words32, 10>)]
+/// struct Nop;
+///
+/// let frame = Nop::SCHEMA.frame.unwrap();
+/// assert_eq!((frame.unit_bits, frame.framing), (32, Framing::Stated));
+/// assert_eq!(Nop::SCHEMA.tag, Tag::Stored(Coding::Fixed { bits: 10 }));
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The width of the stream's unit.
+    pub unit_bits: u32,
+    /// Whether a number's most significant byte comes first.
+    pub big_endian: bool,
+    /// What tells where an instruction ends.
+    pub framing: Framing,
+}
+
+impl Storage {
+    pub(super) const NATURAL: Self =
+        Self::__new(Source::Stream, Presence::Always, None, Coding::Natural, None);
+
+    #[doc(hidden)]
+    pub const fn __new(
+        source: Source,
+        presence: Presence,
+        length: Option<Length>,
+        coding: Coding,
+        context: Option<&'static str>,
+    ) -> Self {
+        Self { source, presence, length, coding, context }
+    }
+}
+
+impl Coding {
+    #[doc(hidden)]
+    pub const fn __or_custom(known: Option<Self>, name: &'static str) -> Self {
+        match known {
+            Some(known) => known,
+            None => Self::Custom(name),
+        }
+    }
+}
+
+impl Frame {
+    #[doc(hidden)]
+    pub const fn __of<F: Format>() -> Self {
+        Self {
+            unit_bits: F::Stream::UNIT_BITS,
+            big_endian: F::Stream::BIG_ENDIAN,
+            framing: F::FRAMING,
+        }
+    }
+}
+
+/// `Describe::<C>::CODING` is what the codec `C` says of itself, whatever name it goes by.
+pub struct Describe<C>(PhantomData<C>);
+
+impl<C: IntCodec> Describe<C> {
+    /// An inherent constant wins over that of [`Undescribed`], where its bound holds.
+    pub const CODING: Option<Coding> = C::__CODING;
+}
+
+/// The answer of [`Describe`] for any other codec.
+pub trait Undescribed {
+    /// Nothing is known.
+    const CODING: Option<Coding> = None;
+}
+
+impl<C> Undescribed for Describe<C> {}

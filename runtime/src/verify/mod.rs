@@ -1,0 +1,5 @@
+//! Checking that code is fit to run. It needs the feature `verify`.
+
+mod problems;
+
+pub use problems::{Problem, Problems};
