@@ -126,7 +126,11 @@ fn text(tokens: TokenStream) -> String {
             word => word.to_string(),
         };
         let is_spaced = operator.is_empty() && after_operand && !word.starts_with(['(', '[']);
-        out.extend([&std::mem::take(&mut operator), if is_spaced { " " } else { "" }, &word]);
+        out.extend([
+            std::mem::take(&mut operator).as_str(),
+            if is_spaced { " " } else { "" },
+            &word,
+        ]);
         after_operand = true;
     }
     (out + &operator).trim_end().to_owned()
