@@ -16,7 +16,7 @@ use crate::host::{Host, NewOp};
 use crate::sort::Sort;
 
 /// Loop iterations and elements of ranges. Apart from those, a run is no longer than its code.
-const MAX_WORK: u64 = 1 << 26;
+const MAX_WORK: u64 = 1 << 24;
 const MAX_MATCHES: usize = 1 << 20;
 
 /// Only a rewriter can meet an erased op or a replaced value, so the matcher is compiled apart.
@@ -31,7 +31,7 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     #[inline]
     pub(super) fn new(state: &'m mut State<'p, H>, host: &'m mut H, root: H::Op) -> Self {
         let complaint =
-            "one op takes more than the limit of 2^26 loop iterations and elements of ranges";
+            "one op takes more than the limit of 2^24 loop iterations and elements of ranges";
         Self { state, host, root, work: Budget::new(MAX_WORK, complaint) }
     }
 
@@ -275,7 +275,7 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
         let (given, wanted) = (results.iter().len(), outputs.len());
         ensure!(
             !are_given || given >= wanted,
-            "it gives {given} results, and the pattern takes {wanted}"
+            "it gives {given} of the {wanted} results that the pattern takes"
         );
         for (index, Output { kind, store, at }) in outputs.iter().enumerate() {
             match (results.get(index).filter(|_| are_given).unwrap_or(Entity::Null), store) {

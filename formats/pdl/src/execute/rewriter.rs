@@ -65,7 +65,8 @@ impl<H: Host> Rewriter<'_, H> {
         let (results, given) = (self.host.result_count(op), values.len());
         ensure!(
             results == given,
-            "the op has {results} results, and the values to replace them number {given}"
+            "the op needs {results} replacement{}, and is given {given}",
+            if results == 1 { "" } else { "s" }
         );
         for (index, &new) in values.iter().enumerate() {
             let is_doomed =

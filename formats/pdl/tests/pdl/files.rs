@@ -1,0 +1,158 @@
+//! The file of a program, and the verifier that loading runs.
+
+use opcodec_pdl::{Constant, Error, Ir, Limits, Memory, Parts, Pattern, Program};
+
+use crate::kit::*;
+
+const FINALIZE: u16 = 18;
+
+/// Three slots, one store of each kind, the constants m3 and m4, and one pattern.
+fn load(matcher: &[u16], rewriters: &[u16]) -> Result<Program, Error> {
+    let pattern = Pattern {
+        benefit: 1,
+        rewriter_address: 0,
+        rewriter: "r".into(),
+        root: None,
+        generated_ops: vec![],
+    };
+    Program::new(Parts {
+        memory: Memory { values: 3, op_ranges: 1, type_ranges: 1, value_ranges: 1, loop_levels: 1 },
+        constants: vec![
+            Constant::OperationName("t.root".into()),
+            Constant::Attribute("[1]".into()),
+        ],
+        patterns: vec![pattern],
+        matcher: bytes(matcher),
+        rewriters: bytes(rewriters),
+        ..Parts::default()
+    })
+}
+
+#[test]
+fn the_layout_of_a_file() {
+    let file = load(&[FINALIZE], &[FINALIZE]).unwrap().to_bytes().unwrap();
+    let expected: [&[u8]; 7] = [
+        b"\x89PDL\x01\0\x16\0",
+        b"\x03\0\x01\0\x01\0\x01\0\x01\0",
+        b"\x02\0\0\0\x02\x06\0\0\0t.root\0\x03\0\0\0[1]",
+        b"\x01\0\0\0\x01\0\0\0\0\0\x01\0\0\0r\0\0\0\0\0",
+        b"\0\0\0\0\0\0\0\0",
+        b"\x02\0\0\0\x12\0",
+        b"\x02\0\0\0\x12\0",
+    ];
+    assert_eq!(file, expected.concat());
+    fails(
+        Program::from_bytes(&[&file[..], &[0]].concat()),
+        "the file goes on after the program's end",
+    );
+    fails(Program::from_bytes(b"\x89PDL\x02\0"), "the file has version 2, and only 1 is known");
+    fails(Program::from_bytes(b"PDL"), "this is no compiled PDL program");
+    assert!((0..file.len()).all(|length| Program::from_bytes(&file[..length]).is_err()));
+}
+
+#[test]
+fn the_verifier_refuses_a_wrong_matcher() {
+    let matchers: [(&[u16], &str); 15] = [
+        (&[47], "matcher: at word 0 (byte 0x0): unknown opcode 47"),
+        (&[23, 0, 1], "control runs past its end"),
+        (&[4, 0, 0], "Branch: it jumps back to word 0"),
+        (&[4, 4, 0, 23, 0, 1, FINALIZE], "a jump goes to word 4, where no instruction starts"),
+        (&[23, 1, 2, FINALIZE], "m1 does not hold an entity of one kind on every path"),
+        (
+            &[38, 0, 6, 0, 9, 0, 23, 0, 1, 36, 2, 1, FINALIZE],
+            "at word 9 (byte 0x12): GetValueType: m1 does not hold",
+        ),
+        (&[36, 1, 0, FINALIZE], "m0 holds a !pdl.operation, not a !pdl.value"),
+        (&[23, 0, 3, FINALIZE], "m3 is written, and is no slot"),
+        (&[6, 0, 4, 7, 0, 7, 0, FINALIZE], "m4 is no constant op name"),
+        (&[28, 0, 0, 0, 1, 1, FINALIZE], "the memory has no store s1"),
+        (&[9, 0], "level 0 is not that of the innermost loop"),
+        (&[19, 0, 1, 1, 0, 9, 0, 9, 0, FINALIZE], "s0 does not hold a !pdl.range<operation>"),
+        (&[39, 1, 6, 0, 0, 0, FINALIZE], "the table has no pattern 1"),
+        (&[0, 0, 0, 0, 0, 9, 0, 9, 0, FINALIZE], "the table has no native function 0"),
+        (&[14, 0, FINALIZE], "EraseOp: it cannot stand in the matcher"),
+    ];
+    for (matcher, complaint) in matchers {
+        fails(load(matcher, &[FINALIZE]), complaint);
+    }
+}
+
+#[test]
+fn the_verifier_refuses_a_wrong_rewriter() {
+    let record_root = [39, 0, 8, 0, 0, 1, 1, 0, FINALIZE];
+    assert!(load(&record_root, &[14, 0, FINALIZE]).is_ok());
+    fails(
+        load(&record_root, &[14, 1, FINALIZE]),
+        "rewriters: at word 0 (byte 0x0): EraseOp: m1 does not hold",
+    );
+    fails(load(&record_root, &[14, 0]), "the last one does not end with Finalize");
+    fails(load(&record_root, &[4, 3, 0, FINALIZE]), "it cannot stand in a rewriter");
+    fails(load(&record_root, &[]), "pattern 0: no rewriter starts at word 0");
+}
+
+/// Each instruction is a likely opcode and small numbers, so that many programs verify.
+fn random_code(
+    rng: &mut fastrand::Rng,
+    opcodes: &[u16],
+    prefix: &[u16],
+    suffix: &[u16],
+) -> Vec<u16> {
+    let mut code = prefix.to_vec();
+    code.push(opcodes[rng.usize(..opcodes.len())]);
+    code.extend((0..rng.usize(1..7)).map(|_| [0, 0, 0, 1, 1, 2, 3, 4, 5, 0xffff][rng.usize(..10)]));
+    code.extend(suffix);
+    code
+}
+
+const PAYLOAD: &str = r#"
+    %x = "toy.input"() : () -> i32
+    %y = "toy.neg"(%x) : (i32) -> i32
+    %z = "toy.neg"(%y) : (i32) -> i32
+    %w = "t.root"(%z, %x) : (i32, i32) -> i32
+    "toy.output"(%w) : (i32) -> ()"#;
+
+/// Whether it was a program. [`run`] checks that no use dangles.
+fn survives(program: Result<Program, Error>) -> bool {
+    let mut limits = Limits::default();
+    limits.rewrites = Some(50);
+    program
+        .map(|program| {
+            (program.to_string(), run(&program, &mut Ir::parse(PAYLOAD).unwrap(), limits))
+        })
+        .is_ok()
+}
+
+#[test]
+fn a_damaged_file_is_refused_or_runs_safely() {
+    let (file, mut rng) = (
+        Program::compile(DOUBLE_NEGATION).unwrap().to_bytes().unwrap(),
+        fastrand::Rng::with_seed(1),
+    );
+    let damaged = |_: &u32| {
+        let mut file = file.clone();
+        let at = rng.usize(..file.len());
+        file[at] = if rng.bool() { rng.u8(..48) } else { file[at] ^ 1 << rng.u32(..8) };
+        survives(Program::from_bytes(&file))
+    };
+    assert!((200..2500).contains(&(0..4000).filter(damaged).count()));
+}
+
+#[test]
+fn a_random_rewriter_is_refused_or_runs_safely() {
+    let (opcodes, mut rng): (Vec<_>, _) = ((10..41).collect(), fastrand::Rng::with_seed(2));
+    let record_root = [39, 0, 8, 0, 0, 1, 1, 0, FINALIZE];
+    let mut longest = 0;
+    for _ in 0..20 {
+        let mut code = Vec::new();
+        for _ in 0..1000 {
+            let longer = random_code(&mut rng, &opcodes, &code, &[FINALIZE]);
+            if !longer[..longer.len() - 1].contains(&FINALIZE)
+                && survives(load(&record_root, &longer))
+            {
+                code = longer[..longer.len() - 1].to_vec();
+            }
+        }
+        longest = code.len().max(longest);
+    }
+    assert!(longest > 30, "{longest}");
+}

@@ -1,0 +1,9 @@
+//! The tests that need nothing but Rust. `tests/conformance/pdl` compares with MLIR itself.
+
+mod compile_defects;
+mod encoding;
+mod files;
+mod kit;
+mod run_defects;
+mod running;
+mod text;
