@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgMatches, Args, Subcommand, ValueEnum};
 use opcodec::command::files::{self, with_bytes};
 use opcodec::command::{FileFormat, Listing, Stats, counted};
-use opcodec::{Buffer, Encoder, Instruction};
+use opcodec::{Buffer, Encoder, Instruction, text};
 use opcodec_pdl::bytecode::{Op, Version};
 use opcodec_pdl::{Executor, Ir, Limits, Natives, Parts, Program};
 
@@ -47,8 +47,17 @@ impl FileFormat for Pdl {
         Ok(stats)
     }
 
-    fn list(&self, bytes: &[u8], _: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
-        Ok(write!(out, "{}", Program::from_bytes(bytes)?)?)
+    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
+        let style = text::Listing::new().offsets(listing.offsets);
+        Ok(out.write_all(Program::from_bytes(bytes)?.listing(&style).as_bytes())?)
+    }
+
+    fn is_listing(&self, text: &[u8]) -> bool {
+        text::Cursor::new(text).eat(".pdl")
+    }
+
+    fn assemble(&self, text: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
+        Ok(Program::assemble(text)?.to_bytes()?)
     }
 
     fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {

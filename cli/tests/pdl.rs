@@ -85,6 +85,22 @@ fn a_compiled_program_is_checked_counted_listed_and_converted() {
 }
 
 #[test]
+fn a_listing_is_edited_and_assembled() {
+    let folder = Folder::new(PATTERNS);
+    folder.succeeds("pdl compile patterns -o program");
+    let listing = folder.succeeds("dis program --offsets");
+    folder.write("listing", &listing);
+    folder.succeeds("asm listing -o copy");
+    assert_eq!(folder.read("copy"), folder.read("program"));
+
+    folder.write("listing", listing.replace("toy.neg", "toy.not"));
+    folder.succeeds("asm listing -o edited");
+    folder.write("payload", PAYLOAD.replace("toy.neg", "toy.not"));
+    let result = folder.succeeds("pdl run payload --patterns edited");
+    assert_eq!(result, REWRITTEN.replace("toy.neg", "toy.not"));
+}
+
+#[test]
 fn the_patterns_can_be_text_or_compiled_for_either_version() {
     let folder = Folder::new(PATTERNS);
     folder.succeeds("pdl compile patterns -o new");

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::program::Section;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The characters of a source line that are shown on each side of the fault.
@@ -17,11 +19,12 @@ const EXCERPT: usize = 80;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 struct Details {
     message: String,
     byte_offset: Option<usize>,
     excerpt: Option<Excerpt>,
+    instruction: Option<(Section, u32)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,7 +39,7 @@ impl Error {
     /// An error of your own, for a host or a native function to return.
     #[cold]
     pub fn new(message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { message: message.to_string(), byte_offset: None, excerpt: None }))
+        Self(Box::new(Details { message: message.to_string(), ..Details::default() }))
     }
 
     /// Where a text is at fault, counted from 1.
@@ -53,6 +56,16 @@ impl Error {
     #[cold]
     pub(crate) fn at_op<H: crate::Host>(self, host: &H, op: H::Op) -> Self {
         host.byte_offset(op).into_iter().fold(self, Self::at)
+    }
+
+    pub(crate) fn at_instruction(mut self, section: Section, address: u32) -> Self {
+        self.0.instruction = Some((section, address));
+        self
+    }
+
+    /// The instruction that the verifier refused.
+    pub(crate) fn instruction(&self) -> Option<(Section, u32)> {
+        self.0.instruction
     }
 
     /// Says what was being done.

@@ -62,6 +62,11 @@ fn our_canonical_listing_is_mlirs() {
 }
 
 #[test]
+fn a_listing_assembles_to_the_same_bytes() {
+    cases().iter().for_each(Case::check_assembler);
+}
+
+#[test]
 fn our_output_is_the_same_each_time() {
     for case in cases() {
         let first = case.ours();

@@ -39,6 +39,16 @@ impl Case {
         }
     }
 
+    pub(crate) fn check_assembler(&self) {
+        for program in [self.theirs(), self.ours()] {
+            let listing = program.to_string();
+            assert!(!listing.contains(".units") && !listing.contains(" @"), "{listing}");
+            let assembled = Program::assemble(listing.as_bytes());
+            let assembled = assembled.unwrap_or_else(|error| panic!("{}: {error}", self.name));
+            assert_eq!(assembled.to_bytes(), program.to_bytes(), "{}", self.name);
+        }
+    }
+
     pub(crate) fn check_generator(&self) {
         self.same_lines(
             "listing",

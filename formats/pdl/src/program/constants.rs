@@ -52,6 +52,17 @@ impl Role {
     }
 }
 
+impl Constant {
+    /// Its own role, and its value.
+    pub(super) fn parse(&self, terms: &mut Terms) -> Result<(Role, Attribute)> {
+        Ok(match self {
+            Self::Attribute(text) => (Role::Attribute, terms.parse_attribute(text)?),
+            Self::Type(text) => (Role::Type, terms.parse_type(text)?.0),
+            Self::OperationName(name) => (Role::OperationName, terms.plain_string(name)),
+        })
+    }
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Constants {
     pub(crate) terms: Terms,
@@ -66,16 +77,7 @@ impl Constants {
         Self::check_room(slots.into(), constants.len())?;
         let mut terms = Terms::default();
         let parse = |(index, constant): (usize, &Constant)| {
-            let parsed = match constant {
-                Constant::Attribute(text) => {
-                    terms.parse_attribute(text).map(|it| (Role::Attribute, it))
-                }
-                Constant::Type(text) => terms.parse_type(text).map(|it| (Role::Type, it.0)),
-                Constant::OperationName(name) => {
-                    Ok((Role::OperationName, terms.plain_string(name)))
-                }
-            };
-            parsed.map_err(|error| error.within(format_args!("constant {index}")))
+            constant.parse(&mut terms).map_err(|error| error.within(format_args!("constant {index}")))
         };
         let parsed = constants.iter().enumerate().map(parse).collect::<Result<Vec<_>>>()?;
         let count = |&(_, value): &(Role, Attribute)| match terms.shape(value) {

@@ -1,66 +1,152 @@
-//! A program as text: its tables, then its code.
+//! A program as text: its tables as directives, then its code with labels and constants by value.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Write};
 
-use super::{Constant, Memory, Parts, Program};
-use crate::syntax::quoted;
+use foldhash::HashSet;
+use opcodec::text::{Dialect, Listing, Printer};
+use opcodec::{Reader, Slot, Value};
+
+use super::{Constant, Parts, Program};
+use crate::bytecode::Op;
+
+pub(super) const LISTING_VERSION: i128 = 1;
+/// The label that ends the matcher.
+pub(super) const REWRITERS: &str = "rewriters";
+
+impl Program {
+    /// The program as text, which [`assemble`](Self::assemble) turns back into the same program.
+    ///
+    /// ```
+    /// use opcodec::text::Listing;
+    /// use opcodec_pdl::Program;
+    ///
+    /// # let patterns = include_str!("../../tests/data/double_negation.mlir");
+    /// let program = Program::compile(patterns)?;
+    /// let listing = program.listing(&Listing::new().offsets(true));
+    /// assert!(listing.contains(r#"CheckOperationName m0, op "toy.neg", L"#));
+    /// assert_eq!(Program::assemble(listing.as_bytes())?.parts(), program.parts());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn listing(&self, style: &Listing) -> String {
+        let (mut spelling, mut text) = (Spelling::new(&self.parts), String::new());
+        spelling.tables(&mut text);
+        let starts = spelling.starts.iter();
+        let labelled =
+            starts.fold(style.clone(), |style, (&at, name)| style.label(at.into(), name));
+        let Parts { matcher, rewriters, .. } = &self.parts;
+        for (name, style, code) in [("matcher", style, matcher), (REWRITERS, &labelled, rewriters)]
+        {
+            text.extend(["\n", name, ":\n"]);
+            // The verifier has decoded all of the code.
+            let _ = style.write::<Op>(Reader::new(code), || self.layout(), &mut spelling, &mut text);
+        }
+        text
+    }
+
+    /// The dialect of the [listing](Self::listing), to print this program's instructions one by one.
+    pub fn dialect(&self) -> impl Dialect {
+        Spelling::new(&self.parts)
+    }
+}
 
 impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Parts { version, memory, constants, constraints, rewrites, .. } = &self.parts;
-        let Memory { values, op_ranges, type_ranges, value_ranges, loop_levels } = memory;
-        writeln!(f, "; PDL bytecode of LLVM {}", *version as u32)?;
-        write!(f, "; slots: {values}, op ranges: {op_ranges}, type ranges: {type_ranges}, ")?;
-        writeln!(f, "value ranges: {value_ranges}, loop levels: {loop_levels}")?;
-        for (index, constant) in (usize::from(*values)..).zip(constants) {
-            match constant {
-                Constant::Attribute(text) => writeln!(f, "; m{index} = attribute {}", inert(text)),
-                Constant::Type(text) => writeln!(f, "; m{index} = type {}", inert(text)),
-                Constant::OperationName(name) => {
-                    writeln!(f, "; m{index} = op {}", quoted(name.as_bytes()))
-                }
-            }?;
-        }
-        for (table, names) in [("constraint", constraints), ("rewrite", rewrites)] {
-            for (index, name) in names.iter().enumerate() {
-                writeln!(f, "; {table} {index} = {}", quoted(name.as_bytes()))?;
-            }
-        }
-        self.list_patterns(f)?;
-        writeln!(f, "\nmatcher:")?;
-        self.matcher().try_for_each(|(address, op)| writeln!(f, "{address:6}  {op}"))?;
-        writeln!(f, "\nrewriters:")?;
-        self.rewriters().try_for_each(|(address, op)| writeln!(f, "{address:6}  {op}"))
+        f.write_str(&self.listing(&Listing::new()))
     }
 }
 
-impl Program {
-    fn list_patterns(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, pattern) in self.parts.patterns.iter().enumerate() {
-            let (name, address) = (quoted(pattern.rewriter.as_bytes()), pattern.rewriter_address);
-            write!(
-                f,
-                "; pattern {index}: benefit {}, rewriter {name} at {address}",
-                pattern.benefit
-            )?;
-            pattern
-                .root
-                .iter()
-                .try_for_each(|root| write!(f, ", root {}", quoted(root.as_bytes())))?;
-            for name in &pattern.generated_ops {
-                write!(f, ", creates {}", quoted(name.as_bytes()))?;
-            }
-            writeln!(f)?;
+/// Spells an index into a table as the entry itself, unless an earlier entry is equal to it.
+struct Spelling<'p> {
+    parts: &'p Parts,
+    constants: Vec<Option<&'p Constant>>,
+    constraints: Vec<Option<&'p String>>,
+    rewrites: Vec<Option<&'p String>>,
+    /// The label of each rewriter that a pattern has, by its address.
+    starts: BTreeMap<u32, String>,
+}
+
+impl<'p> Spelling<'p> {
+    fn new(parts: &'p Parts) -> Self {
+        let starts: BTreeSet<_> = parts.patterns.iter().map(|it| it.rewriter_address).collect();
+        Self {
+            parts,
+            constants: without_repeats(&parts.constants),
+            constraints: without_repeats(&parts.constraints),
+            rewrites: without_repeats(&parts.rewrites),
+            starts: starts.into_iter().zip((0..).map(|number| format!("R{number}"))).collect(),
         }
-        Ok(())
+    }
+
+    fn tables(&mut self, text: &mut String) {
+        let Parts { version, memory, constants, patterns, constraints, rewrites, .. } = self.parts;
+        let _ = write!(text, ".pdl {LISTING_VERSION}\n.llvm {}\n.memory ", *version as u32);
+        self.fields(memory, text);
+        for (index, constant) in (usize::from(memory.values)..).zip(constants) {
+            text.push_str("\n.constant ");
+            print_constant(constant, text);
+            let _ = write!(text, " ; m{index}");
+        }
+        for (directive, names) in [("\n.constraint ", constraints), ("\n.rewrite ", rewrites)] {
+            for name in names {
+                text.push_str(directive);
+                print(name, text);
+            }
+        }
+        for (index, pattern) in patterns.iter().enumerate() {
+            text.push_str("\n.pattern ");
+            self.fields(pattern, text);
+            let _ = write!(text, " ; {index}");
+        }
+        text.push('\n');
+    }
+
+    fn fields(&mut self, value: &impl Value, text: &mut String) {
+        Printer { field_names: true }.print(value, self, text);
+    }
+
+    fn spell(&self, slot: Slot, index: usize, text: &mut String) -> Option<()> {
+        match slot.type_name() {
+            Some("Mem") => {
+                let index = index.checked_sub(self.parts.memory.values.into())?;
+                print_constant((*self.constants.get(index)?)?, text);
+            }
+            Some("ConstraintId") => print((*self.constraints.get(index)?)?, text),
+            Some("RewriteId") => print((*self.rewrites.get(index)?)?, text),
+            _ if is_rewriter_address(slot) => text.push_str(self.starts.get(&(index as u32))?),
+            _ => return None,
+        }
+        Some(())
     }
 }
 
-/// Text with no character that would end the line, or that a terminal would act on.
-fn inert(text: &str) -> impl fmt::Display {
-    fmt::from_fn(move |f| {
-        text.chars().try_for_each(|c| {
-            if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) }
-        })
-    })
+impl Dialect for Spelling<'_> {
+    fn print(&mut self, slot: Slot, number: i128, text: &mut String) -> bool {
+        usize::try_from(number).is_ok_and(|index| self.spell(slot, index, text).is_some())
+    }
+}
+
+pub(super) fn is_rewriter_address(slot: Slot) -> bool {
+    slot.field.name == "rewriter_address"
+}
+
+fn without_repeats<T: Eq + std::hash::Hash>(table: &[T]) -> Vec<Option<&T>> {
+    let mut seen = HashSet::default();
+    table.iter().map(|entry| seen.insert(entry).then_some(entry)).collect()
+}
+
+fn print(value: &impl Value, text: &mut String) {
+    Printer::default().print(value, &mut (), text);
+}
+
+/// A plain string, as most keys are, stands for itself.
+fn print_constant(constant: &Constant, text: &mut String) {
+    let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+    let inside = |string: &str| {
+        Some(string.strip_prefix('"')?.strip_suffix('"')?.bytes().all(is_plain))
+    };
+    match constant {
+        Constant::Attribute(string) if inside(string) == Some(true) => text.push_str(string),
+        _ => print(constant, text),
+    }
 }

@@ -1,12 +1,11 @@
 //! A compiled program: bytecode and its tables.
 
+mod assembler;
 mod constants;
 mod effects;
 mod file;
 mod listing;
 mod verify;
-
-use std::fmt;
 
 use opcodec::{Decoder, Operand, Reader};
 
@@ -14,9 +13,10 @@ pub(crate) use self::constants::{Constants, Role};
 use self::file::Flagged;
 pub(crate) use self::verify::{MAX_LOOP_DEPTH, Needs};
 use crate::bytecode::{Layout, Op, Version};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
-/// A verified program: a matcher, its rewriters and their tables. `Display` gives a listing.
+/// A verified program: a matcher, its rewriters and their tables. `Display` gives its
+/// [listing](Self::listing).
 ///
 /// The [crate's example](crate) compiles one and runs it.
 #[derive(Debug, Clone)]
@@ -91,10 +91,13 @@ impl Memory {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Operand)]
 pub enum Constant {
     /// An attribute, such as `7 : i32`.
+    #[op(text = "attr {0}")]
     Attribute(#[op(with = file::Text)] String),
     /// A type, such as `i32`.
+    #[op(text = "type {0}")]
     Type(#[op(with = file::Text)] String),
     /// The name of an op, without quotes.
+    #[op(text = "op {0}")]
     OperationName(#[op(with = file::Text)] String),
 }
 
@@ -161,8 +164,19 @@ fn instructions(
     })
 }
 
-/// The place of an instruction in a message, worded as opcodec words it.
-pub(crate) fn place(section: &str, address: u32, name: &str) -> impl fmt::Display {
-    let byte = u64::from(address) * 2;
-    fmt::from_fn(move |f| write!(f, "{section}: at word {address} (byte {byte:#x}): {name}"))
+/// One of the two arrays of code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Section {
+    Matcher,
+    Rewriters,
+}
+
+impl Section {
+    /// Says which instruction an error is about, in the words that opcodec uses.
+    fn blame(self, address: u32, name: &str, error: Error) -> Error {
+        let section = if self == Self::Matcher { "matcher" } else { "rewriters" };
+        let byte = u64::from(address) * 2;
+        let error = error.within(format_args!("{section}: at word {address} (byte {byte:#x}): {name}"));
+        error.at_instruction(self, address)
+    }
 }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use opcodec::Instruction;
 
 use super::effects::{self, Effect};
-use super::{Constants, Parts, Role, instructions, place};
+use super::{Constants, Parts, Role, Section, instructions};
 use crate::bytecode::{Mem, Op, Store};
 use crate::error::{Budget, Error, Result, bail, ensure};
 use crate::sort::Sort;
@@ -95,11 +95,10 @@ impl Verifier<'_> {
             starts.extend(has_ended.then_some(address));
             has_ended = op == Op::Finalize;
             let is_for_matcher = matches!(op, Op::ForEach { .. } | Op::GetUsers { .. });
-            ensure!(
-                has_ended || !(op.variant().terminator || is_for_matcher),
-                "{}: it cannot stand in a rewriter",
-                place("rewriters", address, op.variant().name)
-            );
+            if !has_ended && (op.variant().terminator || is_for_matcher) {
+                let error = Error::new("it cannot stand in a rewriter");
+                return Err(Section::Rewriters.blame(address, op.variant().name, error));
+            }
         }
         ensure!(has_ended, "rewriters: the last one does not end with Finalize");
         Ok(starts)
@@ -113,7 +112,7 @@ impl Verifier<'_> {
             let effect =
                 store.map_or(Effect::Write(slot, sort), |it| Effect::WriteRange(slot, sort, it));
             self.apply(start, effect)
-                .map_err(|error| error.within(place("rewriters", start, "its arguments")))?;
+                .map_err(|error| Section::Rewriters.blame(start, "its arguments", error))?;
         }
         let code = &self.parts.rewriters[start as usize * 2..];
         let decoded = instructions(code, self.constants.layout.clone()).flatten();
@@ -121,7 +120,7 @@ impl Verifier<'_> {
             let address = start + offset;
             let checked = effects::of(&op).into_iter().try_for_each(|it| self.apply(address, it));
             checked
-                .map_err(|error| error.within(place("rewriters", address, op.variant().name)))?;
+                .map_err(|error| Section::Rewriters.blame(address, op.variant().name, error))?;
         }
         Ok(())
     }
@@ -135,7 +134,7 @@ impl Verifier<'_> {
                 falls_in = is_reached && !op.variant().terminator;
                 if is_reached { self.matcher_step(address, &op) } else { Ok(()) }
             });
-            checked.map_err(|error| error.within(place("matcher", address, op.variant().name)))?;
+            checked.map_err(|error| Section::Matcher.blame(address, op.variant().name, error))?;
         }
         ensure!(!falls_in, "matcher: control runs past its end");
         match self.ahead.first_key_value() {

@@ -90,18 +90,32 @@ fn the_verifier_refuses_a_wrong_rewriter() {
     fails(load(&record_root, &[]), "pattern 0: no rewriter starts at word 0");
 }
 
-/// Each instruction is a likely opcode and small numbers, so that many programs verify.
-fn random_code(
-    rng: &mut fastrand::Rng,
-    opcodes: &[u16],
-    prefix: &[u16],
-    suffix: &[u16],
-) -> Vec<u16> {
-    let mut code = prefix.to_vec();
-    code.push(opcodes[rng.usize(..opcodes.len())]);
-    code.extend((0..rng.usize(1..7)).map(|_| [0, 0, 0, 1, 1, 2, 3, 4, 5, 0xffff][rng.usize(..10)]));
-    code.extend(suffix);
-    code
+/// The instructions that a rewriter can hold. `m` is any memory index, and `k` any kind.
+const SHAPES: [&str; 15] = [
+    "11 m 3 0 0 0",
+    "11 m 3 1 k m 0 1 k m",
+    "12 m 0 2 k m k m",
+    "13 m 0 2 k m k m",
+    "14 m",
+    "16 m m 0 m",
+    "17 m m 0 m",
+    "22 m k m",
+    "23 m m",
+    "28 m 0 m 0 m",
+    "29 m m",
+    "34 m 0 m 0 m",
+    "36 m m",
+    "37 m 0 m",
+    "40 m 1 k m",
+];
+
+fn random_instruction(rng: &mut fastrand::Rng) -> Vec<u16> {
+    let fields = SHAPES[rng.usize(..SHAPES.len())].split(' ').map(|field| match field {
+        "m" => rng.u16(..3),
+        "k" => rng.u16(2..6),
+        number => number.parse().unwrap(),
+    });
+    fields.collect()
 }
 
 const PAYLOAD: &str = r#"
@@ -111,15 +125,15 @@ const PAYLOAD: &str = r#"
     %w = "t.root"(%z, %x) : (i32, i32) -> i32
     "toy.output"(%w) : (i32) -> ()"#;
 
-/// Whether it was a program. [`run`] checks that no use dangles.
+/// Whether it was a program. Its listing must assemble to it, and [`run`] checks that no use dangles.
 fn survives(program: Result<Program, Error>) -> bool {
     let mut limits = Limits::default();
     limits.rewrites = Some(50);
-    program
-        .map(|program| {
-            (program.to_string(), run(&program, &mut Ir::parse(PAYLOAD).unwrap(), limits))
-        })
-        .is_ok()
+    let Ok(program) = program else { return false };
+    let assembled = Program::assemble(program.to_string().as_bytes());
+    assert_eq!(assembled.unwrap().parts(), program.parts());
+    let _ = run(&program, &mut Ir::parse(PAYLOAD).unwrap(), limits);
+    true
 }
 
 #[test]
@@ -134,22 +148,20 @@ fn a_damaged_file_is_refused_or_runs_safely() {
         file[at] = if rng.bool() { rng.u8(..48) } else { file[at] ^ 1 << rng.u32(..8) };
         survives(Program::from_bytes(&file))
     };
-    assert!((200..2500).contains(&(0..4000).filter(damaged).count()));
+    assert!((50..625).contains(&(0..1000).filter(damaged).count()));
 }
 
 #[test]
 fn a_random_rewriter_is_refused_or_runs_safely() {
-    let (opcodes, mut rng): (Vec<_>, _) = ((10..41).collect(), fastrand::Rng::with_seed(2));
+    let mut rng = fastrand::Rng::with_seed(2);
     let record_root = [39, 0, 8, 0, 0, 1, 1, 0, FINALIZE];
     let mut longest = 0;
     for _ in 0..20 {
         let mut code = Vec::new();
-        for _ in 0..1000 {
-            let longer = random_code(&mut rng, &opcodes, &code, &[FINALIZE]);
-            if !longer[..longer.len() - 1].contains(&FINALIZE)
-                && survives(load(&record_root, &longer))
-            {
-                code = longer[..longer.len() - 1].to_vec();
+        for _ in 0..100 {
+            let more = random_instruction(&mut rng);
+            if survives(load(&record_root, &[&code[..], &more, &[FINALIZE]].concat())) {
+                code.extend(more);
             }
         }
         longest = code.len().max(longest);

@@ -4,6 +4,7 @@ mod compile_defects;
 mod encoding;
 mod files;
 mod kit;
+mod listing;
 mod run_defects;
 mod running;
 mod text;

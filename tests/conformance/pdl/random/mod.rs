@@ -67,6 +67,7 @@ fn agree(first_seed: u64, patterns: fn(&mut Rng) -> String) {
         let case = judged(format!("seed {seed}"), &source);
         case.check_round_trip();
         case.check_generator();
+        case.check_assembler();
         case.check_execution(&case.theirs());
         let applied = case.check_execution(&case.ours());
         (cases, rewritten, rewrites) =
