@@ -73,7 +73,7 @@ fn module(name: &str, body: &str) -> String {
 fn a_compiled_program_is_checked_counted_listed_and_converted() {
     let folder = Folder::new(PATTERNS);
     assert_eq!(folder.succeeds("pdl compile patterns -o program"), "");
-    assert_eq!(folder.succeeds("check program"), "program: ok, 23 instructions, 1 pattern\n");
+    assert_eq!(folder.succeeds("check program"), "program: ok, 24 instructions, 1 pattern\n");
     let stats: serde_json::Value =
         serde_json::from_str(&folder.succeeds("stats --json program")).unwrap();
     assert_eq!((&stats["format"], &stats["by_name"]["Finalize"]), (&"pdl".into(), &2.into()));
@@ -194,7 +194,11 @@ fn other_input_is_named_with_its_remedy() {
     let folder = Folder::new(PATTERNS);
     folder.succeeds("pdl compile patterns -o program");
     folder.write("custom", "module @patterns {}");
-    folder.write("high", module("patterns", "\"pdl.pattern\"() : () -> ()\n"));
+    folder.write(
+        "high",
+        module("patterns", "\"pdl.pattern\"() : () -> ()\n") + &module("ir", PAYLOAD),
+    );
+    folder.write("bare", "\"pdl.pattern\"() : () -> ()");
     folder.write("binary", b"ML\xefR\x0d");
     folder.write("wide", b"\xff\xfe%\0");
     folder.fails(
@@ -202,6 +206,7 @@ fn other_input_is_named_with_its_remedy() {
         "`mlir-opt --allow-unregistered-dialect --mlir-print-op-generic FILE`",
     );
     folder.fails("pdl run high", "convert-pdl-to-pdl-interp");
+    folder.fails("pdl compile bare -o program", "convert-pdl-to-pdl-interp");
     folder.fails("pdl run binary", "this is MLIR bytecode");
     folder.fails("pdl run wide", "the text is not UTF-8");
     folder.fails("pdl run program", "after --patterns");

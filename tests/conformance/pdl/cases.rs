@@ -76,13 +76,13 @@ fn our_output_is_the_same_each_time() {
 
 #[test]
 fn the_bytecode_of_llvm_15_gives_the_same_results_where_it_has_the_instructions() {
-    let is_new = |(_, op)| match op {
+    let is_new = |op: Op<'_>| match op {
         Op::ApplyConstraint { tail, .. } => tail != Some(ConstraintTail::default()),
         _ => matches!(op, Op::CreateDynamicTypeRange { .. } | Op::CreateDynamicValueRange { .. }),
     };
     for case in cases() {
         let (theirs, old) = (case.theirs(), Program::compile_for(&case.input, Version::Llvm15));
-        if theirs.matcher().chain(theirs.rewriters()).any(is_new) {
+        if theirs.matcher().chain(theirs.rewriters()).any(|(_, op)| is_new(op)) {
             assert!(
                 old.unwrap_err().to_string().contains("LLVM 15 cannot express it"),
                 "{}",

@@ -43,16 +43,14 @@ struct Worklist<H: Host> {
 }
 
 impl<H: Host> Worklist<H> {
-    /// Lists all ops, each after those that it holds.
+    /// Pushes all ops in post-order, which lists an op just after the first of those that it holds.
     fn fill(&mut self, host: &H) {
-        let mut outermost = Vec::new();
+        let (mut outermost, mut tree) = (Vec::new(), Vec::new());
         host.children(None, &mut outermost);
         for op in outermost {
-            push_post_order(op, &mut self.ops, |op, ops| host.children(Some(op), ops));
+            push_post_order(op, &mut tree, |op, ops| host.children(Some(op), ops));
+            tree.drain(..).for_each(|op| self.push(host, op));
         }
-        let bound = self.ops.iter().map(|&op| host.index(op) + 1).max().unwrap_or(0);
-        self.is_listed.resize(bound.max(self.is_listed.len()), false);
-        self.ops.iter().for_each(|&op| self.is_listed[host.index(op)] = true);
     }
 
     /// Lists `op` and then the ops around it, the innermost first. An erased op stands for those

@@ -77,7 +77,9 @@ impl Constants {
         Self::check_room(slots.into(), constants.len())?;
         let mut terms = Terms::default();
         let parse = |(index, constant): (usize, &Constant)| {
-            constant.parse(&mut terms).map_err(|error| error.within(format_args!("constant {index}")))
+            constant
+                .parse(&mut terms)
+                .map_err(|error| error.within(format_args!("constant {index}")))
         };
         let parsed = constants.iter().enumerate().map(parse).collect::<Result<Vec<_>>>()?;
         let count = |&(_, value): &(Role, Attribute)| match terms.shape(value) {

@@ -39,7 +39,8 @@ impl Program {
         {
             text.extend(["\n", name, ":\n"]);
             // The verifier has decoded all of the code.
-            let _ = style.write::<Op>(Reader::new(code), || self.layout(), &mut spelling, &mut text);
+            let _ =
+                style.write::<Op>(Reader::new(code), || self.layout(), &mut spelling, &mut text);
         }
         text
     }
@@ -142,9 +143,8 @@ fn print(value: &impl Value, text: &mut String) {
 /// A plain string, as most keys are, stands for itself.
 fn print_constant(constant: &Constant, text: &mut String) {
     let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
-    let inside = |string: &str| {
-        Some(string.strip_prefix('"')?.strip_suffix('"')?.bytes().all(is_plain))
-    };
+    let inside =
+        |string: &str| Some(string.strip_prefix('"')?.strip_suffix('"')?.bytes().all(is_plain));
     match constant {
         Constant::Attribute(string) if inside(string) == Some(true) => text.push_str(string),
         _ => print(constant, text),

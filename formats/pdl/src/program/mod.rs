@@ -176,7 +176,8 @@ impl Section {
     fn blame(self, address: u32, name: &str, error: Error) -> Error {
         let section = if self == Self::Matcher { "matcher" } else { "rewriters" };
         let byte = u64::from(address) * 2;
-        let error = error.within(format_args!("{section}: at word {address} (byte {byte:#x}): {name}"));
+        let error =
+            error.within(format_args!("{section}: at word {address} (byte {byte:#x}): {name}"));
         error.at_instruction(self, address)
     }
 }

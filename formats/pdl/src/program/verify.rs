@@ -119,8 +119,7 @@ impl Verifier<'_> {
         for (offset, op) in decoded.take_while(|(_, op)| *op != Op::Finalize) {
             let address = start + offset;
             let checked = effects::of(&op).into_iter().try_for_each(|it| self.apply(address, it));
-            checked
-                .map_err(|error| Section::Rewriters.blame(address, op.variant().name, error))?;
+            checked.map_err(|error| Section::Rewriters.blame(address, op.variant().name, error))?;
         }
         Ok(())
     }

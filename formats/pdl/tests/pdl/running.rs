@@ -141,3 +141,21 @@ fn an_op_that_does_not_match_takes_no_allocation() {
         assert_eq!(allocation_counter::measure(match_all).count_total, 0);
     }
 }
+
+#[test]
+fn an_op_is_visited_between_the_first_and_the_second_op_that_it_holds() {
+    let program = rewriting(|rewriter, root| {
+        rewriter.add(Step::ApplyRewrite { name: "note", results: vec![] }, &[root]);
+    });
+    let (program, mut visited) = (program.unwrap(), Vec::new());
+    let payload = r#""t.root"() ({ "t.root"() : () -> ()  "t.root"() : () -> () }) : () -> ()"#;
+    let mut ir = Ir::parse(payload).unwrap();
+    let [outer, first, second] = ir.walk()[..] else { unreachable!() };
+    let natives =
+        Natives::default().rewrite("note", |_, args, _| args.op(0).map(|op| visited.push(op)));
+    let outcome = Executor::new(&program, &mut ir, natives)
+        .unwrap()
+        .rewrite_greedily(&mut ir, Limits::default());
+    assert!(!outcome.unwrap().converged);
+    assert_eq!(visited[..3], [second, outer, first]);
+}

@@ -7,6 +7,7 @@ mod interp;
 mod patterns;
 mod payload;
 
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
@@ -35,17 +36,16 @@ fn some_type(rng: &mut Rng) -> &'static str {
     if chance(rng, 60) { TYPES[0] } else { TYPES[rng.usize(..TYPES.len())] }
 }
 
-fn judged(name: String, source: &str) -> Case {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("case.mlir");
+fn judged(file: &Path, source: &str) -> Case {
+    let name = file.display().to_string();
     let oracle = |mode: &str| {
         let mut command = Command::new(corpus::path_from_env("OPCODEC_PDL_ORACLE"));
-        command.arg(mode).arg(&file);
+        command.arg(mode).arg(file);
         command
     };
-    fs::write(&file, source).unwrap();
+    fs::write(file, source).unwrap();
     let input = tools::text(&mut oracle("lower"));
-    fs::write(&file, &input).unwrap();
+    fs::write(file, &input).unwrap();
     let run = oracle("run").output().unwrap();
     assert!(matches!(run.status.code(), Some(0 | 3)), "{name}: the oracle failed on {source}");
     let (bytecode, matches) = (tools::text(&mut oracle("dump")), tools::text(&mut oracle("match")));
@@ -64,12 +64,15 @@ fn agree(first_seed: u64, patterns: fn(&mut Rng) -> String) {
             patterns(rng),
             payload::text(rng)
         );
-        let case = judged(format!("seed {seed}"), &source);
+        // The file of a case that fails is left there.
+        let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("pdl-seed-{seed}.mlir"));
+        let case = judged(&file, &source);
         case.check_round_trip();
         case.check_generator();
         case.check_assembler();
         case.check_execution(&case.theirs());
         let applied = case.check_execution(&case.ours());
+        fs::remove_file(file).unwrap();
         (cases, rewritten, rewrites) =
             (cases + 1, rewritten + u32::from(applied > 0), rewrites + applied);
     }
