@@ -64,6 +64,11 @@ pub const fn runs_to_end(framing: Framing) -> bool {
     matches!(framing, Framing::Rest)
 }
 
+/// Whether a format leaves it to the operands to end an instruction.
+pub const fn ends_with_operands(framing: Framing) -> bool {
+    matches!(framing, Framing::Operands)
+}
+
 /// Whether this framing works with no header at all.
 pub const fn needs_no_header(framing: Framing) -> bool {
     !matches!(framing, Framing::Stated)

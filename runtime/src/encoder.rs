@@ -110,6 +110,34 @@ impl<F: Format, C> Encoder<F, C> {
     pub fn into_bytes(self) -> Vec<u8> {
         self.buffer.into_bytes()
     }
+
+    /// Moves what is encoded so far to `output`, and goes on at the same position and context. Call
+    /// it every so often to encode any amount in little memory. A bit stream keeps its last part of a
+    /// byte, which [`into_bytes`](Self::into_bytes) gives at the end.
+    ///
+    /// ```
+    /// use opcodec::{Bytes, Encoder, Instruction};
+    ///
+    /// #[derive(Instruction)]
+    /// #[op(format = Bytes)]
+    /// struct Load(#[op(align = 2)] u16);
+    ///
+    /// let (mut encoder, mut file) = (Encoder::default(), Vec::new());
+    /// for value in [7, 8] {
+    ///     encoder.push(&Load(value))?;
+    ///     encoder.write_to(&mut file)?;
+    /// }
+    /// assert_eq!(file, [0, 0, 7, 0, 0, 0, 8, 0]);
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of `output`, which may have taken a part. The encoder then still has it all.
+    #[cfg(feature = "std")]
+    pub fn write_to(&mut self, mut output: impl std::io::Write) -> std::io::Result<()> {
+        self.buffer.drain_to(&mut output)
+    }
 }
 
 impl<F: Format, C: Default> Default for Encoder<F, C> {

@@ -32,6 +32,8 @@ pub struct Error {
     operand: Option<u16>,
     /// Zero until the position is known.
     unit_bits: u8,
+    /// Whether the end that it met is that of an instruction of a stated length.
+    is_framed: bool,
 }
 
 /// The cause of an [`Error`].
@@ -68,6 +70,16 @@ pub enum ErrorKind {
     TooNegative { value: i64, bits: u32 },
     /// A count promises `count` elements, which is more than the input can hold.
     CountTooLarge { count: u64 },
+    /// `value` is not from `first` to `last`, which is what its field holds.
+    OutsideRange { value: i64, first: i64, last: i64 },
+    /// The field stores only multiples `of` this.
+    NotMultiple { of: u64 },
+    /// With these operands the instruction would decode as the `other`.
+    ReadsAs { other: &'static str },
+    /// The `condition` of a `require` attribute does not hold.
+    Unmet { condition: &'static str },
+    /// The instruction must start at a multiple of this many `units`.
+    Misaligned { units: u64 },
     /// A list or string has `found` elements where the context asks for `expected`.
     WrongLength { expected: u64, found: u64 },
     /// The variant does not exist in this `version` of the set.
@@ -104,6 +116,17 @@ impl Error {
         self.kind
     }
 
+    /// Whether the input stops inside an instruction, so that more of it could mend this. If not, the
+    /// input is wrong whatever follows.
+    pub const fn is_incomplete(&self) -> bool {
+        matches!(self.kind, ErrorKind::UnexpectedEnd | ErrorKind::CountTooLarge { .. }) && !self.is_framed
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) const fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
     /// Where the instruction starts, in units of its stream.
     pub const fn position(&self) -> Option<u64> {
         if self.unit_bits == 0 { None } else { Some(self.position) }
@@ -138,7 +161,7 @@ impl Error {
     }
 
     const fn new(kind: ErrorKind) -> Self {
-        Self { kind, position: 0, instruction: None, nested: None, operand: None, unit_bits: 0 }
+        Self { kind, position: 0, instruction: None, nested: None, operand: None, unit_bits: 0, is_framed: false }
     }
 
     /// Running out of units inside a stated length is not something that more input could mend.
@@ -146,6 +169,7 @@ impl Error {
         if self.kind == ErrorKind::UnexpectedEnd {
             self.kind = ErrorKind::TooShort;
         }
+        self.is_framed = true;
         self
     }
 
@@ -201,6 +225,13 @@ impl fmt::Display for ErrorKind {
             Self::CountTooLarge { count } => {
                 write!(f, "a count of {count} is more than the input can hold")
             }
+            Self::OutsideRange { value, first, last } => {
+                write!(f, "{value} is outside the range from {first} to {last}")
+            }
+            Self::NotMultiple { of } => write!(f, "it must be a multiple of {of}"),
+            Self::ReadsAs { other } => write!(f, "with these operands it would decode as {other}"),
+            Self::Unmet { condition } => write!(f, "it requires `{condition}`"),
+            Self::Misaligned { units } => write!(f, "it must start at a multiple of {units} units"),
             Self::WrongLength { expected, found } => {
                 write!(f, "the length must be {expected}, but is {found}")
             }
@@ -282,10 +313,8 @@ impl core::error::Error for Error {}
 #[cfg(feature = "std")]
 impl From<Error> for std::io::Error {
     fn from(error: Error) -> Self {
-        let kind = match error.kind {
-            ErrorKind::UnexpectedEnd => std::io::ErrorKind::UnexpectedEof,
-            _ => std::io::ErrorKind::InvalidData,
-        };
+        use std::io::ErrorKind::{InvalidData, UnexpectedEof};
+        let kind = if error.is_incomplete() { UnexpectedEof } else { InvalidData };
         Self::new(kind, error)
     }
 }

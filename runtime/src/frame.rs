@@ -45,6 +45,8 @@ pub enum Fault {
         units_each: u32,
         remaining: u64,
     },
+    /// The input ends inside a pattern, so which one it is cannot be known.
+    CutPattern,
     LeftOver {
         units: u64,
     },
@@ -55,6 +57,13 @@ pub enum Fault {
 #[inline(always)]
 pub fn blame<T>(fault: &mut Fault, index: u16, error: Error) -> Option<T> {
     keep(fault, index, error);
+    None
+}
+
+/// Blames no operand.
+#[inline(always)]
+pub fn fail<T>(fault: &mut Fault, error: Error) -> Option<T> {
+    *fault = Fault::Operand(error);
     None
 }
 
@@ -137,6 +146,9 @@ pub fn locate<'a, I: Instruction<'a>>(
         Fault::CutShort { first, units_each, remaining } => {
             let index = first + (remaining / u64::from(units_each)) as u16;
             Error::from(ErrorKind::UnexpectedEnd).__in_operand(index)
+        }
+        Fault::CutPattern => {
+            return Error::from(ErrorKind::UnexpectedEnd).at::<StreamOf<'a, I>>(reader.position());
         }
         Fault::LeftOver { units } => ErrorKind::LeftOver { units: units.max(1) }.into(),
         Fault::Operand(error) => error,

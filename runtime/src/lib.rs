@@ -40,7 +40,7 @@
 //!
 //! The crate is `no_std`. Without any feature it decodes, prints, and encodes into a fixed buffer.
 //! `alloc` adds [`Encoder`], [`Builder`], [`Buffer`], [`Owned`], and `Vec` and `String` operands. `std` (the
-//! default) adds the conversion of an [`Error`] to `std::io::Error`.
+//! default) adds [`ReadDecoder`] and [`Encoder::write_to`].
 //!
 //! The others add no generated code: `text` is the assembler and disassembler, `reflect` reads and
 //! changes operands by role, `arbitrary` and `serde` implement those crates' traits for [`Owned`],
@@ -73,10 +73,14 @@ mod frame;
 pub mod graph;
 mod instruction;
 mod interpreter;
+#[cfg(feature = "std")]
+mod io;
 mod list;
 mod numbering;
+mod pattern;
 #[cfg(feature = "reflect")]
 pub mod reflect;
+mod rules;
 pub mod schema;
 mod set;
 mod stream;
@@ -92,7 +96,7 @@ pub mod verify;
 
 #[cfg(feature = "alloc")]
 pub use builder::{Builder, Built};
-pub use codec::{Codec, Fixed, IntCodec, Integer, Natural, Operand, SignedVbr, Sleb, Uleb, Vbr};
+pub use codec::{BitField, Leb, MinimalLeb, PaddedLeb, Codec, Fixed, IntCodec, Integer, Natural, Operand, SignedVbr, Sleb, Uleb, Vbr};
 pub use context::{Context, ElementContext, Version};
 pub use decoder::Decoder;
 pub use emit::IntoOperand;
@@ -102,6 +106,8 @@ pub use error::{Error, ErrorKind};
 pub use format::{Format, Framing, Header, LengthAndOpcode, Tagged, ToEnd};
 pub use instruction::{Dispatch, Instruction, StreamOf, VariantData};
 pub use interpreter::{Flow, Interpret, Interpreter, RunError, RunErrorKind};
+#[cfg(feature = "std")]
+pub use io::ReadDecoder;
 pub use list::{List, ListIter};
 pub use opcodec_macros::{Instruction, Operand};
 pub use set::InstructionSet;
@@ -112,7 +118,7 @@ pub use stream::{
     Writer,
 };
 pub use string::Str;
-pub use target::{Abs, AnyTarget, FromEnd, FromStart, FromZero, Label, Origin, Place, Rel, Target};
+pub use target::{Abs, AnyTarget, FromEnd, FromLabel, FromStart, FromZero, Label, Origin, Place, Rel, Target};
 #[cfg(feature = "alloc")]
 pub use value::Owned;
 pub use value::{OperandVisitor, Reborrow, Scalar, Slot, Value};
@@ -126,6 +132,8 @@ pub mod __private {
     pub use crate::emit::Emit;
     pub use crate::frame::*;
     pub use crate::numbering::*;
+    pub use crate::pattern::*;
+    pub use crate::rules::*;
     pub use crate::schema::storage::{Describe, Undescribed};
     pub use crate::value::{Stored, field_at, variant_at};
     pub use core::clone::Clone;

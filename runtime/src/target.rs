@@ -91,6 +91,9 @@ origins! {
     FromStart = Start;
     /// An [`Origin`] for a [`Rel`]: the instruction after its own.
     FromEnd = End;
+    /// An [`Origin`] for a [`Rel`] that counts from another label. It takes a
+    /// [`Builder::distance`](crate::Builder::distance), and names no position by itself.
+    FromLabel = Elsewhere;
 }
 
 /// A place in the code of one [`Builder`](crate::Builder), which has an example.
@@ -172,6 +175,15 @@ impl<N: Integer + Copy, O: Origin, const SCALE: i32> Target<N, O, SCALE> {
         }
     }
 
+    /// The label, if it is one.
+    #[inline]
+    pub const fn label(self) -> Option<Label> {
+        match self.0 {
+            Aim::Number(_) => None,
+            Aim::Label(label) => Some(label),
+        }
+    }
+
     /// The position that it names in the instruction `at`, unless that is negative or it is a label.
     #[inline]
     pub fn resolve(self, at: Place) -> Option<u64> {
@@ -183,7 +195,7 @@ impl<N: Integer + Copy, O: Origin, const SCALE: i32> Target<N, O, SCALE> {
     pub(crate) fn destination(self, at: Place) -> u64 {
         match self.0 {
             // Nothing this narrow can wrap around into the code, so it needs no check.
-            Aim::Number(number) if N::BITS <= 32 => {
+            Aim::Number(number) if N::BITS <= 32 && !matches!(O::ANCHOR, Anchor::Elsewhere) => {
                 let distance = (number.to_i128() as i64).wrapping_mul(SCALE.into());
                 (Self::ADDRESSING.origin(at) as u64).wrapping_add_signed(distance)
             }
@@ -237,7 +249,8 @@ impl AnyTarget {
     /// The position that it names in the instruction `at`, unless that is negative or it is a label.
     #[inline]
     pub fn resolve(self, at: Place) -> Option<u64> {
-        let distance = self.number()? * i128::from(self.addressing.scale);
+        let is_known = self.addressing.anchor != Anchor::Elsewhere;
+        let distance = self.number().filter(|_| is_known)? * i128::from(self.addressing.scale);
         u64::try_from(self.addressing.origin(at) + distance).ok()
     }
 }
@@ -247,7 +260,7 @@ impl Addressing {
     #[inline(always)]
     pub(crate) fn origin(&self, at: Place) -> i128 {
         let anchor = match self.anchor {
-            Anchor::Zero => 0,
+            Anchor::Zero | Anchor::Elsewhere => 0,
             Anchor::Start => at.start,
             Anchor::End => at.end,
         };

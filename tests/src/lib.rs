@@ -3,4 +3,5 @@
 pub mod corpus;
 #[cfg(doctest)]
 mod manual;
+pub mod riscv;
 pub mod tools;

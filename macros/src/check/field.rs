@@ -2,16 +2,16 @@
 
 use super::{at_most_one, refuse};
 use crate::errors::Errors;
-use crate::parse::{Derive, Field, Input, Variant};
+use crate::parse::{Derive, Field, Input, STORAGE_KEYS, Variant};
 use crate::types::{inside_option, is_bool, is_list, is_primitive};
 
 const LENGTH_KEYS: &[&str] = &["count", "len", "rest"];
-const STORAGE_KEYS: &[&str] =
-    &["with", "whole", "nested", "count", "len", "rest", "each", "context", "when"];
 const FOLD_KEYS: &[&str] = &["fold", "escape"];
 
 pub(super) fn all(input: &Input, variant: &Variant, errors: &mut Errors) {
-    let holds_number = variant.attrs.unknown.is_present() && input.attrs.select.is_none();
+    let holds_number = variant.attrs.unknown.is_present()
+        && input.attrs.select.is_none()
+        && !input.is_patterned();
     for (index, field) in variant.fields.iter().enumerate() {
         at_most_one(&field.keys, &["def", "use", "type", "target"], errors);
         if input.is_mask() {
@@ -85,6 +85,10 @@ fn storage(field: &Field, errors: &mut Errors) {
     let Field { keys, attrs, ty, .. } = field;
     at_most_one(keys, LENGTH_KEYS, errors);
     at_most_one(keys, &["with", "nested"], errors);
+    super::alignment(attrs.align.as_ref(), errors);
+    if attrs.align.is_none() && !field.damaged {
+        refuse(keys, &["origin"], "says where alignment counts from; add `align = 4`", errors);
+    }
     if attrs.when.is_some() && inside_option(ty).is_none() {
         errors.on(ty, "a field with `when` can be absent; make its type an `Option`");
     }
@@ -126,7 +130,10 @@ fn fold(input: &Input, variant: &Variant, field: &Field, errors: &mut Errors) {
         return;
     };
     let has_number = input.is_enum() || input.derive == Derive::Instruction;
-    if !has_number || input.attrs.select.is_some() || variant.attrs.unknown.is_present() {
+    if input.is_patterned() {
+        let why = "cannot be used with patterns; give the field bits, or a form for each value";
+        refuse(keys, &["fold"], why, errors);
+    } else if !has_number || input.attrs.select.is_some() || variant.attrs.unknown.is_present() {
         refuse(
             keys,
             &["fold"],
@@ -138,7 +145,7 @@ fn fold(input: &Input, variant: &Variant, field: &Field, errors: &mut Errors) {
         errors.at(range.span, "`fold` needs both ends of its range, as in `0..4`");
     }
     if attrs.escape.is_present() {
-        let others = ["whole", "nested", "count", "len", "rest", "each", "when"];
+        let others = ["whole", "nested", "count", "len", "rest", "each", "when", "align"];
         refuse(keys, &others, "does not apply to a folded integer; remove it", errors);
     } else {
         let why = "has no effect, as the opcode holds this field; remove it, or add `escape`";

@@ -5,7 +5,7 @@ mod field;
 use syn::Data;
 
 use crate::errors::Errors;
-use crate::parse::{Derive, Input, Keys, Variant};
+use crate::parse::{Derive, Input, Key, Keys, Variant};
 use crate::types::free_names;
 
 /// Variants and fields are counted in 16 bits, of which one value means "none".
@@ -21,6 +21,37 @@ pub(crate) fn input(input: &Input, errors: &mut Errors) {
         field::all(input, variant, errors);
     }
     catch_all(input, errors);
+    patterns(input, errors);
+}
+
+/// Lists remember their position only to this many units.
+const MOST_ALIGNMENT: u64 = 1 << 16;
+
+fn alignment(align: Option<&Key<u64>>, errors: &mut Errors) {
+    if let Some(align) = align.filter(|it| !it.is_power_of_two() || it.value > MOST_ALIGNMENT) {
+        errors.at(align.span, format!("use a power of two from 1 to {MOST_ALIGNMENT}"));
+    }
+}
+
+fn patterns(input: &Input, errors: &mut Errors) {
+    if input.is_patterned() {
+        let why = "cannot be used with patterns, which say how it is stored; remove it";
+        refuse(&input.keys, &["select", "tag", "mask", "with"], why, errors);
+    }
+    let mut names = Vec::new();
+    for (name, _) in input.attrs.layout.iter().flat_map(|layouts| &layouts.0) {
+        if names.contains(&name) {
+            errors.on(name, "another layout has this name; rename one");
+        }
+        names.push(name);
+    }
+    for Variant { keys, damaged, .. } in &input.variants {
+        if input.is_patterned() {
+            refuse(keys, &["fallback"], "cannot be used with patterns; remove it", errors);
+        } else if !damaged && !input.damaged {
+            refuse(keys, &["rank"], "orders patterns that overlap; add `bits`", errors);
+        }
+    }
 }
 
 /// Reports each of `names` that is present, with `why` after its name.
@@ -106,9 +137,14 @@ fn item_body(input: &Input, errors: &mut Errors) {
 
 fn variant_keys(input: &Input, variant: &Variant, errors: &mut Errors) {
     let Variant { keys, attrs, .. } = variant;
+    alignment(attrs.align.as_ref(), errors);
+    if input.is_mask() || input.attrs.with.is_some() {
+        let why = "has no effect with `mask` or `with` on the type; remove it";
+        refuse(keys, &["require", "pad"], why, errors);
+    }
     if input.derive == Derive::Operand {
         let why = "is for `#[derive(Instruction)]`; remove it";
-        refuse(keys, &["terminator", "then", "fallback", "data"], why, errors);
+        refuse(keys, &["terminator", "then", "fallback", "data", "align"], why, errors);
     } else if input.attrs.data.is_none() && !input.damaged {
         refuse(keys, &["data"], "needs a type; add `#[op(data = Type)]` to the enum", errors);
     }
@@ -166,7 +202,7 @@ fn catch_all(input: &Input, errors: &mut Errors) {
         refuse(keys, &["alias"], why, errors);
         if input.attrs.select.is_some() {
             refuse(keys, &["fallback"], "cannot be used with `select`; remove it", errors);
-        } else if variant.fields.is_empty() {
+        } else if variant.fields.is_empty() && !input.is_patterned() {
             let message =
                 "the catch-all must keep the number; give it an integer as its first field";
             errors.on(variant.ident, message);

@@ -16,7 +16,7 @@ pub(super) fn all(scope: &Scope) -> Vec<TokenStream> {
     let fields = scope.shapes().flat_map(|(_, variant)| &variant.fields);
     let ranges = fields.filter_map(|field| range(scope, field));
     let all = layouts.chain(ranges).chain(width(scope)).chain(selection(scope));
-    all.filter(|block| !block.is_empty()).collect()
+    all.chain(super::pattern::checks(scope)).filter(|block| !block.is_empty()).collect()
 }
 
 /// Whether a value of the item can end only where its instruction does.
@@ -45,7 +45,7 @@ fn ending(scope: &Scope, storage: &Storage) -> TokenStream {
     if matches!(storage.presence, Presence::Trailing) { quote!(#ending.trailing()) } else { ending }
 }
 
-fn require(condition: TokenStream, span: Span, message: impl quote::ToTokens) -> TokenStream {
+pub(super) fn require(condition: TokenStream, span: Span, message: impl quote::ToTokens) -> TokenStream {
     let failure = quote_spanned!(span=> __p::panic!("{}", #message));
     quote!(if !#condition { #failure })
 }
@@ -106,7 +106,7 @@ fn width(scope: &Scope) -> Option<TokenStream> {
         quote!(<#codec as __rt::IntCodec>::BITS)
     };
     let (bits, noun, key, (number, span)) = match &item.class {
-        _ if item.select.is_some() => return None,
+        _ if item.select.is_some() || item.is_patterned() => return None,
         Class::Group { .. } => return None,
         Class::Instructions(set) => {
             let format = scope.in_constant(&set.format);

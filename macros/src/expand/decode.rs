@@ -3,10 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::numbers;
 use super::scope::{Scope, literal, locals};
 use super::storage::{self, Locals};
-use super::visitor;
+use super::{numbers, pattern, rules, visitor};
 use crate::model::{Set, Shape, Variant};
 
 /// Where the decoded fields go.
@@ -73,6 +72,10 @@ impl<'a> Sink<'a> {
     /// Statements that find `__number` and its variant's `__index`.
     fn find_variant(&self) -> TokenStream {
         let (item, format) = (self.scope.item, &self.set.format);
+        if item.is_patterned() {
+            let id = pattern::find(self.scope);
+            return quote!(let __cx = __access.get(); let __id = #id; let __index = __id as __p::u16;);
+        }
         let peek = quote!(__p::Frame::<#format>::peek(__reader));
         let (number, version) =
             (item.select.as_ref().map_or(peek, numbers::selected), numbers::version(item));
@@ -86,7 +89,10 @@ impl<'a> Sink<'a> {
     /// The body of the function that finds the variant, given `__reader` and `__access`.
     pub(super) fn entry(&self) -> TokenStream {
         let scope = self.scope;
-        let (found, arms) = if numbers::is_large(scope.item) {
+        if scope.item.is_patterned() {
+            return self.entry_by_pattern();
+        }
+        let (found, arms) = if numbers::is_tabled(scope.item) {
             let visitor = self.to_visitor.then(|| quote!(&mut __V,));
             let pointer = quote!(fn(&mut _, __p::Access<'_, _>, #visitor _) -> _);
             let table = numbers::by_variant(scope, &pointer, |shape| self.path(shape.0[0]));
@@ -110,6 +116,18 @@ impl<'a> Sink<'a> {
         }
     }
 
+    fn entry_by_pattern(&self) -> TokenStream {
+        let item = self.scope.item;
+        let arms = pattern::arms(item).enumerate().map(|(arm, pattern::Arm { shape, form })| {
+            let guard = item.variants[shape.0[0]].unknown.then(|| quote!(if !__reader.is_strict()));
+            let (arm, form) = (literal(arm), literal(form));
+            let call = self.call(self.path(shape.0[0]), quote!(__index, #form));
+            quote!(#arm #guard => #call,)
+        });
+        let (find, no_match) = (self.find_variant(), pattern::no_match(self.scope));
+        quote!(#find match __id >> 16 { #(#arms)* _ => __p::Err(#no_match) })
+    }
+
     fn arms(&self, shape: &Shape) -> TokenStream {
         let arm = |(member, &index)| {
             let call = self.call(self.path(shape.0[0]), literal(member).into_token_stream());
@@ -122,12 +140,18 @@ impl<'a> Sink<'a> {
     /// A method for each shape, and one for their errors. Each builds its result in place.
     pub(super) fn methods(&self) -> TokenStream {
         let inline =
-            if numbers::is_large(self.scope.item) { quote!(never) } else { quote!(always) };
+            if numbers::is_tabled(self.scope.item) { quote!(never) } else { quote!(always) };
         let locate = |index| quote!(__p::Err(__p::locate::<Self>(__reader, #index, &__fault)));
         let shapes = self.scope.shapes().map(|(shape, variant)| {
-            let signature = self.signature(&self.name(shape.0[0]), quote!(__member: __p::u16));
+            let deliver = |variant: &Variant| self.deliver(variant);
+            let (last, form, result) = if self.scope.item.is_patterned() {
+                let last = quote!(__index: __p::u16, __form: __p::u16);
+                (last, Some(quote!(__form)), self.scope.by_index(shape, deliver))
+            } else {
+                (quote!(__member: __p::u16), None, self.scope.by_member(shape, deliver))
+            };
+            let signature = self.signature(&self.name(shape.0[0]), last);
             let (fields, locals) = (fields_method(shape), locals(variant));
-            let result = self.scope.by_member(shape, |variant| self.deliver(variant));
             let failure = if variant.unknown {
                 locate(quote!(__p::NO_VARIANT))
             } else {
@@ -137,7 +161,7 @@ impl<'a> Sink<'a> {
                 #[inline(#inline)]
                 #signature {
                     let mut __fault = __p::Fault::Header;
-                    match Self::#fields(__reader, &mut __access, &mut __fault) {
+                    match Self::#fields(__reader, &mut __access, &mut __fault, #form) {
                         __p::Some((#(#locals,)*)) => __p::Ok(#result),
                         __p::None => #failure,
                     }
@@ -170,15 +194,20 @@ pub(super) fn fields_method(shape: &Shape) -> Ident {
 pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
     let Scope { input, stream, context, .. } = scope;
     let format = &set.format;
-    let open = match scope.item.select {
-        Some(_) => quote!(__p::Frame::<#format>::without_header(__reader)),
-        None => quote!(__p::Frame::<#format>::open(__reader)?),
+    let is_patterned = scope.item.is_patterned();
+    let open = if is_patterned || scope.item.select.is_some() {
+        quote!(__p::Frame::<#format>::without_header(__reader))
+    } else {
+        quote!(__p::Frame::<#format>::open(__reader)?)
     };
+    let form = is_patterned.then(|| quote!(__form: __p::u16));
     let inline =
-        if numbers::is_large(scope.item) { quote!(#[inline]) } else { quote!(#[inline(always)]) };
+        if numbers::is_tabled(scope.item) { quote!(#[inline]) } else { quote!(#[inline(always)]) };
     let method = |(shape, variant): (&Shape, &Variant)| {
         let (name, locals) = (fields_method(shape), locals(variant));
         let types = variant.fields.iter().map(|field| field.ty);
+        let start = rules::at_start(variant, Locals::Values).map(|it| storage::check_read(scope, it));
+        let held = is_patterned.then(|| pattern::read_fields(scope, variant));
         let fields = storage::decode_fields(scope, variant);
         let update = storage::update(variant, Locals::Values).into_iter();
         quote! {
@@ -187,9 +216,12 @@ pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
                 __reader: &mut __rt::Reader<#input, #stream>,
                 __access: &mut __p::Access<'_, #context>,
                 __fault: &mut __p::Fault,
+                #form
             ) -> __p::Option<(#(#types,)*)> {
                 let mut __frame = #open;
                 let (__number, __operands, __cx) = (__frame.opcode, &mut __frame.operands, __access.get());
+                #start
+                #held
                 #fields
                 if !__frame.close(__reader, __fault) { return __p::None; }
                 #(if let __p::Some(__cx) = __access.get_mut() { #update })*

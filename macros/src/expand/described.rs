@@ -6,7 +6,7 @@ use syn::Type;
 
 use super::scope::Scope;
 use super::storage::is_natural;
-use crate::model::{Class, Element, Field, Fold, Length, Presence, Snippet, Source, Storage};
+use crate::model::{Alignment, Variant, Class, Element, Field, Fold, Length, Presence, Snippet, Source, Storage};
 
 /// The call that gives a field its storage, unless that is the natural one.
 pub(super) fn field(scope: &Scope, field: &Field) -> Option<TokenStream> {
@@ -17,6 +17,7 @@ pub(super) fn field(scope: &Scope, field: &Field) -> Option<TokenStream> {
         Source::Stream(_) => quote!(Stream),
         Source::Number => quote!(Number),
         Source::Flag => quote!(Flag),
+        Source::Pattern => quote!(Pattern),
         Source::Folded(Fold { first, count, escape }) => {
             let escape = escape.is_some();
             quote!(Folded { first: #first, count: #count, escape: #escape })
@@ -26,7 +27,23 @@ pub(super) fn field(scope: &Scope, field: &Field) -> Option<TokenStream> {
         || quote!(__s::Presence::Always, __p::None, __s::Coding::Natural, __p::None),
         |storage| in_stream(scope, storage),
     );
-    Some(quote!(.__stored(&const { __s::Storage::__new(__s::Source::#source, #rest) })))
+    let alignment = field.storage().and_then(|storage| storage.alignment.as_ref());
+    let alignment = alignment.map(|Alignment { units, origin }| {
+        let origin = optional_text(origin.as_ref());
+        quote!(.__aligned(#units as __p::u32, #origin))
+    });
+    Some(quote!(.__stored(&const { __s::Storage::__new(__s::Source::#source, #rest) #alignment })))
+}
+
+/// The call that gives a schema's variant its rules, if it has any.
+pub(super) fn rules(Variant { require, pad, align, .. }: &Variant) -> Option<TokenStream> {
+    let [condition, units] = [require, pad].map(|rule| optional_text(rule.as_ref()));
+    let (has_any, align) = (require.is_some() || pad.is_some() || align.is_some(), align.unwrap_or(1));
+    has_any.then(|| quote!(.__ruled(#condition, #units, #align as __p::u32)))
+}
+
+fn optional_text(snippet: Option<&Snippet>) -> TokenStream {
+    snippet.map_or(quote!(__p::None), |it| with_text(quote!(__p::Some), it))
 }
 
 fn in_stream(scope: &Scope, storage: &Storage) -> TokenStream {
@@ -50,8 +67,7 @@ fn in_stream(scope: &Scope, storage: &Storage) -> TokenStream {
         Element::Nested => quote!(__s::Coding::Nested),
         Element::With(codec) => coding(scope, codec),
     };
-    let context = storage.context.as_ref();
-    let context = context.map_or(quote!(__p::None), |it| with_text(quote!(__p::Some), it));
+    let context = optional_text(storage.context.as_ref());
     quote!(__s::Presence::#presence, #length, #element, #context)
 }
 
@@ -104,7 +120,7 @@ fn with_text(constructor: TokenStream, snippet: &Snippet) -> TokenStream {
 }
 
 /// Lock files hold this text, so it cannot be the compiler's, whose spacing changes.
-fn text(tokens: TokenStream) -> String {
+pub(super) fn text(tokens: TokenStream) -> String {
     let (mut out, mut operator) = (String::new(), String::new());
     let mut after_operand = false;
     for token in tokens {

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::ext::IdentExt;
 
 use super::decode::fields_method;
-use super::numbers;
+use super::{numbers, pattern};
 use super::scope::{Header, Scope, literal, locals};
 use super::visitor::{distinct, lints, parameter};
 use crate::model::{Set, Shape};
@@ -69,16 +69,19 @@ pub(super) fn step(scope: &Scope, set: &Set) -> TokenStream {
     if set.handler.is_none() {
         return TokenStream::new();
     }
+    if scope.item.is_patterned() {
+        return step_by_pattern(scope);
+    }
     let (format, version) = (&set.format, numbers::version(scope.item));
     let known = scope.shapes().filter(|(_, variant)| !variant.unknown);
     let arms = known.flat_map(|(shape, _)| {
         shape.0.iter().map(move |&index| {
-            let (pattern, call) = (literal(index), call(scope, shape, index));
+            let (pattern, call) = (literal(index), call(scope, shape, index, None));
             quote!(#pattern => #call)
         })
     });
     let catch_all = scope.item.catch_all().map(|(index, _)| {
-        let call = call(scope, &Shape(vec![index]), index);
+        let call = call(scope, &Shape(vec![index]), index, None);
         quote!(if __p::reads_as_unknown::<Self>(*__reader, __access.get()) { #call })
     });
     quote! {
@@ -92,11 +95,28 @@ pub(super) fn step(scope: &Scope, set: &Set) -> TokenStream {
     }
 }
 
-fn call(scope: &Scope, shape: &Shape, index: usize) -> TokenStream {
+fn step_by_pattern(scope: &Scope) -> TokenStream {
+    let arms = pattern::arms(scope.item).enumerate().flat_map(|(arm, pattern::Arm { shape, form })| {
+        shape.0.iter().map(move |&index| {
+            let guard = scope.item.variants[index].unknown.then(|| quote!(if !__reader.is_strict()));
+            let (id, call) = (pattern::id(arm, index), call(scope, shape, index, Some(form)));
+            quote!(#id #guard => #call)
+        })
+    });
+    let id = pattern::find(scope);
+    quote! {
+        let (__start, __cx) = (__reader.position(), __access.get());
+        match #id { #(#arms)* _ => {} }
+        __p::None
+    }
+}
+
+fn call(scope: &Scope, shape: &Shape, index: usize, form: Option<usize>) -> TokenStream {
+    let form = form.map(literal);
     let variant = &scope.item.variants[index];
     let (fields, locals, handler) = (fields_method(shape), locals(variant), variant.verb());
     quote! {
-        if let __p::Some((#(#locals,)*)) = Self::#fields(__reader, &mut __access, __fault) {
+        if let __p::Some((#(#locals,)*)) = Self::#fields(__reader, &mut __access, __fault, #form) {
             let __place = __rt::Place::new(__start, __reader.position());
             return __p::Some(__H::#handler(__handlers, __place, #(#locals),*));
         }

@@ -13,6 +13,8 @@ mod mask;
 mod numbers;
 mod opcode;
 mod operand;
+mod pattern;
+mod rules;
 mod schema;
 mod scope;
 mod storage;
@@ -34,7 +36,8 @@ pub(crate) fn item(item: &Item) -> TokenStream {
     };
     let (schema, value, numbers) =
         (schema::define(&scope), value::implement(&scope), numbers::tables(item));
-    with_declarations(&scope, quote!(#schema #value #numbers #codec))
+    let tree = pattern::tree(item);
+    with_declarations(&scope, quote!(#schema #value #numbers #tree #codec))
 }
 
 /// What an item with mistakes still gets, so that its uses raise no errors of their own.

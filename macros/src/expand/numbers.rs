@@ -1,12 +1,14 @@
 //! Going from a number to a variant's index, and from a value to its number.
 
+use std::ops::RangeInclusive;
+
 use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::scope::{Scope, literal, local};
 use super::storage::{Locals, attempt, bindings};
-use crate::model::{Class, Encoding, Fold, Item, Shape, Snippet, Variant};
+use crate::model::{ALL_VERSIONS, Class, Encoding, Fold, Item, Shape, Snippet, Variant};
 
 /// Above this many variants a set is built for size and build time: a table finds the variant, and
 /// the variants of one shape share their code. Below, all is inlined into one `match`.
@@ -14,6 +16,11 @@ const MOST_INLINED: usize = 64;
 
 pub(super) fn is_large(item: &Item) -> bool {
     item.variants.len() > MOST_INLINED
+}
+
+/// Whether a table leads to the code of each shape. Patterns lead there by their own tree.
+pub(super) fn is_tabled(item: &Item) -> bool {
+    is_large(item) && !item.is_patterned()
 }
 
 /// The functions `__index_of` and `__number_of`.
@@ -41,7 +48,7 @@ pub(super) fn by_variant(
 }
 
 fn shape_of(item: &Item) -> Option<TokenStream> {
-    if !is_large(item) || !matches!(item.class, Class::Instructions(_)) {
+    if !is_tabled(item) || !matches!(item.class, Class::Instructions(_)) {
         return None;
     }
     let mut shapes = vec![0; item.variants.len()];
@@ -54,7 +61,8 @@ fn shape_of(item: &Item) -> Option<TokenStream> {
 
 fn index_of(item: &Item) -> TokenStream {
     let encodings = item.variants.iter().enumerate().flat_map(|(index, variant)| {
-        variant.encodings.iter().map(move |encoding| (literal(index), encoding))
+        let numbered = variant.encodings.iter().filter(|encoding| !encoding.codes.is_empty());
+        numbered.map(move |encoding| (literal(index), encoding))
     });
     let (dense, others): (Vec<_>, Vec<_>) = encodings.partition(|(_, encoding)| {
         is_large(item) && encoding.is_permanent() && *encoding.codes.end() <= u16::MAX.into()
@@ -77,6 +85,12 @@ fn index_of(item: &Item) -> TokenStream {
 }
 
 fn number_of(item: &Item) -> TokenStream {
+    let is_its_index = |(index, variant): (u64, &Variant)| {
+        variant.encodings.first().is_some_and(|it| it.is_permanent() && *it.codes.start() == index)
+    };
+    if (0..).zip(&item.variants).all(is_its_index) {
+        return quote!(__p::Some(__index as __p::u64));
+    }
     let firsts = item.variants.iter().map(|variant| {
         Literal::u64_unsuffixed(variant.encodings.first().map_or(0, |first| *first.codes.start()))
     });
@@ -102,6 +116,12 @@ fn ends(encoding: &Encoding) -> [Literal; 2] {
 fn versions(encoding: &Encoding) -> TokenStream {
     let (since, until) = (encoding.versions.start(), encoding.versions.end());
     if encoding.is_permanent() { quote!(_) } else { quote!(#since..=#until) }
+}
+
+/// The test that `__version` is one of these, unless all are.
+pub(super) fn applies(versions: &RangeInclusive<u32>) -> Option<TokenStream> {
+    let (since, until) = (versions.start(), versions.end());
+    (*versions != ALL_VERSIONS).then(|| quote!((#since <= __version && __version <= #until)))
 }
 
 /// A pattern for a number and a version.

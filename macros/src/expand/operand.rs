@@ -6,19 +6,21 @@ use syn::Type;
 use syn::ext::IdentExt;
 
 use super::scope::{Header, Scope, header, indices};
-use super::{mask, numbers, storage};
-use crate::model::{Class, Field, Item, Shape};
+use super::{mask, numbers, pattern, storage};
+use crate::model::{Class, Field, Item, Shape, Variant};
 
 pub(super) fn implement(scope: &Scope) -> TokenStream {
     let (decode, encode) = match (&scope.item.class, scope.item.codec) {
         (_, Some(codec)) => delegate(scope, codec),
+        _ if scope.item.is_patterned() => pattern::operand::codec(scope),
         (Class::Enum { tag }, _) => (decode_enum(scope, tag), encode_enum(scope, tag)),
         (Class::Mask { codec }, _) => (mask::decode(scope, codec), mask::encode(scope, codec)),
         _ => group(scope),
     };
     let (operand, integer) =
         (with_bodies(scope, decode, encode, plain_units(scope)), integer(scope));
-    quote!(#operand #integer)
+    let bit_field = pattern::operand::bit_field(scope);
+    quote!(#operand #integer #bit_field)
 }
 
 /// The `Operand` impl around the bodies of its two functions.
@@ -81,9 +83,9 @@ fn is_bulky(item: &Item) -> bool {
 fn plain_units(scope: &Scope) -> Option<TokenStream> {
     let Scope { item, input, stream, context, .. } = scope;
     let (Class::Group { .. }, None) = (&item.class, item.codec) else { return None };
-    let fields = &item.variants[0].fields;
+    let Variant { fields, require: None, pad: None, .. } = &item.variants[0] else { return None };
     let types = fields.iter().map(|field| field.ty);
-    fields.iter().all(storage::is_natural).then(|| {
+    (!item.is_patterned() && fields.iter().all(storage::is_natural)).then(|| {
         quote! {
             const __PLAIN_UNITS: __p::u64 =
                 __p::plain_units(&[#(<#types as __rt::Operand<#input, #stream, #context>>::__PLAIN_UNITS),*]);
@@ -138,7 +140,8 @@ fn encode_enum(scope: &Scope, tag: &Type) -> TokenStream {
     let number = numbers::number_of_self(scope);
     let is_stored = scope.item.select.is_none();
     let write = is_stored.then(|| quote!(<#tag as __rt::IntCodec>::write(__writer, &__number)?;));
-    let with_fields = scope.shapes().filter(|(_, variant)| !variant.fields.is_empty());
+    let with_fields = scope.shapes().filter(|(_, variant)| {
+ !variant.fields.is_empty() || variant.require.is_some() || variant.pad.is_some() });
     let arms = with_fields.map(|(shape, variant)| {
         let (pattern, fields) = (scope.pattern(shape), storage::encode_fields(scope, variant));
         quote!(#pattern => { #fields })
@@ -158,6 +161,10 @@ pub(super) fn integer(scope: &Scope) -> Option<TokenStream> {
         return None;
     };
     let [Field { ty: inner, member, .. }] = &*group.fields else { return None };
+    // An integer codec would pass over these rules.
+    if scope.item.is_patterned() || group.require.is_some() {
+        return None;
+    }
     let bound = quote!(for<'__x> #inner: __rt::Integer);
     let (Header { params, bounds }, ty) =
         (header(scope.generics().clone(), vec![bound]), &scope.ty);

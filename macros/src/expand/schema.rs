@@ -70,7 +70,8 @@ fn variant(variant: &Variant, fields: TokenStream) -> TokenStream {
         });
         quote!(.__template(&[#(__rt::schema::Piece::#pieces),*]))
     });
-    let plain = quote!(__Variant::__new(#name, #doc, #fields, &[#(#encodings),*]) #(#template)*);
+    let rules = described::rules(variant);
+    let plain = quote!(__Variant::__new(#name, #doc, #fields, &[#(#encodings),*]) #(#template)* #rules);
     if aliases.is_empty() && !terminator && !unknown {
         return plain;
     }
@@ -80,11 +81,13 @@ fn variant(variant: &Variant, fields: TokenStream) -> TokenStream {
 fn encoding(encoding: &Encoding) -> TokenStream {
     let Encoding { codes, versions, .. } = encoding;
     let [first, last] = [*codes.start(), *codes.end()].map(Literal::u64_unsuffixed);
+    let pattern = encoding.pattern.as_ref().map(|pattern| &pattern.text).into_iter();
+    let pattern = quote!(#(.__pattern(#pattern))*);
     if encoding.is_permanent() && codes.start() == codes.end() {
-        return quote!(__Encoding::__always(#first));
+        return quote!(__Encoding::__always(#first) #pattern);
     }
     let (since, until) = (versions.start(), versions.end());
-    quote!(__Encoding::__new(#first, #last, #since, #until))
+    quote!(__Encoding::__new(#first, #last, #since, #until) #pattern)
 }
 
 fn field(scope: &Scope, field: &Field) -> TokenStream {

@@ -7,7 +7,7 @@ use quote::{quote, quote_spanned};
 use syn::Type;
 use syn::spanned::Spanned;
 
-use super::numbers;
+use super::{numbers, rules};
 use super::scope::{Scope, literal, local};
 use crate::model::{
     Class, Element, Field, Fold, Length, Presence, Snippet, Source, Storage, Variant,
@@ -133,13 +133,27 @@ pub(super) fn attempt(scope: &Scope, result: TokenStream, index: usize) -> Token
     Step::Call(result).value(scope, blamed(index))
 }
 
+/// The value of a decoder's `Result`, or else a return that blames the field at `index`.
+pub(super) fn read_value(scope: &Scope, result: TokenStream, index: usize) -> TokenStream {
+    let index = literal(index);
+    Step::Call(result).value(scope, quote!(__p::blame(__fault, #index, __error)))
+}
+
+/// A statement that returns the error of a decoder's `Result`, and blames no field.
+pub(super) fn check_read(scope: &Scope, result: TokenStream) -> TokenStream {
+    let checked = Step::Call(result).value(scope, quote!(__p::fail(__fault, __error)));
+    quote!(#checked;)
+}
+
 fn blamed(index: usize) -> TokenStream {
     let index = literal(index);
     quote!(__p::Err(__error.__in_operand(#index)))
 }
 
 fn is_one_call(storage: &Storage) -> bool {
-    storage.snippets().next().is_none() && !matches!(storage.presence, Presence::Flag(_))
+    storage.snippets().next().is_none()
+ && storage.alignment.is_none()
+ && !matches!(storage.presence, Presence::Flag(_))
 }
 
 fn with_bindings(storage: &Storage, locals: Locals, code: TokenStream) -> Step {
@@ -157,6 +171,7 @@ pub(super) fn is_natural(field: &Field) -> bool {
             length: None,
             element: Element::Natural,
             context: None,
+            alignment: None,
             ..
         })
     )
@@ -202,6 +217,7 @@ pub(super) fn decode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
         let (name, ty, index) = (local(index), field.ty, literal(index));
         let step = match &field.source {
             Source::Stream(storage) => decode(scope, storage),
+            Source::Pattern => return TokenStream::new(),
             Source::Number => Step::Call(quote!(__p::field_from::<#ty>(__number as __p::i128))),
             Source::Flag => {
                 let bit = field.bit;
@@ -218,13 +234,15 @@ pub(super) fn decode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
         let value = step.value(scope, quote!(__p::blame(__fault, #index, __error)));
         quote!(let #name = #value;)
     };
-    by_runs(scope, variant, statement, |Run { ty, first, locals }| {
+    let fields = by_runs(scope, variant, statement, |Run { ty, first, locals }| {
         quote! {
             let __p::Some(#locals) = __p::decode_run::<#ty, _, _, _>(__operands, __cx, __fault, #first) else {
                 return __p::None;
             };
         }
-    })
+    });
+    let rules = rules::after_fields(variant, Locals::Values).map(|rule| check_read(scope, rule));
+    quote!(#fields #(#rules)*)
 }
 
 fn decode(scope: &Scope, storage: &Storage) -> Step {
@@ -233,6 +251,7 @@ fn decode(scope: &Scope, storage: &Storage) -> Step {
     if is_one_call(storage) {
         return Step::Call(call);
     }
+    let call = rules::aligned(storage, Locals::Values, call);
     let only_if = |condition| quote!(if #condition { __p::Some(#call?) } else { __p::None });
     let code = match &storage.presence {
         Presence::Always | Presence::Trailing => quote!(#call?),
@@ -257,12 +276,14 @@ pub(super) fn encode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
         let written = step.value(scope, blamed(index));
         quote!(#written;)
     };
-    by_runs(
+    let fields = by_runs(
         scope,
         variant,
         statement,
         |Run { ty, first, locals }| quote!(__p::encode_run::<#ty, _, _, _>(#locals, __writer, __cx, #first)?;),
-    )
+    );
+    let rules = rules::after_fields(variant, Locals::References);
+    quote!(#fields #(#rules?;)*)
 }
 
 fn encode(scope: &Scope, storage: &Storage, index: usize) -> Step {
@@ -271,6 +292,7 @@ fn encode(scope: &Scope, storage: &Storage, index: usize) -> Step {
     if is_one_call(storage) {
         return Step::Call(call);
     }
+    let call = rules::aligned(storage, Locals::References, call);
     let only_if = |present| quote!(if let __p::Some(#name) = #present { #call?; });
     let code = match &storage.presence {
         Presence::Always | Presence::Trailing => quote!(#call?;),

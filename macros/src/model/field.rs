@@ -32,6 +32,8 @@ pub(crate) enum Source<'a> {
     Folded(Fold<'a>),
     /// A flag with no parameter.
     Flag,
+    /// The variant's patterns hold it.
+    Pattern,
 }
 
 /// The values that a variant's opcodes hold, one each.
@@ -51,6 +53,13 @@ pub(crate) struct Storage<'a> {
     pub(crate) element: Element<'a>,
     /// The context for that codec.
     pub(crate) context: Option<Snippet<'a>>,
+    pub(crate) alignment: Option<Alignment<'a>>,
+}
+
+/// Padding before a field, up to a multiple of `units` past `origin`.
+pub(crate) struct Alignment<'a> {
+    pub(crate) units: u64,
+    pub(crate) origin: Option<Snippet<'a>>,
 }
 
 pub(crate) enum Presence<'a> {
@@ -77,7 +86,7 @@ impl Field<'_> {
         match &self.source {
             Source::Stream(storage) => Some(storage),
             Source::Folded(fold) => fold.escape.as_ref(),
-            Source::Number | Source::Flag => None,
+            Source::Number | Source::Flag | Source::Pattern => None,
         }
     }
 }
@@ -88,7 +97,8 @@ impl Storage<'_> {
             if let Presence::When(snippet) = &self.presence { Some(snippet) } else { None };
         let length =
             if let Some(Length::Given(snippet)) = &self.length { Some(snippet) } else { None };
-        [condition, length, self.context.as_ref()].into_iter().flatten()
+        let origin = self.alignment.as_ref().and_then(|alignment| alignment.origin.as_ref());
+        [condition, length, self.context.as_ref(), origin].into_iter().flatten()
     }
 
     /// Whether this is a nested instruction whose `then` changes the outer context.
@@ -108,12 +118,15 @@ pub(super) fn lower<'a>(
         let keeps_number = if input.is_mask() {
             attrs.unknown.is_present()
         } else {
-            index == 0 && variant.attrs.unknown.is_present() && input.attrs.select.is_none()
+            index == 0
+ && variant.attrs.unknown.is_present()
+ && input.attrs.select.is_none()
+ && !input.is_patterned()
         };
         let bit =
             (input.is_mask() && !keeps_number).then(|| take_bit(field, &mut next_bit, errors));
         let stored = storage(&variant.fields, index, bit, errors);
-        require_context(input, &stored, errors);
+        require_context(input, stored.snippets(), errors);
         let source = match attrs.fold.as_deref() {
             _ if keeps_number => Source::Number,
             _ if bit.is_some() && inside_option(field.ty).is_none() => Source::Flag,
@@ -205,14 +218,16 @@ fn storage<'a>(
         None => Element::Natural,
     };
     let context = snippet(attrs.each.as_ref().or(attrs.context.as_ref()));
-    Storage { presence, ty, length, element, context }
+    let origin = snippet(attrs.origin.as_ref());
+    let alignment = attrs.align.as_deref().map(|&units| Alignment { units, origin });
+    Storage { presence, ty, length, element, context, alignment }
 }
 
-fn require_context(input: &Input, storage: &Storage, errors: &mut Errors) {
+pub(super) fn require_context<'s>(input: &Input, snippets: impl IntoIterator<Item = &'s Snippet<'s>>, errors: &mut Errors) {
     if input.attrs.context.is_some() || input.damaged {
         return;
     }
-    for cx in storage.snippets().flat_map(|snippet| &snippet.cx) {
+    for cx in snippets.into_iter().flat_map(|snippet| &snippet.cx) {
         errors.on(cx, "there is no context; add `#[op(context = Type)]` to the enum or struct");
     }
 }

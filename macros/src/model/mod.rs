@@ -3,6 +3,7 @@
 mod field;
 mod names;
 mod numbering;
+pub(crate) mod pattern;
 mod shape;
 mod snippet;
 mod template;
@@ -13,8 +14,9 @@ use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::{DeriveInput, Expr, Type, parse_quote};
 
-pub(crate) use self::field::{Element, Field, Fold, Length, Presence, Source, Storage};
-pub(crate) use self::numbering::Encoding;
+pub(crate) use self::field::{Alignment, Element, Field, Fold, Length, Presence, Source, Storage};
+pub(crate) use self::numbering::{ALL_VERSIONS, Encoding};
+use self::pattern::Pattern;
 pub(crate) use self::shape::Shape;
 pub(crate) use self::snippet::Snippet;
 pub(crate) use self::template::Piece;
@@ -37,6 +39,8 @@ pub(crate) struct Item<'a> {
     pub(crate) own_display: bool,
     pub(crate) variants: Vec<Variant<'a>>,
     pub(crate) shapes: Vec<Shape>,
+    /// Whether the stream is big-endian, for each answer that is possible. Only patterns ask.
+    pub(crate) byte_orders: Vec<bool>,
 }
 
 pub(crate) enum Class {
@@ -62,8 +66,13 @@ pub(crate) struct Variant<'a> {
     pub(crate) name: String,
     pub(crate) aliases: Vec<String>,
     pub(crate) doc: &'a str,
-    /// In each version the first that applies is written. The catch-all has none.
+    /// The first that applies and fits is written. A catch-all has none, unless it has a pattern.
     pub(crate) encodings: Vec<Encoding>,
+    pub(crate) rank: i128,
+    pub(crate) require: Option<Snippet<'a>>,
+    /// The units of padding after the operands.
+    pub(crate) pad: Option<Snippet<'a>>,
+    pub(crate) align: Option<u64>,
     pub(crate) terminator: bool,
     pub(crate) unknown: bool,
     pub(crate) fallback: bool,
@@ -78,12 +87,20 @@ impl Item<'_> {
         self.variants.iter().enumerate().find(|(_, variant)| variant.unknown)
     }
 
+    pub(crate) fn is_patterned(&self) -> bool {
+        !self.byte_orders.is_empty()
+    }
+
     pub(crate) fn is_versioned(&self) -> bool {
         self.variants.iter().flat_map(|variant| &variant.encodings).any(|each| !each.is_permanent())
     }
 }
 
 impl Variant<'_> {
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.encodings.iter().flat_map(|encoding| &encoding.pattern)
+    }
+
     pub(crate) fn fold(&self) -> Option<(usize, &Fold<'_>)> {
         self.fields.iter().enumerate().find_map(|(index, field)| match &field.source {
             Source::Folded(fold) => Some((index, fold)),
@@ -113,6 +130,12 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
     if input.is_enum() || input.derive == Derive::Instruction {
         numbering::assign(input, &mut variants, errors);
     }
+    if input.is_patterned() {
+        for (source, variant) in input.variants.iter().zip(&mut variants) {
+            pattern::attach(input, source, variant, errors);
+        }
+        pattern::check_overlaps(input, &mut variants, errors);
+    }
     names::check(input, &variants, errors);
     Item {
         source: input.item,
@@ -125,6 +148,7 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
         codec: attrs.with.as_deref(),
         select: attrs.select.as_deref().map(Snippet::of_context),
         own_display: attrs.own_display.is_present(),
+        byte_orders: if input.is_patterned() { pattern::byte_orders(input) } else { Vec::new() },
         shapes: shape::group(&variants),
         variants,
     }
@@ -172,7 +196,17 @@ fn variant<'a>(input: &Input, source: &'a parse::Variant, errors: &mut Errors) -
         Alias::Code(_) => None,
     };
     let all = source.fields.len();
+    let mut rule = |expr: Option<&'a Expr>| {
+        let snippet = Snippet::new(expr?, &source.fields, all, errors);
+        field::require_context(input, [&snippet], errors);
+        Some(snippet)
+    };
+    let unranked = if attrs.unknown.is_present() { i128::MIN } else { 0 };
     Variant {
+        rank: attrs.rank.as_deref().copied().unwrap_or(unranked),
+        require: rule(attrs.require.as_deref()),
+        pad: rule(attrs.pad.as_deref()),
+        align: attrs.align.as_deref().copied(),
         ident: source.ident,
         name: attrs.name.as_deref().cloned().unwrap_or_else(|| source.ident.unraw().to_string()),
         aliases: attrs.alias.iter().filter_map(alias_name).collect(),

@@ -8,20 +8,35 @@ use std::ops::RangeInclusive;
 use proc_macro2::Span;
 use syn::spanned::Spanned;
 
-use super::Variant;
+use super::{Pattern, Variant};
 use crate::errors::Errors;
 use crate::parse::{self, Alias, Derive, Input, Key, Numbers, evaluate};
 
-const ALL_VERSIONS: RangeInclusive<u32> = 0..=u32::MAX;
+pub(crate) const ALL_VERSIONS: RangeInclusive<u32> = 0..=u32::MAX;
 
+#[derive(Clone)]
 pub(crate) struct Encoding {
     pub(crate) codes: RangeInclusive<u64>,
     pub(crate) versions: RangeInclusive<u32>,
     /// The token that decides the number.
     pub(crate) span: Span,
+    /// Which of the variant's `encoding(...)` attributes it comes from.
+    pub(super) claim: usize,
+    pub(crate) pattern: Option<Pattern>,
 }
 
 impl Encoding {
+    /// For the pattern of a catch-all or a group, which take no number.
+    pub(super) fn unnumbered(span: Span) -> Self {
+        let codes = RangeInclusive::new(1, 0);
+        Self { codes, versions: ALL_VERSIONS, span, claim: 0, pattern: None }
+    }
+
+    /// In an item with patterns, each encoding has one.
+    pub(crate) fn pattern(&self) -> &Pattern {
+        self.pattern.as_ref().expect("the item has patterns")
+    }
+
     pub(crate) fn is_permanent(&self) -> bool {
         self.versions == ALL_VERSIONS
     }
@@ -80,7 +95,7 @@ pub(super) fn assign(input: &Input, variants: &mut [Variant], errors: &mut Error
                 }
                 _ => {
                     let span = numbering.claims[variant][claim].span;
-                    encodings.push(Encoding { codes, versions: era.clone(), span });
+                    encodings.push(Encoding { codes, versions: era.clone(), span, claim, pattern: None });
                 }
             }
         }

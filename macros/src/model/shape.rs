@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use quote::ToTokens;
 
-use super::{Element, Length, Presence, Snippet, Source, Storage, Variant};
+use super::{Alignment, Element, Length, Presence, Snippet, Source, Storage, Variant};
 
 /// The indices of variants that differ only in names and numbers. The first stands for them all.
 pub(crate) struct Shape(pub(crate) Vec<usize>);
@@ -31,11 +31,18 @@ fn key(index: usize, variant: &Variant) -> String {
                 add(&mut key, "\ntype", field.ty);
                 add_storage(&mut key, storage);
             }
+            Source::Pattern => add(&mut key, "\nheld", field.ty),
             _ => return index.to_string(),
         }
     }
-    if let Some(then) = &variant.then {
-        add_snippet(&mut key, "\nthen", then);
+    let rules = [("\nthen", &variant.then), ("\nrequire", &variant.require), ("\npad", &variant.pad)];
+    for (label, snippet) in rules {
+        snippet.iter().for_each(|snippet| add_snippet(&mut key, label, snippet));
+    }
+    key.extend(variant.align.map(|units| format!("\nalign {units}")));
+    for encoding in &variant.encodings {
+        let shape = encoding.pattern.as_ref().map(|pattern| pattern.shape());
+        key.extend(shape.map(|shape| format!("\n{shape} {:?}", encoding.versions)));
     }
     if variant.unknown { index.to_string() } else { key }
 }
@@ -56,6 +63,10 @@ fn add_storage(key: &mut String, storage: &Storage) {
         Element::Natural => {}
         Element::With(codec) => add(key, "\nwith", codec),
         Element::Nested => key.push_str("\nnested"),
+    }
+    if let Some(Alignment { units, origin }) = &storage.alignment {
+        add(key, "\naligned", units);
+        origin.iter().for_each(|origin| add_snippet(key, "\norigin", origin));
     }
     if let Some(context) = &storage.context {
         add_snippet(key, "\ncontext", context);

@@ -10,6 +10,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Meta, Token, Type};
 
 use super::Keys;
+use super::pattern::{Forms, Layouts};
 use super::split::Entry;
 use super::values::{Alias, Key, Numbers, Template};
 use crate::errors::Errors;
@@ -21,6 +22,9 @@ pub(crate) struct ItemAttrs {
     pub(crate) context: Option<Key<Type>>,
     #[darling(multiple)]
     pub(crate) reserved: Vec<Key<Numbers>>,
+    pub(crate) bits: Option<Key<Forms>>,
+    #[darling(multiple)]
+    pub(crate) layout: Vec<Layouts>,
     pub(crate) opcodes: Option<Key<Ident>>,
     pub(crate) visitor: Option<Key<Ident>>,
     pub(crate) builder: Option<Key<Ident>>,
@@ -48,6 +52,11 @@ pub(crate) struct VariantAttrs {
     pub(crate) versions: Option<Key<Numbers>>,
     #[darling(multiple)]
     pub(crate) encoding: Vec<EncodingAttrs>,
+    pub(crate) bits: Option<Key<Forms>>,
+    pub(crate) rank: Option<Key<i128>>,
+    pub(crate) require: Option<Key<Expr>>,
+    pub(crate) pad: Option<Key<Expr>>,
+    pub(crate) align: Option<Key<u64>>,
     pub(crate) terminator: Flag,
     pub(crate) then: Option<Key<Expr>>,
     pub(crate) unknown: Flag,
@@ -58,6 +67,7 @@ pub(crate) struct VariantAttrs {
 
 pub(crate) struct EncodingAttrs {
     pub(crate) code: Option<Key<u64>>,
+    pub(crate) bits: Option<Key<Forms>>,
     pub(crate) versions: Key<Numbers>,
 }
 
@@ -65,21 +75,23 @@ impl FromMeta for EncodingAttrs {
     fn from_meta(meta: &Meta) -> darling::Result<Self> {
         let misshapen = |tokens: &dyn ToTokens| {
             let message =
-                "write `encoding(code = 1, versions = 2..)`, where only `code` is optional";
+                "write `encoding(code = 1, versions = 2..)`, with `code`, `bits`, both or neither";
             syn::Error::new_spanned(tokens, message)
         };
         let list = meta.require_list().map_err(|_| misshapen(meta))?;
-        let (mut code, mut versions) = (None, None);
+        let (mut code, mut bits, mut versions) = (None, None, None);
         for entry in list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)? {
             if entry.path().is_ident("code") && code.is_none() {
                 code = Some(Key::from_meta(&entry)?);
+            } else if entry.path().is_ident("bits") && bits.is_none() {
+                bits = Some(Key::from_meta(&entry)?);
             } else if entry.path().is_ident("versions") && versions.is_none() {
                 versions = Some(Key::from_meta(&entry)?);
             } else {
                 return Err(misshapen(entry.path()).into());
             }
         }
-        Ok(Self { code, versions: versions.ok_or_else(|| misshapen(meta))? })
+        Ok(Self { code, bits, versions: versions.ok_or_else(|| misshapen(meta))? })
     }
 }
 
@@ -94,6 +106,8 @@ pub(crate) struct FieldAttrs {
     pub(crate) each: Option<Key<Expr>>,
     pub(crate) context: Option<Key<Expr>>,
     pub(crate) when: Option<Key<Expr>>,
+    pub(crate) align: Option<Key<u64>>,
+    pub(crate) origin: Option<Key<Expr>>,
     pub(crate) fold: Option<Key<Numbers>>,
     pub(crate) escape: Flag,
     pub(crate) def: Flag,
@@ -130,14 +144,15 @@ impl Level {
         let keys = match self {
             Self::Item => {
                 "format stream context reserved opcodes visitor builder handler no_builder no_handler \
-                 syntax own_display select tag mask prefix with data crate"
+                 syntax own_display select tag mask prefix with data bits layout crate"
             }
             Self::Variant => {
-                "code name alias versions encoding terminator then unknown fallback data text"
+                "code name alias versions encoding terminator then unknown fallback data text bits \
+                 rank require pad align"
             }
             Self::Field => {
                 "with whole nested count len rest each context when fold escape def use type target \
-                 name hex quoted bit alias unknown"
+                 name hex quoted bit alias unknown align origin"
             }
         };
         keys.split(' ')
@@ -169,7 +184,7 @@ pub(super) fn read<T: FromMeta + Default>(
                 continue;
             }
             Err(_)
-                if keys.has_any(&[&key]) && !matches!(&*key, "alias" | "encoding" | "reserved") =>
+                if keys.has_any(&[&key]) && !matches!(&*key, "alias" | "encoding" | "reserved" | "layout") =>
             {
                 errors.at(span, format!("`{key}` is given twice; remove one"));
             }

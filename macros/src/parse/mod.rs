@@ -1,6 +1,7 @@
 //! Reads an item and its attributes into plain structs that keep their spans.
 
 mod attributes;
+pub(crate) mod pattern;
 mod split;
 mod values;
 
@@ -11,6 +12,11 @@ pub(crate) use self::attributes::{FieldAttrs, ItemAttrs, VariantAttrs};
 use self::attributes::{Level, read};
 pub(crate) use self::values::{Alias, Key, Numbers, evaluate};
 use crate::errors::Errors;
+
+/// The keys that say how a field is stored in the stream.
+pub(crate) const STORAGE_KEYS: &[&str] = &[
+    "with", "whole", "nested", "count", "len", "rest", "each", "context", "when", "align", "origin",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Derive {
@@ -67,6 +73,14 @@ impl Keys {
 impl Input<'_> {
     pub(crate) fn is_enum(&self) -> bool {
         matches!(self.item.data, Data::Enum(_))
+    }
+
+    pub(crate) fn is_patterned(&self) -> bool {
+        let has_bits = |variant: &Variant| {
+            let mut encodings = variant.attrs.encoding.iter();
+            variant.attrs.bits.is_some() || encodings.any(|encoding| encoding.bits.is_some())
+        };
+        self.attrs.bits.is_some() || self.variants.iter().any(has_bits)
     }
 
     pub(crate) fn is_mask(&self) -> bool {

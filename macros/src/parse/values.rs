@@ -114,6 +114,14 @@ impl FromValue for u64 {
     }
 }
 
+impl FromValue for i128 {
+    const EXAMPLE: &'static str = "1";
+
+    fn from_value(value: &Expr) -> Result<Self> {
+        evaluate_signed(value)
+    }
+}
+
 /// Another name for a variant, or another number that decodes as it.
 pub(crate) enum Alias {
     Name(String),
@@ -173,7 +181,7 @@ pub(crate) fn evaluate(expr: &Expr) -> Result<u64> {
     })
 }
 
-fn evaluate_signed(expr: &Expr) -> Result<i128> {
+pub(super) fn evaluate_signed(expr: &Expr) -> Result<i128> {
     let unreadable = || {
         let message = "a derive can work out only literals and `+ - * << |`; write the number here";
         Error::new_spanned(expr, message)

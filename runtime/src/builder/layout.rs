@@ -1,169 +1,219 @@
-//! Giving each label a position. A target's size can depend on its value, so the code is encoded
-//! until nothing moves: once with no labels, and twice if every target has a fixed size.
+//! Giving each label a position.
+//!
+//! An instruction's size can depend on its targets, so the code is encoded until nothing moves. That
+//! is once with no labels, and twice if every target has a fixed size. Each pass carries growth
+//! forward through all the code, and a sweep between passes carries it backward, so a long chain of
+//! branches that push each other over a limit costs no more than a short one.
 
 use alloc::vec::Vec;
 
-use super::{Binding, Builder, Built, Draft};
-use crate::encoder::Encoder;
-use crate::error::{Error, ErrorKind};
+use super::labels::Failure;
+use super::{Builder, Built};
+use crate::error::Error;
 use crate::format::Format;
+use crate::frame::Access;
+use crate::instruction::Instruction;
 use crate::set::InstructionSet;
-use crate::stream::{Buffer, Reader, Stream};
+use crate::stream::{Buffer, Stream, Writer};
 use crate::target::Place;
-use crate::value::{LabelUse, Stored};
 
-/// Each pass settles at least one more link of a chain of branches that push each other over a
-/// size limit. Real code has chains of two or three.
+/// After this many passes no instruction shrinks, since padding can make sizes go round in a circle.
+const FREE_PASSES: usize = 8;
+/// After this many, every branch takes its longest form.
+const CAREFUL_PASSES: usize = 40;
+/// Only a codec of variable length, which has no forms to hold it, can keep moving for this long.
 const MOST_PASSES: usize = 100;
 
-const STRAY: Error = Error::invalid("a label of another builder is used here");
+/// What labels stand for until they have a position. Some short forms refuse zero.
+const GUESSES: [i128; 2] = [0, 4];
 
-/// An error, with the index of its instruction.
-type Failure = (usize, Error);
+type StreamOfSet<I> = <<I as InstructionSet>::Frame as Format>::Stream;
 
 /// Why the code cannot be laid out.
 pub(crate) struct Failures {
     pub(crate) first: Failure,
-    #[cfg_attr(not(feature = "text"), allow(dead_code, reason = "only an assembler shows them"))]
     pub(crate) others: Vec<Failure>,
 }
 
 /// One encoding of the whole code.
+#[derive(Default)]
 struct Pass {
     bytes: Vec<u8>,
-    /// Where each instruction starts, and then the end.
-    starts: Vec<u64>,
-    /// The instructions that could not be encoded, and so take no room.
-    refused: Vec<Failure>,
-    /// The labels that could not be stored. They may fit once the positions are right.
-    misfits: Vec<Failure>,
+    /// The units of each instruction, and then the end of the code.
+    places: Vec<Place>,
+    failures: Vec<Failure>,
 }
 
 impl<I: InstructionSet> Builder<I> {
-    pub(crate) fn lay_out(mut self, context: impl Fn() -> I::Start) -> Result<Built, Failures> {
-        let mut pass = self.encode(context(), &[]);
+    pub(crate) fn lay_out(&mut self, context: impl Fn() -> I::Start) -> Result<Built, Failures> {
+        let mut pass = self.encode(context(), &[], 0);
         let mut is_settled = self.draft.recorder.label_uses.is_empty();
-        for _ in 1..MOST_PASSES {
+        for number in 1..MOST_PASSES {
             if is_settled {
                 break;
             }
-            let (earlier, was_refused) = (pass.starts, !pass.refused.is_empty());
-            pass = self.encode(context(), &earlier);
-            is_settled = pass.starts == earlier || (was_refused && !pass.refused.is_empty());
-            if !was_refused && !pass.refused.is_empty() {
-                break;
+            let mut earlier = pass.places;
+            if (2..CAREFUL_PASSES).contains(&number) {
+                self.sweep_back(&context(), &mut earlier);
             }
+            pass = self.encode(context(), &earlier, number);
+            is_settled = pass.places == earlier;
         }
         let unsettled = Error::invalid("the branches' sizes do not settle in 100 passes");
-        let unsettled = (!is_settled && pass.refused.is_empty()).then_some((0, unsettled));
-        let misfits = pass.misfits.into_iter().chain(self.draft.bad_binding());
-        let located =
-            misfits.map(|(index, error)| (index, self.locate(error, index, &pass.starts)));
-        let mut failures = pass.refused.into_iter().chain(unsettled).chain(located);
+        let unsettled = (!is_settled && pass.failures.is_empty()).then_some((0, unsettled));
+        let late = unsettled.into_iter().chain(self.draft.bad_binding());
+        let mut failures = pass.failures.into_iter().chain(late).map(|(index, error)| {
+            let start = pass.places.get(index).map_or(0, |place| place.start());
+            (index, self.locate(error, index, start))
+        });
         if let Some(first) = failures.next() {
             return Err(Failures { first, others: failures.collect() });
         }
-        let position = |binding: &Binding| match *binding {
-            Binding::Once(index) => pass.starts.get(index).copied(),
-            _ => None,
-        };
-        let positions = self.draft.bindings.iter().map(position).collect();
+        let positions = self.draft.positions(&pass.places);
         Ok(Built { bytes: pass.bytes, builder: self.draft.id, positions })
     }
 
-    /// Encodes with the labels where the `earlier` pass left them. The first pass stores zeros.
-    fn encode(&mut self, context: I::Start, earlier: &[u64]) -> Pass {
-        let (misfits, mut refused) = (self.draft.fill_labels(earlier), Vec::new());
-        let mut encoder = Encoder::new(Buffer::new(), context);
-        let mut starts = Vec::with_capacity(self.draft.ends.len() + 1);
-        for index in 0..self.draft.ends.len() {
-            starts.push(encoder.buffer().position());
-            refused.extend(self.replay(index, &mut encoder).err().map(|error| (index, error)));
-        }
-        starts.push(encoder.buffer().position());
-        Pass { bytes: encoder.into_bytes(), starts, refused, misfits }
-    }
-
-    fn replay(&self, index: usize, encoder: &mut Encoder<I::Frame, I::Start>) -> Result<(), Error> {
-        let mut recording = self.draft.recording(index);
-        if self.draft.raw.binary_search(&index).is_err() {
-            let op = I::__rebuild_op(&mut recording);
-            return encoder.push(&op.ok_or(Error::invalid("a list has 2^32 elements or more"))?);
-        }
-        let (mut units, bits) = (Buffer::new(), <I::Frame as Format>::Stream::UNIT_BITS);
-        for _ in 0..recording.unsigned().unwrap_or(0) {
-            let unit = recording.unsigned().unwrap_or(0);
-            units.append(|writer| writer.write(unit, bits))?;
-        }
-        encoder.push_units::<I::Op<'_>>(units.reader())
-    }
-
-    fn locate(&self, error: Error, index: usize, starts: &[u64]) -> Error {
-        let variant = self.draft.recording(index).unsigned();
-        let variant = variant.and_then(|variant| I::SET.variants.get(variant as usize));
-        let position = starts.get(index).copied().unwrap_or_default();
-        error.in_instruction(variant).at::<<I::Frame as Format>::Stream>(position)
-    }
-}
-
-impl Draft {
-    /// The recording of the instruction at `index`. Past the last it is empty.
-    fn recording(&self, index: usize) -> Stored<'_> {
-        let start = index.checked_sub(1).and_then(|before| self.ends.get(before)).unwrap_or(&0);
-        let bytes = self.ends.get(index).and_then(|&end| self.recorder.bytes.get(*start..end));
-        Stored(Reader::new(bytes.unwrap_or_default()))
-    }
-
-    /// Puts a number in place of each label, or zero if it has none, and gives all such.
-    fn fill_labels(&mut self, starts: &[u64]) -> Vec<Failure> {
-        let (mut index, mut misfits) = (0, Vec::new());
-        for used in &self.recorder.label_uses {
-            while self.ends.get(index).is_some_and(|&end| end <= used.byte_offset) {
-                index += 1;
+    /// Encodes everything. Labels ahead are as far off as they were `earlier`.
+    fn encode(&mut self, mut context: I::Start, earlier: &[Place], number: usize) -> Pass {
+        let (mut pass, mut buffer) = (Pass::default(), Buffer::<StreamOfSet<I>>::new());
+        pass.places.reserve_exact(self.draft.items.len() + 1);
+        for index in 0..self.draft.items.len() {
+            let units = self.variant_at(index).map_or(1, |variant| variant.align);
+            let aligned = buffer.append(|writer| Ok(writer.align(units.into())));
+            let (start, was) = (buffer.position(), earlier.get(index).copied());
+            let was_size = was.map_or(0, |was| was.end() - was.start());
+            let position = |bound: usize| match pass.places.get(bound) {
+                Some(place) => Some(place.start()),
+                None => Some(earlier.get(bound)?.start() - was?.start() + start),
+            };
+            let filled = match was {
+                Some(_) => self.draft.fill_labels(index, Place::new(start, start + was_size), position),
+                None => Ok(self.guess_labels(index, start, &context)),
+            };
+            let least = match number {
+                _ if !self.draft.uses_labels(index) => 0,
+                ..FREE_PASSES => 0,
+                FREE_PASSES..CAREFUL_PASSES => was_size,
+                _ => u64::MAX,
+            };
+            let written = filled.and_then(|()| self.append(index, least, &mut buffer, &mut context));
+            if let Err(error) = aligned.and(written) {
+                // It keeps its room, so that the other instructions' errors are about themselves.
+                let _ = buffer.append(|writer| Ok(writer.write_zeros(was_size)));
+                pass.failures.push((index, error));
             }
-            let number = self.number_for(used, index, starts).unwrap_or_else(|error| {
-                misfits.push((index, error.__in_operand(used.operand)));
-                0
-            });
-            used.fill(&mut self.recorder.bytes, number);
+            pass.places.push(Place::new(start, buffer.position()));
         }
-        misfits
+        pass.places.push(Place::new(buffer.position(), buffer.position()));
+        Pass { bytes: buffer.into_bytes(), ..pass }
     }
 
-    fn number_for(&self, used: &LabelUse, index: usize, starts: &[u64]) -> Result<i128, Error> {
-        let LabelUse { label, addressing, .. } = *used;
-        let bound = match self.bindings.get(label.index as usize) {
-            _ if label.builder != self.id => return Err(STRAY),
-            Some(&Binding::Once(bound)) => bound,
-            Some(Binding::Again(_)) => {
-                return Err(ErrorKind::LabelBoundTwice { label: label.index }.into());
+    /// Puts in the guess that makes the instruction shortest.
+    fn guess_labels(&mut self, index: usize, start: u64, context: &I::Start) {
+        if !self.draft.uses_labels(index) {
+            return;
+        }
+        let mut size_with = |guess: &i128| {
+            self.draft.guess_labels(index, *guess);
+            self.size(index, start, 0, context).unwrap_or(u64::MAX)
+        };
+        let best = GUESSES.into_iter().min_by_key(|guess| size_with(guess));
+        self.draft.guess_labels(index, best.unwrap_or(0));
+    }
+
+    /// Moves `places` by the growth that labels ahead cause, from the last instruction to the first.
+    /// It has only the first context, so it is an estimate that the next pass puts right.
+    fn sweep_back(&mut self, context: &I::Start, places: &mut [Place]) {
+        // The growth of each instruction and of all after it.
+        let mut growth = alloc::vec![0; places.len()];
+        for index in (0..self.draft.items.len()).rev() {
+            let (Some(&at), Some(&later)) = (places.get(index), growth.get(index + 1)) else { return };
+            let position = |bound: usize| {
+                let between = if bound > index { later - growth.get(bound)? } else { 0 };
+                Some(places.get(bound)?.start() + between)
+            };
+            let size = at.end() - at.start();
+            let is_known = self.draft.uses_labels(index)
+                && self.size(index, at.start(), 0, context) == Some(size)
+                && self.draft.fill_labels(index, at, position).is_ok();
+            let grown = is_known.then(|| self.size(index, at.start(), 0, context)).flatten();
+            if let Some(total) = growth.get_mut(index) {
+                *total = later + grown.map_or(0, |grown| grown.saturating_sub(size));
             }
-            _ => return Err(ErrorKind::UnboundLabel { label: label.index }.into()),
-        };
-        let (Some(&[start, end, ..]), Some(&position)) = (starts.get(index..), starts.get(bound))
-        else {
-            return Ok(0);
-        };
-        let distance = i128::from(position) - addressing.origin(Place::new(start, end));
-        let scale = i128::from(addressing.scale);
-        if distance % scale != 0 {
-            let step = addressing.scale.unsigned_abs();
-            return Err(ErrorKind::MisalignedLabel { distance: distance as i64, step }.into());
         }
-        let limit = 1 << (addressing.bits - u32::from(addressing.signed));
-        let range = if addressing.signed { -limit..limit } else { 0..limit };
-        Some(distance / scale)
-            .filter(|number| range.contains(number))
-            .ok_or(ErrorKind::LabelOutOfRange { distance: distance as i64 }.into())
+        let all = growth.first().copied().unwrap_or(0);
+        let afters = growth.iter().skip(1).chain([&0]);
+        for ((place, before), after) in places.iter_mut().zip(&growth).zip(afters) {
+            *place = Place::new(place.start() + all - before, place.end() + all - after);
+        }
     }
 
-    /// A mistake in binding a label that no instruction uses.
-    fn bad_binding(&self) -> Option<Failure> {
-        let again = |(label, binding): (u32, &Binding)| match *binding {
-            Binding::Again(index) => Some((index, ErrorKind::LabelBoundTwice { label }.into())),
-            _ => None,
-        };
-        let stray = self.stray_binding.map(|index| (index, STRAY));
-        stray.or_else(|| (0..).zip(&self.bindings).find_map(again))
+    /// The units that the instruction would take at `start`.
+    fn size(&self, index: usize, start: u64, skipped_forms: u16, context: &I::Start) -> Option<u64> {
+        let op = I::__rebuild_op(&mut self.draft.recording(index))?;
+        let mut counter = Writer::counting_from(start);
+        counter.skipped_forms = skipped_forms;
+        op.encode_to(&mut counter, context).ok().map(|()| counter.position() - start)
+    }
+
+    /// Appends the first form that takes `least` units, or else the longest.
+    fn append(
+        &self,
+        index: usize,
+        least: u64,
+        buffer: &mut Buffer<StreamOfSet<I>>,
+        context: &mut I::Start,
+    ) -> Result<(), Error> {
+        if self.draft.items.get(index).is_some_and(|item| item.is_raw) {
+            return self.append_units(index, buffer, context);
+        }
+        let forms = self.variant_at(index).map_or(0, |variant| variant.encodings.len());
+        let mut skipped_forms = 0;
+        for skipped in (0..forms as u16).take_while(|_| least > 0) {
+            let Some(size) = self.size(index, buffer.position(), skipped, context) else { break };
+            skipped_forms = skipped;
+            if size >= least {
+                break;
+            }
+        }
+        let op = I::__rebuild_op(&mut self.draft.recording(index));
+        let op = op.ok_or(Error::invalid("a list has 2^32 elements or more"))?;
+        let follows_all = index > 0 && I::SET.open_ended;
+        buffer.append(|writer| {
+            (writer.skipped_forms, writer.closed) = (skipped_forms, follows_all);
+            op.encode_to(writer, context)
+        })?;
+        op.update(context);
+        Ok(())
+    }
+
+    fn append_units(
+        &self,
+        index: usize,
+        buffer: &mut Buffer<StreamOfSet<I>>,
+        context: &mut I::Start,
+    ) -> Result<(), Error> {
+        let start = buffer.position();
+        buffer.append(|writer| {
+            let mut recording = self.draft.recording(index);
+            (0..recording.unsigned().unwrap_or(0)).try_for_each(|_| {
+                writer.write(recording.unsigned().unwrap_or(0), StreamOfSet::<I>::UNIT_BITS)
+            })
+        })?;
+        // Units that are no instruction teach nothing.
+        let _ = buffer.reader().at(start).map(|mut units| I::Op::__decode(&mut units, Access::Unique(context)).is_ok());
+        Ok(())
+    }
+
+    fn variant_at(&self, index: usize) -> Option<&'static crate::schema::Variant> {
+        self.draft.items.get(index).filter(|item| !item.is_raw)?;
+        I::SET.variants.get(self.draft.recording(index).unsigned()? as usize)
+    }
+
+    fn locate(&self, error: Error, index: usize, start: u64) -> Error {
+        if error.position().is_some() {
+            return error;
+        }
+        error.in_instruction(self.variant_at(index)).at::<StreamOfSet<I>>(start)
     }
 }

@@ -1,6 +1,8 @@
 //! Collecting instructions whose branch targets are labels.
 
+mod labels;
 mod layout;
+mod replace;
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -51,13 +53,25 @@ struct Draft {
     /// Tells this builder's labels from those of another.
     id: u32,
     recorder: Recorder,
-    /// Where each instruction's recording ends.
-    ends: Vec<usize>,
+    items: Vec<Item>,
     bindings: Vec<Binding>,
     /// The instruction before which another builder's label was first bound.
     stray_binding: Option<usize>,
-    /// The indices of the recordings that are units of the stream, and no instruction.
-    raw: Vec<usize>,
+}
+
+/// Where an instruction ends in the recorder.
+struct Item {
+    bytes_end: usize,
+    uses_end: usize,
+    /// Whether it is units of the stream, and no instruction.
+    is_raw: bool,
+}
+
+impl Draft {
+    fn end_item(&mut self, is_raw: bool) {
+        let (bytes_end, uses_end) = (self.recorder.bytes.len(), self.recorder.label_uses.len());
+        self.items.push(Item { bytes_end, uses_end, is_raw });
+    }
 }
 
 /// The index of the instruction that a label stands before.
@@ -66,6 +80,7 @@ enum Binding {
     Unbound,
     Once(usize),
     Again(usize),
+    Between { from: Label, to: Label },
 }
 
 #[cfg(target_has_atomic = "32")]
@@ -82,8 +97,8 @@ fn fresh_id() -> u32 {
 
 impl<I> Builder<I> {
     pub(crate) fn new() -> Self {
-        let (recorder, ends, bindings, raw) = Default::default();
-        let draft = Draft { id: fresh_id(), recorder, ends, bindings, stray_binding: None, raw };
+        let (recorder, items, bindings) = Default::default();
+        let draft = Draft { id: fresh_id(), recorder, items, bindings, stray_binding: None };
         Self { draft, set: PhantomData }
     }
 
@@ -94,15 +109,15 @@ impl<I> Builder<I> {
 
     pub(crate) fn record(&mut self, op: &impl Value) -> &mut Self {
         self.draft.recorder.record(op);
-        self.draft.ends.push(self.draft.recorder.bytes.len());
+        self.draft.end_item(false);
         self
     }
 
     /// Appends units as they are. If they are an instruction, it still updates the context.
     #[cfg(feature = "text")]
     pub(crate) fn record_units(&mut self, units: &Vec<u64>) {
-        self.draft.raw.push(self.draft.ends.len());
-        self.record(units);
+        self.draft.recorder.record(units);
+        self.draft.end_item(true);
     }
 
     /// A label to [bind](Self::bind_label) later.
@@ -119,12 +134,12 @@ impl<I> Builder<I> {
 
     /// Makes `label` stand for the place of the next instruction.
     pub fn bind_label(&mut self, label: Label) -> &mut Self {
-        let Draft { id, bindings, ends, stray_binding, .. } = &mut self.draft;
+        let Draft { id, bindings, items, stray_binding, .. } = &mut self.draft;
         match bindings.get_mut(label.index as usize).filter(|_| label.builder == *id) {
-            Some(binding @ Binding::Unbound) => *binding = Binding::Once(ends.len()),
-            Some(binding @ Binding::Once(_)) => *binding = Binding::Again(ends.len()),
+            Some(binding @ Binding::Unbound) => *binding = Binding::Once(items.len()),
+            Some(binding @ (Binding::Once(_) | Binding::Between { .. })) => *binding = Binding::Again(items.len()),
             Some(Binding::Again(_)) => {}
-            None => *stray_binding = stray_binding.or(Some(ends.len())),
+            None => *stray_binding = stray_binding.or(Some(items.len())),
         }
         self
     }
@@ -135,6 +150,30 @@ impl<I> Builder<I> {
         self.bind_label(label);
         label
     }
+
+    /// What a target with the origin [`FromLabel`](crate::FromLabel) takes.
+    ///
+    /// ```
+    /// use opcodec::{Bytes, FromLabel, Instruction, Rel};
+    ///
+    /// #[derive(Instruction)]
+    /// #[op(format = Bytes)]
+    /// enum Op { Return, Switch { table: Rel<i8> }, Table { case: Rel<i8, FromLabel> } }
+    ///
+    /// let mut code = Op::builder();
+    /// let (switch, table) = (code.return_().label_here(), code.new_label());
+    /// let case = code.switch(table).label_here();
+    /// let case = code.distance(switch, case);
+    /// code.return_().bind_label(table).table(case);
+    /// assert_eq!(code.finish()?, [0, 1, 3, 0, 2, 2]);
+    /// # Ok::<(), opcodec::Error>(())
+    /// ```
+    pub fn distance(&mut self, from: Label, to: Label) -> Label {
+        let label = self.new_label();
+        self.draft.bindings.pop();
+        self.draft.bindings.push(Binding::Between { from, to });
+        label
+    }
 }
 
 impl<I: InstructionSet> Builder<I> {
@@ -143,7 +182,7 @@ impl<I: InstructionSet> Builder<I> {
     /// # Errors
     ///
     /// As [`finish_in`](Self::finish_in).
-    pub fn finish(self) -> Result<Vec<u8>, Error>
+    pub fn finish(mut self) -> Result<Vec<u8>, Error>
     where
         I::Start: Default,
     {
@@ -156,7 +195,7 @@ impl<I: InstructionSet> Builder<I> {
     ///
     /// If an instruction cannot be encoded, or a label is unbound, bound twice, out of its
     /// operand's range or made by another builder.
-    pub fn finish_in(self, cx: &I::Start) -> Result<Built, Error>
+    pub fn finish_in(mut self, cx: &I::Start) -> Result<Built, Error>
     where
         I::Start: Clone,
     {
@@ -173,7 +212,7 @@ impl<I, Op: Value + Reborrow<At<'static> = I>> Emit<Op> for Builder<I> {
 
 impl<I> fmt::Debug for Builder<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Builder").field("instructions", &self.draft.ends.len()).finish()
+        f.debug_struct("Builder").field("instructions", &self.draft.items.len()).finish()
     }
 }
 

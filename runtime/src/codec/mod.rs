@@ -1,12 +1,17 @@
 //! How one value maps to units.
 
+mod bit_field;
 pub(crate) mod composed;
 mod integer;
+mod leb;
 pub(crate) mod runs;
 mod standard;
 
+pub use bit_field::BitField;
+pub(crate) use bit_field::narrow;
 pub(crate) use integer::convert;
 pub use integer::{Fixed, IntCodec, Integer, SignedVbr, Sleb, Uleb, Vbr};
+pub use leb::{Leb, MinimalLeb, PaddedLeb};
 
 use crate::error::Error;
 use crate::stream::{Reader, Stream, Writer};

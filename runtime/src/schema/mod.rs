@@ -23,7 +23,7 @@ pub(crate) mod storage;
 
 use core::ops::RangeInclusive;
 
-pub use storage::{Coding, Frame, Length, Presence, Source, Storage, Tag};
+pub use storage::{Alignment, Coding, Frame, Length, Presence, Source, Storage, Tag};
 
 /// A derived type: an instruction set or an operand.
 #[derive(Debug)]
@@ -94,6 +94,12 @@ pub struct Variant {
     pub unknown: bool,
     /// The text of its operands, if `#[op(text = "...")]` gives one.
     pub template: Option<&'static [Piece]>,
+    /// The condition of its `require`.
+    pub requires: Option<&'static str>,
+    /// The expression for the units of padding after its operands.
+    pub pad: Option<&'static str>,
+    /// It starts at a multiple of this many units.
+    pub align: u32,
 }
 
 /// A part of a [`Variant`]'s template.
@@ -126,6 +132,9 @@ pub struct Encoding {
     pub codes: RangeInclusive<u64>,
     /// The versions.
     pub versions: RangeInclusive<u32>,
+    /// Its bit pattern, with layouts and numbers put in. The pattern is then all that is stored, and
+    /// `codes` is empty for a catch-all or a group.
+    pub pattern: Option<&'static str>,
 }
 
 /// One operand of a [`Variant`], or one flag of a mask.
@@ -219,6 +228,8 @@ pub enum Anchor {
     Start,
     /// The end of its instruction.
     End,
+    /// A place that the instruction does not tell, such as the switch that uses a table.
+    Elsewhere,
 }
 
 impl Kind {
@@ -308,7 +319,13 @@ impl Field {
 impl Encoding {
     #[doc(hidden)]
     pub const fn __new(first: u64, last: u64, since: u32, until: u32) -> Self {
-        Self { codes: first..=last, versions: since..=until }
+        Self { codes: first..=last, versions: since..=until, pattern: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn __pattern(mut self, pattern: &'static str) -> Self {
+        self.pattern = Some(pattern);
+        self
     }
 
     #[doc(hidden)]
@@ -334,7 +351,15 @@ impl Variant {
             terminator: false,
             unknown: false,
             template: None,
+            requires: None,
+            pad: None,
+            align: 1,
         }
+    }
+
+    #[doc(hidden)]
+    pub const fn __ruled(self, requires: Option<&'static str>, pad: Option<&'static str>, align: u32) -> Self {
+        Self { requires, pad, align, ..self }
     }
 
     #[doc(hidden)]

@@ -33,6 +33,18 @@ pub struct Storage {
     pub coding: Coding,
     /// The expression that gives that codec its context.
     pub context: Option<&'static str>,
+    /// The padding before it.
+    pub alignment: Option<Alignment>,
+}
+
+/// Padding up to a multiple of some units.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Alignment {
+    /// A power of two.
+    pub units: u32,
+    /// The expression for the position that it counts from, if that is not zero.
+    pub origin: Option<&'static str>,
 }
 
 /// Where a field's value is.
@@ -45,6 +57,8 @@ pub enum Source {
     Number,
     /// It is one bit of a mask.
     Flag,
+    /// The bit patterns of its variant hold it.
+    Pattern,
     /// In the variant's number.
     Folded {
         /// The value of the variant's first number.
@@ -97,6 +111,8 @@ pub enum Coding {
     SignedVbr { chunk: u32 },
     /// Signed LEB128.
     Sleb,
+    /// LEB128 of at most `bits`. If `minimal` it has no spare bytes, and if `padded` it is written with all.
+    Leb { bits: u32, minimal: bool, padded: bool },
     /// An instruction of another set.
     Nested,
     /// A user's codec or format, as the attribute names it.
@@ -154,7 +170,12 @@ impl Storage {
         coding: Coding,
         context: Option<&'static str>,
     ) -> Self {
-        Self { source, presence, length, coding, context }
+        Self { source, presence, length, coding, context, alignment: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn __aligned(self, units: u32, origin: Option<&'static str>) -> Self {
+        Self { alignment: Some(Alignment { units, origin }), ..self }
     }
 }
 

@@ -34,13 +34,15 @@ pub struct Buffer<S> {
     bytes: Vec<u8>,
     /// In bits for a bit stream, and in bytes for the others.
     end: u64,
+    /// What has been written out, in the measure of `end`.
+    drained: u64,
     stream: PhantomData<S>,
 }
 
 impl<S: Stream> Buffer<S> {
     /// An empty buffer.
     pub const fn new() -> Self {
-        Self { bytes: Vec::new(), end: 0, stream: PhantomData }
+        Self { bytes: Vec::new(), end: 0, drained: 0, stream: PhantomData }
     }
 
     /// An empty buffer that takes `bytes` bytes before it has to move.
@@ -51,7 +53,7 @@ impl<S: Stream> Buffer<S> {
     /// The units written so far.
     #[inline]
     pub fn position(&self) -> u64 {
-        self.end / S::UNIT_BYTES as u64
+        (self.drained + self.end) / S::UNIT_BYTES as u64
     }
 
     /// Appends what `write` writes. It runs a second time if the buffer had to grow.
@@ -66,13 +68,13 @@ impl<S: Stream> Buffer<S> {
         write: impl Fn(&mut Writer<'_, S>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         loop {
-            let mut writer = Writer::resume(&mut self.bytes, self.end);
+            let mut writer = Writer::resume(&mut self.bytes, self.end).after(self.drained);
             if let Err(error) = write(&mut writer) {
                 self.discard_unfinished();
                 return Err(error);
             }
             if !writer.has_overflowed() {
-                self.end = writer.end();
+                self.end = writer.end() - self.drained;
                 return Ok(());
             }
             let needed = writer.byte_length();
@@ -83,10 +85,10 @@ impl<S: Stream> Buffer<S> {
     /// Appends what `write` writes, if it succeeds and fits in the room that there is.
     #[inline(always)]
     pub(crate) fn try_append(&mut self, write: impl FnOnce(&mut Writer<'_, S>) -> bool) -> bool {
-        let mut writer = Writer::resume(&mut self.bytes, self.end);
+        let mut writer = Writer::resume(&mut self.bytes, self.end).after(self.drained);
         let appended = write(&mut writer) && !writer.has_overflowed();
         if appended {
-            self.end = writer.end();
+            self.end = writer.end() - self.drained;
         }
         appended
     }
@@ -116,7 +118,7 @@ impl<S: Stream> Buffer<S> {
     /// A reader of what is written. It ends where the writing did, even inside a byte.
     pub fn reader(&self) -> Reader<'_, S> {
         let mut reader = Reader::new(self.as_bytes());
-        reader.split(self.position()).unwrap_or(reader)
+        reader.split(self.end / S::UNIT_BYTES as u64).unwrap_or(reader)
     }
 
     /// What is written, as [`as_bytes`](Self::as_bytes) gives it.
@@ -126,9 +128,23 @@ impl<S: Stream> Buffer<S> {
     }
 
     /// A write that is given up can have left bits in the padding of the last byte.
+    /// Moves the whole bytes to `output`.
+    #[cfg(feature = "std")]
+    pub(crate) fn drain_to(&mut self, output: &mut dyn std::io::Write) -> std::io::Result<()> {
+        let per_byte = if S::PACKED { 8 } else { 1 };
+        let whole = self.bytes.get(..(self.end / per_byte) as usize).unwrap_or_default();
+        output.write_all(whole)?;
+        let count = whole.len();
+        let partial = count..self.byte_length();
+        self.bytes.copy_within(partial, 0);
+        self.end -= count as u64 * per_byte;
+        self.drained += count as u64 * per_byte;
+        Ok(())
+    }
+
     #[cold]
     fn discard_unfinished(&mut self) {
-        let position = self.position();
+        let position = self.end / S::UNIT_BYTES as u64;
         Writer::<S>::new(&mut self.bytes).rewind(position);
     }
 

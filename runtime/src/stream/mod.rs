@@ -134,7 +134,7 @@ pub(crate) const fn low_mask(bits: u32) -> u64 {
 }
 
 #[inline(always)]
-const fn sign_extend(value: u64, bits: u32) -> i64 {
+pub(crate) const fn sign_extend(value: u64, bits: u32) -> i64 {
     if bits == 0 { 0 } else { (value << (64 - bits)) as i64 >> (64 - bits) }
 }
 

@@ -74,6 +74,12 @@ impl<'a, S: Stream> Reader<'a, S> {
         Self { bytes, bit_offset: 0, end, bit_origin: 0, strict: 0, stream: PhantomData }
     }
 
+    /// A reader of whole bytes that stand at `position` in their stream.
+    #[cfg(feature = "std")]
+    pub(crate) fn starting_at(bytes: &'a [u8], position: u64) -> Self {
+        Self { end: Self::units_in(bytes.len()).wrapping_add(position), ..Self::new(bytes) }
+    }
+
     /// The same reader, but refusing unknown opcodes, enumerants and mask bits.
     #[must_use]
     #[inline]

@@ -41,6 +41,8 @@ pub struct Writer<'b, S> {
     origin: u64,
     /// Set after an operand whose end is the instruction's end. Nothing may follow it.
     pub(crate) closed: bool,
+    /// How many of the next instruction's forms to pass over.
+    pub(crate) skipped_forms: u16,
     stream: PhantomData<S>,
 }
 
@@ -54,7 +56,20 @@ impl<'b, S: Stream> Writer<'b, S> {
     /// A writer that goes on at an [`end`](Self::end) in `room`.
     #[inline(always)]
     pub(super) fn resume(room: &'b mut [u8], offset: u64) -> Self {
-        Self { room, offset, origin: 0, closed: false, stream: PhantomData }
+        Self { room, offset, origin: 0, closed: false, skipped_forms: 0, stream: PhantomData }
+    }
+
+    /// The same writer, after `origin` bytes that are elsewhere, or as many bits.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(super) fn after(self, origin: u64) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// A writer at `position` that keeps nothing.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn counting_from(position: u64) -> Self {
+        Self::resume(&mut [], position * S::UNIT_BYTES as u64)
     }
 
     /// The units written so far.
@@ -104,7 +119,12 @@ impl<'b, S: Stream> Writer<'b, S> {
     /// Writes zeros up to the next position that is a multiple of `units`.
     #[inline]
     pub fn align(&mut self, units: u64) {
-        let mut bits = padding(self.position(), units).saturating_mul(S::UNIT_BITS.into());
+        self.write_zeros(padding(self.position(), units));
+    }
+
+    #[inline]
+    pub(crate) fn write_zeros(&mut self, units: u64) {
+        let mut bits = units.saturating_mul(S::UNIT_BITS.into());
         while bits > 0 && !self.has_overflowed() {
             let step = bits.min(64) as u32;
             self.write_units(0, step);
@@ -195,11 +215,11 @@ impl<'b, S: Stream> Writer<'b, S> {
         write: &dyn Fn(&mut Writer<'_, S>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let ((byte, offset), mut scratch) = (self.next_byte(), [0; WINDOW_BYTES]);
-        let (origin, closed) = (self.end() - offset, self.closed);
+        let (origin, closed, skipped_forms) = (self.end() - offset, self.closed, self.skipped_forms);
         let rest = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..));
         let rest = rest.unwrap_or_default();
         scratch[0] = rest.first().copied().unwrap_or(0);
-        let mut lent = Writer { origin, closed, ..Writer::resume(&mut scratch, offset) };
+        let mut lent = Writer { origin, closed, skipped_forms, ..Writer::resume(&mut scratch, offset) };
         write(&mut lent)?;
         let (end, closed, length) = (lent.end(), lent.closed, lent.byte_length() as usize);
         rest.iter_mut().zip(scratch).take(length).for_each(|(place, byte)| *place = byte);

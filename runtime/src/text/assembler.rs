@@ -64,7 +64,7 @@ pub fn assemble<I: InstructionSet>(
     program.report_unbound(text, &mut diagnostics);
     let mut diagnostics = diagnostics.into_result(Diagnostics::default())?;
 
-    match core::mem::replace(&mut program.builder, Builder::new()).lay_out(context) {
+    match program.builder.lay_out(context) {
         Ok(built) => {
             let position = |(name, entry): (&Vec<u8>, &Entry)| {
                 Some((String::from_utf8_lossy(name).into_owned(), built.position_of(entry.label)?))
@@ -190,6 +190,13 @@ impl<I: InstructionSet, D: Dialect> Dialect for Program<'_, I, D> {
             return Ok(None);
         }
         *cursor = ahead;
-        Ok(Some(self.entry(name, cursor.offset()).label))
+        let to = self.entry(name, cursor.offset()).label;
+        let base = if ahead.eat("-") { ahead.word() } else { &[] };
+        if base.first().is_none_or(u8::is_ascii_digit) {
+            return Ok(Some(to));
+        }
+        *cursor = ahead;
+        let from = self.entry(base, cursor.offset()).label;
+        Ok(Some(self.builder.distance(from, to)))
     }
 }

@@ -33,9 +33,17 @@ pub(crate) struct LabelUse {
 impl LabelUse {
     /// Makes the recording hold `number` here.
     pub(crate) fn fill(&self, recording: &mut [u8], number: i128) {
-        let place = recording.get_mut(self.byte_offset..).and_then(<[u8]>::first_chunk_mut);
-        if let Some(place) = place {
-            *place = padded(false, number as u64);
+        self.write(recording, padded(false, number as u64));
+    }
+
+    /// Puts the label back in the place of its number.
+    pub(crate) fn restore(&self, recording: &mut [u8]) {
+        self.write(recording, padded(true, self.label.to_bits()));
+    }
+
+    fn write(&self, recording: &mut [u8], bytes: [u8; LABEL_BYTES]) {
+        if let Some(place) = recording.get_mut(self.byte_offset..).and_then(<[u8]>::first_chunk_mut) {
+            *place = bytes;
         }
     }
 }

@@ -1,0 +1,65 @@
+//! A machine's instruction set, from bit patterns: lists a file of raw RV64IMAC code.
+//!
+//! ```text
+//! cargo run --release --example riscv -- FILE
+//! ```
+
+mod isa;
+mod listing;
+mod operands;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let [_, path] = &std::env::args_os().collect::<Vec<_>>()[..] else {
+        eprintln!("usage: riscv FILE");
+        return ExitCode::from(2);
+    };
+    let mut text = String::new();
+    let listed = std::fs::read(path).and_then(|code| Ok(listing::list(&code, &mut text)?));
+    match io::stdout().write_all(text.as_bytes()).and(listed) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            eprintln!("error: {}: {error}", path.display());
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use opcodec::Instruction;
+
+    use super::isa::Op;
+
+    #[test]
+    fn a_loop_assembles_and_lists() {
+        let source = "top: amoadd.d.aq a0, a1, (a2)\n c.addi a3, -1\n bne a3, zero, top\n c.jr ra";
+        let code = Op::assemble(source).unwrap();
+        assert_eq!(code, [0x2f, 0x35, 0xb6, 4, 0xfd, 0x16, 0xe3, 0x9d, 0x06, 0xfe, 0x82, 0x80]);
+        let mut text = String::new();
+        super::listing::list(&code, &mut text).unwrap();
+        assert_eq!(text, "amoadd.d.aq a0, a1, (a2)\nc.addi a3, -1\nbne a3, zero, -6\nc.jr ra\n");
+    }
+
+    #[test]
+    fn errors_name_the_place_and_the_cause() {
+        let decoding = |code: &[u8]| super::listing::list(code, &mut String::new()).unwrap_err();
+        assert_eq!(decoding(&[1, 0, 0x13, 0]).to_string(), "at byte 0x2: the input ends too early");
+        assert_eq!(
+            decoding(&[2, 0x40]).to_string(),
+            "at byte 0x0: c.lwsp, operand `rd`: this value is reserved"
+        );
+        let assembling = |text: &str| Op::assemble(text).unwrap_err().to_string();
+        assert!(assembling("c.add a0, zero").contains("it would decode as c.jalr"));
+        assert!(assembling("beq a0, a1, 3").contains("it must be a multiple of 2"));
+        assert!(assembling("addi a0, a1, 2048").contains("2048 does not fit in 12 bits"));
+        assert!(assembling("c.and a0, t0").contains("5 is outside the range from 8 to 15"));
+    }
+
+    #[test]
+    fn it_has_the_properties_of_any_set() {
+        opcodec::testing::check::<Op>();
+    }
+}

@@ -1,0 +1,93 @@
+//! Operands that are a pattern, and those that can be a field of one.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+
+use super::{arms, id, read, write};
+use crate::expand::scope::{Header, Scope, literal};
+use crate::expand::{numbers, storage};
+use crate::model::{Class, Item, Source};
+
+fn width(item: &Item) -> Option<u32> {
+    Some(item.variants.iter().flat_map(|variant| variant.patterns()).next()?.width())
+}
+
+/// The bodies of `Operand`'s two functions.
+pub(in crate::expand) fn codec(scope: &Scope) -> (TokenStream, TokenStream) {
+    let (width, decode) = (width(scope.item), from_word(scope, quote!(__operands.is_strict())));
+    let encode = to_word(scope, quote!(__writer.write(__words[0], #width)?));
+    (quote!(let __word = __operands.read(#width)?; #decode), encode)
+}
+
+fn from_word(scope: &Scope, is_strict: TokenStream) -> TokenStream {
+    let item = scope.item;
+    let arms = arms(item).enumerate().flat_map(|(arm, it)| it.shape.0.iter().map(move |&index| (arm, index, it.form)));
+    let arms = arms.map(|(arm, index, form)| {
+        let variant = &item.variants[index];
+        let held = read::from_words(scope, variant, variant.encodings[form].pattern());
+        let (id, stored) = (id(arm, index), storage::decode_fields(scope, variant));
+        let (guard, value) = (variant.unknown.then(|| quote!(if !#is_strict)), scope.with_locals(variant));
+        quote!(#id #guard => { #held #stored __p::Ok(#value) })
+    });
+    let (name, version) = (scope.ident.unraw().to_string(), numbers::version(item));
+    quote! {
+        let __words = [__word];
+        match __pattern_of(__word, #version, false) {
+            #(#arms)*
+            _ => __p::Err(__p::unknown_value(#name, __word)),
+        }
+    }
+}
+
+fn to_word(scope: &Scope, finish: TokenStream) -> TokenStream {
+    let arms = scope.shapes().map(|(shape, variant)| {
+        let (pattern, held) = (scope.pattern(shape), write::forms(scope, shape, |_| finish.clone()));
+        let stored = storage::encode_fields(scope, variant);
+        quote!(#pattern => { let __written = #held; #stored __p::Ok(__written) })
+    });
+    quote!(let __skipped = 0; match self { #(#arms)* })
+}
+
+/// `BitField`, for a pattern that holds all its fields and for a small enum with none.
+pub(in crate::expand) fn bit_field(scope: &Scope) -> Option<TokenStream> {
+    let item = scope.item;
+    let mut fields = item.variants.iter().flat_map(|variant| &variant.fields);
+    let is_plain = item.context.is_none() && item.codec.is_none() && !scope.is_generic();
+    if !is_plain || item.variants.iter().any(|variant| variant.pad.is_some() || (variant.require.is_some() && !item.is_patterned())) {
+        return None;
+    }
+    let (most, from_bits, to_bits) = match (width(item), &item.class) {
+        (Some(width), _) if fields.all(|field| matches!(field.source, Source::Pattern)) => {
+            (width, from_word(scope, quote!(false)), to_word(scope, quote!(__words[0])))
+        }
+        (None, Class::Enum { .. }) if !numbers::is_large(item) && fields.next().is_none() => {
+            let (name, indices) = (scope.ident.unraw().to_string(), (0..item.variants.len()).map(literal));
+            let values = item.variants.iter().map(|variant| scope.with_locals(variant));
+            let from_bits = quote! {
+                match __index_of(__word, 0) {
+                    #(#indices => __p::Ok(#values),)*
+                    _ => __p::Err(__p::unknown_value(#name, __word)),
+                }
+            };
+            (64, from_bits, numbers::number_of_self(scope))
+        }
+        _ => return None,
+    };
+    let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);
+    Some(quote! {
+        #[automatically_derived]
+        impl #params __rt::BitField for #ty #bounds {
+            const MOST_BITS: __p::u32 = #most;
+
+            #[inline]
+            fn from_bits(__word: __p::u64, _: __p::u32) -> __p::Result<Self, __rt::Error> { #from_bits }
+
+            #[inline]
+            fn to_bits(&self, __width: __p::u32) -> __p::Result<__p::u64, __rt::Error> {
+                let __word: __p::Result<__p::u64, __rt::Error> = { #to_bits };
+                __rt::BitField::to_bits(&__word?, __width)
+            }
+        }
+    })
+}

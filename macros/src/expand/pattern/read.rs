@@ -1,0 +1,72 @@
+//! Taking fields out of a pattern's words.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::{field_width, hex, widths};
+use crate::expand::scope::{Scope, literal, local};
+use crate::expand::storage;
+use crate::model::pattern::{Held, Pattern, Slice, Slot, low_mask};
+use crate::model::{Source, Variant};
+
+/// Statements that read an instruction's words in the form `__form`, and bind the fields in them.
+pub(in crate::expand) fn fields(scope: &Scope, variant: &Variant) -> TokenStream {
+    let held = variant.fields.iter().enumerate().filter(|(_, it)| matches!(it.source, Source::Pattern));
+    let locals = held.map(|(index, _)| local(index));
+    let locals = quote!((#(#locals,)*));
+    let form = |pattern: &Pattern| {
+        let (widths, fields) = (widths(pattern), from_words(scope, variant, pattern));
+        let late = pattern.late_words().filter(|(_, word)| word.fixed.mask != 0).map(|(index, word)| {
+            let (mask, value) = (hex(word.fixed.mask), hex(word.fixed.value));
+            storage::check_read(scope, quote!(__p::check_fixed(__words[#index], #mask, #value)))
+        });
+        quote!({
+            let __words = __p::read_words(__operands, #widths, __fault)?;
+            #(#late)*
+            #fields
+            #locals
+        })
+    };
+    let mut forms: Vec<_> = variant.patterns().map(form).collect();
+    let (last, numbers) = (forms.pop(), (0..forms.len()).map(literal));
+    quote!(let #locals = match __form { #(#numbers => #forms)* _ => #last };)
+}
+
+/// Statements that bind the pattern's fields, given `__words`.
+pub(super) fn from_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStream {
+    let bind = |Slot { field, held }: &Slot| {
+        let (name, ty) = (local(*field), variant.fields[*field].ty);
+        let call = match held {
+            Held::Bits { slices, bias } => {
+                let (bits, width) = (slices.iter().map(gather), field_width(slices));
+                let bits = quote!(#(#bits)|*);
+                match bias {
+                    0 => quote_spanned!(ty.span()=> <#ty as __rt::BitField>::from_bits(#bits, #width)),
+                    _ => quote_spanned!(ty.span()=> __p::add_bias::<#ty>(#bits, #width, #bias)),
+                }
+            }
+            Held::Constant(value) => {
+                let bits = hex(*value as u64);
+                quote_spanned!(ty.span()=> <#ty as __rt::BitField>::from_bits(#bits, 64))
+            }
+            Held::SameAs(other) => {
+                let other = local(*other);
+                quote_spanned!(ty.span()=> __p::same_as::<#ty, _>(&#other))
+            }
+        };
+        let value = storage::read_value(scope, call, *field);
+        quote!(let #name = #value;)
+    };
+    let refuse = |&(field, value): &(usize, i128)| {
+        let (name, bits) = (local(field), hex(value as u64));
+        let checked = storage::read_value(scope, quote!(__p::check_differs(&#name, #bits)), field);
+        quote!(#checked;)
+    };
+    pattern.slots.iter().map(bind).chain(pattern.forbidden.iter().map(refuse)).collect()
+}
+
+fn gather(&Slice { word, shift, low, width }: &Slice) -> TokenStream {
+    let mask = hex(low_mask(width));
+    quote!((__words[#word] >> #shift & #mask) << #low)
+}

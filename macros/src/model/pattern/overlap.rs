@@ -1,0 +1,73 @@
+//! Patterns that the same input matches.
+
+use std::collections::BTreeSet;
+
+use super::{Case, Pattern, byte_orders, low_mask};
+use crate::errors::Errors;
+use crate::model::Variant;
+use crate::model::numbering::overlap;
+use crate::parse::{Derive, Input};
+
+/// Reports the overlaps that no rank settles, and marks the lower pattern of the others.
+pub(in crate::model) fn check(input: &Input, variants: &mut [Variant], errors: &mut Errors) {
+    if input.derive == Derive::Operand && !have_one_width(variants, errors) {
+        return;
+    }
+    let (mut outranked, mut reported) = (BTreeSet::new(), BTreeSet::new());
+    for big_endian in byte_orders(input) {
+        let cases = Case::all(variants, big_endian);
+        for (index, lower) in cases.iter().enumerate() {
+            let meets = |higher: &&Case| {
+                higher.fixed.meets(lower.fixed) && overlap(&higher.versions, &lower.versions)
+            };
+            for higher in cases[..index].iter().filter(meets) {
+                outranked.insert((lower.variant, lower.form));
+                let Some(fault) = fault(variants, higher, lower) else { continue };
+                if reported.insert(lower.variant) {
+                    let [ours, theirs] = [lower, higher].map(|case| pattern(variants, case).span);
+                    let (name, other) = (variants[lower.variant].ident, variants[higher.variant].ident);
+                    errors.at(ours, format!("this pattern overlaps that of `{other}`{fault}"));
+                    errors.at(theirs, format!("`{name}` overlaps this pattern"));
+                }
+            }
+        }
+    }
+    for (variant, form) in outranked {
+        variants[variant].encodings[form].pattern.iter_mut().for_each(|it| it.outranked = true);
+    }
+}
+
+fn pattern<'v>(variants: &'v [Variant], case: &Case) -> &'v Pattern {
+    variants[case.variant].encodings[case.form].pattern()
+}
+
+fn fault(variants: &[Variant], higher: &Case, lower: &Case) -> Option<String> {
+    let width = pattern(variants, lower).width();
+    let window = higher.fixed.mask;
+    if higher.variant == lower.variant {
+        Some(", its own variant; make a fixed bit differ".to_owned())
+    } else if variants[higher.variant].rank == variants[lower.variant].rank {
+        let both = higher.fixed.value | lower.fixed.value;
+        let example = if pattern(variants, higher).words.len() == 1 && !lower.big_endian {
+            format!(", as in {both:#x}")
+        } else {
+            String::new()
+        };
+        Some(format!("{example}; make a fixed bit differ, or give the one that wins `rank = 1`"))
+    } else if window & !low_mask(width) != 0 {
+        Some(format!(", whose fixed bits go on past these {width}; make an earlier one differ"))
+    } else {
+        None
+    }
+}
+
+/// An operand is read as one number, before its pattern is known.
+fn have_one_width(variants: &[Variant], errors: &mut Errors) -> bool {
+    let mut patterns = variants.iter().flat_map(Variant::patterns).peekable();
+    let width = patterns.peek().map_or(0, |first| first.words[0].width);
+    let Some(odd) = patterns.find(|pattern| pattern.words.len() > 1 || pattern.width() != width) else {
+        return true;
+    };
+    errors.at(odd.span, format!("an operand's patterns are one word of one width; use {width} bits"));
+    false
+}
