@@ -119,7 +119,8 @@ impl Error {
     /// Whether the input stops inside an instruction, so that more of it could mend this. If not, the
     /// input is wrong whatever follows.
     pub const fn is_incomplete(&self) -> bool {
-        matches!(self.kind, ErrorKind::UnexpectedEnd | ErrorKind::CountTooLarge { .. }) && !self.is_framed
+        matches!(self.kind, ErrorKind::UnexpectedEnd | ErrorKind::CountTooLarge { .. })
+            && !self.is_framed
     }
 
     #[cfg(feature = "std")]
@@ -161,7 +162,15 @@ impl Error {
     }
 
     const fn new(kind: ErrorKind) -> Self {
-        Self { kind, position: 0, instruction: None, nested: None, operand: None, unit_bits: 0, is_framed: false }
+        Self {
+            kind,
+            position: 0,
+            instruction: None,
+            nested: None,
+            operand: None,
+            unit_bits: 0,
+            is_framed: false,
+        }
     }
 
     /// Running out of units inside a stated length is not something that more input could mend.

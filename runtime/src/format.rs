@@ -6,7 +6,7 @@ use crate::codec::IntCodec;
 use crate::error::{Error, ErrorKind};
 use crate::schema::Coding;
 use crate::stream::{
-    ByteOrder, Bytes, Reader, Stream, Words16, Words32, Words64, Writer, low_mask,
+    Bits, ByteOrder, Bytes, Reader, Stream, Words16, Words32, Words64, Writer, low_mask,
 };
 
 /// How an instruction is framed.
@@ -153,6 +153,23 @@ macro_rules! one_unit_formats {
 }
 
 one_unit_formats!(Bytes Words16 Words32 Words64);
+
+/// One bit of opcode. It is for sets whose patterns say where their bits are.
+impl Format for Bits {
+    type Stream = Self;
+    const OPCODE_BITS: u32 = 1;
+    const __OPCODE: Option<Coding> = Some(Coding::Fixed { bits: 1 });
+
+    #[inline]
+    fn read_header(reader: &mut Reader<'_, Self>) -> Result<Header, Error> {
+        reader.read(1).map(Header::new)
+    }
+
+    #[inline]
+    fn write_header(writer: &mut Writer<'_, Self>, opcode: u64) -> Result<(), Error> {
+        writer.write(opcode, 1)
+    }
+}
 
 /// An opcode in the codec `N`, then the operands, on the stream `S`.
 ///

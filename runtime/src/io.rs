@@ -55,10 +55,17 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
     /// format that runs to the end of its input.
     pub fn new(source: R, context: I::Start) -> Self {
         const {
-            assert!(!StreamOfSet::<I>::PACKED, "the end of a stream of bits cannot be told from padding");
-            assert!(!I::SET.open_ended && !I::SET.selected, "these instructions do not say where they end");
+            assert!(
+                !StreamOfSet::<I>::PACKED,
+                "the end of a stream of bits cannot be told from padding"
+            );
+            assert!(
+                !I::SET.open_ended && !I::SET.selected,
+                "these instructions do not say where they end"
+            );
         };
-        let input = Input { source, room: Vec::new(), start: 0, end: 0, position: 0, is_strict: false };
+        let input =
+            Input { source, room: Vec::new(), start: 0, end: 0, position: 0, is_strict: false };
         Self { input, context }
     }
 
@@ -88,7 +95,9 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
     /// `WouldBlock`, or once a file has grown, call it again.
     pub fn read(&mut self) -> io::Result<Option<I::Op<'_>>> {
         // An instruction that outlived this loop would keep the buffer from being filled in it.
-        while let Err(error) = I::Op::__decode(&mut self.input.reader(), Access::Shared(&self.context)).map(drop) {
+        while let Err(error) =
+            I::Op::__decode(&mut self.input.reader(), Access::Shared(&self.context)).map(drop)
+        {
             if !self.input.fill(error)? {
                 return Ok(None);
             }
@@ -120,7 +129,8 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
                     Err(error) => break Ok(*error),
                 }
             };
-            (self.input.start, self.input.position) = (self.input.end - reader.peek_bytes().len(), reader.position());
+            (self.input.start, self.input.position) =
+                (self.input.end - reader.peek_bytes().len(), reader.position());
             if !self.input.fill(stop?)? {
                 return Ok(());
             }
@@ -167,6 +177,8 @@ impl<R: Read> Input<R> {
 
 impl<I: InstructionSet, R> fmt::Debug for ReadDecoder<I, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ReadDecoder").field("position", &self.input.position).finish_non_exhaustive()
+        f.debug_struct("ReadDecoder")
+            .field("position", &self.input.position)
+            .finish_non_exhaustive()
     }
 }

@@ -96,7 +96,10 @@ pub mod verify;
 
 #[cfg(feature = "alloc")]
 pub use builder::{Builder, Built};
-pub use codec::{BitField, Leb, MinimalLeb, PaddedLeb, Codec, Fixed, IntCodec, Integer, Natural, Operand, SignedVbr, Sleb, Uleb, Vbr};
+pub use codec::{
+    BitField, Codec, Fixed, IntCodec, Integer, Leb, MinimalLeb, Natural, Operand, PaddedLeb,
+    SignedVbr, Sleb, Uleb, Vbr,
+};
 pub use context::{Context, ElementContext, Version};
 pub use decoder::Decoder;
 pub use emit::IntoOperand;
@@ -118,7 +121,9 @@ pub use stream::{
     Writer,
 };
 pub use string::Str;
-pub use target::{Abs, AnyTarget, FromEnd, FromLabel, FromStart, FromZero, Label, Origin, Place, Rel, Target};
+pub use target::{
+    Abs, AnyTarget, FromEnd, FromLabel, FromStart, FromZero, Label, Origin, Place, Rel, Target,
+};
 #[cfg(feature = "alloc")]
 pub use value::Owned;
 pub use value::{OperandVisitor, Reborrow, Scalar, Slot, Value};

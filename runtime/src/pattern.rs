@@ -133,7 +133,8 @@ const fn has_sign_bit<T: BitField>(bias: i128) -> bool {
 
 #[inline(always)]
 pub fn add_bias<T: BitField>(bits: u64, width: u32, bias: i128) -> Result<T, Error> {
-    let stored: i128 = if has_sign_bit::<T>(bias) { sign_extend(bits, width).into() } else { bits.into() };
+    let stored: i128 =
+        if has_sign_bit::<T>(bias) { sign_extend(bits, width).into() } else { bits.into() };
     let value = narrow(stored + bias, 64, T::HAS_SIGN);
     T::from_bits(value.ok_or_else(|| out_of_range(stored + bias, T::MOST_BITS))?, 64)
 }
@@ -168,7 +169,9 @@ pub fn check_stored(bits: Result<u64, Error>, stored: u64) -> Result<u64, Error>
 fn not_stored(bits: u64, stored: u64) -> Error {
     match stored.trailing_zeros() {
         implied if bits & low_mask(implied) != 0 => ErrorKind::NotMultiple { of: 1 << implied },
-        _ => ErrorKind::InvalidValue { value: bits, reason: "has bits that the pattern leaves out" },
+        _ => {
+            ErrorKind::InvalidValue { value: bits, reason: "has bits that the pattern leaves out" }
+        }
     }
     .into()
 }
@@ -199,4 +202,10 @@ pub fn check_differs<T: BitField>(value: &T, bits: u64) -> Result<(), Error> {
 pub fn reads_as(schema: &'static Schema, index: u16) -> Error {
     let variant = schema.variants.get(usize::from(index));
     ErrorKind::ReadsAs { other: variant.map_or("", |variant| variant.name) }.into()
+}
+
+/// Gives `?` a place to stop at.
+#[inline(always)]
+pub fn try_form<T>(write: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    write()
 }

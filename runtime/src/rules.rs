@@ -12,7 +12,11 @@ pub fn require(holds: bool, condition: &'static str) -> Result<(), Error> {
 
 #[inline(always)]
 pub fn check_aligned(position: u64, units: u64) -> Result<(), Error> {
-    if position.is_multiple_of(units) { Ok(()) } else { Err(ErrorKind::Misaligned { units }.into()) }
+    if position.is_multiple_of(units) {
+        Ok(())
+    } else {
+        Err(ErrorKind::Misaligned { units }.into())
+    }
 }
 
 /// The units from `position` to the next multiple of `units` past `origin`.

@@ -13,7 +13,9 @@ pub fn compiled(level: &str) -> Vec<u8> {
     let object = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/conformance/riscv/sample.c");
     let target = ["--target=riscv64", "-march=rv64imac", "-mno-relax", "-ffreestanding"];
-    tools::output(Command::new("clang-22").args(target).args([level, "-c", source, "-o"]).arg(object.path()));
+    tools::output(
+        Command::new("clang-22").args(target).args([level, "-c", source, "-o"]).arg(object.path()),
+    );
     let text_only = ["-O", "binary", "--only-section=.text"];
     tools::output(Command::new("llvm-objcopy-22").args(text_only).arg(object.path()).arg("-"))
 }

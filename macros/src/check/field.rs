@@ -9,9 +9,8 @@ const LENGTH_KEYS: &[&str] = &["count", "len", "rest"];
 const FOLD_KEYS: &[&str] = &["fold", "escape"];
 
 pub(super) fn all(input: &Input, variant: &Variant, errors: &mut Errors) {
-    let holds_number = variant.attrs.unknown.is_present()
-        && input.attrs.select.is_none()
-        && !input.is_patterned();
+    let holds_number =
+        variant.attrs.unknown.is_present() && input.attrs.select.is_none() && !input.is_patterned();
     for (index, field) in variant.fields.iter().enumerate() {
         at_most_one(&field.keys, &["def", "use", "type", "target"], errors);
         if input.is_mask() {

@@ -45,7 +45,11 @@ fn ending(scope: &Scope, storage: &Storage) -> TokenStream {
     if matches!(storage.presence, Presence::Trailing) { quote!(#ending.trailing()) } else { ending }
 }
 
-pub(super) fn require(condition: TokenStream, span: Span, message: impl quote::ToTokens) -> TokenStream {
+pub(super) fn require(
+    condition: TokenStream,
+    span: Span,
+    message: impl quote::ToTokens,
+) -> TokenStream {
     let failure = quote_spanned!(span=> __p::panic!("{}", #message));
     quote!(if !#condition { #failure })
 }
@@ -106,7 +110,7 @@ fn width(scope: &Scope) -> Option<TokenStream> {
         quote!(<#codec as __rt::IntCodec>::BITS)
     };
     let (bits, noun, key, (number, span)) = match &item.class {
-        _ if item.select.is_some() || item.is_patterned() => return None,
+        _ if item.select.is_some() || item.is_patterned => return None,
         Class::Group { .. } => return None,
         Class::Instructions(set) => {
             let format = scope.in_constant(&set.format);

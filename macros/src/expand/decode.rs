@@ -72,7 +72,7 @@ impl<'a> Sink<'a> {
     /// Statements that find `__number` and its variant's `__index`.
     fn find_variant(&self) -> TokenStream {
         let (item, format) = (self.scope.item, &self.set.format);
-        if item.is_patterned() {
+        if item.is_patterned {
             let id = pattern::find(self.scope);
             return quote!(let __cx = __access.get(); let __id = #id; let __index = __id as __p::u16;);
         }
@@ -89,7 +89,7 @@ impl<'a> Sink<'a> {
     /// The body of the function that finds the variant, given `__reader` and `__access`.
     pub(super) fn entry(&self) -> TokenStream {
         let scope = self.scope;
-        if scope.item.is_patterned() {
+        if scope.item.is_patterned {
             return self.entry_by_pattern();
         }
         let (found, arms) = if numbers::is_tabled(scope.item) {
@@ -144,7 +144,7 @@ impl<'a> Sink<'a> {
         let locate = |index| quote!(__p::Err(__p::locate::<Self>(__reader, #index, &__fault)));
         let shapes = self.scope.shapes().map(|(shape, variant)| {
             let deliver = |variant: &Variant| self.deliver(variant);
-            let (last, form, result) = if self.scope.item.is_patterned() {
+            let (last, form, result) = if self.scope.item.is_patterned {
                 let last = quote!(__index: __p::u16, __form: __p::u16);
                 (last, Some(quote!(__form)), self.scope.by_index(shape, deliver))
             } else {
@@ -194,7 +194,7 @@ pub(super) fn fields_method(shape: &Shape) -> Ident {
 pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
     let Scope { input, stream, context, .. } = scope;
     let format = &set.format;
-    let is_patterned = scope.item.is_patterned();
+    let is_patterned = scope.item.is_patterned;
     let open = if is_patterned || scope.item.select.is_some() {
         quote!(__p::Frame::<#format>::without_header(__reader))
     } else {
@@ -206,7 +206,8 @@ pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
     let method = |(shape, variant): (&Shape, &Variant)| {
         let (name, locals) = (fields_method(shape), locals(variant));
         let types = variant.fields.iter().map(|field| field.ty);
-        let start = rules::at_start(variant, Locals::Values).map(|it| storage::check_read(scope, it));
+        let start =
+            rules::at_start(variant, Locals::Values).map(|it| storage::check_read(scope, it));
         let held = is_patterned.then(|| pattern::read_fields(scope, variant));
         let fields = storage::decode_fields(scope, variant);
         let update = storage::update(variant, Locals::Values).into_iter();

@@ -6,7 +6,9 @@ use syn::Type;
 
 use super::scope::Scope;
 use super::storage::is_natural;
-use crate::model::{Alignment, Variant, Class, Element, Field, Fold, Length, Presence, Snippet, Source, Storage};
+use crate::model::{
+    Alignment, Class, Element, Field, Fold, Length, Presence, Snippet, Source, Storage, Variant,
+};
 
 /// The call that gives a field its storage, unless that is the natural one.
 pub(super) fn field(scope: &Scope, field: &Field) -> Option<TokenStream> {
@@ -38,7 +40,8 @@ pub(super) fn field(scope: &Scope, field: &Field) -> Option<TokenStream> {
 /// The call that gives a schema's variant its rules, if it has any.
 pub(super) fn rules(Variant { require, pad, align, .. }: &Variant) -> Option<TokenStream> {
     let [condition, units] = [require, pad].map(|rule| optional_text(rule.as_ref()));
-    let (has_any, align) = (require.is_some() || pad.is_some() || align.is_some(), align.unwrap_or(1));
+    let (has_any, align) =
+        (require.is_some() || pad.is_some() || align.is_some(), align.unwrap_or(1));
     has_any.then(|| quote!(.__ruled(#condition, #units, #align as __p::u32)))
 }
 

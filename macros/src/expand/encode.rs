@@ -3,9 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{numbers, pattern, rules};
 use super::scope::Scope;
 use super::storage::{self, Locals};
+use super::{numbers, pattern, rules};
 use crate::model::{Set, Shape, Variant};
 
 fn method_name(shape: &Shape) -> Ident {
@@ -29,7 +29,8 @@ pub(super) fn entry(scope: &Scope) -> TokenStream {
         });
         quote!(match self { #(#arms)* })
     };
-    let number = if scope.item.is_patterned() { quote!(__p::Ok(0)) } else { numbers::number_of_self(scope) };
+    let number =
+        if scope.item.is_patterned { quote!(__p::Ok(0)) } else { numbers::number_of_self(scope) };
     quote! {
         let __cx = __access.get();
         let __number: __p::Result<__p::u64, __rt::Error> = { #number };
@@ -42,8 +43,11 @@ pub(super) fn entry(scope: &Scope) -> TokenStream {
 pub(super) fn methods(scope: &Scope, set: &Set) -> TokenStream {
     let Scope { item, stream, context, .. } = scope;
     let inline = if numbers::is_tabled(item) { quote!(never) } else { quote!(always) };
-    let header =
-        if item.select.is_some() || item.is_patterned() { quote!(__p::None) } else { quote!(__p::Some(__number)) };
+    let header = if item.select.is_some() || item.is_patterned {
+        quote!(__p::None)
+    } else {
+        quote!(__p::Some(__number))
+    };
     let method = |(shape, variant): (&Shape, &Variant)| {
         let (name, pattern, format) = (method_name(shape), scope.pattern(shape), &set.format);
         let (fields, check) =
@@ -51,8 +55,9 @@ pub(super) fn methods(scope: &Scope, set: &Set) -> TokenStream {
         let start = check.as_ref().map(|_| quote!(let __start = __writer.position();));
         let aligned = rules::at_start(variant, Locals::References).into_iter();
         let write = |widths| quote!(__p::write_words(__writer, __words, #widths)?);
-        let held = item.is_patterned().then(|| pattern::write_forms(scope, shape, write)).into_iter();
-        let skipped = item.is_patterned().then(|| quote!(let __skipped = __p::skipped_forms(__writer);));
+        let held = item.is_patterned.then(|| pattern::write_forms(scope, shape, write)).into_iter();
+        let skipped =
+            item.is_patterned.then(|| quote!(let __skipped = __p::skipped_forms(__writer);));
         let update = storage::update(variant, Locals::References).into_iter();
         quote! {
             #[inline(#inline)]

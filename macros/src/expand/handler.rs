@@ -5,9 +5,9 @@ use quote::quote;
 use syn::ext::IdentExt;
 
 use super::decode::fields_method;
-use super::{numbers, pattern};
 use super::scope::{Header, Scope, literal, locals};
 use super::visitor::{distinct, lints, parameter};
+use super::{numbers, pattern};
 use crate::model::{Set, Shape};
 
 pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
@@ -69,7 +69,7 @@ pub(super) fn step(scope: &Scope, set: &Set) -> TokenStream {
     if set.handler.is_none() {
         return TokenStream::new();
     }
-    if scope.item.is_patterned() {
+    if scope.item.is_patterned {
         return step_by_pattern(scope);
     }
     let (format, version) = (&set.format, numbers::version(scope.item));
@@ -96,13 +96,15 @@ pub(super) fn step(scope: &Scope, set: &Set) -> TokenStream {
 }
 
 fn step_by_pattern(scope: &Scope) -> TokenStream {
-    let arms = pattern::arms(scope.item).enumerate().flat_map(|(arm, pattern::Arm { shape, form })| {
-        shape.0.iter().map(move |&index| {
-            let guard = scope.item.variants[index].unknown.then(|| quote!(if !__reader.is_strict()));
-            let (id, call) = (pattern::id(arm, index), call(scope, shape, index, Some(form)));
-            quote!(#id #guard => #call)
-        })
-    });
+    let arms =
+        pattern::arms(scope.item).enumerate().flat_map(|(arm, pattern::Arm { shape, form })| {
+            shape.0.iter().map(move |&index| {
+                let guard =
+                    scope.item.variants[index].unknown.then(|| quote!(if !__reader.is_strict()));
+                let (id, call) = (pattern::id(arm, index), call(scope, shape, index, Some(form)));
+                quote!(#id #guard => #call)
+            })
+        });
     let id = pattern::find(scope);
     quote! {
         let (__start, __cx) = (__reader.position(), __access.get());

@@ -20,7 +20,7 @@ pub(super) fn is_large(item: &Item) -> bool {
 
 /// Whether a table leads to the code of each shape. Patterns lead there by their own tree.
 pub(super) fn is_tabled(item: &Item) -> bool {
-    is_large(item) && !item.is_patterned()
+    is_large(item) && !item.is_patterned
 }
 
 /// The functions `__index_of` and `__number_of`.

@@ -12,7 +12,7 @@ use crate::model::{Class, Field, Item, Shape, Variant};
 pub(super) fn implement(scope: &Scope) -> TokenStream {
     let (decode, encode) = match (&scope.item.class, scope.item.codec) {
         (_, Some(codec)) => delegate(scope, codec),
-        _ if scope.item.is_patterned() => pattern::operand::codec(scope),
+        _ if scope.item.is_patterned => pattern::operand::codec(scope),
         (Class::Enum { tag }, _) => (decode_enum(scope, tag), encode_enum(scope, tag)),
         (Class::Mask { codec }, _) => (mask::decode(scope, codec), mask::encode(scope, codec)),
         _ => group(scope),
@@ -85,7 +85,7 @@ fn plain_units(scope: &Scope) -> Option<TokenStream> {
     let (Class::Group { .. }, None) = (&item.class, item.codec) else { return None };
     let Variant { fields, require: None, pad: None, .. } = &item.variants[0] else { return None };
     let types = fields.iter().map(|field| field.ty);
-    (!item.is_patterned() && fields.iter().all(storage::is_natural)).then(|| {
+    (!item.is_patterned && fields.iter().all(storage::is_natural)).then(|| {
         quote! {
             const __PLAIN_UNITS: __p::u64 =
                 __p::plain_units(&[#(<#types as __rt::Operand<#input, #stream, #context>>::__PLAIN_UNITS),*]);
@@ -141,7 +141,8 @@ fn encode_enum(scope: &Scope, tag: &Type) -> TokenStream {
     let is_stored = scope.item.select.is_none();
     let write = is_stored.then(|| quote!(<#tag as __rt::IntCodec>::write(__writer, &__number)?;));
     let with_fields = scope.shapes().filter(|(_, variant)| {
- !variant.fields.is_empty() || variant.require.is_some() || variant.pad.is_some() });
+        !variant.fields.is_empty() || variant.require.is_some() || variant.pad.is_some()
+    });
     let arms = with_fields.map(|(shape, variant)| {
         let (pattern, fields) = (scope.pattern(shape), storage::encode_fields(scope, variant));
         quote!(#pattern => { #fields })
@@ -162,7 +163,7 @@ pub(super) fn integer(scope: &Scope) -> Option<TokenStream> {
     };
     let [Field { ty: inner, member, .. }] = &*group.fields else { return None };
     // An integer codec would pass over these rules.
-    if scope.item.is_patterned() || group.require.is_some() {
+    if scope.item.is_patterned || group.require.is_some() {
         return None;
     }
     let bound = quote!(for<'__x> #inner: __rt::Integer);

@@ -29,7 +29,8 @@ pub(super) fn after_fields(variant: &Variant, locals: Locals) -> impl Iterator<I
         quote!(({ #bindings __p::require(#expr, #text) }))
     });
     let pad = variant.pad.as_ref().map(|units| {
-        let (bindings, units, (stream, pad)) = (bindings(units, locals, &cx), number(units), padding(locals));
+        let (bindings, units, (stream, pad)) =
+            (bindings(units, locals, &cx), number(units), padding(locals));
         quote!(({ #bindings #units.and_then(|__units| #pad(#stream, __units)) }))
     });
     require.into_iter().chain(pad)

@@ -7,8 +7,8 @@ use quote::{quote, quote_spanned};
 use syn::Type;
 use syn::spanned::Spanned;
 
-use super::{numbers, rules};
 use super::scope::{Scope, literal, local};
+use super::{numbers, rules};
 use crate::model::{
     Class, Element, Field, Fold, Length, Presence, Snippet, Source, Storage, Variant,
 };
@@ -152,8 +152,8 @@ fn blamed(index: usize) -> TokenStream {
 
 fn is_one_call(storage: &Storage) -> bool {
     storage.snippets().next().is_none()
- && storage.alignment.is_none()
- && !matches!(storage.presence, Presence::Flag(_))
+        && storage.alignment.is_none()
+        && !matches!(storage.presence, Presence::Flag(_))
 }
 
 fn with_bindings(storage: &Storage, locals: Locals, code: TokenStream) -> Step {

@@ -119,9 +119,9 @@ pub(super) fn lower<'a>(
             attrs.unknown.is_present()
         } else {
             index == 0
- && variant.attrs.unknown.is_present()
- && input.attrs.select.is_none()
- && !input.is_patterned()
+                && variant.attrs.unknown.is_present()
+                && input.attrs.select.is_none()
+                && !input.is_patterned()
         };
         let bit =
             (input.is_mask() && !keeps_number).then(|| take_bit(field, &mut next_bit, errors));
@@ -223,7 +223,11 @@ fn storage<'a>(
     Storage { presence, ty, length, element, context, alignment }
 }
 
-pub(super) fn require_context<'s>(input: &Input, snippets: impl IntoIterator<Item = &'s Snippet<'s>>, errors: &mut Errors) {
+pub(super) fn require_context<'s>(
+    input: &Input,
+    snippets: impl IntoIterator<Item = &'s Snippet<'s>>,
+    errors: &mut Errors,
+) {
     if input.attrs.context.is_some() || input.damaged {
         return;
     }

@@ -39,8 +39,9 @@ pub(crate) struct Item<'a> {
     pub(crate) own_display: bool,
     pub(crate) variants: Vec<Variant<'a>>,
     pub(crate) shapes: Vec<Shape>,
-    /// Whether the stream is big-endian, for each answer that is possible. Only patterns ask.
-    pub(crate) byte_orders: Vec<bool>,
+    /// Whether patterns say where the opcodes and fields are.
+    pub(crate) is_patterned: bool,
+    pub(crate) big_endian: bool,
 }
 
 pub(crate) enum Class {
@@ -85,10 +86,6 @@ pub(crate) struct Variant<'a> {
 impl Item<'_> {
     pub(crate) fn catch_all(&self) -> Option<(usize, &Variant<'_>)> {
         self.variants.iter().enumerate().find(|(_, variant)| variant.unknown)
-    }
-
-    pub(crate) fn is_patterned(&self) -> bool {
-        !self.byte_orders.is_empty()
     }
 
     pub(crate) fn is_versioned(&self) -> bool {
@@ -148,7 +145,8 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
         codec: attrs.with.as_deref(),
         select: attrs.select.as_deref().map(Snippet::of_context),
         own_display: attrs.own_display.is_present(),
-        byte_orders: if input.is_patterned() { pattern::byte_orders(input) } else { Vec::new() },
+        is_patterned: input.is_patterned(),
+        big_endian: pattern::is_big_endian(input),
         shapes: shape::group(&variants),
         variants,
     }

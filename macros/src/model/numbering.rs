@@ -95,7 +95,13 @@ pub(super) fn assign(input: &Input, variants: &mut [Variant], errors: &mut Error
                 }
                 _ => {
                     let span = numbering.claims[variant][claim].span;
-                    encodings.push(Encoding { codes, versions: era.clone(), span, claim, pattern: None });
+                    encodings.push(Encoding {
+                        codes,
+                        versions: era.clone(),
+                        span,
+                        claim,
+                        pattern: None,
+                    });
                 }
             }
         }

@@ -35,7 +35,8 @@ fn key(index: usize, variant: &Variant) -> String {
             _ => return index.to_string(),
         }
     }
-    let rules = [("\nthen", &variant.then), ("\nrequire", &variant.require), ("\npad", &variant.pad)];
+    let rules =
+        [("\nthen", &variant.then), ("\nrequire", &variant.require), ("\npad", &variant.pad)];
     for (label, snippet) in rules {
         snippet.iter().for_each(|snippet| add_snippet(&mut key, label, snippet));
     }

@@ -184,7 +184,8 @@ pub(super) fn read<T: FromMeta + Default>(
                 continue;
             }
             Err(_)
-                if keys.has_any(&[&key]) && !matches!(&*key, "alias" | "encoding" | "reserved" | "layout") =>
+                if keys.has_any(&[&key])
+                    && !matches!(&*key, "alias" | "encoding" | "reserved" | "layout") =>
             {
                 errors.at(span, format!("`{key}` is given twice; remove one"));
             }

@@ -117,10 +117,11 @@ impl FromMeta for Layouts {
         let pairs = list.parse_args_with(Punctuated::<MetaNameValue, Token![,]>::parse_terminated);
         let layout = |pair: MetaNameValue| {
             let name = pair.path.get_ident().ok_or_else(|| misshapen(pair.path.span()))?;
-            let texts = Forms::from_value(ungrouped(&pair.value))?.0.into_iter().map(|form| match form {
-                Form::Text(text) => Ok(text),
-                Form::Layout { name, .. } => Err(misshapen(name.span())),
-            });
+            let texts =
+                Forms::from_value(ungrouped(&pair.value))?.0.into_iter().map(|form| match form {
+                    Form::Text(text) => Ok(text),
+                    Form::Layout { name, .. } => Err(misshapen(name.span())),
+                });
             Ok((name.clone(), texts.collect::<Result<_>>()?))
         };
         let pairs = pairs.map_err(|error| misshapen(error.span()))?;

@@ -19,7 +19,9 @@ impl Draft {
     /// The bytes and the label uses that the instruction at `index` has in the recorder.
     pub(super) fn extent(&self, index: usize) -> (Range<usize>, Range<usize>) {
         let ends = |index: Option<usize>| {
-            index.and_then(|index| self.items.get(index)).map(|item| (item.bytes_end, item.uses_end))
+            index
+                .and_then(|index| self.items.get(index))
+                .map(|item| (item.bytes_end, item.uses_end))
         };
         let from = ends(index.checked_sub(1)).unwrap_or_default();
         let to = ends(Some(index)).unwrap_or(from);
@@ -51,7 +53,10 @@ impl Draft {
     ) -> Result<(), Error> {
         for used in self.recorder.label_uses.get(self.extent(index).1).unwrap_or_default() {
             let number = self.number_for(used, at, &position);
-            used.fill(&mut self.recorder.bytes, number.map_err(|it| it.__in_operand(used.operand))?);
+            used.fill(
+                &mut self.recorder.bytes,
+                number.map_err(|it| it.__in_operand(used.operand))?,
+            );
         }
         Ok(())
     }
@@ -62,7 +67,8 @@ impl Draft {
         at: Place,
         position: impl Fn(usize) -> Option<u64>,
     ) -> Result<i128, Error> {
-        let position = |label| Ok::<_, Error>(i128::from(position(self.bound(label)?).unwrap_or(0)));
+        let position =
+            |label| Ok::<_, Error>(i128::from(position(self.bound(label)?).unwrap_or(0)));
         let distance = match (self.binding(label)?, addressing.anchor) {
             (Binding::Between { from, to }, Anchor::Elsewhere) => position(to)? - position(from)?,
             (_, Anchor::Elsewhere) => {

@@ -87,7 +87,9 @@ impl<I: InstructionSet> Builder<I> {
                 None => Some(earlier.get(bound)?.start() - was?.start() + start),
             };
             let filled = match was {
-                Some(_) => self.draft.fill_labels(index, Place::new(start, start + was_size), position),
+                Some(_) => {
+                    self.draft.fill_labels(index, Place::new(start, start + was_size), position)
+                }
                 None => Ok(self.guess_labels(index, start, &context)),
             };
             let least = match number {
@@ -96,7 +98,8 @@ impl<I: InstructionSet> Builder<I> {
                 FREE_PASSES..CAREFUL_PASSES => was_size,
                 _ => u64::MAX,
             };
-            let written = filled.and_then(|()| self.append(index, least, &mut buffer, &mut context));
+            let written =
+                filled.and_then(|()| self.append(index, least, &mut buffer, &mut context));
             if let Err(error) = aligned.and(written) {
                 // It keeps its room, so that the other instructions' errors are about themselves.
                 let _ = buffer.append(|writer| Ok(writer.write_zeros(was_size)));
@@ -127,7 +130,9 @@ impl<I: InstructionSet> Builder<I> {
         // The growth of each instruction and of all after it.
         let mut growth = alloc::vec![0; places.len()];
         for index in (0..self.draft.items.len()).rev() {
-            let (Some(&at), Some(&later)) = (places.get(index), growth.get(index + 1)) else { return };
+            let (Some(&at), Some(&later)) = (places.get(index), growth.get(index + 1)) else {
+                return;
+            };
             let position = |bound: usize| {
                 let between = if bound > index { later - growth.get(bound)? } else { 0 };
                 Some(places.get(bound)?.start() + between)
@@ -149,7 +154,13 @@ impl<I: InstructionSet> Builder<I> {
     }
 
     /// The units that the instruction would take at `start`.
-    fn size(&self, index: usize, start: u64, skipped_forms: u16, context: &I::Start) -> Option<u64> {
+    fn size(
+        &self,
+        index: usize,
+        start: u64,
+        skipped_forms: u16,
+        context: &I::Start,
+    ) -> Option<u64> {
         let op = I::__rebuild_op(&mut self.draft.recording(index))?;
         let mut counter = Writer::counting_from(start);
         counter.skipped_forms = skipped_forms;
@@ -201,7 +212,10 @@ impl<I: InstructionSet> Builder<I> {
             })
         })?;
         // Units that are no instruction teach nothing.
-        let _ = buffer.reader().at(start).map(|mut units| I::Op::__decode(&mut units, Access::Unique(context)).is_ok());
+        let _ = buffer
+            .reader()
+            .at(start)
+            .map(|mut units| I::Op::__decode(&mut units, Access::Unique(context)).is_ok());
         Ok(())
     }
 

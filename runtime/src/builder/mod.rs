@@ -137,7 +137,9 @@ impl<I> Builder<I> {
         let Draft { id, bindings, items, stray_binding, .. } = &mut self.draft;
         match bindings.get_mut(label.index as usize).filter(|_| label.builder == *id) {
             Some(binding @ Binding::Unbound) => *binding = Binding::Once(items.len()),
-            Some(binding @ (Binding::Once(_) | Binding::Between { .. })) => *binding = Binding::Again(items.len()),
+            Some(binding @ (Binding::Once(_) | Binding::Between { .. })) => {
+                *binding = Binding::Again(items.len())
+            }
             Some(Binding::Again(_)) => {}
             None => *stray_binding = stray_binding.or(Some(items.len())),
         }

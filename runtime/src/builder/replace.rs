@@ -95,7 +95,10 @@ impl Draft {
     fn copy_item(&mut self, from: &Self, index: usize) {
         let ((bytes, uses), start) = (from.extent(index), self.recorder.bytes.len());
         let uses = from.recorder.label_uses.get(uses).unwrap_or_default().iter();
-        let moved = |used: &LabelUse| LabelUse { byte_offset: used.byte_offset - bytes.start + start, ..*used };
+        let moved = |used: &LabelUse| LabelUse {
+            byte_offset: used.byte_offset - bytes.start + start,
+            ..*used
+        };
         self.recorder.label_uses.extend(uses.map(moved));
         self.recorder.bytes.extend(from.recorder.bytes.get(bytes).unwrap_or_default());
         self.end_item(matches!(from.items.get(index), Some(Item { is_raw: true, .. })));

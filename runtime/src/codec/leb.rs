@@ -74,7 +74,11 @@ codecs! {
 }
 
 #[inline(always)]
-fn read<T: Integer, S: Stream>(reader: &mut Reader<'_, S>, bits: u32, minimal: bool) -> Result<T, Error> {
+fn read<T: Integer, S: Stream>(
+    reader: &mut Reader<'_, S>,
+    bits: u32,
+    minimal: bool,
+) -> Result<T, Error> {
     let extend = |byte: u64| if T::SIGNED { sign_extend(byte, 7) } else { byte as i64 };
     let (mut byte, mut shift, mut value) = (reader.read(8)?, 0, 0);
     while byte >= 0x80 {
@@ -89,12 +93,18 @@ fn read<T: Integer, S: Stream>(reader: &mut Reader<'_, S>, bits: u32, minimal: b
         }
     }
     value |= i128::from(extend(byte)) << shift;
-    narrow(value, bits, T::SIGNED).ok_or(Error::invalid("a LEB128 number has bits past its width"))?;
+    narrow(value, bits, T::SIGNED)
+        .ok_or(Error::invalid("a LEB128 number has bits past its width"))?;
     convert(value)
 }
 
 #[inline(always)]
-fn write<T: Integer, S: Stream>(writer: &mut Writer<'_, S>, value: &T, bits: u32, padded: bool) -> Result<(), Error> {
+fn write<T: Integer, S: Stream>(
+    writer: &mut Writer<'_, S>,
+    value: &T,
+    bits: u32,
+    padded: bool,
+) -> Result<(), Error> {
     let mut value = value.to_i128();
     narrow(value, bits, T::SIGNED).ok_or_else(|| out_of_range(value, bits))?;
     for _ in 1..bits.div_ceil(7) {

@@ -358,7 +358,12 @@ impl Variant {
     }
 
     #[doc(hidden)]
-    pub const fn __ruled(self, requires: Option<&'static str>, pad: Option<&'static str>, align: u32) -> Self {
+    pub const fn __ruled(
+        self,
+        requires: Option<&'static str>,
+        pad: Option<&'static str>,
+        align: u32,
+    ) -> Self {
         Self { requires, pad, align, ..self }
     }
 

@@ -215,11 +215,13 @@ impl<'b, S: Stream> Writer<'b, S> {
         write: &dyn Fn(&mut Writer<'_, S>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let ((byte, offset), mut scratch) = (self.next_byte(), [0; WINDOW_BYTES]);
-        let (origin, closed, skipped_forms) = (self.end() - offset, self.closed, self.skipped_forms);
+        let (origin, closed, skipped_forms) =
+            (self.end() - offset, self.closed, self.skipped_forms);
         let rest = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..));
         let rest = rest.unwrap_or_default();
         scratch[0] = rest.first().copied().unwrap_or(0);
-        let mut lent = Writer { origin, closed, skipped_forms, ..Writer::resume(&mut scratch, offset) };
+        let mut lent =
+            Writer { origin, closed, skipped_forms, ..Writer::resume(&mut scratch, offset) };
         write(&mut lent)?;
         let (end, closed, length) = (lent.end(), lent.closed, lent.byte_length() as usize);
         rest.iter_mut().zip(scratch).take(length).for_each(|(place, byte)| *place = byte);

@@ -212,7 +212,8 @@ impl Line<'_, '_> {
         let found = (1..=limit).rev().find_map(|length| {
             let (name, after) = rest.split_at(length);
             let goes_on = matches!(after, [b'.', next, ..] | [next, ..] if is_word_byte(*next));
-            let splits_word = goes_on && name.last().is_some_and(|&last| last != b'.' && is_word_byte(last));
+            let splits_word =
+                goes_on && name.last().is_some_and(|&last| last != b'.' && is_word_byte(last));
             Some((length, if splits_word { None } else { table.find(name) }?))
         });
         let Some((length, index)) = found else { return Err(self.unknown_name(schema)) };

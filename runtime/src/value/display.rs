@@ -292,6 +292,7 @@ impl<O: Output> OperandVisitor for Printer<'_, O> {
         self.level.variant = Some(variant);
         match schema.class {
             _ if self.is_nameless(schema) || self.level.wanted.is_some() => Ok(()),
+            Class::Instructions(_) if variant.name.ends_with('.') => self.token(variant.name, ""),
             Class::Instructions(_) => self.token(variant.name, " "),
             _ if variant.template.is_some() => Ok(()),
             Class::Enum => self.token(variant.name, self.before_parameters()),

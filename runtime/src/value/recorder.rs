@@ -42,7 +42,8 @@ impl LabelUse {
     }
 
     fn write(&self, recording: &mut [u8], bytes: [u8; LABEL_BYTES]) {
-        if let Some(place) = recording.get_mut(self.byte_offset..).and_then(<[u8]>::first_chunk_mut) {
+        if let Some(place) = recording.get_mut(self.byte_offset..).and_then(<[u8]>::first_chunk_mut)
+        {
             *place = bytes;
         }
     }

@@ -56,7 +56,8 @@ fn compare(encodings: &[Vec<u8>], features: &str) -> HashSet<OpCode> {
     for bytes in encodings {
         let mut text = String::new();
         let ours = listing::list(bytes, &mut text).is_ok().then(|| text.trim_end());
-        let expected = theirs.get(bytes).map(|text| text.as_str()).filter(|text| !is_left_out(text));
+        let expected =
+            theirs.get(bytes).map(|text| text.as_str()).filter(|text| !is_left_out(text));
         assert_eq!(ours, expected, "{bytes:02x?}");
         if ours.is_some() {
             let op = Op::decode(bytes).unwrap();
@@ -87,7 +88,9 @@ fn every_16_bit_encoding() {
 fn a_million_32_bit_encodings() {
     let mut random = fastrand::Rng::with_seed(64);
     // Uniform words would rarely be an instruction that fixes many bits to zero.
-    let words = (0..).map(|index| (0..index % 4).fold(random.u32(..), |word, _| word & (random.u32(..) | 0x7f)) | 3);
+    let words = (0..).map(|index| {
+        (0..index % 4).fold(random.u32(..), |word, _| word & (random.u32(..) | 0x7f)) | 3
+    });
     let words = words.filter(|word| word & 0x1c != 0x1c).take(1_000_000).chain([0x8330_000f]);
     let encodings: Vec<_> = words.map(|word| word.to_le_bytes().to_vec()).collect();
     // With the C extension, llvm-mc would compress what it assembles.

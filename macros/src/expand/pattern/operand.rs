@@ -22,18 +22,21 @@ pub(in crate::expand) fn codec(scope: &Scope) -> (TokenStream, TokenStream) {
 
 fn from_word(scope: &Scope, is_strict: TokenStream) -> TokenStream {
     let item = scope.item;
-    let arms = arms(item).enumerate().flat_map(|(arm, it)| it.shape.0.iter().map(move |&index| (arm, index, it.form)));
+    let arms = arms(item)
+        .enumerate()
+        .flat_map(|(arm, it)| it.shape.0.iter().map(move |&index| (arm, index, it.form)));
     let arms = arms.map(|(arm, index, form)| {
         let variant = &item.variants[index];
         let held = read::from_words(scope, variant, variant.encodings[form].pattern());
         let (id, stored) = (id(arm, index), storage::decode_fields(scope, variant));
-        let (guard, value) = (variant.unknown.then(|| quote!(if !#is_strict)), scope.with_locals(variant));
+        let (guard, value) =
+            (variant.unknown.then(|| quote!(if !#is_strict)), scope.with_locals(variant));
         quote!(#id #guard => { #held #stored __p::Ok(#value) })
     });
     let (name, version) = (scope.ident.unraw().to_string(), numbers::version(item));
     quote! {
         let __words = [__word];
-        match __pattern_of(__word, #version, false) {
+        match __pattern_of(__word, #version) {
             #(#arms)*
             _ => __p::Err(__p::unknown_value(#name, __word)),
         }
@@ -42,7 +45,8 @@ fn from_word(scope: &Scope, is_strict: TokenStream) -> TokenStream {
 
 fn to_word(scope: &Scope, finish: TokenStream) -> TokenStream {
     let arms = scope.shapes().map(|(shape, variant)| {
-        let (pattern, held) = (scope.pattern(shape), write::forms(scope, shape, |_| finish.clone()));
+        let (pattern, held) =
+            (scope.pattern(shape), write::forms(scope, shape, |_| finish.clone()));
         let stored = storage::encode_fields(scope, variant);
         quote!(#pattern => { let __written = #held; #stored __p::Ok(__written) })
     });
@@ -54,7 +58,11 @@ pub(in crate::expand) fn bit_field(scope: &Scope) -> Option<TokenStream> {
     let item = scope.item;
     let mut fields = item.variants.iter().flat_map(|variant| &variant.fields);
     let is_plain = item.context.is_none() && item.codec.is_none() && !scope.is_generic();
-    if !is_plain || item.variants.iter().any(|variant| variant.pad.is_some() || (variant.require.is_some() && !item.is_patterned())) {
+    if !is_plain
+        || item.variants.iter().any(|variant| {
+            variant.pad.is_some() || (variant.require.is_some() && !item.is_patterned)
+        })
+    {
         return None;
     }
     let (most, from_bits, to_bits) = match (width(item), &item.class) {
@@ -62,7 +70,8 @@ pub(in crate::expand) fn bit_field(scope: &Scope) -> Option<TokenStream> {
             (width, from_word(scope, quote!(false)), to_word(scope, quote!(__words[0])))
         }
         (None, Class::Enum { .. }) if !numbers::is_large(item) && fields.next().is_none() => {
-            let (name, indices) = (scope.ident.unraw().to_string(), (0..item.variants.len()).map(literal));
+            let (name, indices) =
+                (scope.ident.unraw().to_string(), (0..item.variants.len()).map(literal));
             let values = item.variants.iter().map(|variant| scope.with_locals(variant));
             let from_bits = quote! {
                 match __index_of(__word, 0) {

@@ -12,15 +12,17 @@ use crate::model::{Source, Variant};
 
 /// Statements that read an instruction's words in the form `__form`, and bind the fields in them.
 pub(in crate::expand) fn fields(scope: &Scope, variant: &Variant) -> TokenStream {
-    let held = variant.fields.iter().enumerate().filter(|(_, it)| matches!(it.source, Source::Pattern));
+    let held =
+        variant.fields.iter().enumerate().filter(|(_, it)| matches!(it.source, Source::Pattern));
     let locals = held.map(|(index, _)| local(index));
     let locals = quote!((#(#locals,)*));
     let form = |pattern: &Pattern| {
         let (widths, fields) = (widths(pattern), from_words(scope, variant, pattern));
-        let late = pattern.late_words().filter(|(_, word)| word.fixed.mask != 0).map(|(index, word)| {
-            let (mask, value) = (hex(word.fixed.mask), hex(word.fixed.value));
-            storage::check_read(scope, quote!(__p::check_fixed(__words[#index], #mask, #value)))
-        });
+        let late =
+            pattern.late_words().filter(|(_, word)| word.fixed.mask != 0).map(|(index, word)| {
+                let (mask, value) = (hex(word.fixed.mask), hex(word.fixed.value));
+                storage::check_read(scope, quote!(__p::check_fixed(__words[#index], #mask, #value)))
+            });
         quote!({
             let __words = __p::read_words(__operands, #widths, __fault)?;
             #(#late)*
@@ -42,7 +44,9 @@ pub(super) fn from_words(scope: &Scope, variant: &Variant, pattern: &Pattern) ->
                 let (bits, width) = (slices.iter().map(gather), field_width(slices));
                 let bits = quote!(#(#bits)|*);
                 match bias {
-                    0 => quote_spanned!(ty.span()=> <#ty as __rt::BitField>::from_bits(#bits, #width)),
+                    0 => {
+                        quote_spanned!(ty.span()=> <#ty as __rt::BitField>::from_bits(#bits, #width))
+                    }
                     _ => quote_spanned!(ty.span()=> __p::add_bias::<#ty>(#bits, #width, #bias)),
                 }
             }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{big_endian, field_width, hex, widths};
+use super::{field_width, hex, widths};
 use crate::expand::numbers;
 use crate::expand::scope::{Scope, literal, local};
 use crate::expand::storage::attempt;
@@ -25,7 +25,8 @@ pub(in crate::expand) fn forms(
         let pattern = variant.encodings[index].pattern();
         let words = pattern.words.len();
         let rows = members().map(|member| {
-            let values = member.encodings[index].pattern().words.iter().map(|it| hex(it.fixed.value));
+            let values =
+                member.encodings[index].pattern().words.iter().map(|it| hex(it.fixed.value));
             quote!([#(#values),*])
         });
         let (fields, finish) = (into_words(scope, variant, pattern), finish(widths(pattern)));
@@ -40,10 +41,11 @@ pub(in crate::expand) fn forms(
         [only] if only.is_permanent() => form(0),
         encodings => {
             let tries = encodings.iter().enumerate().map(|(index, encoding)| {
-                let (applies, form) = (numbers::applies(&encoding.versions).into_iter(), form(index));
+                let (applies, form) =
+                    (numbers::applies(&encoding.versions).into_iter(), form(index));
                 quote! {
                     if __skipped <= #index #(&& #applies)* {
-                        match (#[inline(always)] || __p::Ok::<_, __rt::Error>(#form))() {
+                        match __p::try_form(#[inline(always)] || __p::Ok(#form)) {
                             __p::Ok(__written) => break '__forms __written,
                             __p::Err(__error) => __misfit = __p::Some(__error),
                         }
@@ -75,7 +77,9 @@ fn into_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStrea
                 let width = field_width(slices);
                 let stored = hex(slices.iter().fold(0, |mask, slice| mask | slice.mask()));
                 let bits = match bias {
-                    0 => quote_spanned!(ty.span()=> <#ty as __rt::BitField>::to_bits(#name, #width)),
+                    0 => {
+                        quote_spanned!(ty.span()=> <#ty as __rt::BitField>::to_bits(#name, #width))
+                    }
                     _ => quote_spanned!(ty.span()=> __p::take_bias::<#ty>(#name, #width, #bias)),
                 };
                 (quote!(__p::check_stored(#bits, #stored)), slices.iter().map(scatter).collect())
@@ -86,7 +90,10 @@ fn into_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStrea
             }
             Held::SameAs(other) => {
                 let other = local(*other);
-                (quote!(__p::check_same(#name, __rt::BitField::to_bits(#other, 64))), TokenStream::new())
+                (
+                    quote!(__p::check_same(#name, __rt::BitField::to_bits(#other, 64))),
+                    TokenStream::new(),
+                )
             }
         };
         let bits = attempt(scope, check, *field);
@@ -98,16 +105,22 @@ fn into_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStrea
         quote!(#checked;)
     };
     let rank = pattern.outranked.then(|| {
-        let (widths, big_endian) = (widths(pattern), big_endian(scope));
+        let (widths, big_endian) = (widths(pattern), scope.item.big_endian);
         quote! {
             let __window = __p::window_of(__words, #widths, #big_endian);
-            let __read_as = __pattern_of(__window, __version, #big_endian) as __p::u16;
+            let __read_as = __pattern_of(__window, __version) as __p::u16;
             if __read_as != self.__opcodec_index() {
                 return __p::Err(__p::reads_as(Self::__OPCODEC_SCHEMA, __read_as));
             }
         }
     });
-    pattern.slots.iter().map(store).chain(pattern.forbidden.iter().map(refuse)).chain(rank).collect()
+    pattern
+        .slots
+        .iter()
+        .map(store)
+        .chain(pattern.forbidden.iter().map(refuse))
+        .chain(rank)
+        .collect()
 }
 
 fn scatter(&Slice { word, shift, low, width }: &Slice) -> TokenStream {

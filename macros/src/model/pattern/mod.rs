@@ -10,7 +10,6 @@ pub(super) use self::overlap::check as check_overlaps;
 pub(super) use self::resolve::attach;
 pub(crate) use self::tree::{Case, Tree};
 use crate::parse::Input;
-use crate::types::free_names;
 
 /// The bits at an instruction's start that choose its pattern. Later fixed bits are only checked.
 const WINDOW_BITS: u32 = 64;
@@ -90,24 +89,30 @@ impl Pattern {
 
     /// Each word, after the bits that come before it.
     pub(crate) fn placed_words(&self) -> impl Iterator<Item = (u32, Word)> {
-        self.words.iter().scan(0, |next, word| {
-            Some((std::mem::replace(next, *next + word.width), *word))
-        })
+        self.words
+            .iter()
+            .scan(0, |next, word| Some((std::mem::replace(next, *next + word.width), *word)))
     }
 
     /// The words that do not lie wholly in the window, by index.
     pub(crate) fn late_words(&self) -> impl Iterator<Item = (usize, Word)> {
         let late = self.placed_words().enumerate();
-        late.filter_map(|(index, (at, word))| (at + word.width > WINDOW_BITS).then_some((index, word)))
+        late.filter_map(|(index, (at, word))| {
+            (at + word.width > WINDOW_BITS).then_some((index, word))
+        })
     }
 
     /// The fixed bits of the window, which is the first eight bytes as a little-endian number.
     pub(crate) fn window(&self, big_endian: bool) -> Fixed {
         self.placed_words().fold(Fixed::default(), |window, (at, Word { width, fixed })| {
             let place = |bits: u64| {
-                (if big_endian { bits.swap_bytes() >> (64 - width) } else { bits }).unbounded_shl(at)
+                (if big_endian { bits.swap_bytes() >> (64 - width) } else { bits })
+                    .unbounded_shl(at)
             };
-            Fixed { mask: window.mask | place(fixed.mask), value: window.value | place(fixed.value) }
+            Fixed {
+                mask: window.mask | place(fixed.mask),
+                value: window.value | place(fixed.value),
+            }
         })
     }
 
@@ -120,12 +125,8 @@ impl Pattern {
     }
 }
 
-/// Whether the stream is big-endian, for each answer that the set's tokens allow.
-pub(super) fn byte_orders(input: &Input) -> Vec<bool> {
-    let names = input.attrs.format.as_deref().map(free_names).unwrap_or_default();
-    if input.item.generics.type_params().any(|param| names.contains(&param.ident)) {
-        return vec![false, true];
-    }
-    let spelled = input.attrs.format.as_deref().map(|format| quote::quote!(#format).to_string());
-    vec![spelled.is_some_and(|spelled| spelled.contains("BigEndian"))]
+/// Whether the set's tokens say that its stream is big-endian. A constant checks the answer.
+pub(super) fn is_big_endian(input: &Input) -> bool {
+    let format = input.attrs.format.as_deref();
+    format.is_some_and(|format| quote::quote!(#format).to_string().contains("BigEndian"))
 }

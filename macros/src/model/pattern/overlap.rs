@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Case, Pattern, byte_orders, low_mask};
+use super::{Case, Pattern, is_big_endian, low_mask};
 use crate::errors::Errors;
 use crate::model::Variant;
 use crate::model::numbering::overlap;
@@ -14,21 +14,19 @@ pub(in crate::model) fn check(input: &Input, variants: &mut [Variant], errors: &
         return;
     }
     let (mut outranked, mut reported) = (BTreeSet::new(), BTreeSet::new());
-    for big_endian in byte_orders(input) {
-        let cases = Case::all(variants, big_endian);
-        for (index, lower) in cases.iter().enumerate() {
-            let meets = |higher: &&Case| {
-                higher.fixed.meets(lower.fixed) && overlap(&higher.versions, &lower.versions)
-            };
-            for higher in cases[..index].iter().filter(meets) {
-                outranked.insert((lower.variant, lower.form));
-                let Some(fault) = fault(variants, higher, lower) else { continue };
-                if reported.insert(lower.variant) {
-                    let [ours, theirs] = [lower, higher].map(|case| pattern(variants, case).span);
-                    let (name, other) = (variants[lower.variant].ident, variants[higher.variant].ident);
-                    errors.at(ours, format!("this pattern overlaps that of `{other}`{fault}"));
-                    errors.at(theirs, format!("`{name}` overlaps this pattern"));
-                }
+    let cases = Case::all(variants, is_big_endian(input));
+    for (index, lower) in cases.iter().enumerate() {
+        let meets = |higher: &&Case| {
+            higher.fixed.meets(lower.fixed) && overlap(&higher.versions, &lower.versions)
+        };
+        for higher in cases[..index].iter().filter(meets) {
+            outranked.insert((lower.variant, lower.form));
+            let Some(fault) = fault(variants, higher, lower) else { continue };
+            if reported.insert(lower.variant) {
+                let [ours, theirs] = [lower, higher].map(|case| pattern(variants, case).span);
+                let (name, other) = (variants[lower.variant].ident, variants[higher.variant].ident);
+                errors.at(ours, format!("this pattern overlaps that of `{other}`{fault}"));
+                errors.at(theirs, format!("`{name}` overlaps this pattern"));
             }
         }
     }
@@ -65,9 +63,11 @@ fn fault(variants: &[Variant], higher: &Case, lower: &Case) -> Option<String> {
 fn have_one_width(variants: &[Variant], errors: &mut Errors) -> bool {
     let mut patterns = variants.iter().flat_map(Variant::patterns).peekable();
     let width = patterns.peek().map_or(0, |first| first.words[0].width);
-    let Some(odd) = patterns.find(|pattern| pattern.words.len() > 1 || pattern.width() != width) else {
+    let Some(odd) = patterns.find(|pattern| pattern.words.len() > 1 || pattern.width() != width)
+    else {
         return true;
     };
-    errors.at(odd.span, format!("an operand's patterns are one word of one width; use {width} bits"));
+    errors
+        .at(odd.span, format!("an operand's patterns are one word of one width; use {width} bits"));
     false
 }

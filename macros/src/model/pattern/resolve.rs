@@ -25,7 +25,9 @@ pub(in crate::model) fn attach(
 ) {
     let fields: Vec<_> = source.fields.iter().map(|field| name_of(&field.member)).collect();
     let mut numbers = std::mem::take(&mut variant.encodings);
-    if numbers.is_empty() && (variant.unknown || (!input.is_enum() && input.derive == Derive::Operand)) {
+    if numbers.is_empty()
+        && (variant.unknown || (!input.is_enum() && input.derive == Derive::Operand))
+    {
         numbers.push(Encoding::unnumbered(source.ident.span()));
     }
     let resolved = numbers.into_iter().try_for_each(|number| {
@@ -75,12 +77,14 @@ fn take_fields(source: &parse::Variant, variant: &mut Variant, names: &[String])
         }
         if let Some(other) = patterns.iter().find(|pattern| !holds(pattern)) {
             let name = &names[index];
-            let message =
-                format!("another form holds `{name}`; give it bits here too, or a value: `{name}=0`");
+            let message = format!(
+                "another form holds `{name}`; give it bits here too, or a value: `{name}=0`"
+            );
             return Err(Error::new(other.span, message));
         }
         if let Some((key, span)) = source.fields[index].keys.among(parse::STORAGE_KEYS).next() {
-            let message = format!("`{key}` has no effect, as the pattern holds this field; remove it");
+            let message =
+                format!("`{key}` has no effect, as the pattern holds this field; remove it");
             return Err(Error::new(span, message));
         }
         field.source = Source::Pattern;
@@ -103,7 +107,11 @@ fn texts(input: &Input, form: &Form, fields: &[String]) -> Result<Vec<Text>> {
     Ok(texts.iter().map(|text| substitute(text, &bound, name.span())).collect())
 }
 
-fn bind(texts: &[Text], arguments: &[Argument], fields: &[String]) -> Result<BTreeMap<String, Term>> {
+fn bind(
+    texts: &[Text],
+    arguments: &[Argument],
+    fields: &[String],
+) -> Result<BTreeMap<String, Term>> {
     let parts = || texts.iter().flat_map(|text| text.words.iter().flatten());
     let mut names: Vec<&String> = Vec::new();
     for part in parts() {
@@ -143,7 +151,8 @@ fn substitute(text: &Text, bound: &BTreeMap<String, Term>, span: Span) -> Text {
         Term::Name(name) => bound.get(name).unwrap_or(term).clone(),
         Term::Number(_) => term.clone(),
     };
-    let word = |word: &Vec<Part>| word.iter().map(|part| Part { of: term(&part.of), ..*part }).collect();
+    let word =
+        |word: &Vec<Part>| word.iter().map(|part| Part { of: term(&part.of), ..*part }).collect();
     let rule = |rule: &Rule| match term(&Term::Name(rule.name.clone())) {
         Term::Name(name) => Some(Rule { name, equal: rule.equal, term: term(&rule.term) }),
         Term::Number(_) => None,
@@ -206,7 +215,13 @@ fn field_index(name: &str, fields: &[String]) -> Resolved<usize> {
 }
 
 impl Pattern {
-    fn add_slice(&mut self, name: &str, field: usize, slice: Slice, bias: Option<i128>) -> Resolved<()> {
+    fn add_slice(
+        &mut self,
+        name: &str,
+        field: usize,
+        slice: Slice,
+        bias: Option<i128>,
+    ) -> Resolved<()> {
         let _ = match (slice.low, slice.width) {
             (0, width) => write!(self.text, " {name}:{width}"),
             (low, 1) => write!(self.text, " {name}[{low}]"),
@@ -233,7 +248,12 @@ impl Pattern {
         Ok(())
     }
 
-    fn add_rule(&mut self, rule: &Rule, fields: &[String], in_bits: &BTreeSet<usize>) -> Resolved<()> {
+    fn add_rule(
+        &mut self,
+        rule: &Rule,
+        fields: &[String],
+        in_bits: &BTreeSet<usize>,
+    ) -> Resolved<()> {
         let Rule { name, equal, term } = rule;
         let field = field_index(name, fields)?;
         let with_bits = |name: &str| {

@@ -35,7 +35,8 @@ impl Case {
         let mut cases = Vec::new();
         for (variant, source) in variants.iter().enumerate() {
             for (form, encoding) in source.encodings.iter().enumerate() {
-                let (fixed, versions) = (encoding.pattern().window(big_endian), encoding.versions.clone());
+                let (fixed, versions) =
+                    (encoding.pattern().window(big_endian), encoding.versions.clone());
                 cases.push(Self { variant, form, fixed, versions, big_endian });
             }
         }
@@ -72,7 +73,12 @@ impl Tree {
             }
             (value >> low, Self::new(group))
         });
-        Self::Switch { low, width, arms: arms.collect(), rest: Box::new(Self::Chain(others.to_vec())) }
+        Self::Switch {
+            low,
+            width,
+            arms: arms.collect(),
+            rest: Box::new(Self::Chain(others.to_vec())),
+        }
     }
 }
 

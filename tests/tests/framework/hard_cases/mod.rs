@@ -1,0 +1,15 @@
+//! Parts of real instruction sets whose encodings break a simple derive.
+
+mod cpython;
+mod dalvik;
+mod ebpf;
+mod javascript;
+mod jvm;
+mod lua;
+mod riscv;
+mod wasm;
+
+/// `count` lines of `line`.
+fn lines(line: &str, count: usize) -> String {
+    format!("{line}\n").repeat(count)
+}
