@@ -56,7 +56,13 @@ impl Definitions {
     }
 
     pub(crate) fn declare_float(&mut self, result: Id, width: u32, encoding: Option<FPEncoding>) {
-        let class = if encoding.is_none() { NumberClass::Float } else { NumberClass::EncodedFloat };
+        let class = match encoding {
+            None => NumberClass::Float,
+            Some(FPEncoding::BFloat16KHR) => NumberClass::BFloat,
+            Some(FPEncoding::Float8E4M3EXT) => NumberClass::E4M3,
+            Some(FPEncoding::Float8E5M2EXT) => NumberClass::E5M2,
+            Some(_) => NumberClass::OtherFloat,
+        };
         self.ids.set(result, NUMBER_TYPE | NumberType::word(class, width));
     }
 
@@ -109,7 +115,7 @@ impl Import {
 }
 
 /// A non-semantic set can have its version after its name.
-fn set_named(name: Str<'_>) -> Option<ExtInstCode> {
+pub(crate) fn set_named(name: Str<'_>) -> Option<ExtInstCode> {
     ExtInstCode::ALL.iter().copied().find(|set| {
         match name.as_bytes().strip_prefix(set.name().as_bytes()) {
             Some([]) => true,

@@ -26,6 +26,8 @@
 #![forbid(unsafe_code)]
 
 extern crate alloc;
+#[cfg(feature = "text")]
+extern crate std;
 
 mod compare;
 mod definitions;
@@ -34,6 +36,8 @@ mod id;
 mod id_table;
 mod literal;
 mod module;
+#[cfg(feature = "text")]
+pub mod text;
 mod writer;
 
 #[allow(missing_docs, reason = "the grammar has only a name for each operand")]
@@ -46,6 +50,8 @@ mod generated {
     pub mod kinds;
     pub(crate) mod op;
     pub(crate) mod spec_op;
+    #[cfg(feature = "text")]
+    pub(crate) mod spellings;
 }
 
 /// What the generated declarations name.

@@ -95,13 +95,16 @@ pub struct NumberType {
 
 #[derive(Clone, Copy)]
 pub(crate) enum NumberClass {
-    Float = 0,
-    EncodedFloat = 1,
-    Unsigned = 2,
-    Signed = 3,
+    Float,
+    BFloat,
+    E4M3,
+    E5M2,
+    OtherFloat,
+    Unsigned,
+    Signed,
 }
 
-const WIDTH_BITS: u32 = 28;
+const WIDTH_BITS: u32 = 27;
 /// Far wider than an instruction can hold, so that cutting a width to this changes no outcome.
 const MOST_WIDTH: u32 = (1 << WIDTH_BITS) - 1;
 
@@ -122,16 +125,22 @@ impl NumberType {
     }
 
     #[inline]
-    fn width(self) -> u32 {
+    pub(crate) fn class(self) -> NumberClass {
+        use NumberClass::*;
+        let classes = [Float, BFloat, E4M3, E5M2, OtherFloat, Unsigned, Signed, Signed];
+        classes[(self.word >> WIDTH_BITS & 7) as usize]
+    }
+
+    #[inline]
+    pub(crate) fn width(self) -> u32 {
         self.word & MOST_WIDTH
     }
 
     /// The number of the variant of [`Literal`] for this type.
     #[inline]
     fn form(self, reason: &'static str) -> Result<u8, Error> {
-        use NumberClass::{EncodedFloat, Float, Signed, Unsigned};
-        let class = [Float, EncodedFloat, Unsigned, Signed][(self.word >> WIDTH_BITS & 3) as usize];
-        Ok(match (class, self.width()) {
+        use NumberClass::{Float, Signed, Unsigned};
+        Ok(match (self.class(), self.width()) {
             (_, 0) if self.excused => return Err(unknown_width(0)),
             (_, 0) => return Err(ErrorKind::Invalid { reason }.into()),
             (Unsigned, ..=32) => 0,
@@ -140,7 +149,7 @@ impl NumberType {
             (Signed, ..=64) => 3,
             (Float, 32) => 4,
             (Float, 64) => 5,
-            (Float | EncodedFloat, ..=32) => 6,
+            (_, ..=32) => 6,
             _ => 7,
         })
     }

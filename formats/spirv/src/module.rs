@@ -45,6 +45,12 @@ impl<'a> Module<'a> {
         self.header
     }
 
+    /// All words, little-endian.
+    #[cfg(feature = "text")]
+    pub(crate) fn words(&self) -> &[[u8; 4]] {
+        self.bytes.as_chunks().0
+    }
+
     /// The instructions, in any order of sections. Positions count words from the start of the file.
     #[inline]
     pub fn instructions(&self) -> Decoder<'_, Op<'_>> {

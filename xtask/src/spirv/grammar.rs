@@ -98,6 +98,12 @@ impl Enumerant {
 }
 
 impl Facts {
+    /// The version after 1.0 without which it cannot be used at all.
+    pub(super) fn needed_version(&self) -> Option<&str> {
+        let has_other_way = !self.capabilities.is_empty() || !self.extensions.is_empty();
+        self.version.as_ref()?.as_str().filter(|version| *version != "1.0" && !has_other_way)
+    }
+
     /// Sentences on when it can be used, each after a space.
     pub(super) fn sentences(&self) -> String {
         let list = |label, names: &[String]| {

@@ -1,0 +1,60 @@
+//! The text of `spirv-dis` and `spirv-as`. It needs the feature `text`.
+//!
+//! ```
+//! use opcodec_spirv::Module;
+//! use opcodec_spirv::text::{Assembler, Disassembler};
+//!
+//! let bytes = Assembler::new().assemble("%f = OpTypeFloat 32  %half = OpConstant %f .5")?;
+//! let listing = Disassembler::new().header(false).indent(false).list(&Module::new(&bytes)?)?;
+//! assert_eq!(listing, b"%float = OpTypeFloat 32\n%float_0_5 = OpConstant %float 0.5\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod assembler;
+mod disassembler;
+mod environment;
+mod float;
+mod friendly;
+mod ids;
+mod nesting;
+mod number;
+mod outline;
+mod parser;
+mod printer;
+mod tokens;
+
+use opcodec::schema::{Class, Kind, Role, Schema, Variant};
+
+pub use assembler::Assembler;
+pub use disassembler::Disassembler;
+pub use environment::Environment;
+
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+
+/// What starts the name of a set whose operands are all ids, even if no grammar describes it.
+const NON_SEMANTIC: &[u8] = b"NonSemantic.";
+
+/// `Id` is the only operand with a prefix.
+#[inline]
+const fn is_id(kind: Kind) -> bool {
+    matches!(kind, Kind::Derived(Schema { class: Class::Group { prefix }, .. }) if !prefix.is_empty())
+}
+
+/// Which word of an instruction is its result. Only a result type can come before it.
+#[inline]
+fn result_word(variant: &Variant) -> Option<usize> {
+    match variant.fields.first()?.role()? {
+        Role::Def => Some(1),
+        Role::Type => Some(2),
+        _ => None,
+    }
+}
+
+fn declares_type(variant: &Variant) -> bool {
+    variant.name.starts_with("OpType") && result_word(variant).is_some()
+}
+
+#[inline]
+fn push_decimal(text: &mut alloc::vec::Vec<u8>, number: impl itoa::Integer) {
+    text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}

@@ -1,0 +1,208 @@
+//! The text of one instruction, without its place on the line.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use opcodec::schema::{Class, Field, Role, Schema};
+use opcodec::{Instruction, OperandVisitor, Scalar, Value};
+
+use super::float::Float;
+use super::friendly::FriendlyNames;
+use super::number::print_literal;
+use super::outline::Line;
+use super::{is_id, push_decimal};
+use crate::generated::spellings::MASK_NAMES;
+use crate::{Id, NumberType, Op};
+
+pub(super) const RESULT: &str = "\x1b[34m";
+pub(super) const REMARK: &str = "\x1b[90m";
+const ID: &str = "\x1b[33m";
+const NUMBER: &str = "\x1b[31m";
+const STRING: &str = "\x1b[32m";
+const PLAIN: &str = "\x1b[0m";
+
+pub(super) struct Printer<'o> {
+    pub(super) text: Vec<u8>,
+    pub(super) names: &'o FriendlyNames,
+    pub(super) color: bool,
+    pub(super) escapes_controls: bool,
+    /// How many bytes of escape sequences were written, which take no column.
+    pub(super) unseen: usize,
+    /// Whether the next number is an id.
+    pub(super) in_id: bool,
+}
+
+/// The instruction holds something that has no name in `spirv-as`.
+pub(super) struct Nameless;
+
+impl Printer<'_> {
+    /// Writes the name and the operands other than the result, each after a space.
+    #[inline]
+    pub(super) fn instruction(&mut self, line: &Line<'_>) -> Result<(), Nameless> {
+        match *line.op {
+            Op::Constant { result_type, .. } | Op::SpecConstant { result_type, .. } => {
+                self.push(" ");
+                self.push(line.op.variant().name);
+                self.id(result_type);
+                self.literal(line.definitions.number_type(result_type), &line.words[3..]);
+            }
+            Op::Switch { selector, default, cases } => {
+                self.push(" OpSwitch");
+                self.id(selector);
+                self.id(default);
+                let number_type = line.definitions.type_of_integer(selector);
+                let width = number_type.width().div_ceil(32) as usize;
+                for (case, words) in cases.iter().zip(line.words[3..].chunks(width + 1)) {
+                    self.literal(number_type, &words[..width]);
+                    self.id(case.label);
+                }
+            }
+            _ => line.op.visit(self)?,
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, text: &str) {
+        self.text.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline]
+    pub(super) fn spaces(&mut self, count: usize) {
+        self.text.resize(self.text.len() + count, b' ');
+    }
+
+    #[inline]
+    pub(super) fn painted(&mut self, color: &str, write: impl FnOnce(&mut Self)) {
+        if self.color {
+            self.escape_sequence(color);
+        }
+        write(self);
+        if self.color {
+            self.escape_sequence(PLAIN);
+        }
+    }
+
+    #[cold]
+    fn escape_sequence(&mut self, sequence: &str) {
+        self.push(sequence);
+        self.unseen += sequence.len();
+    }
+
+    #[inline]
+    pub(super) fn id(&mut self, id: Id) {
+        self.push(" ");
+        self.painted(ID, |this| {
+            this.push("%");
+            this.names.write(id, &mut this.text);
+        });
+    }
+
+    pub(super) fn number(&mut self, number: u32) {
+        self.push(" ");
+        self.painted(NUMBER, |this| push_decimal(&mut this.text, number));
+    }
+
+    fn literal(&mut self, number_type: NumberType, words: &[[u8; 4]]) {
+        self.push(" ");
+        self.painted(NUMBER, |this| print_literal(number_type, words, &mut this.text));
+    }
+
+    pub(super) fn string(&mut self, bytes: &[u8]) {
+        let shown = self.escapes_controls.then(|| without_controls(bytes));
+        self.push(" \"");
+        self.painted(STRING, |this| {
+            let mut rest = shown.as_ref().map_or(bytes, |shown| shown.as_bytes());
+            while let Some(index) = memchr::memchr2(b'"', b'\\', rest) {
+                this.text.extend_from_slice(&rest[..index]);
+                this.text.extend_from_slice(&[b'\\', rest[index]]);
+                rest = &rest[index + 1..];
+            }
+            this.text.extend_from_slice(rest);
+        });
+        self.push("\"");
+    }
+
+    #[inline(never)]
+    fn name(&mut self, schema: &'static Schema, index: usize) -> Result<(), Nameless> {
+        let variant = &schema.variants[index];
+        // SPIRV-Tools has these two sets by number alone.
+        if variant.unknown || matches!(schema.name, "DebugPrintf" | "DebugBreak") {
+            return Err(Nameless);
+        }
+        if !schema.selected {
+            self.push(" ");
+            self.push(variant.name);
+        }
+        Ok(())
+    }
+}
+
+impl OperandVisitor for Printer<'_> {
+    type Error = Nameless;
+
+    #[inline(always)]
+    fn enter(&mut self, schema: &'static Schema, index: usize) -> Result<(), Nameless> {
+        match schema.class {
+            Class::Enum | Class::Instructions(_) => return self.name(schema, index),
+            Class::Group { prefix } => self.in_id = !prefix.is_empty(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// One copy for each type of operand, and not for each of the thousands of fields.
+    #[inline(never)]
+    fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Nameless> {
+        if is_id(T::KIND) && field.role() == Some(Role::Def) {
+            return Ok(());
+        }
+        value.visit(self)
+    }
+
+    #[inline]
+    fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), Nameless> {
+        match scalar {
+            Scalar::Unsigned(id) if core::mem::take(&mut self.in_id) => self.id(Id(id as u32)),
+            Scalar::Unsigned(number) => self.number(number as u32),
+            Scalar::Text(text) => self.string(text.as_bytes()),
+            Scalar::F32(value) => {
+                self.push(" ");
+                let bits = value.to_bits().into();
+                self.painted(NUMBER, |this| Float::SINGLE.print(bits, &mut this.text));
+            }
+            _ => return Err(Nameless),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn flags(&mut self, schema: &'static Schema, bits: u64) -> Result<(), Nameless> {
+        let (mut left, mut separator) = (bits, " ");
+        if bits == 0 {
+            let own = MASK_NAMES.iter().find(|&&(mask, _, value)| value == 0 && mask == schema.name);
+            self.push(" ");
+            self.push(own.map_or("None", |(_, name, _)| name));
+        }
+        let mut flags = schema.variants[0].fields.iter();
+        while left != 0 {
+            let lowest = Some(left.trailing_zeros() as u8);
+            let flag = flags.find(|flag| flag.bit == lowest).ok_or(Nameless)?;
+            self.push(core::mem::replace(&mut separator, "|"));
+            self.push(flag.name);
+            left &= left - 1;
+        }
+        Ok(())
+    }
+}
+
+/// What a terminal would act on becomes its picture, or the replacement character.
+fn without_controls(bytes: &[u8]) -> String {
+    let picture = |character: char| match character {
+        '\n' | '\t' => character,
+        '\0'..' ' => char::from_u32(0x2400 + character as u32).unwrap_or_default(),
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    String::from_utf8_lossy(bytes).chars().map(picture).collect()
+}

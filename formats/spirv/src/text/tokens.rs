@@ -1,0 +1,120 @@
+//! The words of a text. White space parts them, and lines mean nothing.
+
+use core::ops::Range;
+
+use crate::Version;
+
+const BOM: &[u8] = b"\xef\xbb\xbf";
+
+/// Whether a byte ends a word.
+static ENDS_WORD: [bool; 256] = {
+    let (mut table, mut rest) = ([false; 256], b" \t\r\n;(),".as_slice());
+    while let [byte, others @ ..] = rest {
+        (table[*byte as usize], rest) = (true, others);
+    }
+    table
+};
+
+/// A place in a text, with the two words that come next. Past the end they are empty.
+#[derive(Clone)]
+pub(super) struct Tokens<'t> {
+    text: &'t [u8],
+    pub(super) current: &'t [u8],
+    following: &'t [u8],
+    /// What comes after `following`.
+    rest: &'t [u8],
+    last: &'t [u8],
+}
+
+impl<'t> Tokens<'t> {
+    pub(super) fn new(text: &'t [u8]) -> Self {
+        let (rest, none) = (text.strip_prefix(BOM).unwrap_or(text), &text[..0]);
+        let mut tokens = Self { text, current: none, following: none, rest, last: none };
+        tokens.take();
+        tokens.take();
+        tokens
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self) -> &'t [u8] {
+        self.last = self.current;
+        self.current = self.following;
+        (self.following, self.rest) = split_word(self.rest);
+        self.last
+    }
+
+    /// Where a word of this text is.
+    pub(super) fn span(&self, token: &[u8]) -> Range<usize> {
+        let start = token.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + token.len()
+    }
+
+    pub(super) fn has_line_break(&self, span: Range<usize>) -> bool {
+        self.text[span].contains(&b'\n')
+    }
+
+    /// The word that was taken last.
+    pub(super) fn last(&self) -> &'t [u8] {
+        self.last
+    }
+
+    #[inline]
+    pub(super) fn is_at_result(&self) -> bool {
+        self.following == b"=" && self.current.starts_with(b"%")
+    }
+
+    /// Whether the next word is neither the start of an instruction nor the end.
+    #[inline]
+    pub(super) fn is_at_operand(&self) -> bool {
+        !(self.is_at_result() || self.current.is_empty() || is_opcode(self.current))
+    }
+
+    /// The version that a comment before the first word states, as `spirv-dis` writes it.
+    pub(super) fn stated_version(&self) -> Option<Version> {
+        let comments = &self.text[..self.span(self.current).start];
+        let lines = comments.strip_prefix(BOM).unwrap_or(comments).split(|b| b"\r\n".contains(b));
+        lines.into_iter().find_map(|line| {
+            let [b';', b' ' | b'\t', rest @ ..] = line.trim_ascii_start() else { return None };
+            match rest.strip_prefix(b"Version:")? {
+                [_, _, _, _, b'0'..=b'9', ..] => None,
+                [b' ' | b'\t', b'1', b'.', minor @ b'0'..=b'6', ..] => {
+                    Some(Version::new(1, minor - b'0'))
+                }
+                _ => None,
+            }
+        })
+    }
+}
+
+#[inline]
+pub(super) fn is_opcode(token: &[u8]) -> bool {
+    matches!(token, [b'O', b'p', b'A'..=b'Z', ..])
+}
+
+/// The next word, and what comes after it.
+#[inline]
+fn split_word(mut text: &[u8]) -> (&[u8], &[u8]) {
+    let least = loop {
+        match text {
+            [b' ' | b'\t' | b'\r' | b'\n', rest @ ..] => text = rest,
+            [b';', ..] => text = &text[memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())..],
+            [b'"', ..] => break string_length(text).unwrap_or(text.len()),
+            [b'(' | b')' | b',', ..] => return text.split_at(1),
+            _ => break 0,
+        }
+    };
+    let more = text[least..].iter().take_while(|&&byte| !ENDS_WORD[usize::from(byte)]).count();
+    text.split_at(least + more)
+}
+
+/// The length of the string that starts `text`, with its quotes, if it has an end.
+pub(super) fn string_length(text: &[u8]) -> Option<usize> {
+    let mut length = 1;
+    loop {
+        length += memchr::memchr2(b'"', b'\\', text.get(length..)?)? + 1;
+        if text[length - 1] == b'"' {
+            return Some(length);
+        }
+        length += 1;
+    }
+}
