@@ -1,12 +1,28 @@
 //! The subcommands on SPIR-V.
 
+use std::env;
 use std::io::Write;
 
 use anyhow::Result;
-use clap::ArgMatches;
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use opcodec_spirv::text::{Assembler, Disassembler, Environment};
 use opcodec::command::{FileFormat, Listing, Stats, counted};
 use opcodec::{Instruction, Value};
 use opcodec_spirv::{Header, Module, ModuleWriter};
+
+const DIS_FLAGS: [(&str, &str); 6] = [
+    ("raw-id", "Show ids as numbers, in place of friendly names"),
+    ("no-header", "Leave out the header's comments"),
+    ("no-indent", "Do not line the instructions up"),
+    ("no-color", "Use no colour on a terminal"),
+    ("comment", "Add headings, and show decorations beside their ids"),
+    ("nested-indent", "Indent blocks by their depth in structured control flow"),
+];
+
+fn switch(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
+}
 
 pub(crate) struct Spirv;
 
@@ -41,10 +57,45 @@ impl FileFormat for Spirv {
         Ok(stats)
     }
 
-    fn list(&self, bytes: &[u8], _: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
-        let module = Module::new(bytes)?;
-        writeln!(out, "{}", module.header())?;
-        module.instructions().try_for_each(|op| Ok(writeln!(out, "{}", op?)?))
+    fn add_flags(&self, subcommand: Command) -> Command {
+        match subcommand.get_name() {
+            "dis" => subcommand.args(DIS_FLAGS.map(|(name, help)| switch(name, help))),
+            "asm" => {
+                let names = PossibleValuesParser::new(Environment::ALL.iter().map(|each| each.name));
+                let target = Arg::new("target-env").long("target-env").value_name("ENV");
+                subcommand
+                    .arg(target.value_parser(names).help("The client, which decides the version"))
+                    .arg(switch("preserve-numeric-ids", "Keep the number of an id such as %12"))
+            }
+            _ => subcommand,
+        }
+    }
+
+    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
+        let is_given = |flag| listing.flags.get_flag(flag);
+        let is_plain = is_given("no-color") || env::var_os("NO_COLOR").is_some_and(|v| !v.is_empty());
+        let disassembler = Disassembler::new()
+            .raw_ids(is_given("raw-id"))
+            .header(!is_given("no-header"))
+            .indent(!is_given("no-indent"))
+            .nested_indent(is_given("nested-indent"))
+            .comments(is_given("comment"))
+            .offsets(listing.offsets)
+            .color(listing.to_terminal && !is_plain)
+            .escapes_controls(listing.to_terminal);
+        disassembler.write(&Module::new(bytes)?, out).map_err(|error| {
+            error.downcast::<opcodec::Error>().map_or_else(Into::into, Into::into)
+        })
+    }
+
+    fn is_listing(&self, text: &[u8]) -> bool {
+        Assembler::is_listing(text)
+    }
+
+    fn assemble(&self, text: &[u8], flags: &ArgMatches) -> Result<Vec<u8>> {
+        let assembler = Assembler::new().preserve_numeric_ids(flags.get_flag("preserve-numeric-ids"));
+        let target = flags.get_one::<String>("target-env").and_then(|name| Environment::named(name));
+        Ok(target.map_or(assembler, |target| assembler.version(target.version)).assemble(text)?)
     }
 
     fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {

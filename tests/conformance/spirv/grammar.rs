@@ -6,6 +6,7 @@ use opcodec_tests::corpus;
 use serde_json::Value;
 
 use crate::listing::{assert_same_reading, round_trip};
+use crate::oracle;
 
 const INT_TYPE: u32 = 1;
 const INT_VALUE: u32 = 2;
@@ -221,6 +222,7 @@ impl<'a> Maker<'a> {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, &bytes).unwrap();
         assert_same_reading(file.path(), &bytes);
+        oracle::assert_same_text(&bytes);
     }
 }
 

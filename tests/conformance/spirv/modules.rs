@@ -7,7 +7,7 @@ use opcodec_tests::{corpus, tools};
 
 use crate::listing::{assert_same_reading, round_trip};
 
-fn all_modules() -> Vec<PathBuf> {
+pub(crate) fn all_modules() -> Vec<PathBuf> {
     let corpus = corpus::spirv_modules().into_iter().map(|(path, _)| path);
     let all: Vec<_> = corpus.chain(corpus::libclc_spirv()).collect();
     assert_eq!(all.len(), 1059 + 2);

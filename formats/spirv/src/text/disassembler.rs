@@ -7,7 +7,7 @@ use std::io;
 use opcodec::{Error, Instruction};
 
 use super::outline::{Line, Outline, each_line};
-use super::printer::{Nameless, Printer, REMARK, RESULT};
+use super::printer::{Printer, REMARK, RESULT};
 use super::{HashMap, NON_SEMANTIC};
 use crate::definitions::set_named;
 use crate::generated::spellings::GENERATORS;
