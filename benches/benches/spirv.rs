@@ -1,4 +1,4 @@
-//! SPIR-V decoding and encoding, beside SPIRV-Tools, rspirv, rspirv2 and spirt.
+//! SPIR-V decoding, encoding and text, beside SPIRV-Tools, rspirv, rspirv2 and spirt.
 
 use std::convert::Infallible;
 use std::hint::black_box;
@@ -10,6 +10,7 @@ use divan::Bencher;
 use opcodec::schema::Schema;
 use opcodec::{OperandVisitor, Scalar, Value};
 use opcodec_benches::{print_ratios, record, reported, run};
+use opcodec_spirv::text::{Assembler, Disassembler};
 use opcodec_spirv::{Module, ModuleWriter, Op};
 use opcodec_tests::{corpus, tools};
 use rspirv::binary::{Assemble, Consumer, ParseAction};
@@ -166,6 +167,42 @@ fn encode_rspirv(bencher: Bencher, input: &str) {
     });
 }
 
+fn listings(input: &str, disassembler: Disassembler) -> impl Iterator<Item = Vec<u8>> {
+    let modules = files(input).iter().map(|(_, bytes)| Module::new(bytes).unwrap());
+    modules.map(move |module| disassembler.list(&module).unwrap())
+}
+
+/// The baseline lists with raw ids, and assembles that listing.
+#[divan::bench(args = INPUTS, sample_count = 20)]
+fn text_listed(bencher: Bencher, input: &str) {
+    let pass = || listings(input, Disassembler::new().raw_ids(true)).map(black_box).count();
+    run(bencher, &format!("to text {input}"), "opcodec", pass);
+}
+
+#[divan::bench(args = INPUTS, sample_count = 20)]
+fn text_listed_with_names(bencher: Bencher, input: &str) {
+    let pass = || listings(input, Disassembler::new()).map(black_box).count();
+    run(bencher, &format!("to text {input}"), "opcodec, friendly names", pass);
+}
+
+fn assemble_all(bencher: Bencher, input: &str, race: &str, assembler: Assembler) {
+    let texts: Vec<_> = listings(input, Disassembler::new().raw_ids(true)).collect();
+    run(bencher, &format!("{race} {input}"), "opcodec", || {
+        texts.iter().for_each(|text| drop(black_box(assembler.assemble(text).unwrap())));
+    });
+}
+
+#[divan::bench(args = INPUTS, sample_count = 20)]
+fn text_assembled(bencher: Bencher, input: &str) {
+    assemble_all(bencher, input, "from text", Assembler::new());
+}
+
+#[divan::bench(args = INPUTS, sample_count = 20)]
+fn text_assembled_with_ids_preserved(bencher: Bencher, input: &str) {
+    let assembler = Assembler::new().preserve_numeric_ids(true);
+    assemble_all(bencher, input, "from text, ids preserved,", assembler);
+}
+
 /// It times itself, once for the whole benchmark.
 #[divan::bench(args = INPUTS, sample_count = 1, sample_size = 1)]
 fn whole_run_of_spirv_tools(input: &str) {
@@ -182,6 +219,14 @@ fn whole_run_of_spirv_tools(input: &str) {
         &format!("spvBinaryParse ({size})"),
         reported(&report, "parse_s"),
     );
+    assert_eq!(reported(&report, "as_files"), reported(&report, "files"));
+    for (race, peer, key) in [
+        ("to text", "spvBinaryToText", "dis_s"),
+        ("from text", "spvTextToBinary", "as_renumber_s"),
+        ("from text, ids preserved,", "spvTextToBinary", "as_s"),
+    ] {
+        record(&format!("{race} {input}"), peer, reported(&report, key));
+    }
 }
 
 fn main() {

@@ -6,7 +6,7 @@ use opcodec_spirv::opcodec::schema::Kind;
 use opcodec_tests::corpus;
 
 use crate::modules::all_modules;
-use crate::oracle::{PRESERVE, assemble, assert_same_listing};
+use crate::oracle::{PRESERVE, assemble, assert_same_listing, list, theirs};
 
 const FLAGS: [&str; 6] =
     ["--raw-id", "--no-header", "--no-indent", "--offsets", "--comment", "--nested-indent"];
@@ -16,23 +16,40 @@ fn some_flags(choice: usize) -> Vec<&'static str> {
     (0..FLAGS.len()).filter(|bit| choice >> bit & 1 != 0).map(|bit| FLAGS[bit]).collect()
 }
 
+/// Says whether `spirv-dis` could judge. Its nesting crashes on a function with no body, and on
+/// big-endian branches.
+fn assert_same_unless_it_crashes(name: &str, flags: &[&str], bytes: &[u8]) -> bool {
+    let crashes = flags.contains(&"--nested-indent") && theirs("spirv-dis", flags, bytes).is_err();
+    if crashes {
+        let again = |flags| assemble(&[], &list(flags, bytes)).unwrap()[20..].to_vec();
+        assert_eq!(again(&["--nested-indent"]), again(&[]), "{name}");
+    } else {
+        assert_same_listing(name, flags, bytes);
+    }
+    !crashes
+}
+
 #[test]
 fn every_module_by_default_with_raw_ids_and_with_other_flags() {
+    let mut unjudged = 0;
     for (index, path) in all_modules().iter().enumerate() {
         let (name, bytes) = (path.display().to_string(), corpus::read(path));
         for flags in [&[][..], &FLAGS[..1], &FLAGS[3..], &some_flags(index)] {
-            assert_same_listing(&name, flags, &bytes);
+            unjudged += usize::from(!assert_same_unless_it_crashes(&name, flags, &bytes));
         }
     }
+    assert_eq!(unjudged, 0);
 }
 
 #[test]
 fn every_assembled_text() {
+    let mut unjudged = 0;
     for (index, (name, target, text)) in crate::assembling::texts().iter().enumerate() {
         let bytes = assemble(&[target], text).unwrap();
         assert_same_listing(name, &[], &bytes);
-        assert_same_listing(name, &some_flags(index), &bytes);
+        unjudged += usize::from(!assert_same_unless_it_crashes(name, &some_flags(index), &bytes));
     }
+    assert_eq!(unjudged, 4);
 }
 
 #[test]

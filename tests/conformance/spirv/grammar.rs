@@ -147,6 +147,10 @@ impl<'a> Maker<'a> {
             "OpExtInstImport" => {
                 self.push(opcode, [vec![operands[0]], string("OpenCL.std")].concat())
             }
+            "OpTypeFloat" if operands.len() == 3 => {
+                let (result, encoding) = (operands[0], operands[2]);
+                self.push(opcode, vec![result, if encoding == 0 { 16 } else { 8 }, encoding])
+            }
             _ => self.push(opcode, operands),
         }
     }

@@ -69,7 +69,9 @@ fn spellings_of_floats() {
             let reach = [width as i32, 160, 1100][random.usize(..3)];
             let (whole, fraction) = (random.u16(..) >> random.u32(..16), random.u64(..));
             let exponent = random.i32(-reach..reach);
-            spellings.push(format!("{whole}.{fraction}e{}", exponent / 3));
+            // To 8 bits, `spirv-as` makes noise of a decimal that is subnormal in 32.
+            let tens = if width == 8 { exponent % 30 } else { exponent / 3 };
+            spellings.push(format!("{whole}.{fraction}e{tens}"));
             spellings.push(format!("-0x{whole:x}.{fraction:x}p{exponent}"));
         }
         assert_same_spellings(declaration, &spellings);

@@ -14,11 +14,11 @@ use crate::id_table::IdTable;
 use crate::kinds::{BuiltIn, Decoration, FPEncoding};
 use crate::{Id, Op};
 
-/// An id keeps its number in place of a longer name. Names of types are made of other names, so they
-/// could double with each instruction.
-const LONGEST_NAME: usize = 4096;
-/// The same, once all names together take this many times the module's size.
-const NAME_BYTES_PER_MODULE_BYTE: usize = 64;
+/// All names together, and all their uses, can take this many times the module's size. A type's name
+/// is made of other names, so it could double with each instruction.
+const TEXT_PER_MODULE_BYTE: usize = 64;
+/// What they can take besides, so that a small module can have the longest name.
+const SPARE_TEXT: usize = 16 << 20;
 
 const UNNAMED: u32 = 0;
 const OWN_NUMBER: u32 = 1;
@@ -45,7 +45,16 @@ enum Part<'a> {
 
 impl FriendlyNames {
     pub(super) fn new(module_bytes: usize) -> Self {
-        Self { most_text: module_bytes.saturating_mul(NAME_BYTES_PER_MODULE_BYTE), ..Self::default() }
+        let most_text = module_bytes.saturating_mul(TEXT_PER_MODULE_BYTE).saturating_add(SPARE_TEXT);
+        Self { most_text, ..Self::default() }
+    }
+
+    /// Whether the names stay within their limit, even if each word of the module is an id.
+    pub(super) fn fit(&self, words: &[[u8; 4]]) -> bool {
+        let lengths = words.iter().map(|word| self.length(Id(u32::from_le_bytes(*word))));
+        let are_short = self.spans.iter().all(|span| span.len() <= 4 * TEXT_PER_MODULE_BYTE);
+        self.text.len() <= self.most_text
+            && (are_short || lengths.fold(0, usize::saturating_add) <= self.most_text)
     }
 
     #[inline]
@@ -79,10 +88,7 @@ impl FriendlyNames {
         }
         let mut draft = core::mem::take(&mut self.draft);
         draft.clear();
-        if self.suggest(line, &mut draft)
-            && draft.len() <= LONGEST_NAME
-            && self.text.len() <= self.most_text
-        {
+        if self.text.len() <= self.most_text && self.suggest(line, &mut draft) {
             self.give(id, &mut draft);
         } else if line.result().is_some() {
             self.keep_number(id, &mut draft);

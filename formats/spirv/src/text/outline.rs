@@ -79,6 +79,9 @@ impl Outline {
             }
             Ok::<_, Error>(())
         });
+        if !names.fit(module.words()) {
+            names = FriendlyNames::default();
+        }
         Self { names, levels: nesting.finish(), headings }
     }
 }

@@ -12,9 +12,10 @@ use core::fmt::Display;
 
 use opcodec::schema::{Schema, Variant};
 use opcodec::text::{Mistake, Names, excerpt};
-use opcodec::{Instruction, Reader};
+use opcodec::{Instruction, Reader, Value};
 
 use super::ids::Ids;
+use super::number::Number;
 use super::tokens::Tokens;
 use super::{NON_SEMANTIC, declares_type, result_word};
 use crate::definitions::set_named;
@@ -159,7 +160,7 @@ impl<'t> Parser<'t> {
                 }
                 Err(Halt::Missing) => {
                     let end = self.tokens.span(self.tokens.last()).end;
-                    let message = format!("{} ends before all of `{}`", variant.name, field.name);
+                    let message = format!("{} needs more for its operand `{}`", variant.name, field.name);
                     return Err(Halt::Mistake(Mistake::new(end..end, message).into()));
                 }
                 mistake => return mistake,
@@ -180,15 +181,21 @@ impl<'t> Parser<'t> {
         }
         self.declared.set(id, 1);
         let mut reader = Reader::new(self.words[self.start..].as_flattened());
-        // Raw words can make an instruction that does not decode, and so declares nothing.
-        if let Ok(Op::ExtInstImport { name, .. }) = Op::decode_from(&mut reader, &mut self.definitions)
-            && set_named(name).is_none()
-            && !name.as_bytes().starts_with(NON_SEMANTIC)
-        {
-            let message = Names::unknown(ExtInst::SCHEMA, name.as_bytes());
-            return Err(self.refuse(self.tokens.last(), message.replacen("instruction", "set", 1)));
-        }
-        Ok(())
+        let message = match Op::decode_from(&mut reader, &mut self.definitions) {
+            Ok(Op::ExtInstImport { name, .. })
+                if set_named(name).is_none() && !name.as_bytes().starts_with(NON_SEMANTIC) =>
+            {
+                Names::unknown(ExtInst::SCHEMA, name.as_bytes()).replacen("instruction", "set", 1)
+            }
+            Ok(Op::TypeFloat { width, floating_point_encoding: Some(encoding), .. })
+                if !encoding.has_unknown() && Number::of(self.definitions.number_type(id)).is_none() =>
+            {
+                format!("{} is no encoding of {width} bits", encoding.display())
+            }
+            // Raw words can make an instruction that does not decode, and so declares nothing.
+            _ => return Ok(()),
+        };
+        Err(self.refuse(self.tokens.last(), message))
     }
 
     #[cold]
