@@ -68,6 +68,39 @@ fn dis_lists_the_instructions() {
 }
 
 #[test]
+fn dis_and_asm_take_the_flags_of_spirv_tools() {
+    let source = b"%7 = OpTypeVoid %f = OpFunction %7 None %7 %l = OpLabel OpReturn OpFunctionEnd";
+    let asm = ["asm", "a", "-o", "-", "--target-env", "vulkan1.1", "--preserve-numeric-ids"];
+    let module = run(&[("a", source)], &asm).0.stdout;
+    let dis = |flags: &[&str]| {
+        let (output, _) = run(&[("a", &module)], &[&["dis", "a"], flags].concat());
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert!(dis(&["--no-color"]).starts_with("; SPIR-V\n; Version: 1.3\n"));
+    assert!(dis(&["--no-header"]).starts_with("       %void = OpTypeVoid\n"));
+    assert!(dis(&["--raw-id", "--no-indent"]).contains("\n%7 = OpTypeVoid\n"));
+    assert!(dis(&["--offsets"]).contains(" ; 0x00000014\n"));
+    assert!(dis(&["--comment"]).contains(" ; Function 1\n"));
+    assert!(dis(&["--nested-indent", "--no-indent"]).contains("\n\n%2 = OpLabel\n  OpReturn\n"));
+}
+
+#[test]
+fn asm_shows_each_mistake_and_leaves_the_output_alone() {
+    let files: [(&str, &[u8]); 2] = [("a", b"OpNop\r\nOpNo\r\nOpReturn 1"), ("out", b"old")];
+    let (output, folder) = run(&files, &["asm", "a", "-o", "out"]);
+    assert_eq!(output.status.code(), Some(1));
+    let expected = "error: a: line 2, column 1: unknown instruction `OpNo`; did you mean `OpNop`?
+ 2 | OpNo
+   | ^^^^
+line 3, column 10: OpReturn has no more operands
+ 3 | OpReturn 1
+   |          ^
+";
+    assert_eq!(text(&output.stderr), expected);
+    assert_eq!(fs::read(folder.path().join("out")).unwrap(), b"old");
+}
+
+#[test]
 fn a_dash_is_standard_input_and_output() {
     let mut child = start(Path::new("."), &["convert", "-", "-o", "-"]);
     child.stdin.take().unwrap().write_all(SHADER).unwrap();

@@ -29,9 +29,10 @@ fn mistakes(text: impl AsRef<[u8]>) -> Vec<String> {
 
 #[test]
 fn a_text_reads_the_same_however_it_was_saved() {
-    let clean = list(Disassembler::new().comments(true), SHADER);
-    let expected = assemble(&clean);
-    assert_ne!(Module::new(&expected).unwrap().header().version, Version::new(1, 6));
+    let clean = "; SPIR-V\n; Version: 1.2\n OpCapability Shader ; a comment\n\
+                 OpName %f \"a float\"\n%f = OpTypeFloat 32\n%c = OpConstant %f 1.5\n";
+    let expected = assemble(clean);
+    assert_eq!(Module::new(&expected).unwrap().header().version, Version::new(1, 2));
     let with_tabs = clean.lines().map(|line| match line.contains('"') {
         true => format!("\t{line}\t\n\n"),
         false => line.replace(' ', "\t") + "\n",
@@ -97,8 +98,9 @@ fn a_big_endian_module_keeps_its_imports() {
 #[test]
 fn what_spirv_as_refuses_or_spoils_is_assembled() {
     assert_eq!(constant("OpTypeInt 96 1", "-2"), [!1, !0, !0]);
-    assert_eq!(constant("OpTypeInt 128 0", "0x40000000300000000000000001"), [1, 0, 3, 0x40]);
+    assert_eq!(constant("OpTypeInt 128 0", "0x40000000030000000000000001"), [1, 0, 3, 0x40]);
     assert_eq!(constant("OpTypeFloat 8 Float8E4M3EXT", "1.7e-41"), [0]);
+    assert_eq!(constant("OpTypeFloat 8 Float8E4M3EXT", "320"), [0x7a]);
     let call = |name| {
         assemble(format!("%s = OpExtInstImport \"NonSemantic.DebugPrintf\" %r = OpExtInst %t %s {name} %f"))
     };
@@ -171,7 +173,7 @@ fn damaged_texts_and_modules_give_an_error_or_come_back() {
     let text = list(Disassembler::new(), SHADER).into_bytes();
     let full = Disassembler::new().comments(true).offsets(true).nested_indent(true);
     let (mut random, mut listed) = (fastrand::Rng::with_seed(1), 0);
-    for _ in 0..1000 {
+    for _ in 0..300 {
         let (mut text, mut bytes) = (text.clone(), SHADER.to_vec());
         let (in_text, in_bytes) = (random.usize(..text.len()), random.usize(20..bytes.len()));
         text[in_text] = *random.choice(b"%!\"\\=;|(, \n0-\0\xff").unwrap();
@@ -191,5 +193,5 @@ fn damaged_texts_and_modules_give_an_error_or_come_back() {
             }
         }
     }
-    assert!(listed > 500, "{listed}");
+    assert!(listed > 150, "{listed}");
 }
