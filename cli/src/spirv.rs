@@ -6,9 +6,9 @@ use std::io::Write;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use opcodec_spirv::text::{Assembler, Disassembler, Environment};
 use opcodec::command::{FileFormat, Listing, Stats, counted};
 use opcodec::{Instruction, Value};
+use opcodec_spirv::text::{Assembler, Disassembler, Environment};
 use opcodec_spirv::{Header, Module, ModuleWriter};
 
 const DIS_FLAGS: [(&str, &str); 6] = [
@@ -61,7 +61,8 @@ impl FileFormat for Spirv {
         match subcommand.get_name() {
             "dis" => subcommand.args(DIS_FLAGS.map(|(name, help)| switch(name, help))),
             "asm" => {
-                let names = PossibleValuesParser::new(Environment::ALL.iter().map(|each| each.name));
+                let names =
+                    PossibleValuesParser::new(Environment::ALL.iter().map(|each| each.name));
                 let target = Arg::new("target-env").long("target-env").value_name("ENV");
                 subcommand
                     .arg(target.value_parser(names).help("The client, which decides the version"))
@@ -73,7 +74,8 @@ impl FileFormat for Spirv {
 
     fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
         let is_given = |flag| listing.flags.get_flag(flag);
-        let is_plain = is_given("no-color") || env::var_os("NO_COLOR").is_some_and(|v| !v.is_empty());
+        let is_plain =
+            is_given("no-color") || env::var_os("NO_COLOR").is_some_and(|v| !v.is_empty());
         let disassembler = Disassembler::new()
             .raw_ids(is_given("raw-id"))
             .header(!is_given("no-header"))
@@ -83,9 +85,9 @@ impl FileFormat for Spirv {
             .offsets(listing.offsets)
             .color(listing.to_terminal && !is_plain)
             .escapes_controls(listing.to_terminal);
-        disassembler.write(&Module::new(bytes)?, out).map_err(|error| {
-            error.downcast::<opcodec::Error>().map_or_else(Into::into, Into::into)
-        })
+        disassembler
+            .write(&Module::new(bytes)?, out)
+            .map_err(|error| error.downcast::<opcodec::Error>().map_or_else(Into::into, Into::into))
     }
 
     fn is_listing(&self, text: &[u8]) -> bool {
@@ -93,8 +95,10 @@ impl FileFormat for Spirv {
     }
 
     fn assemble(&self, text: &[u8], flags: &ArgMatches) -> Result<Vec<u8>> {
-        let assembler = Assembler::new().preserve_numeric_ids(flags.get_flag("preserve-numeric-ids"));
-        let target = flags.get_one::<String>("target-env").and_then(|name| Environment::named(name));
+        let assembler =
+            Assembler::new().preserve_numeric_ids(flags.get_flag("preserve-numeric-ids"));
+        let target =
+            flags.get_one::<String>("target-env").and_then(|name| Environment::named(name));
         Ok(target.map_or(assembler, |target| assembler.version(target.version)).assemble(text)?)
     }
 

@@ -102,7 +102,9 @@ fn what_spirv_as_refuses_or_spoils_is_assembled() {
     assert_eq!(constant("OpTypeFloat 8 Float8E4M3EXT", "1.7e-41"), [0]);
     assert_eq!(constant("OpTypeFloat 8 Float8E4M3EXT", "320"), [0x7a]);
     let call = |name| {
-        assemble(format!("%s = OpExtInstImport \"NonSemantic.DebugPrintf\" %r = OpExtInst %t %s {name} %f"))
+        assemble(format!(
+            "%s = OpExtInstImport \"NonSemantic.DebugPrintf\" %r = OpExtInst %t %s {name} %f"
+        ))
     };
     assert_eq!(call("DebugPrintf"), call("1"));
 }
@@ -149,7 +151,8 @@ fn an_instruction_and_an_id_have_their_limits() {
 
 #[test]
 fn names_that_would_swamp_the_listing_give_way_to_numbers() {
-    let doubling: String = (1..100).map(|n| format!("%{} = OpTypeArray %{n} %{n}\n", n + 1)).collect();
+    let doubling: String =
+        (1..100).map(|n| format!("%{} = OpTypeArray %{n} %{n}\n", n + 1)).collect();
     let name = format!("OpName %1 \"{}\"\n", "a".repeat(100_000));
     let uses = |count| format!("{name}%2 = OpTypeStruct{}", " %1".repeat(count));
     for text in [doubling, uses(1000)] {

@@ -41,7 +41,8 @@ fn every_modules_listing() {
     for path in all_modules() {
         let (name, bytes) = (path.display().to_string(), corpus::read(&path));
         let flags = ["--target-env", "spv1.6", PRESERVE];
-        let again = assemble(&flags, &list(&["--raw-id", "--comment", "--offsets"], &bytes)).unwrap();
+        let again =
+            assemble(&flags, &list(&["--raw-id", "--comment", "--offsets"], &bytes)).unwrap();
         let big_endian = Module::new(&bytes).unwrap().header().big_endian;
         let read = if big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
         let words = bytes[20..].as_chunks().0.iter().flat_map(|word| read(*word).to_le_bytes());

@@ -65,7 +65,8 @@ fn every_generator() {
 fn every_built_in_names_its_id_or_not() {
     let Kind::Derived(schema) = BuiltIn::KIND else { panic!("an enum is derived") };
     let known = schema.variants.iter().filter(|variant| !variant.unknown);
-    let text: String = known.map(|each| format!("OpDecorate %{0} BuiltIn {0}\n", each.name)).collect();
+    let text: String =
+        known.map(|each| format!("OpDecorate %{0} BuiltIn {0}\n", each.name)).collect();
     assert_same_listing("built-ins", &[], &assemble(&[], text.as_bytes()).unwrap());
 }
 

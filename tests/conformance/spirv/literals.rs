@@ -12,7 +12,8 @@ const FLOATS: [(&str, u32); 6] = [
 ];
 
 fn constants(declaration: &str, values: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
-    let lines = (1..).zip(values).map(|(id, it)| format!("%{id} = OpConstant %t {}\n", it.as_ref()));
+    let lines =
+        (1..).zip(values).map(|(id, it)| format!("%{id} = OpConstant %t {}\n", it.as_ref()));
     format!("%t = {declaration}\n{}", lines.collect::<String>()).into_bytes()
 }
 
@@ -38,7 +39,9 @@ fn every_narrow_float_and_many_wide_ones() {
         };
         // `spirv-as` takes quadratic time over preserved ids.
         for some in patterns.chunks(4096) {
-            assert_same_text(&assemble(&[], &constants(declaration, some.iter().map(raw))).unwrap());
+            assert_same_text(
+                &assemble(&[], &constants(declaration, some.iter().map(raw))).unwrap(),
+            );
         }
     }
 }
@@ -53,7 +56,11 @@ fn assert_same_spellings(declaration: &str, spellings: &[String]) {
     // `spirv-as` makes 256 of a hex number that is too large for this type, which has no infinity.
     let is_judged = |value: &&&String| !(declaration.contains("E4M3") && value.contains('p'));
     for value in refused.iter().filter(is_judged).take(40) {
-        assert_same_module(&format!("{declaration}: {value}"), &[], &constants(declaration, [value]));
+        assert_same_module(
+            &format!("{declaration}: {value}"),
+            &[],
+            &constants(declaration, [value]),
+        );
     }
 }
 

@@ -11,7 +11,8 @@ pub(crate) const PRESERVE: &str = "--preserve-numeric-ids";
 pub(crate) fn theirs(tool: &str, flags: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, input).unwrap();
-    let output = Command::new(tool).args(flags).arg(file.path()).args(["-o", "-"]).output().unwrap();
+    let output =
+        Command::new(tool).args(flags).arg(file.path()).args(["-o", "-"]).output().unwrap();
     let complaint = String::from_utf8_lossy(&output.stderr).into_owned();
     output.status.success().then_some(output.stdout).ok_or(complaint)
 }
@@ -67,7 +68,9 @@ pub(crate) fn assert_same_module(name: &str, flags: &[&str], text: &[u8]) -> Opt
             Some(ours)
         }
         (Err(_), Err(_)) => None,
-        (ours, theirs) => panic!("{name} {flags:?}: ours {:?}, theirs {:?}", ours.err(), theirs.err()),
+        (ours, theirs) => {
+            panic!("{name} {flags:?}: ours {:?}, theirs {:?}", ours.err(), theirs.err())
+        }
     }
 }
 

@@ -14,17 +14,22 @@ pub(super) fn generators(registry: &Path, out: &mut String) -> Result<()> {
     let document = roxmltree::Document::parse(&text)?;
     let vendors = document.descendants().find(|node| node.attribute("type") == Some("vendor"));
     let tools = vendors.context("no vendors")?.children().filter(|node| node.has_tag_name("id"));
-    out.push_str("\n/// The registered tools, by number.\npub(crate) const GENERATORS: &[&str] = &[\n");
+    out.push_str(
+        "\n/// The registered tools, by number.\npub(crate) const GENERATORS: &[&str] = &[\n",
+    );
     for (number, tool) in tools.enumerate() {
         ensure!(tool.attribute("value") == Some(&number.to_string()), "no tool has {number}");
-        let name: Vec<_> = ["vendor", "tool"].iter().filter_map(|key| tool.attribute(*key)).collect();
+        let name: Vec<_> =
+            ["vendor", "tool"].iter().filter_map(|key| tool.attribute(*key)).collect();
         writeln!(out, "    {:?},", name.join(" "))?;
     }
     Ok(writeln!(out, "];")?)
 }
 
 pub(super) fn first_versions(instructions: &[Instruction], out: &mut String) -> Result<()> {
-    out.push_str("\n/// The opcodes that no capability or extension brings to an earlier version.\n");
+    out.push_str(
+        "\n/// The opcodes that no capability or extension brings to an earlier version.\n",
+    );
     out.push_str("pub(crate) const FIRST_VERSIONS: &[(u32, crate::Version)] = &[\n");
     for Instruction { opname, opcode, facts, .. } in instructions {
         if let Some(version) = facts.needed_version() {

@@ -292,7 +292,8 @@ impl<'o> Page<'o> {
         if let (true, Op::Name { target, .. }) = (self.options.comments, line.op) {
             remarks.extend(format!(", id {target}").bytes());
         }
-        remarks.extend(line.result().and_then(|id| self.decorations.remove(&id)).unwrap_or_default());
+        remarks
+            .extend(line.result().and_then(|id| self.decorations.remove(&id)).unwrap_or_default());
         let shared_column = core::mem::take(&mut self.comment_column);
         let Some(remarks) = remarks.strip_prefix(b",") else { return };
         let column = (length + 2).max(shared_column).max(COMMENT_COLUMN).next_multiple_of(4);
@@ -308,7 +309,8 @@ impl<'o> Page<'o> {
 fn header_comments(header: Header) -> alloc::string::String {
     let Header { version, generator, bound, schema, .. } = header;
     let (tool, tool_version) = (generator >> 16, generator & 0xffff);
-    let tool = GENERATORS.get(tool as usize).map_or(format!("Unknown({tool})"), |&name| name.into());
+    let tool =
+        GENERATORS.get(tool as usize).map_or(format!("Unknown({tool})"), |&name| name.into());
     format!(
         "; SPIR-V\n; Version: {version}\n; Generator: {tool}; {tool_version}\n\
          ; Bound: {bound}\n; Schema: {schema}"

@@ -45,7 +45,8 @@ enum Part<'a> {
 
 impl FriendlyNames {
     pub(super) fn new(module_bytes: usize) -> Self {
-        let most_text = module_bytes.saturating_mul(TEXT_PER_MODULE_BYTE).saturating_add(SPARE_TEXT);
+        let most_text =
+            module_bytes.saturating_mul(TEXT_PER_MODULE_BYTE).saturating_add(SPARE_TEXT);
         Self { most_text, ..Self::default() }
     }
 
@@ -237,8 +238,16 @@ fn built_in_name(built_in: BuiltIn) -> Option<String> {
         | LocalInvocationIndex | VertexIndex | InstanceIndex | BaseInstance => {
             ["gl_", &name.replace("Id", "ID").replace("group", "Group")].concat()
         }
-        WorkDim | GlobalSize | EnqueuedWorkgroupSize | GlobalOffset | GlobalLinearId
-        | SubgroupSize | SubgroupMaxSize | NumSubgroups | NumEnqueuedSubgroups | SubgroupId
+        WorkDim
+        | GlobalSize
+        | EnqueuedWorkgroupSize
+        | GlobalOffset
+        | GlobalLinearId
+        | SubgroupSize
+        | SubgroupMaxSize
+        | NumSubgroups
+        | NumEnqueuedSubgroups
+        | SubgroupId
         | SubgroupLocalInvocationId => name,
         SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
             name + "KHR"

@@ -58,7 +58,9 @@ impl<'t> Ids<'t> {
     fn add(&mut self, name: &'t [u8]) -> Result<u32, String> {
         if name.is_empty() || !name.iter().all(|&b| b.is_ascii_alphanumeric() || b == b'_') {
             let name = excerpt(name);
-            return Err(format!("`%{name}` is no id, which has letters, digits and `_` after its `%`"));
+            return Err(format!(
+                "`%{name}` is no id, which has letters, digits and `_` after its `%`"
+            ));
         }
         if self.preserves_numbers {
             self.reserved.get_or_insert_with(|| numbers_in(self.text));

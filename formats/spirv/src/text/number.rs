@@ -62,7 +62,9 @@ impl Number {
             let (token, width) = (excerpt(token), self.width());
             match refusal {
                 Refusal::Malformed => format!("`{token}` is no {sort}"),
-                Refusal::OutOfRange => format!("{token} is out of range for this {width}-bit {sort}"),
+                Refusal::OutOfRange => {
+                    format!("{token} is out of range for this {width}-bit {sort}")
+                }
             }
         })
     }
@@ -127,7 +129,9 @@ pub(super) fn parse_integer(token: &[u8], width: u32, is_signed: bool) -> Result
     let bits = match (is_signed, is_negative) {
         (false, _) => (fits && !is_negative).then_some(magnitude),
         (true, true) => (magnitude <= sign).then_some(magnitude.wrapping_neg()),
-        (true, false) if radix == 16 => fits.then_some(((magnitude << spare) as i128 >> spare) as u128),
+        (true, false) if radix == 16 => {
+            fits.then_some(((magnitude << spare) as i128 >> spare) as u128)
+        }
         (true, false) => (magnitude < sign).then_some(magnitude),
     };
     bits.ok_or(Refusal::OutOfRange)

@@ -180,7 +180,8 @@ impl OperandVisitor for Printer<'_> {
     fn flags(&mut self, schema: &'static Schema, bits: u64) -> Result<(), Nameless> {
         let (mut left, mut separator) = (bits, " ");
         if bits == 0 {
-            let own = MASK_NAMES.iter().find(|&&(mask, _, value)| value == 0 && mask == schema.name);
+            let own =
+                MASK_NAMES.iter().find(|&&(mask, _, value)| value == 0 && mask == schema.name);
             self.push(" ");
             self.push(own.map_or("None", |(_, name, _)| name));
         }

@@ -91,7 +91,8 @@ impl<'t> Parser<'t> {
     }
 
     fn instruction(&mut self) -> Step {
-        let result = self.tokens.is_at_result().then(|| [self.tokens.take(), self.tokens.take()][0]);
+        let result =
+            self.tokens.is_at_result().then(|| [self.tokens.take(), self.tokens.take()][0]);
         if self.is_at_end() || (result.is_some() && self.tokens.is_at_result()) {
             return Err(Halt::Missing);
         }
@@ -106,7 +107,8 @@ impl<'t> Parser<'t> {
                 return Err(self.refuse(result, format_args!("{} has no result", variant.name)));
             }
             (None, Some(_)) => {
-                let message = format_args!("{} has a result; write `%name =` before it", variant.name);
+                let message =
+                    format_args!("{} has a result; write `%name =` before it", variant.name);
                 return Err(self.refuse(name, message));
             }
             _ => {}
@@ -115,7 +117,8 @@ impl<'t> Parser<'t> {
         self.operands(variant, result.zip(result_word))?;
         let count = self.words.len() - self.start;
         if count > MOST_WORDS {
-            let message = format!("the instruction takes {count} words, and the limit is {MOST_WORDS}");
+            let message =
+                format!("the instruction takes {count} words, and the limit is {MOST_WORDS}");
             return Err(self.refuse(name, message));
         }
         self.words[self.start] = ((count as u32) << 16 | opcode).to_le_bytes();
@@ -136,12 +139,12 @@ impl<'t> Parser<'t> {
             return Err(self.refuse(name, "expected `=` after a result, with a space on each side"));
         }
         let variant = self.variant(Op::SCHEMA, name)?;
-        let is_too_new = |&&(code, first): &&(u32, Version)| {
-            first > self.version && code == code_of(variant)
-        };
+        let is_too_new =
+            |&&(code, first): &&(u32, Version)| first > self.version && code == code_of(variant);
         let Some((_, first)) = FIRST_VERSIONS.iter().find(is_too_new) else { return Ok(variant) };
         let Self { version, .. } = self;
-        let message = format!("{} needs SPIR-V {first}, and this module is {version}", variant.name);
+        let message =
+            format!("{} needs SPIR-V {first}, and this module is {version}", variant.name);
         Err(self.refuse(name, message))
     }
 
@@ -160,7 +163,8 @@ impl<'t> Parser<'t> {
                 }
                 Err(Halt::Missing) => {
                     let end = self.tokens.span(self.tokens.last()).end;
-                    let message = format!("{} needs more for its operand `{}`", variant.name, field.name);
+                    let message =
+                        format!("{} needs more for its operand `{}`", variant.name, field.name);
                     return Err(Halt::Mistake(Mistake::new(end..end, message).into()));
                 }
                 mistake => return mistake,
@@ -177,7 +181,9 @@ impl<'t> Parser<'t> {
         }
         let id = Id(self.word(1));
         if self.declared.get(id) != 0 {
-            return Err(self.refuse(result, format_args!("`{}` is declared twice", excerpt(result))));
+            return Err(
+                self.refuse(result, format_args!("`{}` is declared twice", excerpt(result)))
+            );
         }
         self.declared.set(id, 1);
         let mut reader = Reader::new(self.words[self.start..].as_flattened());
@@ -188,7 +194,8 @@ impl<'t> Parser<'t> {
                 Names::unknown(ExtInst::SCHEMA, name.as_bytes()).replacen("instruction", "set", 1)
             }
             Ok(Op::TypeFloat { width, floating_point_encoding: Some(encoding), .. })
-                if !encoding.has_unknown() && Number::of(self.definitions.number_type(id)).is_none() =>
+                if !encoding.has_unknown()
+                    && Number::of(self.definitions.number_type(id)).is_none() =>
             {
                 format!("{} is no encoding of {width} bits", encoding.display())
             }
@@ -201,7 +208,8 @@ impl<'t> Parser<'t> {
     #[cold]
     fn surplus(&self, variant: &'static Variant) -> Halt {
         let token = self.tokens.current;
-        let (before, start) = (self.tokens.span(self.tokens.last()).end, self.tokens.span(token).start);
+        let (before, start) =
+            (self.tokens.span(self.tokens.last()).end, self.tokens.span(token).start);
         if self.tokens.has_line_break(before..start) {
             let message = match token {
                 [b'%', ..] => "expected `=` after a result, with a space on each side".into(),

@@ -51,7 +51,11 @@ impl<'t> Parser<'t> {
             // Both `OpConstant`'s type and `OpSwitch`'s selector are the first operand.
             _ if schema.name == "Literal" => {
                 let number_type = self.definitions.number_type(Id(self.word(1)));
-                self.literal(number_type, token, "the result type is no number type declared earlier")
+                self.literal(
+                    number_type,
+                    token,
+                    "the result type is no number type declared earlier",
+                )
             }
             _ => {
                 let number_type = self.definitions.type_of_integer(Id(self.word(1)));
@@ -69,7 +73,11 @@ impl<'t> Parser<'t> {
         if !self.tokens.is_at_operand() {
             return Err(Halt::Missing);
         }
-        if self.tokens.current.starts_with(b"!") { Err(Halt::RawWord) } else { Ok(self.tokens.take()) }
+        if self.tokens.current.starts_with(b"!") {
+            Err(Halt::RawWord)
+        } else {
+            Ok(self.tokens.take())
+        }
     }
 
     #[inline]
@@ -135,7 +143,8 @@ impl<'t> Parser<'t> {
             (Some(number), _) => self.number(number, token),
             (None, 0) => Err(self.refuse(token, undeclared)),
             (None, width) => {
-                let message = format!("this {width}-bit type has no literals; write each word as `!N`");
+                let message =
+                    format!("this {width}-bit type has no literals; write each word as `!N`");
                 Err(self.refuse(token, message))
             }
         }

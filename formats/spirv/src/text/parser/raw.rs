@@ -67,7 +67,9 @@ impl<'t> Parser<'t> {
     fn expect(&mut self, punctuation: &str) -> Step {
         match self.any_token()? {
             token if token == punctuation.as_bytes() => Ok(()),
-            token => Err(self.expected(&format!("`{punctuation}` in `OpUnknown(opcode, count)`"), token)),
+            token => {
+                Err(self.expected(&format!("`{punctuation}` in `OpUnknown(opcode, count)`"), token))
+            }
         }
     }
 
