@@ -21,10 +21,31 @@ pub fn run<T>(bencher: divan::Bencher, race: &str, contender: &str, mut pass: im
     record(race, contender, best);
 }
 
-/// Records a time that a program measured for itself.
+/// Runs the contenders in turn for a few seconds, so that a busy moment falls on all alike.
+pub fn take_turns(race: &str, contenders: &[(&str, &dyn Fn())]) {
+    let began = Instant::now();
+    while began.elapsed().as_secs() < 3 {
+        for (contender, pass) in contenders {
+            let start = Instant::now();
+            pass();
+            record(race, contender, start.elapsed().as_secs_f64());
+        }
+    }
+}
+
+/// `count` of `items`, in runs of eight that start at seeded places.
+pub fn shuffled<T: Clone>(items: &[T], count: usize) -> Vec<T> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let runs = std::iter::repeat_with(|| &items[random.usize(..items.len() - 8)..][..8]);
+    runs.flatten().take(count).cloned().collect()
+}
+
+/// Records a time, such as one that a program measured for itself. The best is kept.
 pub fn record(race: &str, contender: &str, seconds: f64) {
     let mut best = BEST.lock().expect("no benchmark panicked");
-    best.entry(race.to_owned()).or_default().insert(contender.to_owned(), seconds);
+    let kept =
+        best.entry(race.to_owned()).or_default().entry(contender.to_owned()).or_insert(seconds);
+    *kept = kept.min(seconds);
 }
 
 /// The number after `key` in a baseline's report of `key value` lines.
