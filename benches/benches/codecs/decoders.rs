@@ -28,7 +28,7 @@ fn ours(code: &[u8]) {
 fn with_riscv_isa(mut code: &[u8]) {
     let target = "RV64IMAC".parse().expect("it is a target");
     while let Some((op, length)) = riscv_isa::decode_le_bytes(code, &target) {
-        assert!(!matches!(black_box(&op), riscv_isa::Instruction::UNIMP));
+        black_box(&op);
         code = &code[length..];
     }
 }
@@ -54,7 +54,12 @@ fn with_raki(bits: u32) -> raki::Instruction {
 }
 
 pub(crate) fn race() {
-    let all = compiled();
+    let target = "RV64IMAC".parse().expect("it is a target");
+    let mut all = compiled();
+    all.retain(|bytes| {
+        let decoded = riscv_isa::decode_le_bytes(bytes, &target);
+        decoded.is_some_and(|(op, _)| op != riscv_isa::Instruction::UNIMP)
+    });
     // rvdc has only RV32, and riscv-decode has no compressed instructions.
     let is_common = |bytes: &&Vec<u8>| {
         let word = <[u8; 4]>::try_from(&bytes[..]).map(u32::from_le_bytes);
