@@ -1,0 +1,279 @@
+//! The blocks and instructions of one function.
+
+use std::ops::Index;
+
+use crate::{Attachment, BlockId, Flags, InstructionId, MetadataId, Op, TypeId, Value};
+
+/// One instruction. Its [`Body`] has its operands.
+#[derive(Debug, Clone, Copy)]
+pub struct Instruction {
+    /// What it does.
+    pub op: Op,
+    /// What it promises.
+    pub flags: Flags,
+    /// The type of its result, which can be `void`.
+    pub ty: TypeId,
+    first_operand: u32,
+    operand_count: u32,
+    next: Option<InstructionId>,
+}
+
+/// The place in the source that an instruction comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Location {
+    /// From 1, or 0 if it is not known.
+    pub line: u32,
+    /// From 1, or 0 if it is not known.
+    pub column: u16,
+    /// The function or block of the source.
+    pub scope: Option<MetadataId>,
+    /// The call that was inlined to bring it here.
+    pub inlined_at: Option<MetadataId>,
+    /// Whether the compiler made the code up.
+    pub is_implicit: bool,
+    /// The step of the source that it is part of, or 0.
+    pub atom_group: u64,
+    /// How well it stands for that step.
+    pub atom_rank: u8,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Block {
+    first: Option<InstructionId>,
+    last: Option<InstructionId>,
+}
+
+/// The code of a function. A [`Builder`](crate::Builder) makes and changes one.
+///
+/// ```
+/// use opcodec_module::{BlockId, Module, Op, TypeId, Value};
+///
+/// let mut module = Module::new();
+/// let ty = module.types.function(TypeId::I32, &[TypeId::I32]);
+/// let identity = module.add_function("identity", ty);
+/// module.build(identity)?.add(Op::Return, &[Value::Argument(0)])?;
+///
+/// let body = module[identity].body().unwrap();
+/// let ret = body.block(BlockId::ENTRY).next().unwrap();
+/// assert_eq!((body[ret].op, body.operands(ret)), (Op::Return, &[Value::Argument(0)][..]));
+/// # Ok::<(), opcodec_module::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Body {
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) operands: Vec<Value>,
+    blocks: Vec<Block>,
+    /// In the order of the instructions' ids.
+    pub(crate) attachments: Vec<(InstructionId, Attachment)>,
+    pub(crate) notes: Option<Box<Notes>>,
+}
+
+/// What a body has only if it was compiled for people to read or debug.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Notes {
+    /// Each value with its part of `text`, in the order of the values.
+    pub(crate) names: Vec<(Value, u32, u32)>,
+    pub(crate) text: Vec<u8>,
+    pub(crate) locations: Vec<Location>,
+    /// For each instruction, one more than the index of its location, or 0.
+    pub(crate) located: Vec<u32>,
+}
+
+impl Body {
+    /// Its blocks, the entry first.
+    pub fn blocks(&self) -> impl ExactSizeIterator<Item = BlockId> + use<> {
+        (0..self.blocks.len()).map(BlockId::at)
+    }
+
+    /// The instructions of one block, in order.
+    #[inline]
+    pub fn block(&self, block: BlockId) -> impl Iterator<Item = InstructionId> {
+        std::iter::successors(self.blocks[block.index()].first, |&id| self[id].next)
+    }
+
+    /// The instructions of all blocks, in order.
+    #[inline]
+    pub fn instructions(&self) -> impl Iterator<Item = InstructionId> {
+        self.blocks().flat_map(|block| self.block(block))
+    }
+
+    /// The last instruction of a block.
+    pub fn last(&self, block: BlockId) -> Option<InstructionId> {
+        self.blocks[block.index()].last
+    }
+
+    /// The blocks that control can go to from `block`.
+    pub fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        let terminator = self.last(block).filter(|&last| self[last].op.is_terminator());
+        terminator.into_iter().flat_map(|last| self.operands(last)).filter_map(|operand| {
+            if let Value::Block(target) = operand { Some(*target) } else { None }
+        })
+    }
+
+    /// An instruction's operands, in the order that its [`Op`] gives.
+    #[inline]
+    pub fn operands(&self, id: InstructionId) -> &[Value] {
+        let Instruction { first_operand, operand_count, .. } = self[id];
+        &self.operands[first_operand as usize..][..operand_count as usize]
+    }
+
+    /// As [`operands`](Self::operands). [`Module::check`](crate::Module::check) judges a change.
+    pub fn operands_mut(&mut self, id: InstructionId) -> &mut [Value] {
+        let Instruction { first_operand, operand_count, .. } = self[id];
+        &mut self.operands[first_operand as usize..][..operand_count as usize]
+    }
+
+    /// Gives an instruction any number of other operands, as a `phi` needs once its loop is built.
+    pub fn set_operands(&mut self, id: InstructionId, operands: &[Value]) {
+        let first_operand = self.operands.len() as u32;
+        self.operands.extend_from_slice(operands);
+        self[id] = Instruction { first_operand, operand_count: operands.len() as u32, ..self[id] };
+    }
+
+    /// The name of an argument, block or instruction.
+    pub fn name(&self, value: Value) -> Option<&[u8]> {
+        let notes = self.notes.as_ref()?;
+        let (_, start, end) =
+            notes.names[notes.names.binary_search_by_key(&value, |it| it.0).ok()?];
+        Some(&notes.text[start as usize..end as usize])
+    }
+
+    /// Names an argument, block or instruction.
+    pub fn set_name(&mut self, value: Value, name: &[u8]) {
+        let Notes { names, text, .. } = &mut **self.notes.get_or_insert_default();
+        let entry = (value, text.len() as u32, (text.len() + name.len()) as u32);
+        text.extend_from_slice(name);
+        match names.binary_search_by_key(&value, |it| it.0) {
+            Ok(index) => names[index] = entry,
+            Err(index) => names.insert(index, entry),
+        }
+    }
+
+    /// Where an instruction comes from.
+    #[inline]
+    pub fn location(&self, id: InstructionId) -> Option<&Location> {
+        let notes = self.notes.as_ref()?;
+        notes.locations.get(notes.located.get(id.index())?.checked_sub(1)? as usize)
+    }
+
+    /// Says where an instruction comes from.
+    #[inline]
+    pub fn set_location(&mut self, id: InstructionId, location: Location) {
+        let Notes { locations, located, .. } = &mut **self.notes.get_or_insert_default();
+        if locations.last() != Some(&location) {
+            locations.push(location);
+        }
+        if located.len() <= id.index() {
+            located.resize(id.index() + 1, 0);
+        }
+        located[id.index()] = locations.len() as u32;
+    }
+
+    /// The metadata that is attached to an instruction.
+    pub fn attachments(&self, id: InstructionId) -> impl Iterator<Item = Attachment> {
+        let from = &self.attachments[self.attachments.partition_point(|(at, _)| *at < id)..];
+        from.iter().take_while(move |(at, _)| *at == id).map(|(_, attachment)| *attachment)
+    }
+
+    /// Attaches metadata to an instruction.
+    pub fn attach(&mut self, id: InstructionId, attachment: Attachment) {
+        let index = self.attachments.partition_point(|(at, _)| *at <= id);
+        self.attachments.insert(index, (id, attachment));
+    }
+
+    #[inline]
+    pub(crate) fn add_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId::at(self.blocks.len() - 1)
+    }
+
+    /// Makes an instruction, in no block yet, of the operands from `first_operand` on.
+    #[inline]
+    pub(crate) fn create(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        ty: TypeId,
+        first_operand: usize,
+    ) -> InstructionId {
+        let operand_count = (self.operands.len() - first_operand) as u32;
+        let first_operand = first_operand as u32;
+        self.instructions.push(Instruction {
+            op,
+            flags,
+            ty,
+            first_operand,
+            operand_count,
+            next: None,
+        });
+        InstructionId::at(self.instructions.len() - 1)
+    }
+
+    #[inline]
+    pub(crate) fn append(&mut self, block: BlockId, id: InstructionId) {
+        self.insert(block, self.last(block), id);
+    }
+
+    /// Puts an instruction after another, or at the start of the block.
+    #[inline]
+    pub(crate) fn insert(
+        &mut self,
+        block: BlockId,
+        after: Option<InstructionId>,
+        id: InstructionId,
+    ) {
+        let block = &mut self.blocks[block.index()];
+        let link =
+            after.map_or(&mut block.first, |after| &mut self.instructions[after.index()].next);
+        let next = link.replace(id);
+        self.instructions[id.index()].next = next;
+        if next.is_none() {
+            block.last = Some(id);
+        }
+    }
+
+    /// Empties a block, and gives what it held.
+    pub(crate) fn take_block(&mut self, block: BlockId) -> Vec<InstructionId> {
+        let taken = self.block(block).collect();
+        self.blocks[block.index()] = Block::default();
+        taken
+    }
+
+    /// Moves all into a body with no room to spare. This one keeps its memory.
+    pub(crate) fn take_compact(&mut self) -> Self {
+        let notes = self.notes.take_if(|notes| notes.names.is_empty() && notes.located.is_empty());
+        let compact = self.clone();
+        self.notes = self.notes.take().or(notes);
+        self.clear();
+        compact
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.instructions.clear();
+        self.operands.clear();
+        self.blocks.clear();
+        self.attachments.clear();
+        if let Some(notes) = &mut self.notes {
+            notes.names.clear();
+            notes.text.clear();
+            notes.locations.clear();
+            notes.located.clear();
+        }
+    }
+}
+
+impl Index<InstructionId> for Body {
+    type Output = Instruction;
+
+    #[inline]
+    fn index(&self, id: InstructionId) -> &Instruction {
+        &self.instructions[id.index()]
+    }
+}
+
+impl std::ops::IndexMut<InstructionId> for Body {
+    #[inline]
+    fn index_mut(&mut self, id: InstructionId) -> &mut Instruction {
+        &mut self.instructions[id.index()]
+    }
+}

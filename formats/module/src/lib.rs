@@ -1,0 +1,49 @@
+//! Whole modules of LLVM bitcode: read from any release, walked and changed, and written for
+//! LLVM 22 or LLVM 3.0, without LLVM.
+
+#![allow(dead_code)]
+
+mod attributes;
+mod body;
+mod builder;
+mod check;
+mod constants;
+mod dropped;
+mod enums;
+mod error;
+mod flags;
+mod global;
+mod ids;
+mod metadata;
+mod module;
+mod name;
+mod op;
+mod types;
+mod typing;
+mod walk;
+
+pub use opcodec_bitcode::Dialect;
+pub use opcodec_bitcode::records::{
+    Alignment, AsmFlags, AttributeKind, CallingConvention, Sanitizers, Slot,
+};
+
+pub use attributes::{Attribute, Attributes};
+pub use body::{Body, Instruction, Location};
+pub use builder::{Builder, Rewrite};
+pub use constants::{Constant, Constants, Expression, InlineAsm};
+pub use dropped::Dropped;
+pub use enums::{
+    BinaryOpcode, CastOpcode, CodeModel, ComdatKind, DllStorage, Linkage, Ordering, Predicate,
+    RmwOpcode, ThreadLocal, UnnamedAddr, Visibility,
+};
+pub use error::{Error, ErrorKind};
+pub use flags::Flags;
+pub use global::{Comdat, Function, Global, GlobalKind, Variable};
+pub use ids::{
+    AttributesId, BlockId, ConstantId, GlobalId, InstructionId, MetadataId, TypeId, Value,
+};
+pub use metadata::{Attachment, AttachmentKind, Field, Metadata, MetadataItem, Node};
+pub use module::Module;
+pub use name::Name;
+pub use op::{Access, AllocaKind, Call, CallKind, DebugKind, Op, SyncScope};
+pub use types::{FloatKind, Type, Types};
