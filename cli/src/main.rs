@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bitcode;
 mod pdl;
 mod spirv;
 
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 use clap::{Command, FromArgMatches, Subcommand};
 use opcodec::command::{Tool, exit_status};
 
-const TOOL: Tool = Tool(&[&spirv::Spirv, &pdl::Pdl]);
+const TOOL: Tool = Tool(&[&spirv::Spirv, &pdl::Pdl, &bitcode::Bitcode]);
 
 const ABOUT: &str = "Checks, lists, assembles and draws files of instructions. \
                      A file's first bytes tell its format.";

@@ -60,3 +60,15 @@ pub fn libclc_spirv() -> Vec<PathBuf> {
     let folder = path_from_env("OPCODEC_LIBCLC_15");
     ["spirv-mesa3d-.spv", "spirv64-mesa3d-.spv"].map(|name| folder.join(name)).into()
 }
+
+/// The corpus's bitstreams, each with its row of the manifest.
+pub fn bitcode_files() -> Vec<(PathBuf, HashMap<String, String>)> {
+    let rows = manifest("bitcode/corpus/MANIFEST.tsv").into_iter();
+    rows.map(|row| (path("bitcode/corpus").join(&row["path"]), row)).collect()
+}
+
+/// The large bitcode modules: libclc 22, ROCm's OpenCL library and Rust's standard library.
+pub fn large_bitcode() -> Vec<PathBuf> {
+    let folder = path_from_env("OPCODEC_LARGE_BITCODE");
+    ["libclc.bc", "rocm.bc", "libstd.bc"].map(|name| folder.join(name)).into()
+}

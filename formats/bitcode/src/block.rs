@@ -21,6 +21,10 @@ macro_rules! block_kinds {
         }
 
         impl BlockKind {
+            /// Every kind that has a name.
+            #[cfg(feature = "text")]
+            pub(crate) const NAMED: &[Self] = &[$(Self::$name),*];
+
             /// The id in the file.
             pub const fn id(self) -> u32 {
                 match self {

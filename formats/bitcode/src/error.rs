@@ -69,6 +69,11 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "text")]
+    pub(crate) fn cause(&self) -> opcodec::Error {
+        self.0.cause
+    }
+
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

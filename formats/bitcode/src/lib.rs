@@ -5,6 +5,7 @@
 //! | Blocks, abbreviations and untyped records, with any magic | [`bitstream`] |
 //! | The records of LLVM's IR, one derived enum for each block | [`records`] |
 //! | A file as typed records | [`Reader`], [`Writer`] |
+//! | A file as text and back, with the feature `text` | `text` |
 //!
 //! ```
 //! use opcodec_bitcode::records::{ModuleRecord, Record};
@@ -42,6 +43,8 @@ mod error;
 mod patch;
 mod reader;
 pub mod records;
+#[cfg(feature = "text")]
+pub mod text;
 mod writer;
 
 pub use block::BlockKind;

@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
                 Entry::Enter(block) if block.id != BlockKind::StringTable.id() => {
                     cursor.skip_block()?
                 }
-                Entry::Record(record) if let Some(bytes) = record.blob_range() => {
+                Entry::Record(record) if let Some(bytes) = record.string_table_range() => {
                     return Ok(&cursor.stream()[bytes]);
                 }
                 _ => {}
@@ -142,7 +142,7 @@ fn enter(id: u32, entry: &Entry<'_>, context: &mut Context, strict: bool) -> Res
     Ok(())
 }
 
-/// A typed record has no place for an unexpected blob, so only a raw one can keep it.
+/// Only a raw record can keep an unexpected blob, or an operand that LLVM would cut to size.
 #[cold]
 fn keep_raw(
     entry: &Entry<'_>,
@@ -150,8 +150,9 @@ fn keep_raw(
     context: &mut Context,
     strict: bool,
 ) -> Result<(), Error> {
+    let is_too_wide = matches!(cause.kind(), ErrorKind::TooWide { .. });
     match entry {
-        Entry::Record(raw) if cause.kind().is_unknown() && !strict => {
+        Entry::Record(raw) if (cause.kind().is_unknown() || is_too_wide) && !strict => {
             context.pass_untyped(raw.code());
             Ok(())
         }

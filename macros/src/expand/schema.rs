@@ -67,6 +67,7 @@ fn variant(variant: &Variant, fields: TokenStream) -> TokenStream {
         let pieces = pieces.iter().map(|piece| match piece {
             Piece::Text(text) => quote!(Text(#text)),
             Piece::Field(index) => quote!(Field(#index)),
+            Piece::Optional(lead, index) => quote!(Optional(#lead, #index)),
         });
         quote!(.__template(&[#(__rt::schema::Piece::#pieces),*]))
     });

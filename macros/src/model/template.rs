@@ -10,6 +10,7 @@ use crate::types::{inside_option, is_primitive};
 pub(crate) enum Piece {
     Text(String),
     Field(u16),
+    Optional(String, u16),
 }
 
 pub(super) fn lower(input: &Input, variant: &Variant, errors: &mut Errors) -> Option<Vec<Piece>> {
@@ -27,7 +28,7 @@ pub(super) fn lower(input: &Input, variant: &Variant, errors: &mut Errors) -> Op
         text if text.trim().is_empty() && input.derive == Derive::Operand => {
             Err("an operand needs some text; write it here, or remove `text`".to_owned())
         }
-        text => pieces(text, &names).and_then(|pieces| check(pieces, &names)),
+        text => pieces(text, &names, &variant.fields).and_then(|pieces| check(pieces, &names)),
     };
     outcome.map_err(|message| errors.at(template.span, message)).ok()
 }
@@ -39,7 +40,7 @@ fn name_of(field: &Field) -> String {
     }
 }
 
-fn pieces(mut rest: &str, names: &[String]) -> Result<Vec<Piece>, String> {
+fn pieces(mut rest: &str, names: &[String], fields: &[Field]) -> Result<Vec<Piece>, String> {
     let (mut pieces, mut text) = (Vec::new(), String::new());
     while let Some(brace) = rest.find(['{', '}']) {
         text.push_str(&rest[..brace]);
@@ -52,12 +53,22 @@ fn pieces(mut rest: &str, names: &[String]) -> Result<Vec<Piece>, String> {
         let field = rest.strip_prefix('{').and_then(|inside| inside.split_once('}'));
         let (name, after) =
             field.ok_or("a brace has no partner; write `{{` or `}}` for the brace itself")?;
+        let (name, lead) = name.split_once('?').map_or((name, None), |(name, it)| (name, Some(it)));
         let index = names.iter().position(|known| known == name).ok_or_else(|| match names {
             [] => format!("there is no field `{name}`; remove it"),
             _ => format!("there is no field `{name}`; use `{}`", names.join("`, `")),
         })?;
         pieces.extend((!text.is_empty()).then(|| Piece::Text(std::mem::take(&mut text))));
-        pieces.push(Piece::Field(index as u16));
+        pieces.push(match lead {
+            None => Piece::Field(index as u16),
+            Some(_) if inside_option(fields[index].ty).is_none() => {
+                return Err(format!("`?` is for an `Option`, which `{name}` is not; remove it"));
+            }
+            Some(lead) if lead.split_whitespace().count() != 1 => {
+                return Err(format!("one word or sign must follow `?`, as in `{{{name}? as }}`"));
+            }
+            Some(lead) => Piece::Optional(lead.to_owned(), index as u16),
+        });
         rest = after;
     }
     text.push_str(rest);
@@ -69,7 +80,7 @@ fn pieces(mut rest: &str, names: &[String]) -> Result<Vec<Piece>, String> {
 fn check(pieces: Vec<Piece>, names: &[String]) -> Result<Vec<Piece>, String> {
     let mut counts = vec![0; names.len()];
     for piece in &pieces {
-        if let Piece::Field(index) = piece {
+        if let Piece::Field(index) | Piece::Optional(_, index) = piece {
             counts[usize::from(*index)] += 1;
         }
     }

@@ -109,6 +109,8 @@ pub enum Piece {
     Text(&'static str),
     /// The field at this index.
     Field(u16),
+    /// This text and then the `Option` at this index, or neither if that is absent.
+    Optional(&'static str, u16),
 }
 
 /// How the integers of a [`Field`] are printed.

@@ -339,7 +339,10 @@ impl Line<'_, '_> {
         for piece in pieces {
             match *piece {
                 Piece::Text(text) => text.split(' ').try_for_each(|word| self.literal(word))?,
-                Piece::Field(index) => {
+                Piece::Optional(lead, index) if !self.cursor.eat(lead.trim()) => {
+                    parts.get_mut(usize::from(index)).into_iter().for_each(|part| part.number(0));
+                }
+                Piece::Field(index) | Piece::Optional(_, index) => {
                     let field = field_at(variant, index.into());
                     let Some(part) = parts.get_mut(usize::from(index)) else { continue };
                     let start = self.cursor.token_start();

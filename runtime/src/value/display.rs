@@ -189,6 +189,12 @@ impl<O: Output> Printer<'_, O> {
                         walk(self)?;
                         self.end_piece()?;
                     }
+                    Piece::Optional(lead, index) => {
+                        self.start_token(lead)?;
+                        self.level = Level { variant: Some(variant), wanted: Some(index), next: 0 };
+                        walk(self)?;
+                        self.gap = Gap::default();
+                    }
                 }
             }
             (self.gap.before, self.pass) = (self.separator(), pass);

@@ -229,3 +229,22 @@ fn damaged_text_is_refused_or_gives_code_that_lists() {
     }
     assert!((100..2500).contains(&accepted), "{accepted}");
 }
+
+#[test]
+fn a_template_can_leave_out_an_absent_operand() {
+    #[derive(Operand)]
+    #[op(text = "r{register}{shift? lsl }")]
+    struct Shifted {
+        register: u8,
+        #[op(when = register > 7)]
+        shift: Option<u8>,
+    }
+
+    #[derive(Instruction)]
+    #[op(format = Bytes)]
+    struct Add(Shifted, Shifted);
+
+    let (code, text) = ([0, 1, 8, 2, 0, 9, 3, 4], "    Add r1, r8 lsl 2\n    Add r9 lsl 3, r4\n");
+    assert_eq!(Add::disassemble(&code).unwrap(), text);
+    assert_eq!(Add::assemble(text).unwrap(), code);
+}

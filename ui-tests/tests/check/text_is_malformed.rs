@@ -13,6 +13,10 @@ enum Op {
     Open(u8),
     #[op(text = "{0};")]
     Comment(u8),
+    #[op(text = "{0? by }")]
+    Required(u8),
+    #[op(text = "{0?}")]
+    Unmarked(Option<u8>),
 }
 
 fn main() {}

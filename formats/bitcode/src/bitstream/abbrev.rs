@@ -1,7 +1,9 @@
 //! Abbreviations: as they are written, and as steps for packing and unpacking.
 
-use opcodec::{Bits, Error, ErrorKind, Reader, Writer};
+use opcodec::{Bits, Error, ErrorKind, Reader};
 
+use super::DEFINE_ABBREV;
+use super::pack::Sink;
 use crate::error::invalid_value;
 
 /// LLVM's limit for a field, a VBR chunk and an abbreviation id.
@@ -42,11 +44,11 @@ impl AbbrevOp {
         })
     }
 
-    fn write(self, writer: &mut Writer<'_, Bits>) -> Result<(), Error> {
+    fn pack(self, sink: &mut impl Sink) -> Result<(), Error> {
         let (encoding, width) = match self {
             Self::Literal(value) => {
-                writer.write(1, 1)?;
-                return writer.write_vbr(value, 8);
+                sink.put(1, 1)?;
+                return sink.scalar(&Step::vbr(8), value);
             }
             Self::Fixed(width) => (1, Some(width)),
             Self::Vbr(width) => (2, Some(width)),
@@ -54,8 +56,8 @@ impl AbbrevOp {
             Self::Char6 => (4, None),
             Self::Blob => (5, None),
         };
-        writer.write(encoding << 1, 4)?;
-        width.map_or(Ok(()), |width| writer.write_vbr(checked_width(width.into())?.into(), 5))
+        sink.put(encoding << 1, 4)?;
+        width.map_or(Ok(()), |width| sink.scalar(&Step::vbr(5), checked_width(width.into())?.into()))
     }
 }
 
@@ -87,7 +89,7 @@ impl Step {
         Self { literal: 0, payload, more: 0, width, is_char6: false }
     }
 
-    const fn vbr(width: u32) -> Self {
+    pub(super) const fn vbr(width: u32) -> Self {
         Self { more: 1 << (width - 1), width, ..Self::fixed(width - 1) }
     }
 
@@ -168,9 +170,11 @@ impl Abbrev {
         Ok(())
     }
 
-    pub(super) fn write(&self, writer: &mut Writer<'_, Bits>) -> Result<(), Error> {
-        writer.write_vbr(self.ops.len() as u64, 5)?;
-        self.ops.iter().try_for_each(|op| op.write(writer))
+    /// Gives `sink` the definition, from its abbreviation id of `id_width` bits on.
+    pub(super) fn pack(&self, sink: &mut impl Sink, id_width: u32) -> Result<(), Error> {
+        sink.put(DEFINE_ABBREV, id_width)?;
+        sink.scalar(&Step::vbr(5), self.ops.len() as u64)?;
+        self.ops.iter().try_for_each(|op| op.pack(sink))
     }
 
     fn make_plan(&mut self) {

@@ -75,6 +75,14 @@ impl<'a> Cursor<'a> {
         Ok(Self { file, place, record: Unpacked::new(stream) })
     }
 
+    /// Whether a file that starts with these bytes is wrapped, or has a block after its first four.
+    pub fn is_bitstream(start: &[u8]) -> bool {
+        let header = start.get(4..).and_then(<[u8]>::first_chunk);
+        start.starts_with(&super::wrapper::MAGIC.to_le_bytes())
+            || start.starts_with(&crate::MAGIC)
+            || header.is_some_and(|header: &[u8; 4]| starts_block(header))
+    }
+
     /// The first four bytes of the stream.
     pub fn magic(&self) -> [u8; 4] {
         std::array::from_fn(|index| self.place.stream[index])

@@ -136,9 +136,9 @@ impl<'r> Record<'r> {
         bytemuck::cast_slice(bytes).get(..length as usize)
     }
 
-    /// The bytes of the stream that are the blob.
-    pub(crate) fn blob_range(&self) -> Option<std::ops::Range<usize>> {
-        let length = self.blob()?.len();
+    /// The bytes of the stream that are the blob, if this has the form of a string table's record.
+    pub(crate) fn string_table_range(&self) -> Option<std::ops::Range<usize>> {
+        let length = self.blob().filter(|_| self.words[..self.operands_end] == [1])?.len();
         let start = (self.source.place.position / 8) as usize - length.next_multiple_of(4);
         Some(start..start + length)
     }

@@ -43,6 +43,8 @@ mod cursor;
 mod entry;
 mod pack;
 mod scopes;
+#[cfg(feature = "text")]
+mod stored;
 mod totals;
 mod typed;
 mod unpack;
@@ -53,6 +55,8 @@ pub use abbrev::{Abbrev, AbbrevOp};
 pub use cursor::Cursor;
 pub use entry::{Block, Definition, Entry, Record};
 pub(crate) use pack::Values;
+#[cfg(feature = "text")]
+pub(crate) use stored::StoredBits;
 pub use totals::Totals;
 pub use typed::{Abbrevs, RecordFormat, Words};
 pub use wrapper::Wrapper;

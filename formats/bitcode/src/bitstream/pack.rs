@@ -2,6 +2,7 @@
 
 use opcodec::{Bits, Error, ErrorKind, Writer};
 
+use super::ENTER_SUBBLOCK;
 use super::abbrev::{CHAR6, Ending, MALFORMED, Plan, Step};
 use crate::error::{invalid, invalid_value};
 
@@ -13,13 +14,30 @@ pub(crate) struct Values<'v> {
     pub(crate) blob: Option<&'v [u8]>,
 }
 
-/// Takes a record's bits. One kind writes them, and one only counts.
-pub(super) trait Sink {
+/// Takes an entry's bits. One kind writes them, one counts, and one compares.
+pub(super) trait Sink: Sized {
     /// Takes up to 32 bits.
     fn put(&mut self, value: u64, width: u32) -> Result<(), Error>;
 
     /// Takes bytes, with padding to 32 bits on both sides.
     fn blob(&mut self, bytes: &[u8]) -> Result<(), Error>;
+
+    fn align(&mut self) -> Result<(), Error> {
+        self.blob(&[])
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, step: &Step, value: u64) -> Result<(), Error> {
+        put_chunks(self, step, value)
+    }
+}
+
+/// Gives `sink` a block's header, up to its length.
+pub(super) fn pack_header(sink: &mut impl Sink, id_width: u32, block: u32, width: u32) -> Result<(), Error> {
+    sink.put(ENTER_SUBBLOCK, id_width)?;
+    sink.scalar(&Step::vbr(8), block.into())?;
+    sink.scalar(&Step::vbr(4), width.into())?;
+    sink.align()
 }
 
 /// Gathers short fields in a register, so that few writes reach memory.
@@ -89,7 +107,7 @@ const CHAR6_INDEX: [u8; 256] = {
 };
 
 #[inline(always)]
-fn scalar(sink: &mut impl Sink, step: &Step, value: u64) -> Result<(), Error> {
+pub(super) fn put_chunks(sink: &mut impl Sink, step: &Step, value: u64) -> Result<(), Error> {
     let payload = u64::from(step.payload);
     let mut rest = value ^ step.literal;
     if step.is_char6 {
@@ -120,9 +138,9 @@ fn misfit(step: &Step, value: u64) -> Error {
 
 #[inline(always)]
 fn array(sink: &mut impl Sink, element: &Step, values: &[u64]) -> Result<(), Error> {
-    scalar(sink, &Step::VBR6, values.len() as u64)?;
+    sink.scalar(&Step::VBR6, values.len() as u64)?;
     for &value in values {
-        scalar(sink, element, value)?;
+        sink.scalar(element, value)?;
     }
     Ok(())
 }
@@ -138,22 +156,22 @@ pub(super) fn pack(
         if record.blob.is_some() {
             return Err(invalid("a blob needs an abbreviation that has one and fits the record"));
         }
-        scalar(sink, &Step::VBR6, record.code)?;
+        sink.scalar(&Step::VBR6, record.code)?;
         return array(sink, &Step::VBR6, record.operands);
     };
     let Some((code, steps)) = plan.scalars.split_first() else { return Err(invalid(MALFORMED)) };
-    scalar(sink, code, record.code)?;
+    sink.scalar(code, record.code)?;
     let (expected, found) = (steps.len() as u64, record.operands.len() as u64);
     let wrong_length = || Error::from(ErrorKind::WrongLength { expected, found });
     let (scalars, rest) = record.operands.split_at_checked(steps.len()).ok_or_else(wrong_length)?;
     for (step, &value) in steps.iter().zip(scalars) {
-        scalar(sink, step, value)?;
+        sink.scalar(step, value)?;
     }
     match (&plan.ending, record.blob) {
         (Ending::Nothing, None) if rest.is_empty() => Ok(()),
         (Ending::Array(element), None) => array(sink, element, rest),
         (Ending::Blob, Some(blob)) if rest.is_empty() => {
-            scalar(sink, &Step::VBR6, blob.len() as u64)?;
+            sink.scalar(&Step::VBR6, blob.len() as u64)?;
             sink.blob(blob)
         }
         (Ending::Malformed, _) => Err(invalid(MALFORMED)),

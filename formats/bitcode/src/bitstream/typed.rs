@@ -88,12 +88,29 @@ impl<'r> Record<'r> {
     where
         R: Instruction<'r, Format = RecordFormat>,
     {
-        let found = self.words.len() > self.operands_end;
-        if found || const { blob_codes(R::SCHEMA) } >> (self.code() % 64) & 1 != 0 {
-            check_blob(R::SCHEMA, cx.version(), self.code(), found)?;
-        }
+        let (found, blob_codes) = (self.words.len() > self.operands_end, const { blob_codes(R::SCHEMA) });
         let reader = Reader::new(bytemuck::cast_slice(self.words));
-        R::decode_from(&mut if strict { reader.strict() } else { reader }, cx)
+        let mut reader = if strict { reader.strict() } else { reader };
+        if found || blob_codes >> (self.code() % 64) & 1 != 0 {
+            check_blob(R::SCHEMA, cx.version(), self.code(), found)?;
+            if found && blob_codes != 0 {
+                return self.decode_with_blob(reader, cx);
+            }
+        }
+        R::decode_from(&mut reader, cx)
+    }
+
+    /// With an operand too many, a field could take that for the blob's length.
+    #[inline(never)]
+    fn decode_with_blob<R>(&self, mut reader: Reader<'r, Words>, cx: &mut R::Context) -> Result<R, opcodec::Error>
+    where
+        R: Instruction<'r, Format = RecordFormat>,
+    {
+        let record = R::decode_from(&mut reader, cx)?;
+        if self.blob().map(<[u8]>::len) != Some(LastBytes::of(&record)) {
+            return Err(invalid("the record has the wrong number of operands before its blob"));
+        }
+        Ok(record)
     }
 }
 
@@ -120,13 +137,12 @@ impl Encoded {
             self.words.resize(self.length, 0);
         }
         if has_blob(record.variant()) {
-            let mut last = LastBytes(0);
-            let Ok(()) = record.visit(&mut last);
-            let count = self.length.checked_sub(last.0.div_ceil(8) + 1).filter(|&at| at > 0);
-            if count.is_none_or(|at| self.words[at] != last.0 as u64) {
+            let last = LastBytes::of(record);
+            let count = self.length.checked_sub(last.div_ceil(8) + 1).filter(|&at| at > 0);
+            if count.is_none_or(|at| self.words[at] != last as u64) {
                 return Err(invalid("the field that is a blob needs `#[op(count = u64)]`"));
             }
-            self.blob_length = Some(last.0);
+            self.blob_length = Some(last);
         }
         Ok(())
     }
@@ -143,6 +159,14 @@ impl Encoded {
 
 /// Finds the length of a value's last string.
 struct LastBytes(usize);
+
+impl LastBytes {
+    fn of(record: &impl opcodec::Value) -> usize {
+        let mut last = Self(0);
+        let Ok(()) = record.visit(&mut last);
+        last.0
+    }
+}
 
 impl OperandVisitor for LastBytes {
     type Error = std::convert::Infallible;

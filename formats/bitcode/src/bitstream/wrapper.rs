@@ -6,7 +6,7 @@ use opcodec::Error;
 
 use crate::error::{invalid, invalid_value};
 
-const MAGIC: u32 = 0x0b17_c0de;
+pub(super) const MAGIC: u32 = 0x0b17_c0de;
 /// The magic, a version, and the stream's offset and size.
 const COMMON_BYTES: usize = 16;
 const DARWIN_BYTES: usize = 20;
@@ -49,6 +49,13 @@ impl Wrapper {
         let common = [MAGIC, 0, (COMMON_BYTES + size_of_val(own)) as u32, 0];
         let header = common.iter().chain(own).flat_map(|word| word.to_le_bytes()).collect();
         Self { header, trailer: Vec::new() }
+    }
+
+    /// The wrapper with these bytes before and after the stream, if `header` is one.
+    pub fn from_parts(header: Vec<u8>, trailer: Vec<u8>) -> Option<Self> {
+        let offset = word(&header, OFFSET_WORD)? as usize;
+        let is_header = word(&header, 0)? == MAGIC && offset == header.len() && offset >= COMMON_BYTES;
+        is_header.then_some(Self { header, trailer })
     }
 
     /// The CPU type, if this is Darwin's wrapper.

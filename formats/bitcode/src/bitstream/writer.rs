@@ -3,11 +3,9 @@
 use opcodec::{Bits, Buffer, ErrorKind, Reader};
 
 use super::entry::{Entry, Record, Source};
-use super::pack::{Counter, Packer, Sink, Values, is_hollow, pack};
+use super::pack::{Counter, Packer, Sink, Values, is_hollow, pack, pack_header};
 use super::scopes::Scopes;
-use super::{
-    Abbrev, BLOCKINFO, DEFINE_ABBREV, END_BLOCK, ENTER_SUBBLOCK, SET_BLOCK_ID, UNABBREVIATED,
-};
+use super::{Abbrev, BLOCKINFO, END_BLOCK, SET_BLOCK_ID, UNABBREVIATED};
 use crate::Error;
 use crate::error::invalid;
 
@@ -42,8 +40,8 @@ pub enum Choice {
 /// ```
 #[derive(Debug, Clone)]
 pub struct Writer {
-    buffer: Buffer<Bits>,
-    scopes: Scopes,
+    pub(super) buffer: Buffer<Bits>,
+    pub(super) scopes: Scopes,
     /// Room to encode one typed record.
     pub(super) scratch: Vec<u64>,
 }
@@ -83,7 +81,7 @@ impl Writer {
     ///
     /// If none is open, or it has 2^32 words or more.
     pub fn end(&mut self) -> Result<(), Error> {
-        self.end_as(None).map_err(|cause| self.error(cause))
+        self.end_as(None, None).map_err(|cause| self.error(cause))
     }
 
     /// Defines an abbreviation, and gives its id. In BLOCKINFO it is for the block last named.
@@ -127,13 +125,16 @@ impl Writer {
     ///
     /// As the method that writes that sort of entry.
     pub fn copy(&mut self, entry: &Entry<'_>) -> Result<(), Error> {
-        let source = Some(entry.source());
+        let (source, theirs) = (entry.source(), &entry.source().place.scopes);
         let done = match entry {
-            Entry::Enter(block) => self.enter_as(block.id, block.abbrev_width, source),
-            Entry::End(block) => {
-                self.end_as(Some((block.source, block.words_so_far(), block.stated_words)))
+            Entry::Enter(block) => {
+                let bits = self.reusable(source, theirs.outer_width(), true);
+                self.enter_as(block.id, block.abbrev_width, bits)
             }
-            Entry::Define(definition) => self.define_as(definition.abbrev, source).map(drop),
+            Entry::End(block) => self.end_as(Some((block.words_so_far(), block.stated_words)), source.reader().ok()),
+            Entry::Define(definition) => {
+                self.define_as(definition.abbrev, self.reusable(source, theirs.width(), false)).map(drop)
+            }
             Entry::Record(record) => return self.write_like(record.values(), record),
         };
         done.map_err(|cause| self.error(cause))
@@ -176,33 +177,34 @@ impl Writer {
         let is_padded = end - self.bit_position() != source.place.position - source.start;
         let keeps_bits = (is_padded || record.blob.is_some())
             && record == original.values()
-            && self.scopes.abbrev(id).ok() == theirs.abbrev(id).ok()
-            && self.can_splice(source, theirs.width(), record.blob.is_some());
-        if !keeps_bits {
-            return self.write_with(id, record);
+            && self.scopes.abbrev(id).ok() == theirs.abbrev(id).ok();
+        let bits = keeps_bits.then(|| self.reusable(source, theirs.width(), record.blob.is_some()));
+        match bits.flatten() {
+            Some(bits) => self.write_as(record, bits),
+            None => self.write_with(id, record),
         }
-        let done = self.note(record).and_then(|()| splice(&mut self.buffer, source));
+    }
+
+    /// The bits of an entry whose id takes `width` of them, if they mean the same here.
+    fn reusable<'r>(&self, source: Source<'r>, width: u32, is_aligned: bool) -> Option<Reader<'r, Bits>> {
+        let fits = width == self.scopes.width()
+            && (!is_aligned || source.start % 32 == self.bit_position() % 32);
+        source.reader().ok().filter(|_| fits)
+    }
+
+    /// Writes `bits`, which must mean `record`. The three methods below take bits in the same way.
+    pub(super) fn write_as(&mut self, record: Values<'_>, bits: Reader<'_, Bits>) -> Result<(), Error> {
+        let done = self.note(record).and_then(|()| splice(&mut self.buffer, bits));
         done.map_err(|cause| self.error(cause))
     }
 
-    /// Whether bits that start with an id of `width` bits mean the same here.
-    fn can_splice(&self, source: Source<'_>, width: u32, is_aligned: bool) -> bool {
-        width == self.scopes.width()
-            && (!is_aligned || source.start % 32 == self.bit_position() % 32)
-    }
-
-    fn enter_as(&mut self, id: u32, width: u32, source: Option<Source<'_>>) -> Attempt {
+    pub(super) fn enter_as(&mut self, id: u32, width: u32, bits: Option<Reader<'_, Bits>>) -> Attempt {
         self.scopes.can_enter(width.into())?;
         let outer_width = self.scopes.width();
-        let fits =
-            |source: &Source<'_>| self.can_splice(*source, source.place.scopes.outer_width(), true);
-        match source.filter(fits) {
-            Some(source) => splice(&mut self.buffer, source)?,
+        match bits {
+            Some(bits) => splice(&mut self.buffer, bits)?,
             None => self.buffer.append(|writer| {
-                writer.write(ENTER_SUBBLOCK, outer_width)?;
-                writer.write_vbr(id.into(), 8)?;
-                writer.write_vbr(width.into(), 4)?;
-                writer.align(32);
+                pack_header(&mut Packer::new(writer), outer_width, id, width)?;
                 writer.write(0, 32)
             })?,
         }
@@ -210,40 +212,35 @@ impl Writer {
         Ok(())
     }
 
-    /// `original` has the end's bits, the block's true length and its stated length.
-    fn end_as(&mut self, original: Option<(Source<'_>, u64, u32)>) -> Attempt {
+    /// `lengths` has a true length, and what to state if the block still has that length.
+    pub(super) fn end_as(&mut self, lengths: Option<(u64, u32)>, bits: Option<Reader<'_, Bits>>) -> Attempt {
         self.require_block()?;
         let (start, body, width) =
             (self.bit_position(), self.scopes.current.body, self.scopes.width());
-        let end = (start + u64::from(width)).next_multiple_of(32);
-        let (mut words, mut bits) = ((end - body) / 32, 0);
-        if let Some((source, true_words, stated_words)) = original {
-            let mut theirs = source.reader()?;
-            if theirs.remaining() == end - start {
-                bits = theirs.read((end - start) as u32)? >> width << width;
-            }
-            words = if words == true_words { stated_words.into() } else { words };
-        }
+        let size = (start + u64::from(width)).next_multiple_of(32) - start;
+        let words = (start + size - body) / 32;
+        let stated = lengths.filter(|lengths| lengths.0 == words).map_or(words, |it| it.1.into());
+        let bits = bits.filter(|bits| bits.remaining() == size);
+        let padding = bits.map_or(Ok(0), |mut bits| bits.read(size as u32))? >> width << width;
         self.buffer.append(|writer| {
-            writer.patch(body - 32, words, 32)?;
-            writer.write(END_BLOCK | bits, (end - start) as u32)
+            writer.patch(body - 32, stated, 32)?;
+            writer.write(END_BLOCK | padding, size as u32)
         })?;
         self.scopes.leave();
         Ok(())
     }
 
-    fn define_as(&mut self, abbrev: &Abbrev, source: Option<Source<'_>>) -> Attempt<u32> {
+    pub(super) fn define_as(&mut self, abbrev: &Abbrev, bits: Option<Reader<'_, Bits>>) -> Attempt<u32> {
         self.require_block()?;
-        let source =
-            source.filter(|source| self.can_splice(*source, source.place.scopes.width(), false));
         let (width, buffer) = (self.scopes.width(), &mut self.buffer);
         self.scopes.define(|slot| {
             slot.clone_from(abbrev);
-            match source {
-                Some(source) => splice(buffer, source),
+            match bits {
+                Some(bits) => splice(buffer, bits),
                 None => buffer.append(|writer| {
-                    writer.write(DEFINE_ABBREV, width)?;
-                    abbrev.write(writer)
+                    let mut packer = Packer::new(writer);
+                    abbrev.pack(&mut packer, width)?;
+                    packer.flush()
                 }),
             }
         })
@@ -307,21 +304,21 @@ impl Writer {
 }
 
 impl<'r> Source<'r> {
-    fn reader(self) -> Attempt<Reader<'r, Bits>> {
+    pub(super) fn reader(self) -> Attempt<Reader<'r, Bits>> {
         let mut reader = Reader::new(self.place.stream).split(self.place.position)?;
         reader.skip(self.start).map(|()| reader)
     }
 }
 
 impl<'r> Record<'r> {
-    fn values(&self) -> Values<'r> {
+    pub(super) fn values(&self) -> Values<'r> {
         Values { code: self.code(), operands: self.operands(), blob: self.blob() }
     }
 }
 
-fn splice(buffer: &mut Buffer<Bits>, source: Source<'_>) -> Attempt {
+pub(super) fn splice(buffer: &mut Buffer<Bits>, bits: Reader<'_, Bits>) -> Attempt {
     buffer.append(|writer| {
-        let mut reader = source.reader()?;
+        let mut reader = bits;
         while !reader.is_empty() {
             let width = reader.remaining().min(56) as u32;
             writer.write(reader.read(width)?, width)?;

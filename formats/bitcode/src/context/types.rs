@@ -83,6 +83,12 @@ impl Types {
         self.get(id).map_or(&[], |ty| &self.members[ty.first_member..][..ty.member_count as usize])
     }
 
+    /// The id that the next type takes.
+    #[inline]
+    pub fn next_id(&self) -> TypeId {
+        TypeId(self.all.len() as u32)
+    }
+
     #[inline]
     pub(super) fn get(&self, id: TypeId) -> Option<&Type> {
         self.all.get(id.0 as usize)
@@ -153,7 +159,7 @@ impl Types {
     }
 
     fn add_with(&mut self, shape: TypeShape, members: List<'_, TypeId>) -> TypeId {
-        let id = TypeId(self.all.len() as u32);
+        let id = self.next_id();
         let (first_member, member_count) = (self.members.len(), members.len() as u32);
         self.members.extend(members);
         self.all.push(Type { shape, first_member, member_count, special: None, compared: None });

@@ -34,7 +34,7 @@ pub(super) fn modules(stream: &[u8]) -> Result<Vec<Module<'_>>, Error> {
             Entry::Record(record)
                 if depth == 1 && record.block_id() == BlockKind::StringTable.id() =>
             {
-                if let Some(bytes) = record.blob_range() {
+                if let Some(bytes) = record.string_table_range() {
                     let waiting = &mut modules[with_strings..];
                     waiting.iter_mut().for_each(|module| module.strings = &stream[bytes.clone()]);
                     with_strings = modules.len();
@@ -63,4 +63,18 @@ pub(super) fn flags(old: &[Module<'_>], new: &[Module<'_>]) -> Vec<bool> {
 /// Whether the two lists hold the same modules in the same order.
 pub(super) fn are_alike(old: &[Module<'_>], new: &[Module<'_>]) -> bool {
     old.iter().map(|module| module.bytes).eq(new.iter().map(|module| module.bytes))
+}
+
+#[cfg(feature = "text")]
+pub(super) fn digests(modules: &[Module<'_>]) -> Vec<u64> {
+    let digest = |bytes| {
+        let sha1 = sha1_smol::Sha1::from(bytes).digest().bytes();
+        u64::from_be_bytes(sha1.as_chunks().0[0])
+    };
+    let sharing = modules.chunk_by(|left, right| std::ptr::eq(left.strings, right.strings));
+    let of_group = sharing.flat_map(|group| {
+        let strings = digest(group[0].strings);
+        group.iter().map(move |module| digest(module.bytes) ^ strings)
+    });
+    of_group.collect()
 }

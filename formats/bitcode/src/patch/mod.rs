@@ -17,7 +17,7 @@ const MOST_PASSES: usize = 16;
 
 /// Patches the modules of `stream` that `original` does not have.
 pub(crate) fn after_edit(original: &[u8], stream: Vec<u8>) -> Result<Vec<u8>, Error> {
-    if stream == original || !stream.starts_with(&MAGIC) || stream.len() == MAGIC.len() {
+    if stream == original || !has_modules(&stream) {
         return Ok(stream);
     }
     let (old, new) = (edited::modules(original)?, edited::modules(&stream)?);
@@ -25,17 +25,45 @@ pub(crate) fn after_edit(original: &[u8], stream: Vec<u8>) -> Result<Vec<u8>, Er
     if !flags.contains(&true) && edited::are_alike(&old, &new) {
         return Ok(stream);
     }
-    let jobs = new.iter().zip(flags).map(|(module, is_edited)| is_edited.then_some(module.strings));
+    patch(&stream, &new, flags)
+}
+
+/// For each module its string table, and a number that changes with either.
+#[cfg(feature = "text")]
+pub(crate) fn tables_and_digests(stream: &[u8]) -> Result<(Vec<&[u8]>, Vec<u64>), Error> {
+    let modules = if has_modules(stream) { edited::modules(stream)? } else { Vec::new() };
+    Ok((modules.iter().map(|module| module.strings).collect(), edited::digests(&modules)))
+}
+
+/// Patches the modules of `stream` whose digests are not among `unedited`.
+#[cfg(feature = "text")]
+pub(crate) fn after_listing(unedited: &[u64], stream: Vec<u8>) -> Result<Vec<u8>, Error> {
+    let modules = if has_modules(&stream) { edited::modules(&stream)? } else { Vec::new() };
+    let digests = edited::digests(&modules);
+    if digests == unedited || !has_modules(&stream) {
+        return Ok(stream);
+    }
+    let unedited: std::collections::HashSet<_> = unedited.iter().collect();
+    patch(&stream, &modules, digests.iter().map(|digest| !unedited.contains(digest)).collect())
+}
+
+fn has_modules(stream: &[u8]) -> bool {
+    stream.starts_with(&MAGIC) && stream.len() > MAGIC.len()
+}
+
+/// Patches each module whose flag is set, and drops the symtab blob.
+fn patch(stream: &[u8], modules: &[edited::Module<'_>], flags: Vec<bool>) -> Result<Vec<u8>, Error> {
+    let jobs = modules.iter().zip(flags).map(|(module, is_edited)| is_edited.then_some(module.strings));
     let jobs: Vec<_> = jobs.collect();
     let mut positions = vec![Positions::default(); jobs.len()];
     for _ in 0..MOST_PASSES {
-        let (patched, found) = pass(&stream, &jobs, &positions)?;
+        let (patched, found) = pass(stream, &jobs, &positions)?;
         if found == positions {
             return Ok(patched);
         }
         positions = found;
     }
-    Err(Cursor::new(&stream)?.error(invalid("the offsets do not settle; give them fixed widths")))
+    Err(Cursor::new(stream)?.error(invalid("the offsets do not settle; give them fixed widths")))
 }
 
 /// `jobs` has the string table of each module that is to be patched.

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use opcodec::schema::Variant;
+use opcodec::schema::{Schema, Variant};
+#[cfg(feature = "text")]
+use opcodec::text;
 use opcodec::{Instruction, OperandVisitor, Value};
 
 use super::*;
@@ -43,6 +45,9 @@ macro_rules! records {
         })*
 
         impl<'a> Record<'a> {
+            /// The schema of each block's enum.
+            pub const SCHEMAS: &'static [&'static Schema] = &[$($set::SCHEMA),*];
+
             /// Its entry in the schema of its enum. A raw record has none.
             pub fn variant(&self) -> Option<&'static Variant> {
                 match self {
@@ -92,6 +97,34 @@ macro_rules! records {
                         write(writer, Values { code, operands, blob }).map(|()| cx.pass_untyped(code))
                     }
                     _ => Err(writer.error(invalid("the record belongs in another block"))),
+                }
+            }
+        }
+
+        #[cfg(feature = "text")]
+        impl<'a> Record<'a> {
+            /// Appends the text of a typed record.
+            #[inline]
+            pub(crate) fn print(&self, dialect: &mut impl text::Dialect, out: &mut String) {
+                let printer = text::Printer { field_names: true };
+                match self {
+                    $(Self::$variant(record) => printer.print(record, dialect, out),)*
+                    Self::Raw(_) => {}
+                }
+            }
+
+            /// Reads a typed record of `block`.
+            pub(crate) fn parse(
+                block: Option<BlockKind>,
+                parser: &'a mut text::Parser,
+                cursor: &mut text::Cursor<'_>,
+                dialect: &mut impl text::Dialect,
+            ) -> Result<Self, text::Mistake> {
+                use BlockKind::*;
+                match block {
+                    $(Some($blocks) => parser.parse::<$set<'_>>(cursor, dialect).map(Self::$variant),)*
+                    Some(_) => Err(cursor.expected("`raw`, `abbrev`, `block` or `}`")),
+                    None => Err(cursor.expected("`block`")),
                 }
             }
         }

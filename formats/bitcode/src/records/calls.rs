@@ -33,7 +33,7 @@ pub struct InvokeFlags {
 
 /// What a call passes.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Operand)]
-#[op(stream = Words, context = Signature)]
+#[op(stream = Words, context = Signature, text = "{fixed}{variadic? ... }{tail? tail }")]
 pub struct Arguments<'a> {
     /// One for each parameter of the function's type.
     #[op(whole, with = OnePerParameter)]
@@ -50,8 +50,11 @@ pub struct Arguments<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(stream = Words, context = Signature, with = OnePerParameter)]
 pub enum Argument {
+    #[op(text = "{0}")]
     Value(ValueId),
+    #[op(text = "{0}")]
     Metadata(MetadataId),
+    #[op(text = "{0}")]
     Label(BlockId),
 }
 

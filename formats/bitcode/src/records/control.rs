@@ -47,6 +47,7 @@ impl CaseLayout {
 
 /// Where a `switch` goes for one constant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+#[op(text = "{value} to {target}")]
 pub struct Case {
     pub value: ValueId,
     #[op(target)]
@@ -102,7 +103,7 @@ impl<C> Codec<'_, Option<u16>, Words, C> for RangeMark {
 
 /// The value that a `phi` has when control comes from a block.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(stream = Words, context = Numbering)]
+#[op(stream = Words, context = Numbering, text = "{value} from {block}")]
 pub struct Incoming {
     #[op(with = SignedRelative)]
     pub value: ValueId,

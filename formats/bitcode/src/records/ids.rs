@@ -1,8 +1,6 @@
 //! Ids, and the ways that instructions store them.
 
-use std::fmt;
-
-use opcodec::{Codec, ElementContext, Error, ErrorKind, Integer, Operand, Reader, Value, Writer};
+use opcodec::{Codec, ElementContext, Error, ErrorKind, Integer, Operand, Reader, Writer};
 
 use crate::Context;
 use crate::bitstream::Words;
@@ -37,11 +35,13 @@ pub struct MetadataId(pub u32);
 /// assert_eq!(Nullable::<u32>::Null.id(), None);
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(stream = Words, with = PlusOne, own_display)]
+#[op(stream = Words, with = PlusOne)]
 pub enum Nullable<T: Integer> {
     /// Nothing.
+    #[op(text = "null")]
     Null,
     /// The id, which counts from 0.
+    #[op(text = "{0}")]
     Id(T),
 }
 
@@ -50,15 +50,6 @@ impl<T: Integer> Nullable<T> {
     #[inline]
     pub fn id(self) -> Option<T> {
         if let Self::Id(id) = self { Some(id) } else { None }
-    }
-}
-
-impl<T: Integer + Value> fmt::Display for Nullable<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Null => f.write_str("null"),
-            Self::Id(id) => id.display().fmt(f),
-        }
     }
 }
 
@@ -163,7 +154,7 @@ impl<C: AsRef<Numbering>> Codec<'_, ValueId, Words, C> for Relative {
 ///
 /// [`Context::type_of_operand`] gives the type in either case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(stream = Words, context = Numbering)]
+#[op(stream = Words, context = Numbering, text = "{id}{ty? as }")]
 pub struct TypedValue {
     /// The value.
     #[op(with = Relative)]
@@ -218,6 +209,7 @@ impl Codec<'_, TypedValue, Words, Context> for VectorIndex {
 
 /// A type and an absolute value id, as constants and metadata store them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+#[op(text = "{value} as {ty}")]
 pub struct TypeAndValue {
     /// The value's type.
     pub ty: TypeId,
@@ -233,10 +225,13 @@ pub struct TypeAndValue {
 /// assert_eq!(StrtabRef { offset: 4, size: 4 }.get(b"putsmain"), Some(&b"main"[..]));
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+#[op(text = "{size} at {offset}")]
 pub struct StrtabRef {
     /// Its first byte.
+    #[op(name = "name_offset")]
     pub offset: u32,
     /// Its length in bytes.
+    #[op(name = "name_size")]
     pub size: u32,
 }
 

@@ -5,6 +5,17 @@ use opcodec::{Bits, Error, ErrorKind, Reader};
 use super::MetadataRecord;
 
 impl<'a> MetadataRecord<'a> {
+    /// The number of metadata ids that the record takes. As in LLVM, an unknown one takes none.
+    pub fn defined_ids(&self) -> u32 {
+        match self {
+            Self::Strings { count, .. } => *count,
+            Self::Name { .. } | Self::NamedNode { .. } | Self::Kind { .. } => 0,
+            Self::GlobalAttachment { .. } | Self::IndexOffset { .. } | Self::Index { .. } => 0,
+            Self::Unknown { .. } => 0,
+            _ => 1,
+        }
+    }
+
     /// Each string of a `Strings` record. Any other record has none.
     ///
     /// If the blob does not hold a string, that is an error and the last item.

@@ -1,8 +1,8 @@
 //! Strings that take one operand for each character.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
-use opcodec::{Bytes, Codec, Error, ErrorKind, List, Operand, Reader, Str, Writer};
+use opcodec::{Bytes, Codec, Error, ErrorKind, List, Operand, Reader, Writer};
 
 use crate::bitstream::Words;
 use crate::error::invalid;
@@ -16,12 +16,11 @@ use crate::error::invalid;
 ///
 /// let text = Text::from("größe\n");
 /// assert_eq!(text.to_vec(), "größe\n".as_bytes());
-/// assert_eq!(text.to_string(), r#""größe\n""#);
-/// assert_eq!(Text(opcodec::List::new(&[97, 0xffff_ffc3])).to_string(), r#""a\x{ffffffc3}""#);
+/// assert_eq!(text.to_string(), r#""gr\xc3\xb6\xc3\x9fe\n""#);
+/// assert_eq!(Text(opcodec::List::new(&[97, 0xffff_ffc3])).to_string(), r#""a\{4294967235}""#);
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default, Operand)]
-#[op(own_display)]
-pub struct Text<'a>(pub List<'a, u64>);
+pub struct Text<'a>(#[op(quoted)] pub List<'a, u64>);
 
 #[derive(Operand)]
 struct Widened<'a>(#[op(rest, with = u8)] List<'a, u64>);
@@ -57,24 +56,6 @@ impl<'a> From<&'a str> for Text<'a> {
 impl PartialEq<&str> for Text<'_> {
     fn eq(&self, other: &&str) -> bool {
         self.bytes().eq(other.bytes())
-    }
-}
-
-/// In quotes, with the escapes of [`Str`], and `\x{..}` for an operand that is wider than a byte.
-impl fmt::Display for Text<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let operands: Vec<u64> = self.0.iter().collect();
-        f.write_char('"')?;
-        for run in operands.chunk_by(|left, right| left | right <= 0xff) {
-            if let [wide @ 0x100..=u64::MAX] = run {
-                write!(f, "\\x{{{wide:x}}}")?;
-            } else {
-                let bytes: Vec<u8> = run.iter().map(|&operand| operand as u8).collect();
-                let quoted = format!("{:?}", Str::new(&bytes));
-                f.write_str(&quoted[1..quoted.len() - 1])?;
-            }
-        }
-        f.write_char('"')
     }
 }
 

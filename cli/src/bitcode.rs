@@ -1,0 +1,99 @@
+//! The subcommands on LLVM bitcode, and on other bitstreams.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use anyhow::Result;
+use clap::ArgMatches;
+use opcodec::command::{FileFormat, Listing, Stats, counted};
+use opcodec::schema::Schema;
+use opcodec_bitcode::bitstream::{Cursor, Entry, Totals};
+use opcodec_bitcode::records::Record;
+use opcodec_bitcode::{BlockKind, Reader, Writer, text};
+use serde_json::json;
+
+pub(crate) struct Bitcode;
+
+impl FileFormat for Bitcode {
+    fn name(&self) -> &'static str {
+        "bitcode"
+    }
+
+    fn title(&self) -> &'static str {
+        "LLVM bitcode"
+    }
+
+    fn has_magic(&self, start: &[u8]) -> bool {
+        Cursor::is_bitstream(start)
+    }
+
+    fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
+        let (reader, mut totals) = (Reader::new(bytes)?, Totals::default());
+        let mut reader = if strict { reader.strict() } else { reader };
+        while let Some(item) = reader.next()? {
+            if let Entry::Record(record) = &item.entry {
+                totals.add(record);
+            }
+        }
+        Ok(counted(totals.records, "record"))
+    }
+
+    fn sets(&self) -> Vec<&'static Schema> {
+        Record::SCHEMAS.to_vec()
+    }
+
+    fn stats(&self, bytes: &[u8]) -> Result<Stats> {
+        let mut stats = Stats { format: self.name(), ..Stats::default() };
+        let (mut reader, mut totals) = (Reader::new(bytes)?, Totals::default());
+        let mut counts = BTreeMap::new();
+        while let Some(item) = reader.next()? {
+            let (Entry::Record(raw), Some(record)) = (&item.entry, &item.record) else { continue };
+            let Some(block) = item.context.block().filter(|it| *it != BlockKind::BlockInfo) else { continue };
+            totals.add(raw);
+            let name = record.variant().filter(|it| !it.unknown).map(|it| it.name);
+            counts.entry((block, raw.code(), name.is_some())).or_insert((name, 0)).1 += 1;
+        }
+        for ((block, code, _), (name, count)) in counts {
+            let name = match (block, name) {
+                (BlockKind::Other(id), _) => format!("{id}.{code}"),
+                (_, Some(name)) => format!("{}.{name}", block.name()),
+                (_, None) => {
+                    stats.unknown += count;
+                    format!("{}.{code}", block.name())
+                }
+            };
+            *stats.by_name.entry(name).or_default() += count;
+        }
+        stats.extra.extend([
+            ("records".to_owned(), json!(totals.records)),
+            ("operands".to_owned(), json!(totals.operands)),
+            ("checksum".to_owned(), json!(format!("{:016x}", totals.checksum))),
+        ]);
+        Ok(stats)
+    }
+
+    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
+        let mut listing = text::Listing::new(bytes)?.offsets(listing.offsets);
+        while let Some(part) = listing.next_part()? {
+            out.write_all(part.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn is_listing(&self, text: &[u8]) -> bool {
+        text::is_listing(text)
+    }
+
+    fn assemble(&self, text: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
+        Ok(text::assemble(text)?)
+    }
+
+    fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
+        let mut reader = Reader::new(bytes)?;
+        let mut writer = Writer::editing(&reader);
+        while let Some(item) = reader.next()? {
+            writer.copy(&item)?;
+        }
+        Ok(writer.finish()?)
+    }
+}

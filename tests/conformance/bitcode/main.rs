@@ -1,0 +1,12 @@
+//! Bitcode against the corpus, LLVM 22, and what clang and rustc write.
+
+mod compiled;
+mod corpus_files;
+mod debug_fields;
+#[path = "../../tests/bitcode/edits.rs"]
+mod edits;
+mod edited_files;
+mod instruction_fields;
+#[path = "../../tests/bitcode/positions.rs"]
+mod positions;
+mod words;
