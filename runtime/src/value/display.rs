@@ -330,9 +330,11 @@ impl<O: Output> OperandVisitor for Printer<'_, O> {
     }
 
     fn leave(&mut self, schema: &'static Schema) -> fmt::Result {
+        if self.level.variant.is_some_and(|variant| variant.template.is_some()) {
+            return Ok(());
+        }
         self.gap.absent += take(&mut self.gap.absent_by_name);
         match schema.class {
-            _ if self.level.variant.is_some_and(|variant| variant.template.is_some()) => Ok(()),
             _ if self.is_nameless(schema) => Ok(()),
             _ if !self.has_brackets() && !self.gap.before.is_empty() => Ok(()),
             Class::Enum | Class::Mask => self.close(if self.gap.before == OPEN { "" } else { ")" }),

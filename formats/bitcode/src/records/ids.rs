@@ -31,7 +31,7 @@ pub struct MetadataId(pub u32);
 /// ```
 /// use opcodec_bitcode::records::{MetadataId, Nullable};
 ///
-/// assert_eq!(Nullable::Id(MetadataId(4)).to_string(), "!4");
+/// assert_eq!(Nullable::Id(MetadataId(4)).id(), Some(MetadataId(4)));
 /// assert_eq!(Nullable::<u32>::Null.id(), None);
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]

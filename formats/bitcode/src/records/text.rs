@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use opcodec::{Bytes, Codec, Error, ErrorKind, List, Operand, Reader, Writer};
+use opcodec::{Bytes, Codec, Error, ErrorKind, List, Operand, Reader, Value, Writer};
 
 use crate::bitstream::Words;
 use crate::error::invalid;
@@ -56,6 +56,12 @@ impl<'a> From<&'a str> for Text<'a> {
 impl PartialEq<&str> for Text<'_> {
     fn eq(&self, other: &&str) -> bool {
         self.bytes().eq(other.bytes())
+    }
+}
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.display().fmt(f)
     }
 }
 

@@ -18,7 +18,6 @@ $group = comdat largest
 @element = global i32 extractelement (<2 x i32> <i32 1, i32 2>, i32 ptrtoint (ptr @plain to i32))
 @inserted = global <2 x i32> insertelement (<2 x i32> <i32 1, i32 2>, i32 5, i32 ptrtoint (ptr @plain to i32))
 @mixed = global <2 x i32> shufflevector (<2 x i32> <i32 1, i32 2>, <2 x i32> bitcast (i64 ptrtoint (ptr @plain to i64) to <2 x i32>), <2 x i32> <i32 0, i32 3>)
-@spread = global <vscale x 2 x ptr> shufflevector (<vscale x 2 x ptr> insertelement (<vscale x 2 x ptr> poison, ptr @plain, i32 0), <vscale x 2 x ptr> poison, <vscale x 2 x i32> zeroinitializer)
 @second = weak alias i32, ptr @plain
 @chosen = ifunc void (i32), ptr @choose
 
@@ -142,6 +141,10 @@ never:
 last:
   ret i32 %a
   uselistorder i32 %defined, { 1, 0, 2 }
+}
+
+define <vscale x 2 x ptr> @spread() {
+  ret <vscale x 2 x ptr> shufflevector (<vscale x 1 x ptr> insertelement (<vscale x 1 x ptr> poison, ptr @plain, i32 0), <vscale x 1 x ptr> poison, <vscale x 2 x i32> zeroinitializer)
 }
 
 define void @forwarded(i32 %a) {
