@@ -43,7 +43,8 @@ impl Tape {
                 Entry::End(_) => Step::End,
                 Entry::Define(definition) => Step::Define(definition.abbrev.clone().into()),
                 Entry::Record(record) => {
-                    let (start, blob) = (tape.operands.len(), record.blob().map(|_| tape.blobs.len() as u32));
+                    let (start, blob) =
+                        (tape.operands.len(), record.blob().map(|_| tape.blobs.len() as u32));
                     tape.operands.extend(record.operands());
                     tape.blobs.extend(record.blob().map(<[u8]>::to_vec));
                     let operands = start..tape.operands.len();
@@ -64,7 +65,14 @@ impl Tape {
                 Step::Define(abbrev) => writer.define(abbrev).map(drop),
                 Step::Record { abbrev, code, operands, blob } => {
                     let blob = blob.map(|index| &self.blobs[index as usize][..]);
-                    writer.write(*code, &self.operands[operands.clone()], blob, Choice::Exactly(*abbrev)).map(drop)
+                    writer
+                        .write(
+                            *code,
+                            &self.operands[operands.clone()],
+                            blob,
+                            Choice::Exactly(*abbrev),
+                        )
+                        .map(drop)
                 }
             }
             .unwrap();

@@ -48,7 +48,9 @@ impl FileFormat for Bitcode {
         let mut counts = BTreeMap::new();
         while let Some(item) = reader.next()? {
             let (Entry::Record(raw), Some(record)) = (&item.entry, &item.record) else { continue };
-            let Some(block) = item.context.block().filter(|it| *it != BlockKind::BlockInfo) else { continue };
+            let Some(block) = item.context.block().filter(|it| *it != BlockKind::BlockInfo) else {
+                continue;
+            };
             totals.add(raw);
             let name = record.variant().filter(|it| !it.unknown).map(|it| it.name);
             counts.entry((block, raw.code(), name.is_some())).or_insert((name, 0)).1 += 1;

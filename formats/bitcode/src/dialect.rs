@@ -32,7 +32,8 @@ pub enum Dialect {
 
 impl Dialect {
     /// Every dialect, oldest first.
-    pub const ALL: &[Self] = &[Self::V2_7, Self::V2_9, Self::V3_0, Self::V3_1, Self::V3_2, Self::V5];
+    pub const ALL: &[Self] =
+        &[Self::V2_7, Self::V2_9, Self::V3_0, Self::V3_1, Self::V3_2, Self::V5];
 
     /// The releases, for people.
     pub const fn name(self) -> &'static str {

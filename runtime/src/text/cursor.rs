@@ -70,10 +70,15 @@ impl<'t> Cursor<'t> {
         taken
     }
 
+    /// As [`take`](Self::take), but gives a cursor on those bytes, whose line ends where they do.
+    pub fn split_off(&mut self, count: usize) -> Self {
+        let rest = self.take(count);
+        Self { rest, length: self.offset() }
+    }
+
     /// Splits off what stands before the separator at `index` in the rest, if there is one.
     pub(super) fn split(&mut self, index: Option<usize>) -> Self {
-        let rest = self.take(index.unwrap_or(0));
-        let before = Self { rest, length: self.offset() };
+        let before = self.split_off(index.unwrap_or(0));
         self.take(index.is_some().into());
         before
     }

@@ -15,17 +15,37 @@ const RECIPES: [(&str, &str, &str); 18] = [
     ("c-O0-g", "mixed.c", "clang-22 -c -emit-llvm -O0 -g -fdebug-macro"),
     ("c-O2-g", "mixed.c", "clang-22 -c -emit-llvm -O2 -g -ffast-math"),
     ("c-thin", "mixed.c", "clang-22 -c -O2 -g -flto=thin"),
-    ("c-cfi", "mixed.c", "clang-22 -c -O2 -flto=thin -fsanitize=cfi-icall -fno-sanitize-ignorelist"),
-    ("c-stack", "mixed.c", "clang-22 -c -O2 -flto=thin --target=aarch64-linux-android -march=armv8.5-a+memtag -ffreestanding -fsanitize=memtag-stack"),
+    (
+        "c-cfi",
+        "mixed.c",
+        "clang-22 -c -O2 -flto=thin -fsanitize=cfi-icall -fno-sanitize-ignorelist",
+    ),
+    (
+        "c-stack",
+        "mixed.c",
+        "clang-22 -c -O2 -flto=thin --target=aarch64-linux-android -march=armv8.5-a+memtag -ffreestanding -fsanitize=memtag-stack",
+    ),
     ("cpp-O0", "classes.cpp", "clang++-22 -c -emit-llvm -O0"),
     ("cpp-O0-g", "classes.cpp", "clang++-22 -c -emit-llvm -O0 -g"),
     ("cpp-O2-g", "classes.cpp", "clang++-22 -c -emit-llvm -O2 -g"),
-    ("cpp-thin", "classes.cpp", "clang++-22 -c -O2 -flto=thin -fwhole-program-vtables -fvisibility=hidden -fno-split-lto-unit"),
-    ("cpp-split", "classes.cpp", "clang++-22 -c -O2 -flto=thin -fsanitize=cfi-vcall -fvisibility=hidden -fno-sanitize-ignorelist"),
+    (
+        "cpp-thin",
+        "classes.cpp",
+        "clang++-22 -c -O2 -flto=thin -fwhole-program-vtables -fvisibility=hidden -fno-split-lto-unit",
+    ),
+    (
+        "cpp-split",
+        "classes.cpp",
+        "clang++-22 -c -O2 -flto=thin -fsanitize=cfi-vcall -fvisibility=hidden -fno-sanitize-ignorelist",
+    ),
     ("cpp-full", "classes.cpp", "clang++-22 -c -O2 -flto=full"),
     ("rust-O0-g", "words.rs", "rustc --crate-type=lib --emit=llvm-bc -g"),
     ("rust-O2-g", "words.rs", "rustc --crate-type=lib --emit=llvm-bc -g -Copt-level=2"),
-    ("rust-thin", "words.rs", "rustc --crate-type=lib --emit=obj -Copt-level=2 -Clinker-plugin-lto"),
+    (
+        "rust-thin",
+        "words.rs",
+        "rustc --crate-type=lib --emit=obj -Copt-level=2 -Clinker-plugin-lto",
+    ),
 ];
 
 pub(crate) fn folder() -> PathBuf {
@@ -41,7 +61,9 @@ pub(crate) fn source(name: &str) -> PathBuf {
 /// Runs `command`, whose words have single blanks between them, on `input`.
 pub(crate) fn run(command: &str, input: &Path, output: &str) -> PathBuf {
     let (mut words, output) = (command.split(' '), folder().join(output));
-    tools::output(Command::new(words.next().unwrap()).args(words).arg(input).arg("-o").arg(&output));
+    tools::output(
+        Command::new(words.next().unwrap()).args(words).arg(input).arg("-o").arg(&output),
+    );
     output
 }
 
@@ -63,7 +85,8 @@ pub(crate) static ALL: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
 
 /// The files that hold one module, each with what `llvm-dis-22` makes of it.
 pub(crate) static LISTED: LazyLock<Vec<(PathBuf, Vec<u8>, String)>> = LazyLock::new(|| {
-    let is_single = |path: &&PathBuf| !["c-cfi.bc", "cpp-split.bc"].iter().any(|it| path.ends_with(it));
+    let is_single =
+        |path: &&PathBuf| !["c-cfi.bc", "cpp-split.bc"].iter().any(|it| path.ends_with(it));
     let listed = |path: &PathBuf| (path.clone(), corpus::read(path), llvm_dis(path));
     MODULES.iter().filter(is_single).map(listed).collect()
 });

@@ -36,7 +36,8 @@ fn figures_match_the_manifest() {
 #[test]
 fn figures_of_other_files_match_llvm() {
     for path in corpus::large_bitcode().iter().chain(&*compiled::ALL) {
-        let report = tools::text(Command::new(corpus::path_from_env("OPCODEC_LLVM_WALK")).arg(path));
+        let report =
+            tools::text(Command::new(corpus::path_from_env("OPCODEC_LLVM_WALK")).arg(path));
         assert_eq!(report.trim(), format!("{} {}", path.display(), figures(&corpus::read(path))));
     }
 }
@@ -111,7 +112,8 @@ fn the_files_have_nearly_every_record() {
     }
     let mut missing = Vec::new();
     for schema in Record::SCHEMAS {
-        let unseen = schema.variants.iter().filter(|it| !it.unknown && !seen.contains(&&raw const **it));
+        let unseen =
+            schema.variants.iter().filter(|it| !it.unknown && !seen.contains(&&raw const **it));
         missing.extend(unseen.map(|variant| format!("{}::{}", schema.name, variant.name)));
     }
     assert_eq!(missing.join(" "), "");

@@ -12,13 +12,30 @@ use crate::words::words;
 
 /// The fields that are compared, by our name and by LLVM's.
 const FIELDS: [(&str, &str); 24] = [
-    ("name", "name"), ("linkage_name", "linkageName"), ("line", "line"), ("column", "column"),
-    ("scope_line", "scopeLine"), ("size", "size"), ("offset", "offset"), ("alignment", "align"),
-    ("argument", "arg"), ("filename", "filename"), ("directory", "directory"), ("checksum", "checksum"),
-    ("producer", "producer"), ("identifier", "identifier"), ("virtual_index", "virtualIndex"),
-    ("this_adjustment", "thisAdjustment"), ("target_function", "targetFuncName"), ("getter", "getter"),
-    ("setter", "setter"), ("include_path", "includePath"), ("sysroot", "sysroot"), ("dwo_id", "dwoId"),
-    ("data_size", "dataSize"), ("atom_group", "atomGroup"),
+    ("name", "name"),
+    ("linkage_name", "linkageName"),
+    ("line", "line"),
+    ("column", "column"),
+    ("scope_line", "scopeLine"),
+    ("size", "size"),
+    ("offset", "offset"),
+    ("alignment", "align"),
+    ("argument", "arg"),
+    ("filename", "filename"),
+    ("directory", "directory"),
+    ("checksum", "checksum"),
+    ("producer", "producer"),
+    ("identifier", "identifier"),
+    ("virtual_index", "virtualIndex"),
+    ("this_adjustment", "thisAdjustment"),
+    ("target_function", "targetFuncName"),
+    ("getter", "getter"),
+    ("setter", "setter"),
+    ("include_path", "includePath"),
+    ("sysroot", "sysroot"),
+    ("dwo_id", "dwoId"),
+    ("data_size", "dataSize"),
+    ("atom_group", "atomGroup"),
 ];
 
 /// A node's kind, and those of its fields that are not zero.
@@ -62,7 +79,9 @@ fn our_nodes(file: &[u8]) -> BTreeSet<Node> {
                 integers.insert(item.context.next_value().0 - 1, 0);
             }
             Some(Record::Metadata(record @ MetadataRecord::Strings { .. })) => {
-                metadata.extend(record.strings().map(|it| String::from_utf8_lossy(it.unwrap()).into_owned()));
+                metadata.extend(
+                    record.strings().map(|it| String::from_utf8_lossy(it.unwrap()).into_owned()),
+                );
             }
             Some(Record::Metadata(MetadataRecord::Value { value, .. })) => {
                 metadata.push(integers.get(&value.value.0).map_or(String::new(), i64::to_string));
@@ -98,11 +117,15 @@ fn their_nodes(listing: &str) -> BTreeSet<Node> {
     let node = |line: &str| {
         let words = words(line.strip_prefix('!')?);
         let kind = words.iter().take(3).find_map(|word| word.strip_prefix("!DI"))?;
-        let fields = words.windows(2).filter(|pair| pair[1] != "0" && !pair[1].starts_with('!')).filter_map(|pair| {
-            let (_, name) = FIELDS.iter().find(|(_, name)| pair[0].strip_suffix(':') == Some(name))?;
-            let text = pair[1].replace("\\22", "\"");
-            (!text.ends_with(':') || *name == "setter").then_some((*name, text))
-        });
+        let fields = words
+            .windows(2)
+            .filter(|pair| pair[1] != "0" && !pair[1].starts_with('!'))
+            .filter_map(|pair| {
+                let (_, name) =
+                    FIELDS.iter().find(|(_, name)| pair[0].strip_suffix(':') == Some(name))?;
+                let text = pair[1].replace("\\22", "\"");
+                (!text.ends_with(':') || *name == "setter").then_some((*name, text))
+            });
         Some((kind.to_owned(), fields.collect()))
     };
     listing.lines().filter_map(node).collect()
@@ -113,7 +136,9 @@ fn debug_information_agrees_with_llvm_dis() {
     let mut count = 0;
     for (path, file, listing) in &*LISTED {
         let (mut ours, mut theirs) = (our_nodes(file), their_nodes(listing));
-        for nodes in [&mut ours, &mut theirs] { nodes.retain(|(_, fields)| !fields.is_empty()); }
+        for nodes in [&mut ours, &mut theirs] {
+            nodes.retain(|(_, fields)| !fields.is_empty());
+        }
         let differing: Vec<_> = ours.symmetric_difference(&theirs).take(10).collect();
         assert!(differing.is_empty(), "{}: {differing:#?}", path.display());
         count += ours.len();

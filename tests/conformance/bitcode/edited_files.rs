@@ -41,18 +41,23 @@ fn offsets_indexes_and_hashes_are_right_before_and_after_an_edit() {
         total.hashes += counts.hashes;
     }
     println!("{total:?}");
-    assert!(total.function_offsets > 20_000 && total.indexes >= 30 && total.hashes >= 20, "{total:?}");
+    assert!(
+        total.function_offsets > 20_000 && total.indexes >= 30 && total.hashes >= 20,
+        "{total:?}"
+    );
 }
 
 /// A listing without the lines that [`shifted`] changes.
 fn unchanged_lines(listing: &str) -> Vec<&str> {
-    let is_kept = |line: &&str| !line.starts_with(['^', ';']) && !line.starts_with("source_filename");
+    let is_kept =
+        |line: &&str| !line.starts_with(['^', ';']) && !line.starts_with("source_filename");
     listing.lines().filter(is_kept).filter(|line| !line.contains("!DISubprogram(")).collect()
 }
 
 #[test]
 fn llvm_reads_edited_files_as_it_read_the_originals() {
-    let accepted = corpus::bitcode_files().into_iter().filter(|(_, row)| row["llvm_dis_22"] == "yes");
+    let accepted =
+        corpus::bitcode_files().into_iter().filter(|(_, row)| row["llvm_dis_22"] == "yes");
     let mut count = 0;
     for path in accepted.map(|(path, _)| path).chain(compiled::MODULES.iter().cloned()) {
         let (file, name) = (corpus::read(&path), path.display());

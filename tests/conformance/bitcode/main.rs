@@ -3,9 +3,9 @@
 mod compiled;
 mod corpus_files;
 mod debug_fields;
+mod edited_files;
 #[path = "../../tests/bitcode/edits.rs"]
 mod edits;
-mod edited_files;
 mod instruction_fields;
 #[path = "../../tests/bitcode/positions.rs"]
 mod positions;

@@ -102,7 +102,10 @@ impl Names {
         functions
     }
 
-    pub(crate) fn enter_function(&mut self, (values, blocks): (HashMap<ValueId, String>, Vec<String>)) {
+    pub(crate) fn enter_function(
+        &mut self,
+        (values, blocks): (HashMap<ValueId, String>, Vec<String>),
+    ) {
         self.values.extend(values);
         self.blocks = blocks;
     }
@@ -112,7 +115,9 @@ impl Names {
         let last = ValueId(item.context.next_value().0.wrapping_sub(1));
         let name = match item.record {
             Some(Record::Type(record)) => return self.note_type(record),
-            Some(Record::SyncScope(SyncScopeRecord::Name { text })) => return self.scopes.push(string(text)),
+            Some(Record::SyncScope(SyncScopeRecord::Name { text })) => {
+                return self.scopes.push(string(text));
+            }
             Some(Record::Module(ModuleRecord::Comdat { .. })) => return,
             Some(Record::Module(record)) if let Some(name) = record.name() => {
                 match str::from_utf8(name.get(strings).unwrap()).unwrap() {
@@ -147,10 +152,14 @@ impl Names {
             TypeRecord::Pointer { address_space: 0, .. } => "ptr".to_owned(),
             TypeRecord::Pointer { address_space, .. } => format!("ptr addrspace {address_space}"),
             TypeRecord::Array { length, element, .. } => format!("{length} x {}", self.ty(element)),
-            TypeRecord::Vector { length, element, .. } => format!("{length} x {}", self.ty(element)),
+            TypeRecord::Vector { length, element, .. } => {
+                format!("{length} x {}", self.ty(element))
+            }
             TypeRecord::LiteralStruct { fields, .. } => list(fields),
             TypeRecord::Function { returns, .. } => self.ty(returns).to_owned(),
-            TypeRecord::NamedStruct { .. } | TypeRecord::Opaque { .. } | TypeRecord::Target { .. } => {
+            TypeRecord::NamedStruct { .. }
+            | TypeRecord::Opaque { .. }
+            | TypeRecord::Target { .. } => {
                 self.type_name.take().map_or(ANY_CONSTANT.to_owned(), |name| format!("%\"{name}\""))
             }
             TypeRecord::X86Fp80 { .. } => "x86_fp80".to_owned(),

@@ -26,7 +26,9 @@ pub(crate) fn shifted(file: &[u8]) -> Result<Writer<'_>, Error> {
     let mut is_due = false;
     edited(file, |item, writer| {
         match (item.entry, item.record) {
-            (Entry::Enter(_), _) if item.context.block() == Some(BlockKind::Module) => is_due = true,
+            (Entry::Enter(_), _) if item.context.block() == Some(BlockKind::Module) => {
+                is_due = true
+            }
             (_, Some(Record::Module(ModuleRecord::SourceFilename { .. }))) => return Ok(true),
             (_, Some(Record::Module(_))) if std::mem::take(&mut is_due) => {
                 writer.copy(item)?;

@@ -29,7 +29,11 @@ struct Module {
     hash: Option<(Vec<u64>, usize)>,
 }
 
-fn expect<T: PartialEq + std::fmt::Debug>(what: &str, stated: T, found: T) -> Result<usize, String> {
+fn expect<T: PartialEq + std::fmt::Debug>(
+    what: &str,
+    stated: T,
+    found: T,
+) -> Result<usize, String> {
     if stated == found { Ok(1) } else { Err(format!("{what} is {stated:?}, and not {found:?}")) }
 }
 
@@ -91,36 +95,52 @@ pub(crate) fn check(file: &[u8]) -> Verdict {
                     (0, 13, _) => identification = Some(header),
                     (0, 8, _) => {
                         let origin = identification.take().unwrap_or(header) - 1;
-                        modules.push(Module { origin, body: bits.end as usize / 8, ..Module::default() });
+                        modules.push(Module {
+                            origin,
+                            body: bits.end as usize / 8,
+                            ..Module::default()
+                        });
                     }
                     (1, 12, Some(module)) => module.bodies.push(header - module.origin),
                     (1, 14, Some(module)) if let Some(stated) = module.table_offset => {
-                        counts.table_offsets += expect("VSTOFFSET", stated, header - module.origin)?;
+                        counts.table_offsets +=
+                            expect("VSTOFFSET", stated, header - module.origin)?;
                     }
                     _ => {}
                 }
                 open.push(bits.end);
             }
             (Entry::End(block), _) => {
-                expect("a block's length", block.stated_words.into(), (bits.end - open.pop().unwrap()) / 32)?;
+                expect(
+                    "a block's length",
+                    block.stated_words.into(),
+                    (bits.end - open.pop().unwrap()) / 32,
+                )?;
             }
-            (Entry::Record(record), module) => match (record.block_id(), record.code(), record.operands(), module) {
-                (8, code, operands, Some(module)) => module.note(code, operands, bits.start),
-                (14, 3, &[value, offset, ..], Some(module)) => module.function_offsets.push((value, offset)),
-                (15, 38, &[low, high], _) => index = Some((high << 32 | low, vec![bits.end])),
-                (15, 39, stated, _) => {
-                    let (distance, starts) = index.take().ok_or("INDEX has no INDEX_OFFSET")?;
-                    expect("INDEX_OFFSET", distance, bits.start - starts[0])?;
-                    let found: Vec<_> = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
-                    counts.indexes += expect("INDEX", stated, &found)?;
+            (Entry::Record(record), module) => {
+                match (record.block_id(), record.code(), record.operands(), module) {
+                    (8, code, operands, Some(module)) => module.note(code, operands, bits.start),
+                    (14, 3, &[value, offset, ..], Some(module)) => {
+                        module.function_offsets.push((value, offset))
+                    }
+                    (15, 38, &[low, high], _) => index = Some((high << 32 | low, vec![bits.end])),
+                    (15, 39, stated, _) => {
+                        let (distance, starts) = index.take().ok_or("INDEX has no INDEX_OFFSET")?;
+                        expect("INDEX_OFFSET", distance, bits.start - starts[0])?;
+                        let found: Vec<_> =
+                            starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
+                        counts.indexes += expect("INDEX", stated, &found)?;
+                    }
+                    (15, ..) => index.iter_mut().for_each(|(_, starts)| starts.push(bits.start)),
+                    (23, ..) => {
+                        let strings = record.blob().unwrap();
+                        modules
+                            .drain(..)
+                            .try_for_each(|it| it.check(stream, strings, &mut counts))?;
+                    }
+                    _ => {}
                 }
-                (15, ..) => index.iter_mut().for_each(|(_, starts)| starts.push(bits.start)),
-                (23, ..) => {
-                    let strings = record.blob().unwrap();
-                    modules.drain(..).try_for_each(|it| it.check(stream, strings, &mut counts))?;
-                }
-                _ => {}
-            },
+            }
             (Entry::Define(_), _) => {}
         }
     }

@@ -57,7 +57,8 @@ impl AbbrevOp {
             Self::Blob => (5, None),
         };
         sink.put(encoding << 1, 4)?;
-        width.map_or(Ok(()), |width| sink.scalar(&Step::vbr(5), checked_width(width.into())?.into()))
+        width
+            .map_or(Ok(()), |width| sink.scalar(&Step::vbr(5), checked_width(width.into())?.into()))
     }
 }
 

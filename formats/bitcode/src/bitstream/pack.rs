@@ -33,7 +33,12 @@ pub(super) trait Sink: Sized {
 }
 
 /// Gives `sink` a block's header, up to its length.
-pub(super) fn pack_header(sink: &mut impl Sink, id_width: u32, block: u32, width: u32) -> Result<(), Error> {
+pub(super) fn pack_header(
+    sink: &mut impl Sink,
+    id_width: u32,
+    block: u32,
+    width: u32,
+) -> Result<(), Error> {
     sink.put(ENTER_SUBBLOCK, id_width)?;
     sink.scalar(&Step::vbr(8), block.into())?;
     sink.scalar(&Step::vbr(4), width.into())?;

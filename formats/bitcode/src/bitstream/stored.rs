@@ -60,7 +60,13 @@ impl Comparer<'_> {
         pack_header(self, id_width, block, width).and_then(|()| self.bits.skip(32))
     }
 
-    fn record(&mut self, id: u32, id_width: u32, plan: Option<&Plan>, record: Values<'_>) -> Attempt {
+    fn record(
+        &mut self,
+        id: u32,
+        id_width: u32,
+        plan: Option<&Plan>,
+        record: Values<'_>,
+    ) -> Attempt {
         self.put(id.into(), id_width).and_then(|()| pack(self, plan, record))
     }
 }
@@ -91,7 +97,9 @@ impl Entry<'_> {
         let (bits, scopes) = (self.source().reader()?, &self.source().place.scopes);
         let mut comparer = Comparer { bits, is_identical: true };
         match self {
-            Self::Enter(block) => comparer.header(scopes.outer_width(), block.id, block.abbrev_width),
+            Self::Enter(block) => {
+                comparer.header(scopes.outer_width(), block.id, block.abbrev_width)
+            }
             Self::End(block) => comparer.put(END_BLOCK, block.abbrev_width).and(comparer.align()),
             Self::Define(definition) => definition.abbrev.pack(&mut comparer, scopes.width()),
             Self::Record(record) => {
@@ -109,30 +117,52 @@ impl Entry<'_> {
 
 /// Each method writes `stored` if that means its entry at this place, and else the usual bits.
 impl Writer {
-    pub(crate) fn enter_stored(&mut self, id: u32, width: u32, stored: Option<StoredBits>) -> Result<(), Error> {
+    pub(crate) fn enter_stored(
+        &mut self,
+        id: u32,
+        width: u32,
+        stored: Option<StoredBits>,
+    ) -> Result<(), Error> {
         let buffer = self.place(stored);
         let bits = self.meaning(&buffer, |bits| bits.header(self.scopes.width(), id, width));
         self.enter_as(id, width, bits).map_err(|cause| self.error(cause))
     }
 
-    pub(crate) fn end_stored(&mut self, lengths: Option<(u64, u32)>, stored: Option<StoredBits>) -> Result<(), Error> {
+    pub(crate) fn end_stored(
+        &mut self,
+        lengths: Option<(u64, u32)>,
+        stored: Option<StoredBits>,
+    ) -> Result<(), Error> {
         let buffer = self.place(stored);
-        let bits = self.meaning(&buffer, |bits| bits.put(END_BLOCK, self.scopes.width()).and(bits.align()));
+        let bits = self
+            .meaning(&buffer, |bits| bits.put(END_BLOCK, self.scopes.width()).and(bits.align()));
         self.end_as(lengths, bits).map_err(|cause| self.error(cause))
     }
 
-    pub(crate) fn define_stored(&mut self, abbrev: &Abbrev, stored: Option<StoredBits>) -> Result<(), Error> {
+    pub(crate) fn define_stored(
+        &mut self,
+        abbrev: &Abbrev,
+        stored: Option<StoredBits>,
+    ) -> Result<(), Error> {
         let buffer = self.place(stored);
         let bits = self.meaning(&buffer, |bits| abbrev.pack(bits, self.scopes.width()));
         self.define_as(abbrev, bits).map(drop).map_err(|cause| self.error(cause))
     }
 
-    pub(crate) fn write_stored(&mut self, record: Values<'_>, id: u32, stored: Option<StoredBits>) -> Result<(), Error> {
+    pub(crate) fn write_stored(
+        &mut self,
+        record: Values<'_>,
+        id: u32,
+        stored: Option<StoredBits>,
+    ) -> Result<(), Error> {
         let (buffer, scopes) = (self.place(stored), &self.scopes);
-        let compare = |bits: &mut Comparer<'_>| bits.record(id, scopes.width(), scopes.plan(id)?, record);
+        let compare =
+            |bits: &mut Comparer<'_>| bits.record(id, scopes.width(), scopes.plan(id)?, record);
         match self.meaning(&buffer, compare).filter(|_| scopes.depth() > 0) {
             Some(bits) => self.write_as(record, bits),
-            None => self.write(record.code, record.operands, record.blob, Choice::Prefer(id)).map(drop),
+            None => {
+                self.write(record.code, record.operands, record.blob, Choice::Prefer(id)).map(drop)
+            }
         }
     }
 

@@ -88,7 +88,8 @@ impl<'r> Record<'r> {
     where
         R: Instruction<'r, Format = RecordFormat>,
     {
-        let (found, blob_codes) = (self.words.len() > self.operands_end, const { blob_codes(R::SCHEMA) });
+        let (found, blob_codes) =
+            (self.words.len() > self.operands_end, const { blob_codes(R::SCHEMA) });
         let reader = Reader::new(bytemuck::cast_slice(self.words));
         let mut reader = if strict { reader.strict() } else { reader };
         if found || blob_codes >> (self.code() % 64) & 1 != 0 {
@@ -102,7 +103,11 @@ impl<'r> Record<'r> {
 
     /// With an operand too many, a field could take that for the blob's length.
     #[inline(never)]
-    fn decode_with_blob<R>(&self, mut reader: Reader<'r, Words>, cx: &mut R::Context) -> Result<R, opcodec::Error>
+    fn decode_with_blob<R>(
+        &self,
+        mut reader: Reader<'r, Words>,
+        cx: &mut R::Context,
+    ) -> Result<R, opcodec::Error>
     where
         R: Instruction<'r, Format = RecordFormat>,
     {

@@ -54,7 +54,8 @@ impl Wrapper {
     /// The wrapper with these bytes before and after the stream, if `header` is one.
     pub fn from_parts(header: Vec<u8>, trailer: Vec<u8>) -> Option<Self> {
         let offset = word(&header, OFFSET_WORD)? as usize;
-        let is_header = word(&header, 0)? == MAGIC && offset == header.len() && offset >= COMMON_BYTES;
+        let is_header =
+            word(&header, 0)? == MAGIC && offset == header.len() && offset >= COMMON_BYTES;
         is_header.then_some(Self { header, trailer })
     }
 

@@ -131,10 +131,12 @@ impl Writer {
                 let bits = self.reusable(source, theirs.outer_width(), true);
                 self.enter_as(block.id, block.abbrev_width, bits)
             }
-            Entry::End(block) => self.end_as(Some((block.words_so_far(), block.stated_words)), source.reader().ok()),
-            Entry::Define(definition) => {
-                self.define_as(definition.abbrev, self.reusable(source, theirs.width(), false)).map(drop)
+            Entry::End(block) => {
+                self.end_as(Some((block.words_so_far(), block.stated_words)), source.reader().ok())
             }
+            Entry::Define(definition) => self
+                .define_as(definition.abbrev, self.reusable(source, theirs.width(), false))
+                .map(drop),
             Entry::Record(record) => return self.write_like(record.values(), record),
         };
         done.map_err(|cause| self.error(cause))
@@ -186,19 +188,33 @@ impl Writer {
     }
 
     /// The bits of an entry whose id takes `width` of them, if they mean the same here.
-    fn reusable<'r>(&self, source: Source<'r>, width: u32, is_aligned: bool) -> Option<Reader<'r, Bits>> {
+    fn reusable<'r>(
+        &self,
+        source: Source<'r>,
+        width: u32,
+        is_aligned: bool,
+    ) -> Option<Reader<'r, Bits>> {
         let fits = width == self.scopes.width()
             && (!is_aligned || source.start % 32 == self.bit_position() % 32);
         source.reader().ok().filter(|_| fits)
     }
 
     /// Writes `bits`, which must mean `record`. The three methods below take bits in the same way.
-    pub(super) fn write_as(&mut self, record: Values<'_>, bits: Reader<'_, Bits>) -> Result<(), Error> {
+    pub(super) fn write_as(
+        &mut self,
+        record: Values<'_>,
+        bits: Reader<'_, Bits>,
+    ) -> Result<(), Error> {
         let done = self.note(record).and_then(|()| splice(&mut self.buffer, bits));
         done.map_err(|cause| self.error(cause))
     }
 
-    pub(super) fn enter_as(&mut self, id: u32, width: u32, bits: Option<Reader<'_, Bits>>) -> Attempt {
+    pub(super) fn enter_as(
+        &mut self,
+        id: u32,
+        width: u32,
+        bits: Option<Reader<'_, Bits>>,
+    ) -> Attempt {
         self.scopes.can_enter(width.into())?;
         let outer_width = self.scopes.width();
         match bits {
@@ -213,7 +229,11 @@ impl Writer {
     }
 
     /// `lengths` has a true length, and what to state if the block still has that length.
-    pub(super) fn end_as(&mut self, lengths: Option<(u64, u32)>, bits: Option<Reader<'_, Bits>>) -> Attempt {
+    pub(super) fn end_as(
+        &mut self,
+        lengths: Option<(u64, u32)>,
+        bits: Option<Reader<'_, Bits>>,
+    ) -> Attempt {
         self.require_block()?;
         let (start, body, width) =
             (self.bit_position(), self.scopes.current.body, self.scopes.width());
@@ -230,7 +250,11 @@ impl Writer {
         Ok(())
     }
 
-    pub(super) fn define_as(&mut self, abbrev: &Abbrev, bits: Option<Reader<'_, Bits>>) -> Attempt<u32> {
+    pub(super) fn define_as(
+        &mut self,
+        abbrev: &Abbrev,
+        bits: Option<Reader<'_, Bits>>,
+    ) -> Attempt<u32> {
         self.require_block()?;
         let (width, buffer) = (self.scopes.width(), &mut self.buffer);
         self.scopes.define(|slot| {

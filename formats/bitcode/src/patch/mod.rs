@@ -52,8 +52,13 @@ fn has_modules(stream: &[u8]) -> bool {
 }
 
 /// Patches each module whose flag is set, and drops the symtab blob.
-fn patch(stream: &[u8], modules: &[edited::Module<'_>], flags: Vec<bool>) -> Result<Vec<u8>, Error> {
-    let jobs = modules.iter().zip(flags).map(|(module, is_edited)| is_edited.then_some(module.strings));
+fn patch(
+    stream: &[u8],
+    modules: &[edited::Module<'_>],
+    flags: Vec<bool>,
+) -> Result<Vec<u8>, Error> {
+    let jobs =
+        modules.iter().zip(flags).map(|(module, is_edited)| is_edited.then_some(module.strings));
     let jobs: Vec<_> = jobs.collect();
     let mut positions = vec![Positions::default(); jobs.len()];
     for _ in 0..MOST_PASSES {

@@ -211,7 +211,7 @@ const METADATA_MARK: u32 = 0x8000_0000;
 
 impl Codec<'_, BundleInput, Words, Numbering> for Marked {
     fn decode(reader: &mut Reader<'_, Words>, cx: &Numbering) -> Result<BundleInput, Error> {
-        if { *reader }.read(64)? != METADATA_MARK.into() {
+        if { *reader }.read(64)? != u64::from(METADATA_MARK) {
             return TypedValue::decode(reader, cx).map(BundleInput::Value);
         }
         reader.skip(1)?;

@@ -51,13 +51,16 @@ pub fn assemble(text: &[u8]) -> Result<Vec<u8>, Diagnostics> {
 fn header(cursor: &mut Cursor<'_>) -> Result<[u8; 4], Mistake> {
     cursor.expect(KEYWORD)?;
     let (start, version) = (cursor.token_start(), cursor.integer()?);
-    if version != VERSION.into() {
-        let message = format_args!("the listing has version {version}, and only {VERSION} is known");
+    if version != i128::from(VERSION) {
+        let message =
+            format_args!("the listing has version {version}, and only {VERSION} is known");
         return Err(Mistake::new(start..cursor.offset(), message));
     }
     cursor.expect("magic")?;
     let (start, magic) = (cursor.token_start(), cursor.string()?);
-    let magic = magic.try_into().map_err(|_| Mistake::new(start..cursor.offset(), "a magic has four bytes"));
+    let magic = magic
+        .try_into()
+        .map_err(|_| Mistake::new(start..cursor.offset(), "a magic has four bytes"));
     cursor.expect_line_end().and(magic)
 }
 
@@ -117,7 +120,8 @@ impl Assembler {
             }
             b"wrapper" => {
                 let wrapper = Wrapper::from_parts(cursor.string()?, cursor.string()?);
-                let message = "a wrapper's header has its magic, a version, its own length and a size";
+                let message =
+                    "a wrapper's header has its magic, a version, its own length and a size";
                 self.wrapper = Some(wrapper.ok_or_else(|| Mistake::new(span, message))?);
             }
             b"trailing" => self.trailing.extend(cursor.string()?),
@@ -131,7 +135,9 @@ impl Assembler {
     }
 
     fn blame(&self, written: Result<(), Error>, span: Range<usize>) -> Outcome {
-        written.or_else(|error| if self.has_failed { Ok(()) } else { Err(Mistake::new(span, error.kind())) })
+        written.or_else(|error| {
+            if self.has_failed { Ok(()) } else { Err(Mistake::new(span, error.kind())) }
+        })
     }
 
     /// The block is opened even if its line is wrong, so that the later lines are read in it.
@@ -163,7 +169,8 @@ impl Assembler {
     }
 
     fn strings(&mut self, cursor: &mut Cursor<'_>, span: Range<usize>) -> Outcome {
-        let (mut strings, mut outcome) = (Vec::new(), cursor.expect("{").and(cursor.expect_line_end()));
+        let (mut strings, mut outcome) =
+            (Vec::new(), cursor.expect("{").and(cursor.expect_line_end()));
         while !(cursor.next_line() && cursor.eat("}")) {
             if cursor.is_at_end() {
                 return Err(Mistake::new(span, "the strings have no `}`"));
@@ -193,7 +200,10 @@ impl Assembler {
             written.map_err(|error| Mistake::new(start..cursor.offset(), error.kind()))?
         } else {
             parser.set_version(self.context.version());
-            let written = match Record::parse(self.context.block(), parser, cursor, &mut self.names)? {
+            let mut text = tokens::record(cursor);
+            let record = Record::parse(self.context.block(), parser, &mut text, &mut self.names)?;
+            text.expect_line_end()?;
+            let written = match record {
                 Record::StringTable(StringTableRecord::Blob { .. }) => {
                     let names = NameParser::new(next_string_table(*cursor, true));
                     let table = std::mem::replace(&mut self.names, names).table;
@@ -207,12 +217,18 @@ impl Assembler {
     }
 
     /// Reads the rest of a record's line, writes the record, and gives the id that it defines.
-    fn write(&mut self, record: &Record<'_>, cursor: &mut Cursor<'_>) -> Result<Result<Option<Id>, Error>, Mistake> {
+    fn write(
+        &mut self,
+        record: &Record<'_>,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<Result<Option<Id>, Error>, Mistake> {
         let (id, stored) = (tokens::abbrev_id(cursor)?, tokens::stored(cursor)?);
         if self.has_failed {
             return Ok(Ok(None));
         }
-        let written = record.encode(&mut self.writer, &mut self.context, |writer, values| writer.write_stored(values, id, stored));
+        let written = record.encode(&mut self.writer, &mut self.context, |writer, values| {
+            writer.write_stored(values, id, stored)
+        });
         Ok(written.map(|()| self.ids.define(record, &self.context)))
     }
 
@@ -222,7 +238,8 @@ impl Assembler {
             return Ok(());
         }
         let defined = defined.map_or("nothing".to_owned(), |(prefix, id)| format!("{prefix}{id}"));
-        let advice = "ids count the lines that define one, so renumber the later ids and their uses";
+        let advice =
+            "ids count the lines that define one, so renumber the later ids and their uses";
         Err(Mistake::new(span, format_args!("this line defines {defined}; {advice}")))
     }
 
@@ -235,7 +252,10 @@ impl Assembler {
             return Err(Mistake::new(span, "the block has no `}`"));
         }
         if self.names.has_added() {
-            return Err(Mistake::new(end..end, "there are names, but no StringTable block follows them"));
+            return Err(Mistake::new(
+                end..end,
+                "there are names, but no StringTable block follows them",
+            ));
         }
         let file = self.writer.finish().and_then(|mut stream| {
             stream.extend(self.trailing);
@@ -245,6 +265,8 @@ impl Assembler {
                 None => Ok(stream),
             }
         });
-        file.map_err(|error| Mistake::new(end..end, format_args!("the file cannot be patched: {error}")))
+        file.map_err(|error| {
+            Mistake::new(end..end, format_args!("the file cannot be patched: {error}"))
+        })
     }
 }

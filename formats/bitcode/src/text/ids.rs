@@ -58,6 +58,8 @@ impl Ids {
         }
         self.catch_up(cx);
         let after = [self.value, self.ty, self.metadata];
-        (0..PREFIXES.len()).find(|&sort| after[sort] > before[sort]).map(|sort| (PREFIXES[sort], before[sort]))
+        (0..PREFIXES.len())
+            .find(|&sort| after[sort] > before[sort])
+            .map(|sort| (PREFIXES[sort], before[sort]))
     }
 }

@@ -74,7 +74,8 @@ impl<'a> Listing<'a> {
     pub fn new(file: &'a [u8]) -> Result<Self, Error> {
         let reader = Reader::new(file)?;
         // Damage is reported when the listing gets there.
-        let (tables, digests) = patch::tables_and_digests(reader.cursor().stream()).unwrap_or_default();
+        let (tables, digests) =
+            patch::tables_and_digests(reader.cursor().stream()).unwrap_or_default();
         let lines = Lines {
             text: String::new(),
             origin: None,
@@ -116,7 +117,10 @@ impl<'a> Listing<'a> {
     /// Adds lines, and gives `Some` if they are the last.
     fn fill(&mut self) -> Result<Option<()>, Error> {
         while self.lines.text.len() < PART_BYTES {
-            let Some(item) = self.reader.next()? else { self.footer(); return Ok(Some(())) };
+            let Some(item) = self.reader.next()? else {
+                self.footer();
+                return Ok(Some(()));
+            };
             self.lines.item(&item);
         }
         Ok(None)
@@ -168,12 +172,13 @@ impl Lines<'_> {
     /// Ends the line of an entry, but for its comment.
     #[inline]
     fn finish(&mut self, entry: &Entry<'_>) {
+        let stored = entry.unusual_bits();
         if let Entry::Record(record) = entry
-            && record.abbrev_id() != UNABBREVIATED
+            && (record.abbrev_id() != UNABBREVIATED || stored.is_some())
         {
             self.value(" @", &record.abbrev_id());
         }
-        if let Some(stored) = entry.unusual_bits() {
+        if let Some(stored) = stored {
             self.value(" stored ", &stored.count);
             self.value(" ", &&stored.bytes[..]);
         }
@@ -196,7 +201,7 @@ impl Lines<'_> {
                 self.start(None);
                 self.text.push('}');
                 let (words, stated) = (block.words_so_far(), block.stated_words);
-                if words != stated.into() {
+                if words != u64::from(stated) {
                     self.format(format_args!(" length {words} stated {stated}"));
                 }
                 self.finish(&item.entry);
@@ -245,7 +250,9 @@ impl Lines<'_> {
     fn record(&mut self, record: &Record<'_>, cx: &Context) {
         let id = self.ids.define(record, cx);
         match record {
-            Record::Metadata(record @ MetadataRecord::Strings { .. }) if let Some(strings) = strings::split(record) => {
+            Record::Metadata(record @ MetadataRecord::Strings { .. })
+                if let Some(strings) = strings::split(record) =>
+            {
                 return self.strings(&strings, id.map_or(0, |id| id.1));
             }
             Record::Module(record) if id.is_some() => self.note_global(record),

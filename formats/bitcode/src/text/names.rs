@@ -26,7 +26,11 @@ pub(super) struct NamePrinter<'a> {
 
 impl NamePrinter<'_> {
     pub(super) fn new(file_bytes: usize) -> Self {
-        Self { table: &[], budget: file_bytes.saturating_mul(NAME_BYTES_PER_FILE_BYTE), size: (0, 0) }
+        Self {
+            table: &[],
+            budget: file_bytes.saturating_mul(NAME_BYTES_PER_FILE_BYTE),
+            size: (0, 0),
+        }
     }
 
     /// The name in quotes, unless it is outside the table.

@@ -15,13 +15,16 @@ impl Joined {
     pub(super) fn new(strings: &[impl AsRef<[u8]>]) -> Result<Self, Error> {
         let mut lengths = Buffer::<Bits>::new();
         lengths.append(|writer| {
-            strings.iter().try_for_each(|string| writer.write_vbr(string.as_ref().len() as u64, 6))?;
+            strings
+                .iter()
+                .try_for_each(|string| writer.write_vbr(string.as_ref().len() as u64, 6))?;
             writer.align(32);
             Ok(())
         })?;
         let mut blob = lengths.into_bytes();
         let sizes = u32::try_from(strings.len()).ok().zip(u32::try_from(blob.len()).ok());
-        let (count, offset) = sizes.ok_or_else(|| crate::error::invalid("there are too many strings"))?;
+        let (count, offset) =
+            sizes.ok_or_else(|| crate::error::invalid("there are too many strings"))?;
         strings.iter().for_each(|string| blob.extend(string.as_ref()));
         Ok(Self { count, offset, blob })
     }

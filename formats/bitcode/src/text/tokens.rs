@@ -10,7 +10,8 @@ type Parsed<T> = Result<T, Mistake>;
 
 pub(super) fn number<T: TryFrom<i128>>(cursor: &mut Cursor<'_>) -> Parsed<T> {
     let (start, number) = (cursor.token_start(), cursor.integer()?);
-    let out_of_range = |_| Mistake::new(start..cursor.offset(), format_args!("{number} is out of range here"));
+    let out_of_range =
+        |_| Mistake::new(start..cursor.offset(), format_args!("{number} is out of range here"));
     T::try_from(number).map_err(out_of_range)
 }
 
@@ -24,7 +25,10 @@ pub(super) fn after<'t, T>(
 }
 
 /// `[a, b]`
-pub(super) fn list<'t, T>(cursor: &mut Cursor<'t>, read: impl Fn(&mut Cursor<'t>) -> Parsed<T>) -> Parsed<Vec<T>> {
+pub(super) fn list<'t, T>(
+    cursor: &mut Cursor<'t>,
+    read: impl Fn(&mut Cursor<'t>) -> Parsed<T>,
+) -> Parsed<Vec<T>> {
     let mut elements = Vec::new();
     cursor.expect("[")?;
     while !cursor.eat("]") {
@@ -37,7 +41,8 @@ pub(super) fn list<'t, T>(cursor: &mut Cursor<'t>, read: impl Fn(&mut Cursor<'t>
 /// The `%12 =` that a line can start with.
 pub(super) fn defined_id(cursor: &mut Cursor<'_>) -> Parsed<Option<Id>> {
     let rest = cursor.rest();
-    let is_next = |prefix: &&str| matches!(rest.strip_prefix(prefix.as_bytes()), Some([b'0'..=b'9', ..]));
+    let is_next =
+        |prefix: &&str| matches!(rest.strip_prefix(prefix.as_bytes()), Some([b'0'..=b'9', ..]));
     let Some(prefix) = PREFIXES.into_iter().find(is_next) else { return Ok(None) };
     cursor.take(prefix.len());
     let id = number(cursor)?;
@@ -55,10 +60,15 @@ pub(super) fn block_id(cursor: &mut Cursor<'_>) -> Parsed<u32> {
 
 pub(super) fn dialect(cursor: &mut Cursor<'_>) -> Parsed<Dialect> {
     let (start, name) = (cursor.token_start(), cursor.string()?);
-    Dialect::ALL.iter().copied().find(|dialect| dialect.name().as_bytes() == name).ok_or_else(|| {
-        let known: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
-        Mistake::new(start..cursor.offset(), format_args!("unknown dialect; use one of {known:?}"))
-    })
+    Dialect::ALL.iter().copied().find(|dialect| dialect.name().as_bytes() == name).ok_or_else(
+        || {
+            let known: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
+            Mistake::new(
+                start..cursor.offset(),
+                format_args!("unknown dialect; use one of {known:?}"),
+            )
+        },
+    )
 }
 
 pub(super) fn abbrev(cursor: &mut Cursor<'_>) -> Parsed<Abbrev> {
@@ -83,7 +93,9 @@ pub(super) fn abbrev(cursor: &mut Cursor<'_>) -> Parsed<Abbrev> {
 
 /// The `stored 9 b"\x01\x01"` that any entry can end with, and the end of its line.
 pub(super) fn stored(cursor: &mut Cursor<'_>) -> Parsed<Option<StoredBits>> {
-    let read = |cursor: &mut Cursor<'_>| Ok(StoredBits { count: number(cursor)?, bytes: cursor.string()? });
+    let read = |cursor: &mut Cursor<'_>| {
+        Ok(StoredBits { count: number(cursor)?, bytes: cursor.string()? })
+    };
     let stored = after("stored", cursor, read)?;
     cursor.expect_line_end().and(Ok(stored))
 }
@@ -91,4 +103,16 @@ pub(super) fn stored(cursor: &mut Cursor<'_>) -> Parsed<Option<StoredBits>> {
 /// The `@4` that says which abbreviation a record has.
 pub(super) fn abbrev_id(cursor: &mut Cursor<'_>) -> Parsed<u32> {
     Ok(after("@", cursor, number)?.unwrap_or(UNABBREVIATED))
+}
+
+/// Splits off the text of a typed record, which ends at `@`, at a comment or with its line.
+pub(super) fn record<'t>(cursor: &mut Cursor<'t>) -> Cursor<'t> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let is_inside = |&&byte: &&u8| {
+        is_quoted ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        byte != b'\n' && (is_quoted || !b"@;\r".contains(&byte))
+    };
+    let length = cursor.rest().iter().take_while(is_inside).count();
+    cursor.split_off(length)
 }
