@@ -1,0 +1,229 @@
+//! How things are stored, in words.
+//!
+//! Lock files hold these words and compare them, so to change one takes a new version of that file.
+
+use std::fmt;
+use std::format;
+use std::prelude::rust_2024::*;
+
+use super::{Reference, derived_in, inert, innermost};
+use crate::format::Framing;
+use crate::schema::{
+    Addressing, Anchor, Class, Coding, Encoding, Field, Frame, Kind, Length, Presence, Role,
+    Schema, Source, Storage, Tag,
+};
+
+/// A field's type and storage. At most one derived type is in it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Layout {
+    pub(super) before: String,
+    pub(super) derived: Option<String>,
+    pub(super) after: String,
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}{}", self.before, self.derived.as_deref().unwrap_or(""), self.after)
+    }
+}
+
+impl Reference {
+    pub(super) fn layout(&self, field: &Field) -> Layout {
+        let (before, after) = (kind(field.kind), inert(&storage(field.kind, field.storage)));
+        match derived_in(field) {
+            Some(schema) => Layout { before, derived: Some(self.name_of(schema).into()), after },
+            None => Layout { before: before + &after, ..Layout::default() },
+        }
+    }
+}
+
+/// All up to the name of a derived type.
+fn kind(of: Kind) -> String {
+    match of {
+        Kind::Bool => "bool".into(),
+        Kind::Unsigned { bits } | Kind::Target(&Addressing { bits, signed: false, .. }) => {
+            format!("u{bits}")
+        }
+        Kind::Signed { bits } | Kind::Target(&Addressing { bits, .. }) => format!("i{bits}"),
+        Kind::Float { bits } => format!("f{bits}"),
+        Kind::Text => "string".into(),
+        Kind::Bytes => "bytes".into(),
+        Kind::Optional(element) => format!("optional {}", kind(*element)),
+        Kind::List(element) => format!("list of {}", kind(*element)),
+        Kind::Array { element, length } => format!("{length} of {}", kind(*element)),
+        Kind::Derived(_) => String::new(),
+    }
+}
+
+fn storage(kind: Kind, storage: &Storage) -> String {
+    let Storage { source, presence, length, coding: codec, context } = *storage;
+    let is_natural = matches!(codec, Coding::Natural | Coding::Nested);
+    let runs_to_end = is_natural && matches!(kind, Kind::List(_) | Kind::Bytes);
+    let notes = [
+        if let Kind::Target(addressing) = innermost(kind) { Some(target(addressing)) } else { None },
+        length.or(runs_to_end.then_some(Length::Rest)).map(|length| match length {
+            Length::Counted(count) => format!("after a count in {}", coding(count)),
+            Length::Given(length) => format!("of length {length}"),
+            Length::Rest => "to the end".into(),
+        }),
+        match presence {
+            Presence::Always | Presence::Trailing | Presence::Flagged => None,
+            Presence::When(condition) => Some(format!("when {condition}")),
+        },
+        context.map(|context| format!("in the context {context}")),
+        match source {
+            Source::Stream | Source::Flag => None,
+            Source::Number => Some("from the number".into()),
+            Source::Folded { first, escape: false, .. } => {
+                Some(format!("in the number, counting from {first}"))
+            }
+            Source::Folded { first, count, escape: true } => {
+                Some(format!("in the number if {first}..={}", first + i128::from(count) - 1))
+            }
+        },
+    ];
+    let codec = if is_natural { String::new() } else { format!(" as {}", coding(codec)) };
+    notes.into_iter().flatten().fold(codec, |text, note| text + ", " + &note)
+}
+
+fn target(&Addressing { anchor, offset, scale, .. }: &Addressing) -> String {
+    let anchor = match anchor {
+        Anchor::Zero => "the code's start",
+        Anchor::Start => "the instruction's start",
+        Anchor::End => "the instruction's end",
+    };
+    let offset = if offset == 0 { String::new() } else { format!(" {offset:+}") };
+    let scale = if scale == 1 { String::new() } else { format!(" in steps of {scale}") };
+    format!("from {anchor}{offset}{scale}")
+}
+
+fn coding(coding: Coding) -> String {
+    match coding {
+        Coding::Natural | Coding::Nested => "its own encoding".into(),
+        Coding::Fixed { bits: 1 } => "1 bit".into(),
+        Coding::Fixed { bits } => format!("{bits} bits"),
+        Coding::Vbr { chunk: 8 } => "ULEB128".into(),
+        Coding::Vbr { chunk } => format!("VBR{chunk}"),
+        Coding::SignedVbr { chunk } => format!("signed VBR{chunk}"),
+        Coding::Sleb => "SLEB128".into(),
+        Coding::Custom(name) => format!("codec {name}"),
+    }
+}
+
+/// What stands before the fields of a type's values. For a group, nothing does.
+pub(super) fn heading(schema: &Schema) -> String {
+    let number = match schema.class {
+        Class::Instructions(_) => "opcode",
+        Class::Mask => "flags",
+        Class::Enum | Class::Group { .. } => "number",
+    };
+    let tag = match schema.tag {
+        Tag::None => None,
+        Tag::Stored(codec) => Some(format!("{number} in {}", coding(codec))),
+        Tag::Selected(selector) => Some(format!("selected by {selector}")),
+        Tag::Codec(codec) => Some(format!("stored in {}", coding(codec))),
+    };
+    inert(&schema.frame.map(frame).into_iter().chain(tag).collect::<Vec<_>>().join(", "))
+}
+
+fn frame(Frame { unit_bits, big_endian, framing }: Frame) -> String {
+    let order = if big_endian { "big" } else { "little" };
+    let framing = match framing {
+        Framing::Operands => "",
+        Framing::Stated => ", with a length",
+        Framing::Rest => ", to the end of the input",
+    };
+    format!("{order}-endian {unit_bits}-bit units{framing}")
+}
+
+pub(super) fn class(class: Class) -> &'static str {
+    match class {
+        Class::Instructions(_) => "set",
+        Class::Enum => "enum",
+        Class::Mask => "mask",
+        Class::Group { .. } => "group",
+    }
+}
+
+pub(super) fn role(role: Role) -> &'static str {
+    match role {
+        Role::Def => "def",
+        Role::Use => "use",
+        Role::Type => "type",
+        Role::Target => "target",
+    }
+}
+
+/// An [`Encoding`], as a lock file can hold it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Numbers {
+    /// The first and the last.
+    pub(super) codes: [u64; 2],
+    /// The first and the last.
+    pub(super) versions: [u32; 2],
+}
+
+impl Numbers {
+    pub(super) const ALL_VERSIONS: [u32; 2] = [0, u32::MAX];
+
+    pub(super) fn of(Encoding { codes, versions }: &Encoding) -> Self {
+        Self { codes: [*codes.start(), *codes.end()], versions: [*versions.start(), *versions.end()] }
+    }
+
+    pub(super) fn list(all: &[Self]) -> String {
+        all.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl fmt::Display for Numbers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.codes {
+            [first, last] if first == last => write!(f, "{first}")?,
+            [first, last] => write!(f, "{first}..={last}")?,
+        }
+        match self.versions {
+            Self::ALL_VERSIONS => Ok(()),
+            [since, u32::MAX] => write!(f, " in versions {since}.."),
+            [since, until] => write!(f, " in versions {since}..={until}"),
+        }
+    }
+}
+
+/// A variant, or a flag of a mask, whose bit is its number and whose parameter is its field.
+pub(super) struct Row {
+    pub(super) name: &'static str,
+    pub(super) doc: &'static str,
+    pub(super) aliases: &'static [&'static str],
+    /// A catch-all has none, and nor has a group.
+    pub(super) numbers: Vec<Numbers>,
+    pub(super) fields: &'static [Field],
+    pub(super) terminator: bool,
+}
+
+pub(super) fn rows(schema: &'static Schema) -> Vec<Row> {
+    if schema.class == Class::Mask {
+        return schema.variants.iter().flat_map(|only| only.fields).map(flag).collect();
+    }
+    let rows = schema.variants.iter().map(|variant| Row {
+        name: variant.name,
+        doc: variant.doc,
+        aliases: variant.aliases,
+        numbers: variant.encodings.iter().map(Numbers::of).collect(),
+        fields: variant.fields,
+        terminator: variant.terminator,
+    });
+    rows.collect()
+}
+
+fn flag(field: &'static Field) -> Row {
+    let number = |bit: u8| Numbers { codes: [bit.into(); 2], versions: Numbers::ALL_VERSIONS };
+    let has_parameter = matches!(field.kind, Kind::Optional(_));
+    Row {
+        name: field.name,
+        doc: field.doc,
+        aliases: field.aliases,
+        numbers: field.bit.map(number).into_iter().collect(),
+        fields: if has_parameter { core::slice::from_ref(field) } else { &[] },
+        terminator: false,
+    }
+}
