@@ -14,22 +14,24 @@ pub(super) enum Job {
         /// Run the verifier too
         #[arg(long)]
         deep: bool,
-        /// The files to check
+        /// The files to check, or folders of them
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
     /// Count the instructions by name
     Stats {
-        /// Print one JSON object
+        /// Print one JSON object for each format
         #[arg(long)]
         json: bool,
-        /// The file to count
-        file: PathBuf,
+        /// The files to count together, or folders of them
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
     },
     /// Print a listing
     Dis {
-        /// The file to list
-        file: PathBuf,
+        /// The files to list, or folders of them
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
         /// The file to write. A failed run leaves it as it was
         #[arg(short, long, value_name = "OUT", default_value = "-")]
         output: PathBuf,
@@ -67,4 +69,39 @@ pub(super) enum Job {
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
     },
+    /// Print the reference of each opcode and operand, as Markdown
+    Schema {
+        /// The format to describe
+        format: Option<String>,
+        /// Print it as JSON
+        #[arg(long)]
+        json: bool,
+        /// Print it as a lock file
+        #[arg(long, conflicts_with = "json")]
+        lock: bool,
+        /// The file to write. A failed run leaves it as it was
+        #[arg(short, long, value_name = "OUT", default_value = "-")]
+        output: PathBuf,
+    },
+    /// Print a script that lets a shell complete this command
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
+
+/// Command lines for `--help`. `{format}` stands for a format's name, if there is a choice.
+pub(super) const EXAMPLES: [(&str, &str); 12] = [
+    ("check", "--deep build/"),
+    ("check", "--strict a.bin b.bin"),
+    ("stats", "--json a.bin"),
+    ("dis", "a.bin -o a.txt"),
+    ("dis", "--offsets a.bin | less"),
+    ("asm", "a.txt -o a.bin"),
+    ("cfg", "a.bin | dot -Tsvg > a.svg"),
+    ("convert", "a.bin -o b.bin"),
+    ("schema", "{format}-o reference.md"),
+    ("schema", "{format}--json"),
+    ("completions", "bash >> ~/.bash_completion"),
+    ("completions", "zsh > \"$fpath[1]/_{command}\""),
+];
