@@ -44,7 +44,8 @@
 //!
 //! The others add no generated code: `text` is the assembler and disassembler, `reflect` reads and
 //! changes operands by role, `arbitrary` and `serde` implement those crates' traits for [`Owned`],
-//! and `testing` property-tests a set.
+//! and `testing` property-tests a set. `verify` is the verifier, `reference` the reference and the
+//! lock file, and `command` a whole command line.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -67,6 +68,8 @@ mod emit;
 #[cfg(feature = "alloc")]
 mod encoder;
 mod error;
+#[cfg(any(feature = "text", feature = "verify"))]
+mod flow;
 mod format;
 mod frame;
 #[cfg(feature = "text")]
@@ -78,6 +81,8 @@ mod io;
 mod list;
 mod numbering;
 mod pattern;
+#[cfg(feature = "reference")]
+pub mod reference;
 #[cfg(feature = "reflect")]
 pub mod reflect;
 mod rules;

@@ -19,7 +19,9 @@ pub trait FileFormat: Sync {
     fn name(&self) -> &'static str;
 
     /// The name in messages.
-    fn title(&self) -> &'static str;
+    fn title(&self) -> &'static str {
+        self.name()
+    }
 
     /// Whether a file is in this format, by its first 16 bytes.
     fn has_magic(&self, start: &[u8]) -> bool;

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::prelude::rust_2024::*;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::{FileFormat, Listing, Stats, Tool, counted};
@@ -13,7 +13,7 @@ use crate::flow::{Branches, Destination};
 use crate::graph::Graph;
 use crate::schema::Schema;
 use crate::stream::Geometry;
-use crate::verify::{Problem, Problems, Verifier};
+use crate::verify::{Problem, Verifier};
 use crate::{Buffer, Decoder, Encoder, Format, Instruction, InstructionSet, Place, Reader, Value, text};
 
 type Setup<I> = for<'x> fn(
@@ -143,14 +143,13 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
             }
             start = code.position();
         }
-        let mut problems = Problems::default();
         if let Some((start, variant)) = first_resized
             && branches.all.iter().any(|branch| matches!(branch.to, Destination::Position(_)))
         {
             let message = "it would change its size, and move the code under the branches";
-            problems.add(Problem::new::<<I::Frame as Format>::Stream>(start, message).in_instruction(variant));
+            let problem = Problem::new::<<I::Frame as Format>::Stream>(start, message);
+            bail!(problem.in_instruction(variant));
         }
-        problems.into_result()?;
         Ok(encoder.into_bytes())
     }
 }

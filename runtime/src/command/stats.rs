@@ -32,6 +32,16 @@ impl Stats {
         }
     }
 
+    /// Adds the counts of one more file, which makes `files`.
+    pub(super) fn absorb(&mut self, other: Self, files: u64) {
+        self.format = other.format;
+        self.unknown += other.unknown;
+        self.extra.insert("files".into(), files.into());
+        for (name, count) in other.by_name {
+            *self.by_name.entry(name).or_default() += count;
+        }
+    }
+
     fn instructions(&self) -> u64 {
         self.by_name.values().sum()
     }

@@ -63,13 +63,13 @@ impl Tool<'_> {
             |arg: Arg| arg.value_parser(PossibleValuesParser::new(names.clone())).hide(!several);
         let name = command.get_name().to_owned();
         let own_last = command.mut_subcommands(|own| own.display_order(100));
-        let mut command = Job::augment_subcommands(own_last)
+        let command = Job::augment_subcommands(own_last)
             .subcommand_required(true)
             .arg_required_else_help(true)
             .after_help(format!("{}\n\n{NOTES}", self.examples(&name, None)))
             .mut_subcommand("asm", |asm| asm.mut_arg("format", one_of))
             .mut_subcommand("schema", |it| it.mut_arg("format", |arg| one_of(arg).required(several)));
-        command = command.mut_subcommands(|subcommand| {
+        command.mut_subcommands(|subcommand| {
             if !Job::has_subcommand(subcommand.get_name()) {
                 return subcommand;
             }
@@ -79,8 +79,7 @@ impl Tool<'_> {
             formats.fold(subcommand.after_help(examples), |subcommand, format| {
                 format.add_flags(subcommand.next_help_heading(several.then(|| format.title())))
             })
-        });
-        command
+        })
     }
 
     /// Those of one subcommand, or else the first of each.

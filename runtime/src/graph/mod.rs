@@ -1,5 +1,6 @@
 //! Control-flow graphs, and their text for Graphviz. It needs the feature `text`.
 
+mod code;
 mod dot;
 
 use alloc::string::String;

@@ -16,7 +16,7 @@ use crate::reflect::Draft;
 use crate::set::InstructionSet;
 use crate::stream::{Buffer, Geometry, Reader, Stream};
 use crate::target::{AnyTarget, Place};
-use crate::value::{OperandVisitor, Slot};
+use crate::value::{OperandVisitor, Slot, Value};
 
 const INDENT: &str = "    ";
 const COMMENT_COLUMN: usize = 40;
@@ -124,14 +124,24 @@ impl Listing {
             let op = draft.finish_with(I::__rebuild_op)?;
             let units = rest.split(decoder.position() - start)?;
             let at = Place::new(start, decoder.position());
-            let mut dialect = WithLabels { dialect, labels: &labels, at };
-            let print = |text: &mut String| self.printer.print(&op, &mut dialect, text);
+            let print = |text: &mut String| self.print(&op, at, &labels, dialect, text);
             self.line(units, mirror.encodes_as(&op, units)?, print, text);
         }
     }
 
+    pub(crate) fn print(
+        &self,
+        op: &impl Value,
+        at: Place,
+        labels: &Labels,
+        dialect: &mut impl Dialect,
+        text: &mut String,
+    ) {
+        self.printer.print(op, &mut WithLabels { dialect, labels, at }, text);
+    }
+
     /// The given labels, and one for each other instruction that a branch lands on.
-    fn all_labels<'a, I: Instruction<'a>>(&self, mut decoder: Decoder<'a, I>) -> Labels {
+    pub(crate) fn all_labels<'a, I: Instruction<'a>>(&self, mut decoder: Decoder<'a, I>) -> Labels {
         let mut targets = Targets { at: Place::new(0, 0), found: BTreeSet::new() };
         let mut starts = alloc::vec![decoder.position()];
         while let Some(Ok(op)) = decoder.next() {
