@@ -1,0 +1,54 @@
+//! The control flow of the matcher and of each rewriter.
+
+use std::collections::BTreeMap;
+
+use opcodec::Reader;
+use opcodec::graph::Graph;
+use opcodec::text::Listing;
+
+use super::Program;
+use crate::bytecode::Op;
+
+impl Program {
+    /// The graphs called `matcher` and `rewriters`. A block's id is its address, and its name is that
+    /// of the [listing](Self::listing).
+    ///
+    /// ```
+    /// # let patterns = include_str!("../../tests/data/double_negation.mlir");
+    /// let [matcher, rewriters] = opcodec_pdl::Program::compile(patterns)?.graphs();
+    /// assert!(matcher.blocks.len() > 2 && rewriters.blocks[0].name == "R0");
+    /// # Ok::<(), opcodec_pdl::Error>(())
+    /// ```
+    pub fn graphs(&self) -> [Graph; 2] {
+        // A `Continue` names no address: it goes back to the nearest loop of its level.
+        let (mut loops, mut back_edges) = (BTreeMap::new(), Vec::new());
+        for (address, op) in self.matcher() {
+            match op {
+                Op::ForEach { level, .. } => _ = loops.insert(level, u64::from(address)),
+                Op::Continue { level } => {
+                    back_edges.extend(loops.get(&level).map(|head| (u64::from(address), *head)));
+                }
+                _ => {}
+            }
+        }
+        let heads: BTreeMap<_, _> = back_edges.iter().map(|(_, head)| (*head, ())).collect();
+        let with_heads = heads
+            .into_keys()
+            .zip(0..)
+            .fold(Listing::new(), |style, (head, number)| style.label(head, format!("loop{number}")));
+        let mut matcher = self.graph("matcher", &with_heads, &self.parts.matcher);
+        for (address, head) in back_edges {
+            let after = matcher.blocks.partition_point(|block| block.id <= address);
+            matcher.blocks[after - 1].add_edge(head, "continue");
+        }
+        let rewriters = self.with_rewriter_labels(Listing::new());
+        [matcher, self.graph("rewriters", &rewriters, &self.parts.rewriters)]
+    }
+
+    fn graph(&self, name: &str, style: &Listing, code: &[u8]) -> Graph {
+        let graph = style.graph::<Op>(Reader::new(code), || self.layout(), &mut self.dialect());
+        let mut graph = graph.expect("the verifier has decoded all of the code");
+        name.clone_into(&mut graph.name);
+        graph
+    }
+}
