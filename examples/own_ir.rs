@@ -1,10 +1,12 @@
 //! A small IR of your own: one enum gives its encoder, its listing and an interpreter's dispatch.
 //!
-//! `cargo run --example own_ir`
+//! `cargo run --example own_ir`, and with `-- --help` the set's own command line
 
 use std::error::Error;
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::process::ExitCode;
 
+use opcodec::command::RawCode;
 use opcodec::{Bytes, Instruction, List, Operand, Sleb};
 
 #[derive(Clone, Copy, Operand)]
@@ -99,13 +101,16 @@ fn run(code: &[u8]) -> Result<i64, Box<dyn Error>> {
     Err("the program ends without a Return".into())
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    if std::env::args_os().len() > 1 {
+        return Ok(RawCode::<Op>::new("own_ir").main());
+    }
     let code = compile(6)?;
     for op in Op::decode_all(&code) {
         println!("{}", op?);
     }
     println!("{} bytes, which return {}", code.len(), run(&code)?);
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! A stack machine with calls: one enum, a program from the builder, and a handler for each variant.
 //!
-//! `cargo run --example stack_vm`
+//! `cargo run --example stack_vm`, and with `-- --help` the set's own command line
 
 use std::error::Error;
+use std::process::ExitCode;
 
+use opcodec::command::RawCode;
 use opcodec::{Abs, Bytes, Flow, Instruction, Interpret, Interpreter, Place, Reader, Rel, Sleb};
 
 #[derive(Debug, Clone, Copy, Instruction)]
@@ -100,13 +102,16 @@ fn fibonacci(n: i64) -> Result<Vec<u8>, opcodec::Error> {
     code.finish()
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    if std::env::args_os().len() > 1 {
+        return Ok(RawCode::<Op>::new("stack_vm").main());
+    }
     println!("fib(1), step by step:");
     let code = fibonacci(1)?;
     Interpreter::<Op>::new(Reader::new(&code), ())
         .run_traced(&mut Machine::default(), |position, op| println!("{position:4}  {op}"))?;
     println!("fib(25) = {}", Op::run(&mut Machine::default(), &fibonacci(25)?)?);
-    Ok(())
+    Ok(ExitCode::SUCCESS)
 }
 
 #[test]
@@ -120,4 +125,9 @@ fn a_fault_names_its_instruction() {
     let code = Op::encode_all([Op::Push(1), Op::Add]).unwrap();
     let error = Op::run(&mut Machine::default(), &code).unwrap_err();
     assert_eq!(error.to_string(), "at byte 0x2: Add: the stack has too few values");
+}
+
+#[test]
+fn stored_programs_stay_valid() {
+    opcodec::reference::Reference::of::<Op>().assert_locked("data/stack_vm.lock");
 }

@@ -9,7 +9,7 @@ mod spirv;
 use std::process::ExitCode;
 
 use clap::{Command, FromArgMatches, Subcommand};
-use opcodec::command::{Tool, exit_status};
+use opcodec::command::Tool;
 
 const TOOL: Tool = Tool(&[&spirv::Spirv, &pdl::Pdl, &bitcode::Bitcode]);
 
@@ -25,10 +25,10 @@ enum Special {
 }
 
 fn main() -> ExitCode {
-    let command = Special::augment_subcommands(TOOL.add_to(Command::new("opcodec")));
-    let matches = command.version(env!("CARGO_PKG_VERSION")).about(ABOUT).get_matches();
-    match Special::from_arg_matches(&matches) {
-        Ok(Special::Pdl(command)) => exit_status(command.run()),
-        Err(_) => TOOL.run(&matches),
-    }
+    let command = Special::augment_subcommands(Command::new("opcodec"));
+    TOOL.run(command.version(env!("CARGO_PKG_VERSION")).about(ABOUT), |matches| {
+        match Special::from_arg_matches(matches)? {
+            Special::Pdl(command) => command.run(),
+        }
+    })
 }

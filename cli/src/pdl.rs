@@ -7,6 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgMatches, Args, Subcommand, ValueEnum};
 use opcodec::command::files::{self, with_bytes};
 use opcodec::command::{FileFormat, Listing, Stats, counted};
+use opcodec::graph::Graph;
+use opcodec::schema::Schema;
 use opcodec::{Buffer, Encoder, Instruction, text};
 use opcodec_pdl::bytecode::{Op, Version};
 use opcodec_pdl::{Executor, Ir, Limits, Natives, Parts, Program};
@@ -33,6 +35,20 @@ impl FileFormat for Pdl {
         let instructions = program.matcher().chain(program.rewriters()).count() as u64;
         let patterns = program.parts().patterns.len() as u64;
         Ok(format!("{}, {}", counted(instructions, "instruction"), counted(patterns, "pattern")))
+    }
+
+    /// Reading a program verifies it, so `check` has done this.
+    fn verify(&self, bytes: &[u8]) -> Result<()> {
+        Ok(Program::from_bytes(bytes).map(drop)?)
+    }
+
+    fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
+        let graphs = Program::from_bytes(bytes)?.graphs();
+        Ok(graphs.into_iter().filter(|graph| wanted(&graph.name)).collect())
+    }
+
+    fn sets(&self) -> Vec<&'static Schema> {
+        vec![Op::SCHEMA]
     }
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {

@@ -7,6 +7,8 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use opcodec::command::{FileFormat, Listing, Stats, counted};
+use opcodec::graph::Graph;
+use opcodec::schema::Schema;
 use opcodec::{Instruction, Value};
 use opcodec_spirv::text::{Assembler, Disassembler, Environment};
 use opcodec_spirv::{Header, Module, ModuleWriter};
@@ -45,6 +47,18 @@ impl FileFormat for Spirv {
             if strict { module.instructions().strict() } else { module.instructions() };
         let count = instructions.try_fold(0, |count, op| op.map(|_| count + 1))?;
         Ok(counted(count, "instruction"))
+    }
+
+    fn verify(&self, bytes: &[u8]) -> Result<()> {
+        Ok(Module::new(bytes)?.verify()?)
+    }
+
+    fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
+        Ok(Module::new(bytes)?.graphs(wanted)?)
+    }
+
+    fn sets(&self) -> Vec<&'static Schema> {
+        vec![opcodec_spirv::Op::SCHEMA]
     }
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! cargo run --release --example riscv -- FILE
+//! cargo run --release --example riscv -- --help
 //! ```
 
 mod isa;
@@ -11,13 +12,16 @@ mod operands;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use opcodec::command::RawCode;
+
 fn main() -> ExitCode {
-    let [_, path] = &std::env::args_os().collect::<Vec<_>>()[..] else {
-        eprintln!("usage: riscv FILE");
-        return ExitCode::from(2);
+    let path = match &std::env::args_os().collect::<Vec<_>>()[..] {
+        [_, path] if !["--help", "-h", "help", "schema"].iter().any(|it| path == it) => path.clone(),
+        // `jalr` can be a return or a call, so nothing tells where the code may end.
+        _ => return RawCode::<isa::Op>::new("riscv").verifier(|it| it.open_end(true)).main(),
     };
     let mut text = String::new();
-    let listed = std::fs::read(path).and_then(|code| Ok(listing::list(&code, &mut text)?));
+    let listed = std::fs::read(&path).and_then(|code| Ok(listing::list(&code, &mut text)?));
     match io::stdout().write_all(text.as_bytes()).and(listed) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             eprintln!("error: {}: {error}", path.display());

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use crate::instruction::Instruction;
 use crate::reflect::Reflect;
-use crate::schema::{Field, Kind, Role, Schema, Variant};
+use crate::schema::{Anchor, Field, Kind, Role, Schema, Variant};
 use crate::target::{Aim, AnyTarget, Place};
 
 /// The name of a label's type, and its number.
@@ -49,6 +49,7 @@ impl Branches {
         op.for_each_number(|slot, number| {
             let label = || slot.type_name().filter(|name| self.label_types.contains(name));
             let to = match (slot.kind, slot.role) {
+                (Kind::Target(addressing), _) if addressing.anchor == Anchor::Elsewhere => None,
                 (Kind::Target(addressing), _) => {
                     let target = AnyTarget { aim: Aim::Number(number), addressing };
                     Some(Destination::Position(target.resolve(at)))

@@ -15,6 +15,12 @@ mod labels {}
 #[doc = include_str!("../../docs/text.md")]
 mod text {}
 
+#[doc = include_str!("../../docs/tools.md")]
+mod tools {}
+
+#[doc = include_str!("../../docs/command.md")]
+mod command {}
+
 #[doc = include_str!("../../docs/spirv.md")]
 mod spirv {}
 

@@ -31,6 +31,8 @@ extern crate std;
 
 mod compare;
 mod definitions;
+#[cfg(feature = "text")]
+mod graph;
 mod header;
 mod id;
 mod id_table;
@@ -38,6 +40,8 @@ mod literal;
 mod module;
 #[cfg(feature = "text")]
 pub mod text;
+#[cfg(feature = "verify")]
+mod verify;
 mod writer;
 
 #[allow(missing_docs, reason = "the grammar has only a name for each operand")]

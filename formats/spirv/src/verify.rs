@@ -5,7 +5,7 @@ use core::fmt::Display;
 use opcodec::reflect::Reflect;
 use opcodec::schema::Role;
 use opcodec::verify::{Problem, Problems};
-use opcodec::{Instruction, Slot, Words32};
+use opcodec::{Error, Instruction, Slot, Words32};
 
 use crate::id_table::IdTable;
 use crate::{Id, Module, Op};
@@ -51,6 +51,16 @@ impl Module<'_> {
             verifier.problems.add(Problem::new::<Words32>(end, "the module ends inside a function"));
         }
         verifier.problems.into_result()
+    }
+
+    /// Says where the module ends.
+    fn for_each_placed(&self, mut see: impl FnMut(&Op<'_>, u64)) -> Result<u64, Error> {
+        let mut code = self.instructions();
+        loop {
+            let at = code.position();
+            let Some(op) = code.next().transpose()? else { return Ok(at) };
+            see(&op, at);
+        }
     }
 }
 

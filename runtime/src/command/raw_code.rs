@@ -138,7 +138,7 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
         while let Some(op) = code.next().transpose()? {
             encoder.push(&op)?;
             branches.add(&op, Place::new(start, code.position()));
-            if encoder.position() != code.position() {
+            if encoder.buffer().position() != code.position() {
                 first_resized.get_or_insert((start, op.variant()));
             }
             start = code.position();

@@ -6,7 +6,7 @@ use std::prelude::rust_2024::*;
 use serde_json::{Value, json};
 
 use super::Reference;
-use super::layout::{self, Numbers, Row};
+use super::layout::{self, Key, Numbers, Row};
 use crate::schema::{Field, Kind, Schema};
 
 /// Keys can be added within a version.
@@ -16,7 +16,7 @@ impl Reference {
     /// One JSON object: its `version`, the names of the `sets`, and all `types`.
     ///
     /// A type has a `name`, `class`, `doc`, `layout` and `variants`. A variant, or a mask's flag, has a
-    /// `name`, `aliases`, `doc`, `numbers`, `terminator` and `fields`. A field has a `name`, `doc`,
+    /// `name`, `aliases`, `doc`, `numbers`, `notes`, `terminator` and `fields`. A field has a `name`, `doc`,
     /// `role`, `type` and `layout`.
     pub fn json(&self) -> String {
         let sets = self.types.iter().filter(|each| each.is_root).map(|each| each.name.as_str());
@@ -41,6 +41,7 @@ impl Reference {
             "aliases": row.aliases,
             "doc": row.doc,
             "numbers": Value::from_iter(row.numbers.iter().map(numbers_json)),
+            "notes": row.notes,
             "terminator": row.terminator,
             "fields": Value::from_iter(row.fields.iter().map(|field| self.field_json(field))),
         })
@@ -75,8 +76,10 @@ impl Reference {
     }
 }
 
-fn numbers_json(numbers: &Numbers) -> Value {
-    let ([first, last], [since, until]) = (numbers.codes, numbers.versions);
-    let until = (until != u32::MAX).then_some(until);
-    json!({ "first": first, "last": last, "first_version": since, "last_version": until })
+fn numbers_json(Numbers { key, versions: [since, until] }: &Numbers) -> Value {
+    let versions = json!({ "first": since, "last": (*until != u32::MAX).then_some(until) });
+    match key {
+        Key::Codes([first, last]) => json!({ "first": first, "last": last, "versions": versions }),
+        Key::Pattern(pattern) => json!({ "pattern": pattern, "versions": versions }),
+    }
 }

@@ -9,9 +9,14 @@ use std::prelude::rust_2024::*;
 use super::{Reference, derived_in, inert, innermost};
 use crate::format::Framing;
 use crate::schema::{
-    Addressing, Anchor, Class, Coding, Encoding, Field, Frame, Kind, Length, Presence, Role,
-    Schema, Source, Storage, Tag,
+    Addressing, Alignment, Anchor, Class, Coding, Encoding, Field, Frame, Kind, Length, Presence, Role,
+    Schema, Source, Storage, Tag, Variant,
 };
+
+/// What follows the type of a field that a bit pattern holds.
+pub(super) const IN_PATTERN: &str = " as pattern bits";
+/// What starts the note on a variant's `require`.
+pub(super) const REQUIRES: &str = "requires ";
 
 /// A field's type and storage. At most one derived type is in it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -56,7 +61,7 @@ fn kind(of: Kind) -> String {
 }
 
 fn storage(kind: Kind, storage: &Storage) -> String {
-    let Storage { source, presence, length, coding: codec, context } = *storage;
+    let Storage { source, presence, length, coding: codec, context, alignment } = *storage;
     let is_natural = matches!(codec, Coding::Natural | Coding::Nested);
     let runs_to_end = is_natural && matches!(kind, Kind::List(_) | Kind::Bytes);
     let notes = [
@@ -70,9 +75,13 @@ fn storage(kind: Kind, storage: &Storage) -> String {
             Presence::Always | Presence::Trailing | Presence::Flagged => None,
             Presence::When(condition) => Some(format!("when {condition}")),
         },
+        alignment.map(|Alignment { units, origin }| match origin {
+            Some(origin) => format!("aligned to {units} from {origin}"),
+            None => format!("aligned to {units}"),
+        }),
         context.map(|context| format!("in the context {context}")),
         match source {
-            Source::Stream | Source::Flag => None,
+            Source::Stream | Source::Flag | Source::Pattern => None,
             Source::Number => Some("from the number".into()),
             Source::Folded { first, escape: false, .. } => {
                 Some(format!("in the number, counting from {first}"))
@@ -82,7 +91,11 @@ fn storage(kind: Kind, storage: &Storage) -> String {
             }
         },
     ];
-    let codec = if is_natural { String::new() } else { format!(" as {}", coding(codec)) };
+    let codec = match source {
+        Source::Pattern => IN_PATTERN.into(),
+        _ if is_natural => String::new(),
+        _ => format!(" as {}", coding(codec)),
+    };
     notes.into_iter().flatten().fold(codec, |text, note| text + ", " + &note)
 }
 
@@ -91,6 +104,7 @@ fn target(&Addressing { anchor, offset, scale, .. }: &Addressing) -> String {
         Anchor::Zero => "the code's start",
         Anchor::Start => "the instruction's start",
         Anchor::End => "the instruction's end",
+        Anchor::Elsewhere => "another label",
     };
     let offset = if offset == 0 { String::new() } else { format!(" {offset:+}") };
     let scale = if scale == 1 { String::new() } else { format!(" in steps of {scale}") };
@@ -106,6 +120,10 @@ fn coding(coding: Coding) -> String {
         Coding::Vbr { chunk } => format!("VBR{chunk}"),
         Coding::SignedVbr { chunk } => format!("signed VBR{chunk}"),
         Coding::Sleb => "SLEB128".into(),
+        Coding::Leb { bits, minimal, padded } => {
+            let manner = if minimal { "minimal " } else if padded { "padded " } else { "" };
+            format!("{manner}LEB128 of {bits} bits")
+        }
         Coding::Custom(name) => format!("codec {name}"),
     }
 }
@@ -117,7 +135,9 @@ pub(super) fn heading(schema: &Schema) -> String {
         Class::Mask => "flags",
         Class::Enum | Class::Group { .. } => "number",
     };
+    let mut encodings = schema.variants.iter().flat_map(|variant| variant.encodings);
     let tag = match schema.tag {
+        _ if encodings.any(|encoding| encoding.pattern.is_some()) => Some("bit patterns".into()),
         Tag::None => None,
         Tag::Stored(codec) => Some(format!("{number} in {}", coding(codec))),
         Tag::Selected(selector) => Some(format!("selected by {selector}")),
@@ -157,29 +177,39 @@ pub(super) fn role(role: Role) -> &'static str {
 /// An [`Encoding`], as a lock file can hold it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Numbers {
-    /// The first and the last.
-    pub(super) codes: [u64; 2],
+    pub(super) key: Key,
     /// The first and the last.
     pub(super) versions: [u32; 2],
 }
 
-impl Numbers {
-    pub(super) const ALL_VERSIONS: [u32; 2] = [0, u32::MAX];
+/// What tells a variant from the others.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Key {
+    /// The first and the last.
+    Codes([u64; 2]),
+    Pattern(String),
+}
 
-    pub(super) fn of(Encoding { codes, versions }: &Encoding) -> Self {
-        Self { codes: [*codes.start(), *codes.end()], versions: [*versions.start(), *versions.end()] }
+impl Numbers {
+    const ALL_VERSIONS: [u32; 2] = [0, u32::MAX];
+
+    fn of(Encoding { codes, versions, pattern, .. }: &Encoding) -> Self {
+        let codes = Key::Codes([*codes.start(), *codes.end()]);
+        let key = pattern.map_or(codes, |pattern| Key::Pattern(pattern.into()));
+        Self { key, versions: [*versions.start(), *versions.end()] }
     }
 
     pub(super) fn list(all: &[Self]) -> String {
-        all.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
+        all.iter().map(Self::to_string).collect::<Vec<_>>().join("; ")
     }
 }
 
 impl fmt::Display for Numbers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.codes {
-            [first, last] if first == last => write!(f, "{first}")?,
-            [first, last] => write!(f, "{first}..={last}")?,
+        match &self.key {
+            Key::Codes([first, last]) if first == last => write!(f, "{first}")?,
+            Key::Codes([first, last]) => write!(f, "{first}..={last}")?,
+            Key::Pattern(pattern) => write!(f, "`{pattern}`")?,
         }
         match self.versions {
             Self::ALL_VERSIONS => Ok(()),
@@ -197,6 +227,8 @@ pub(super) struct Row {
     /// A catch-all has none, and nor has a group.
     pub(super) numbers: Vec<Numbers>,
     pub(super) fields: &'static [Field],
+    /// What else is to say of its layout.
+    pub(super) notes: Vec<String>,
     pub(super) terminator: bool,
 }
 
@@ -208,15 +240,27 @@ pub(super) fn rows(schema: &'static Schema) -> Vec<Row> {
         name: variant.name,
         doc: variant.doc,
         aliases: variant.aliases,
-        numbers: variant.encodings.iter().map(Numbers::of).collect(),
+        numbers: variant.encodings.iter().filter(|it| !it.codes.is_empty()).map(Numbers::of).collect(),
+        notes: notes(variant),
         fields: variant.fields,
         terminator: variant.terminator,
     });
     rows.collect()
 }
 
+fn notes(variant: &Variant) -> Vec<String> {
+    let unnumbered = variant.encodings.iter().filter(|encoding| encoding.codes.is_empty());
+    let patterns = unnumbered.map(|encoding| format!("in the pattern {}", Numbers::of(encoding)));
+    let rules = [
+        (variant.align > 1).then(|| format!("aligned to {}", variant.align)),
+        variant.pad.map(|units| format!("padded with {units} units")),
+        variant.requires.map(|condition| format!("{REQUIRES}{condition}")),
+    ];
+    patterns.chain(rules.into_iter().flatten()).map(|note| inert(&note)).collect()
+}
+
 fn flag(field: &'static Field) -> Row {
-    let number = |bit: u8| Numbers { codes: [bit.into(); 2], versions: Numbers::ALL_VERSIONS };
+    let number = |bit: u8| Numbers { key: Key::Codes([bit.into(); 2]), versions: Numbers::ALL_VERSIONS };
     let has_parameter = matches!(field.kind, Kind::Optional(_));
     Row {
         name: field.name,
@@ -224,6 +268,7 @@ fn flag(field: &'static Field) -> Row {
         aliases: field.aliases,
         numbers: field.bit.map(number).into_iter().collect(),
         fields: if has_parameter { core::slice::from_ref(field) } else { &[] },
+        notes: Vec::new(),
         terminator: false,
     }
 }

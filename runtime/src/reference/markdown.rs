@@ -3,7 +3,7 @@
 use std::format;
 use std::prelude::rust_2024::*;
 
-use super::layout::{self, Layout, Numbers, Row};
+use super::layout::{self, IN_PATTERN, Layout, Numbers, Row};
 use super::{Reference, Type, inert};
 use crate::schema::{Class, Field};
 
@@ -32,8 +32,8 @@ impl Reference {
             Class::Enum => "Number | Name | Operands",
             Class::Mask => "Bit | Flag | Operands",
             Class::Group { .. } => {
-                let fields = rows.iter().flat_map(|row| row.fields);
-                return fields.fold(text, |text, it| text + "- " + &self.operand(it, true) + "\n");
+                let items = rows.iter().flat_map(|row| self.operands(row, true));
+                return items.fold(text, |text, item| text + "- " + &item + "\n");
             }
         };
         text += &format!("| {columns} | Description |\n|---|---|---|---|\n");
@@ -41,10 +41,10 @@ impl Reference {
     }
 
     fn row(&self, row: &Row, class: Class) -> String {
-        let numbers = if row.numbers.is_empty() { "other".into() } else { Numbers::list(&row.numbers) };
+        let numbers: Vec<_> = row.numbers.iter().map(Numbers::to_string).collect();
+        let numbers = if numbers.is_empty() { "other".into() } else { numbers.join(BREAK) };
         let names: Vec<_> = [&row.name].into_iter().chain(row.aliases).map(|it| escaped(it)).collect();
-        let operands: Vec<_> =
-            row.fields.iter().map(|field| self.operand(field, class != Class::Mask)).collect();
+        let operands = self.operands(row, class != Class::Mask);
         let mut description = doc(row.doc, BREAK, "\\|");
         if row.terminator {
             description += if description.is_empty() { "*Terminator.*" } else { " *Terminator.*" };
@@ -52,11 +52,17 @@ impl Reference {
         format!("| {numbers} | {} | {} | {description} |\n", names.join(", "), operands.join(BREAK))
     }
 
+    fn operands(&self, row: &Row, are_named: bool) -> Vec<String> {
+        let notes = row.notes.iter().map(|note| with_code_spans(note, "\\|"));
+        row.fields.iter().map(|field| self.operand(field, are_named)).chain(notes).collect()
+    }
+
     /// A flag's parameter has no name or doc comment of its own.
     fn operand(&self, field: &Field, is_named: bool) -> String {
         let Layout { before, derived, after } = self.layout(field);
         let link = derived.map(|name| format!("[{}](#{})", escaped(&name), anchor(&name)));
-        let mut text = escaped(&before) + &link.unwrap_or_default() + &escaped(&after);
+        let [before, after] = [before, after].map(|text| escaped(&text.replace(IN_PATTERN, "")));
+        let mut text = before + &link.unwrap_or_default() + &after;
         if let Some(role) = field.role() {
             text += &format!(" ({})", layout::role(role));
         }

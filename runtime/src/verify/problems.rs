@@ -33,10 +33,11 @@ impl Problem {
         Self { place: self.place.in_instruction(Some(variant)), ..self }
     }
 
-    /// The same, in this operand of the instruction.
+    /// The same, in this operand. A field of a tuple has no name worth showing.
     #[must_use]
     pub fn in_operand(self, field: &'static Field) -> Self {
-        Self { operand: Some(field), ..self }
+        let is_named = !field.name.starts_with(|c: char| c.is_ascii_digit());
+        Self { operand: is_named.then_some(field), ..self }
     }
 
     /// Where it is, in units of the stream.

@@ -1,6 +1,6 @@
 //! The control flow of the matcher and of each rewriter.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use opcodec::Reader;
 use opcodec::graph::Graph;
@@ -10,8 +10,7 @@ use super::Program;
 use crate::bytecode::Op;
 
 impl Program {
-    /// The graphs called `matcher` and `rewriters`. A block's id is its address, and its name is that
-    /// of the [listing](Self::listing).
+    /// The graphs called `matcher` and `rewriters`. A block's id is its address.
     ///
     /// ```
     /// # let patterns = include_str!("../../tests/data/double_negation.mlir");
@@ -31,9 +30,9 @@ impl Program {
                 _ => {}
             }
         }
-        let heads: BTreeMap<_, _> = back_edges.iter().map(|(_, head)| (*head, ())).collect();
+        let heads: BTreeSet<_> = back_edges.iter().map(|(_, head)| *head).collect();
         let with_heads = heads
-            .into_keys()
+            .into_iter()
             .zip(0..)
             .fold(Listing::new(), |style, (head, number)| style.label(head, format!("loop{number}")));
         let mut matcher = self.graph("matcher", &with_heads, &self.parts.matcher);

@@ -31,9 +31,7 @@ impl Program {
     pub fn listing(&self, style: &Listing) -> String {
         let (mut spelling, mut text) = (Spelling::new(&self.parts), String::new());
         spelling.tables(&mut text);
-        let starts = spelling.starts.iter();
-        let labelled =
-            starts.fold(style.clone(), |style, (&at, name)| style.label(at.into(), name));
+        let labelled = self.with_rewriter_labels(style.clone());
         let Parts { matcher, rewriters, .. } = &self.parts;
         for (name, style, code) in [("matcher", style, matcher), (REWRITERS, &labelled, rewriters)]
         {
@@ -43,6 +41,11 @@ impl Program {
                 style.write::<Op>(Reader::new(code), || self.layout(), &mut spelling, &mut text);
         }
         text
+    }
+
+    pub(super) fn with_rewriter_labels(&self, style: Listing) -> Listing {
+        let starts = Spelling::new(&self.parts).starts.into_iter();
+        starts.fold(style, |style, (at, name)| style.label(at.into(), name))
     }
 
     /// The dialect of the [listing](Self::listing), to print this program's instructions one by one.

@@ -4,6 +4,7 @@ mod assembler;
 mod constants;
 mod effects;
 mod file;
+mod graph;
 mod listing;
 mod verify;
 

@@ -6,8 +6,10 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::format;
 use std::prelude::rust_2024::*;
 
-use super::{Entry, Layout, Lock, LockedType, Numbers};
+use super::numbers::Renumbering;
+use super::{Entry, Layout, Lock, LockedType};
 use crate::reference::inert;
+use crate::reference::layout::{IN_PATTERN, REQUIRES};
 
 /// How many newtypes around an operand are looked through. A damaged file can have a cycle of them.
 const MOST_NEWTYPES: usize = 32;
@@ -25,11 +27,11 @@ pub(super) fn compare(old: &Lock, new: &mut Lock) -> Vec<String> {
     while let Some((old, new)) = comparison.pairs.pop_front() {
         if seen.insert((&old.name, &new.name)) {
             let start = comparison.changes.len();
-            comparison.types(old, new);
+            let given_up = comparison.types(old, new);
             for change in comparison.changes.iter_mut().skip(start) {
                 *change = inert(&format!("{}: {change}", new.name));
             }
-            retired.entry(new.name.clone()).or_default().extend(given_up(old, new));
+            retired.entry(new.name.clone()).or_default().extend(given_up);
         }
     }
     let changes = comparison.changes;
@@ -52,7 +54,8 @@ impl<'l> Types<'l> {
         let mut derived = derived.and_then(|name| self.0.get(name.as_str()).copied());
         for _ in 0..MOST_NEWTYPES {
             let group = derived.filter(|it| it.class == "group" && it.heading.is_empty());
-            let Some([(_, inner)]) = group.and_then(|it| Some(&*it.entries.first()?.fields)) else {
+            let only = group.and_then(|it| it.entries.first()).filter(|it| it.notes.is_empty());
+            let Some([(_, inner)]) = only.map(|entry| entry.fields.as_slice()) else {
                 break;
             };
             (before, after) = (before + &inner.before, inner.after.clone() + &after);
@@ -83,88 +86,38 @@ impl<'l> Comparison<'l> {
         }
     }
 
-    fn types(&mut self, old: &'l LockedType, new: &'l LockedType) {
+    /// Says which numbers `new` has given up.
+    fn types(&mut self, old: &'l LockedType, new: &'l LockedType) -> Vec<Entry> {
         let is_set = |each: &LockedType| matches!(each.class.as_str(), "set" | "nested");
         if old.class != new.class && !(is_set(old) && is_set(new)) {
             let (was, is) = (&old.class, &new.class);
-            return self.changes.push(format!("this {is} stands where the {was} {} did", old.name));
+            self.changes.push(format!("this {is} stands where the {was} {} did", old.name));
+            return Vec::new();
         }
         if old.heading != new.heading {
             let [was, is] = [old, new].map(|it| if it.heading.is_empty() { "plain" } else { &it.heading });
             self.changes.push(format!("its layout was \"{was}\", and is now \"{is}\""));
         }
-        let successors = successors(old, new);
-        self.numbers(old, new, &successors);
-        for (old, new) in old.entries.iter().zip(successors) {
+        let renumbering = Renumbering::new(old, new);
+        self.changes.extend(renumbering.changes());
+        for &(old, new) in &renumbering.heirs {
             new.into_iter().for_each(|new| self.fields(old, new));
         }
-    }
-
-    fn numbers(&mut self, old: &LockedType, new: &LockedType, successors: &[Option<&Entry>]) {
-        let noun = if new.class == "mask" { "bit" } else { "number" };
-        let kept: HashSet<_> = successors.iter().flatten().map(|entry| &entry.name).collect();
-        let pairs = || old.entries.iter().zip(successors.iter().copied());
-        for added in new.entries.iter().filter(|entry| !kept.contains(&entry.name)) {
-            let Some((owner, heir)) = pairs().find(|(owner, _)| overlap(owner, added)) else {
-                continue;
-            };
-            let (name, owner, number) = (&added.name, &owner.name, Numbers::list(&owner.numbers));
-            self.changes.push(match heir {
-                Some(_) => format!(
-                    "the new `{name}` takes {noun} {number} from `{owner}`; put it last, or give it a free {noun}"
-                ),
-                None => format!(
-                    "{noun} {number} was `{owner}`, and is used again for `{name}`; \
-                     if only the name is new, add `alias = {owner:?}`"
-                ),
-            });
-        }
-        for retired in &old.retired {
-            if let Some(user) = new.entries.iter().find(|entry| overlap(entry, retired)) {
-                let (owner, number) = (&retired.name, Numbers::list(&retired.numbers));
-                self.changes.push(format!(
-                    "{noun} {number} was retired with `{owner}`, and is used again for `{}`",
-                    user.name
-                ));
-            }
-        }
-        for (gone, _) in pairs().filter(|(_, heir)| heir.is_none()) {
-            let is_added = |entry: &&Entry| !kept.contains(&entry.name);
-            if !new.entries.iter().filter(is_added).any(|added| overlap(gone, added)) {
-                self.changes.push(format!("`{}` ({}) is gone", gone.name, place(gone, noun)));
-            }
-        }
-        let moved: Vec<_> = pairs().filter_map(|(old, new)| Some((old, new?))).collect();
-        // What an insertion pushes along is told once.
-        for run in moved.chunk_by(|one, next| shift(*one).is_some() && shift(*one) == shift(*next)) {
-            let Some(((old, new), others)) = run.split_first() else { continue };
-            if !keeps_numbers(old, new) {
-                let (name, was, is) = (&new.name, place(old, noun), place(new, noun));
-                let others = others.last().map_or(String::new(), |(_, last)| {
-                    format!("; all up to `{}` have moved with it", last.name)
-                });
-                self.changes.push(format!("`{name}` was {was}, and is now {is}{others}"));
-            }
-        }
+        renumbering.given_up()
     }
 
     fn fields(&mut self, old: &'l Entry, new: &'l Entry) {
         let owner = if new.name.is_empty() { String::new() } else { format!("`{}`: ", new.name) };
         let mut changes = Vec::new();
-        let index_in = |entry: &Entry, name| entry.fields.iter().position(|(each, _)| each == name);
-        // A field is known by its name, or if that has changed, by its place.
-        let renamed = |index: usize| {
-            new.fields.get(index).filter(|(name, _)| index_in(old, name).is_none()).map(|_| index)
-        };
-        let heirs = old.fields.iter().enumerate().map(|(at, (name, _))| index_in(new, name).or(renamed(at)));
-        let heirs: Vec<_> = heirs.collect();
+        let heirs: Vec<_> = (0..old.fields.len()).map(|at| old.heir_of_field(at, new)).collect();
         for ((name, was), heir) in old.fields.iter().zip(&heirs) {
             match heir.and_then(|index| new.fields.get(index)) {
                 Some((name, is)) => changes.extend(self.layouts(name, was, is)),
                 None => changes.push(format!("operand `{name}` is gone")),
             }
         }
-        if !heirs.iter().flatten().is_sorted() {
+        let in_stream = |at: &&usize| new.fields.get(**at).is_some_and(|(_, it)| !is_in_pattern(it));
+        if !heirs.iter().flatten().filter(in_stream).is_sorted() {
             let [was, is] = [old, new].map(|it| Vec::from_iter(it.fields.iter().map(|(name, _)| &**name)));
             changes.push(format!("the order was {}, and is now {}", was.join(", "), is.join(", ")));
         }
@@ -175,6 +128,10 @@ impl<'l> Comparison<'l> {
                 changes.push(format!("operand `{name}` is new, and stored code lacks it"));
             }
         }
+        let lost = old.notes.iter().filter(|it| !new.notes.contains(it) && !it.starts_with(REQUIRES));
+        changes.extend(lost.map(|note| format!("\"{note}\" holds no more")));
+        let gained = new.notes.iter().filter(|note| !old.notes.contains(note));
+        changes.extend(gained.map(|note| format!("\"{note}\" is new")));
         self.changes.extend(changes.into_iter().map(|change| format!("{owner}{change}")));
     }
 
@@ -192,64 +149,8 @@ impl<'l> Comparison<'l> {
     }
 }
 
-/// For each old entry, the new one that has its name, perhaps as an alias. A catch-all needs no name.
-fn successors<'l>(old: &LockedType, new: &'l LockedType) -> Vec<Option<&'l Entry>> {
-    let aliases = new.entries.iter().flat_map(|it| it.aliases.iter().map(move |name| (*name, it)));
-    let by_name: HashMap<_, _> = aliases.chain(new.entries.iter().map(|it| (&*it.name, it))).collect();
-    let catch_all = new.entries.iter().find(|entry| entry.numbers.is_empty());
-    let successor = |entry: &Entry| {
-        by_name.get(&*entry.name).copied().or(catch_all.filter(|_| entry.numbers.is_empty()))
-    };
-    old.entries.iter().map(successor).collect()
-}
-
-fn place(entry: &Entry, noun: &str) -> String {
-    match entry.numbers.as_slice() {
-        [] => "the catch-all".into(),
-        numbers => format!("{noun} {}", Numbers::list(numbers)),
-    }
-}
-
-fn meet<N: Ord + Copy>([first, last]: [N; 2], [other_first, other_last]: [N; 2]) -> bool {
-    first <= other_last && other_first <= last
-}
-
-fn claims(entry: &Entry, numbers: &Numbers) -> bool {
-    entry.numbers.iter().any(|it| meet(it.codes, numbers.codes) && meet(it.versions, numbers.versions))
-}
-
-fn overlap(one: &Entry, other: &Entry) -> bool {
-    other.numbers.iter().any(|numbers| claims(one, numbers))
-}
-
-/// How far an entry with one run of numbers has moved.
-fn shift((old, new): (&Entry, &Entry)) -> Option<i128> {
-    let ([was], [is]) = (old.numbers.as_slice(), new.numbers.as_slice()) else { return None };
-    let shift = i128::from(is.codes[0]) - i128::from(was.codes[0]);
-    (shift != 0 && !keeps_numbers(old, new)).then_some(shift)
-}
-
-/// Whether each number of `old` still decodes as `new`, in each version that it did.
-fn keeps_numbers(old: &Entry, new: &Entry) -> bool {
-    let is_kept = |Numbers { codes, versions: [since, until] }: &Numbers| {
-        let same = new.numbers.iter().filter(|it| it.codes[0] == codes[0] && it.codes[1] >= codes[1]);
-        let mut spans: Vec<_> = same.map(|it| it.versions.map(u64::from)).collect();
-        spans.sort_unstable();
-        let reach = |next: u64, [from, to]: [u64; 2]| if from <= next { next.max(to + 1) } else { next };
-        spans.into_iter().fold(u64::from(*since), reach) > u64::from(*until)
-    };
-    old.numbers.is_empty() == new.numbers.is_empty() && old.numbers.iter().all(is_kept)
-}
-
-/// The numbers of `old`, in use or retired, that nothing in `new` has.
-fn given_up(old: &LockedType, new: &LockedType) -> Vec<Entry> {
-    let is_free = |numbers: &&Numbers| !new.entries.iter().any(|entry| claims(entry, numbers));
-    let entries = old.retired.iter().chain(&old.entries).map(|entry| Entry {
-        name: entry.name.clone(),
-        numbers: entry.numbers.iter().filter(is_free).cloned().collect(),
-        ..Entry::default()
-    });
-    entries.filter(|entry| !entry.numbers.is_empty()).collect()
+fn is_in_pattern(layout: &Layout) -> bool {
+    layout.to_string().contains(IN_PATTERN)
 }
 
 /// Whether an instruction can end before such an operand.

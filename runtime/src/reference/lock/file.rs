@@ -7,6 +7,7 @@ use std::str::FromStr;
 
 use super::{Entry, Layout, Lock, LockError, LockedType, Numbers};
 use crate::reference::inert;
+use crate::reference::layout::Key;
 
 const MAGIC: &str = "opcodec lock ";
 const VERSION: &str = "1";
@@ -22,7 +23,7 @@ impl Display for Lock {
         writeln!(f, "{MAGIC}{VERSION}")?;
         for LockedType { class, name, heading, entries, retired } in &self.types {
             writeln!(f, "\n{class} {name}{}{heading}", if heading.is_empty() { "" } else { ": " })?;
-            for Entry { name, numbers, fields, .. } in entries {
+            for Entry { name, numbers, fields, notes, .. } in entries {
                 match numbers.as_slice() {
                     _ if class == "group" => {}
                     [] => writeln!(f, "  {} = {OTHER}", quoted(name))?,
@@ -32,6 +33,7 @@ impl Display for Lock {
                     let (mark, derived) = derived.as_deref().map_or(("", ""), |name| ("@", name));
                     writeln!(f, "    {}: {before}{mark}{derived}{after}", quoted(name))?;
                 }
+                notes.iter().try_for_each(|note| writeln!(f, "    ({note})"))?;
             }
             for Entry { name, numbers, .. } in retired {
                 writeln!(f, "  {} was {}", quoted(name), Numbers::list(numbers))?;
@@ -96,6 +98,10 @@ pub(super) fn parse(text: &str) -> Result<Lock, LockError> {
 
 impl Lock {
     fn add_line(&mut self, line: &str, mut uses: impl FnMut(String)) -> Option<()> {
+        if let Some(note) = line.strip_prefix('(') {
+            self.types.last_mut()?.entries.last_mut()?.notes.push(inert(note.strip_suffix(')')?));
+            return Some(());
+        }
         let (name, rest) = split_name(line)?;
         if !line.starts_with('"') && CLASSES.contains(&name.as_str()) {
             let entries = Vec::from_iter((name == "group").then(Entry::default));
@@ -115,7 +121,7 @@ impl Lock {
             Some(numbers) => (&mut owner.entries, numbers.trim()),
             None => (&mut owner.retired, rest.strip_prefix("was")?.trim()),
         };
-        let numbers = numbers.split(',').filter(|_| numbers != OTHER).map(parse_numbers);
+        let numbers = numbers.split(';').filter(|_| numbers != OTHER).map(parse_numbers);
         list.push(Entry { name, numbers: numbers.collect::<Option<_>>()?, ..Entry::default() });
         Some(())
     }
@@ -137,7 +143,11 @@ fn parse_numbers(text: &str) -> Option<Numbers> {
         Some(since) => [since.parse().ok()?, u32::MAX],
         None => parse_range(versions)?,
     };
-    Some(Numbers { codes: parse_range(codes)?, versions })
+    let key = match codes.strip_prefix('`') {
+        Some(pattern) => Key::Pattern(pattern.strip_suffix('`')?.into()),
+        None => Key::Codes(parse_range(codes)?),
+    };
+    Some(Numbers { key, versions })
 }
 
 fn parse_range<N: FromStr + Ord>(text: &str) -> Option<[N; 2]> {

@@ -2,6 +2,8 @@
 
 mod compare;
 mod file;
+mod numbers;
+mod pattern;
 
 use std::path::Path;
 use std::prelude::rust_2024::*;
@@ -37,6 +39,16 @@ struct Entry {
     aliases: &'static [&'static str],
     numbers: Vec<Numbers>,
     fields: Vec<(String, Layout)>,
+    notes: Vec<String>,
+}
+
+impl Entry {
+    /// The field of `new` that has the name of this one's, or if that name has changed, its place.
+    fn heir_of_field(&self, index: usize, new: &Self) -> Option<usize> {
+        let find = |entry: &Self, name| entry.fields.iter().position(|(each, _)| each == name);
+        let is_renamed = || new.fields.get(index).is_some_and(|(name, _)| find(self, name).is_none());
+        find(new, &self.fields.get(index)?.0).or_else(|| is_renamed().then_some(index))
+    }
 }
 
 /// Why a set does not agree with a lock file. [`Reference::update_lock`] has an example.
@@ -120,7 +132,7 @@ impl Reference {
         let accept = env::var_os(ACCEPT).is_some_and(|value| value == "accept");
         let on_ci = env::var_os("CI").is_some_and(|value| !value.is_empty() && value != "false");
         if let Err(failure) = self.keep_lock(path.as_ref(), accept, accept || !on_ci) {
-            panic!("{}: {failure}", path.as_ref().display());
+            core::panic!("{}: {failure}", path.as_ref().display());
         }
     }
 
@@ -160,9 +172,9 @@ impl Reference {
         let entry = |row: layout::Row| {
             let fields = row.fields.iter().map(|it| (it.name.into(), self.layout(it))).collect();
             if class == "group" {
-                return Entry { fields, ..Entry::default() };
+                return Entry { fields, notes: row.notes, ..Entry::default() };
             }
-            Entry { name: row.name.into(), aliases: row.aliases, numbers: row.numbers, fields }
+            Entry { name: row.name.into(), aliases: row.aliases, numbers: row.numbers, fields, notes: row.notes }
         };
         LockedType {
             class: class.into(),
