@@ -130,7 +130,7 @@ fn bit_patterns() {
     let old = bytes!({ #[op(bits = "x:2 y:2 00 01 x!=0")] A { x: u8, y: u8 } });
     let same = bytes!({
         #[op(bits = "0000 0010")] First,
-        #[op(bits = ["z[1] z[0] y:2 0001 z!=0", "z:8, y:4 0011"])] A { z: u16, y: u8 },
+        #[op(bits = ["z[1] z[0] y:2 0001 z!=0", "y:4 0011, z:8"])] A { z: u16, y: u8 },
         #[op(bits = "00 n:2 0001", rank = 1)] Reserved { n: u8 },
     });
     assert_eq!(account(&old, same), "");
