@@ -8,3 +8,4 @@ mod literals;
 mod modules;
 mod oracle;
 mod samples;
+mod verifying;
