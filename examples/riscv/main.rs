@@ -16,7 +16,9 @@ use opcodec::command::RawCode;
 
 fn main() -> ExitCode {
     let path = match &std::env::args_os().collect::<Vec<_>>()[..] {
-        [_, path] if !["--help", "-h", "help", "schema"].iter().any(|it| path == it) => path.clone(),
+        [_, path] if !["--help", "-h", "help", "schema"].iter().any(|it| path == it) => {
+            path.clone()
+        }
         // `jalr` can be a return or a call, so nothing tells where the code may end.
         _ => return RawCode::<isa::Op>::new("riscv").verifier(|it| it.open_end(true)).main(),
     };

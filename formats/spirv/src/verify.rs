@@ -48,7 +48,9 @@ impl Module<'_> {
             verifier.check_uses(op, at);
         })?;
         if verifier.in_function {
-            verifier.problems.add(Problem::new::<Words32>(end, "the module ends inside a function"));
+            verifier
+                .problems
+                .add(Problem::new::<Words32>(end, "the module ends inside a function"));
         }
         verifier.problems.into_result()
     }
@@ -134,7 +136,9 @@ impl Verifier {
             complain(&format_args!("the block {block} before it has no terminator"));
         }
         match *op {
-            Op::Function { .. } if self.in_function => complain(&"the function before it has no end"),
+            Op::Function { .. } if self.in_function => {
+                complain(&"the function before it has no end")
+            }
             Op::Label { .. } | Op::FunctionEnd if !self.in_function => {
                 complain(&"it is outside any function");
             }

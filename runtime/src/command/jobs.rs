@@ -49,18 +49,23 @@ impl Batch<'_> {
     ) -> Result<()> {
         let (count, mut failures) = (self.inputs.len(), 0);
         let run = |progress: &Progress| {
-            map_in_order(self.inputs, self.ahead, |input| work(&input?), |result| {
-                progress.file_done(|| {
-                    result.map_or_else(
-                        |error| {
-                            failures += 1;
-                            tell(&error);
-                            Ok(())
-                        },
-                        &mut take,
-                    )
-                })
-            })
+            map_in_order(
+                self.inputs,
+                self.ahead,
+                |input| work(&input?),
+                |result| {
+                    progress.file_done(|| {
+                        result.map_or_else(
+                            |error| {
+                                failures += 1;
+                                tell(&error);
+                                Ok(())
+                            },
+                            &mut take,
+                        )
+                    })
+                },
+            )
         };
         let taken = match self.activity {
             Some(activity) => Progress::during(activity, count, run),
@@ -74,7 +79,12 @@ impl Batch<'_> {
     }
 }
 
-pub(super) fn check(formats: &Formats<'_>, paths: &[PathBuf], strict: bool, deep: bool) -> Result<()> {
+pub(super) fn check(
+    formats: &Formats<'_>,
+    paths: &[PathBuf],
+    strict: bool,
+    deep: bool,
+) -> Result<()> {
     let check = |file: &Path| {
         formats.with_file(file, |format, bytes| {
             let summary = format.check(bytes, strict)?;
@@ -101,7 +111,11 @@ pub(super) fn stats(formats: &Formats<'_>, paths: &[PathBuf], json: bool) -> Res
         |stats| {
             let (total, files) = totals.entry(stats.format).or_default();
             *files += 1;
-            if only_file(paths).is_some() { *total = stats } else { total.absorb(stats, *files) }
+            if only_file(paths).is_some() {
+                *total = stats
+            } else {
+                total.absorb(stats, *files)
+            }
             Ok(())
         },
     );
@@ -112,7 +126,12 @@ pub(super) fn stats(formats: &Formats<'_>, paths: &[PathBuf], json: bool) -> Res
     counted.and(printed)
 }
 
-pub(super) fn dis(formats: &Formats<'_>, paths: &[PathBuf], output: &Path, offsets: bool) -> Result<()> {
+pub(super) fn dis(
+    formats: &Formats<'_>,
+    paths: &[PathBuf],
+    output: &Path,
+    offsets: bool,
+) -> Result<()> {
     let to_terminal = files::is_standard(output) && io::stdout().is_terminal();
     let listing = Listing { offsets, to_terminal, flags: formats.flags };
     // A line of progress would run into a listing on the screen, or in a pager.
@@ -135,14 +154,26 @@ pub(super) fn dis(formats: &Formats<'_>, paths: &[PathBuf], output: &Path, offse
     })
 }
 
-pub(super) fn asm(formats: &Formats<'_>, file: &Path, output: &Path, name: Option<&str>) -> Result<()> {
+pub(super) fn asm(
+    formats: &Formats<'_>,
+    file: &Path,
+    output: &Path,
+    name: Option<&str>,
+) -> Result<()> {
     let bytes = with_progress(watched(&[file]).then_some("assembling"), || {
-        files::with_bytes(file, |text| formats.of_listing(text, name)?.assemble(text, formats.flags))
+        files::with_bytes(file, |text| {
+            formats.of_listing(text, name)?.assemble(text, formats.flags)
+        })
     })?;
     files::write(output, &bytes)
 }
 
-pub(super) fn cfg(formats: &Formats<'_>, file: &Path, output: &Path, function: Option<&str>) -> Result<()> {
+pub(super) fn cfg(
+    formats: &Formats<'_>,
+    file: &Path,
+    output: &Path,
+    function: Option<&str>,
+) -> Result<()> {
     let graphs = with_progress(watched(&[file]).then_some("drawing"), || {
         formats.with_file(file, |format, bytes| {
             let Some(function) = function else { return format.graphs(bytes, &|_| true) };
@@ -164,7 +195,9 @@ fn found(graphs: Vec<Graph>, function: &str, names: &[String]) -> Result<Vec<Gra
     let shown = |name: &str| crate::text::excerpt(name.as_bytes());
     let likeness = |name: &&String| (strsim::jaro(&shown(name), &shown(function)) * 1e6) as u32;
     match names.iter().max_by_key(likeness).map(|name| shown(name)) {
-        Some(nearest) => bail!("there is no function `{}`; the nearest is `{nearest}`", shown(function)),
+        Some(nearest) => {
+            bail!("there is no function `{}`; the nearest is `{nearest}`", shown(function))
+        }
         None => bail!("there is no function with a body"),
     }
 }

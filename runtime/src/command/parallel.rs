@@ -51,7 +51,8 @@ mod tests {
 
     #[test]
     fn results_come_in_the_order_of_the_items() {
-        let uneven = |item: u64| (0..item * 7919 % 50).fold(item, |item, _| (thread::yield_now(), item).1);
+        let uneven =
+            |item: u64| (0..item * 7919 % 50).fold(item, |item, _| (thread::yield_now(), item).1);
         let mut seen = Vec::new();
         let taken = map_in_order((0..300).collect(), 4, uneven, |item| {
             seen.push(item);

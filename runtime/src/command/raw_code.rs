@@ -14,7 +14,9 @@ use crate::graph::Graph;
 use crate::schema::Schema;
 use crate::stream::Geometry;
 use crate::verify::{Problem, Verifier};
-use crate::{Buffer, Decoder, Encoder, Format, Instruction, InstructionSet, Place, Reader, Value, text};
+use crate::{
+    Buffer, Decoder, Encoder, Format, Instruction, InstructionSet, Place, Reader, Value, text,
+};
 
 type Setup<I> = for<'x> fn(
     Verifier<'x, 'x, <I as InstructionSet>::Op<'x>>,
@@ -120,7 +122,8 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
     }
 
     fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
-        let style = text::Listing::new().offsets(listing.offsets).units(listing.flags.get_flag("units"));
+        let style =
+            text::Listing::new().offsets(listing.offsets).units(listing.flags.get_flag("units"));
         let mut text = String::new();
         let listed = style.write::<I>(Reader::new(bytes), self.context, &mut (), &mut text);
         out.write_all(text.as_bytes())?;
@@ -133,7 +136,8 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
 
     /// Branches keep their numbers, so it refuses to change a size in code that has any.
     fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
-        let (mut code, mut encoder) = (self.decoder(bytes), Encoder::new(Buffer::new(), (self.context)()));
+        let (mut code, mut encoder) =
+            (self.decoder(bytes), Encoder::new(Buffer::new(), (self.context)()));
         let (mut branches, mut first_resized, mut start) = (Branches::new(I::SET), None, 0);
         while let Some(op) = code.next().transpose()? {
             encoder.push(&op)?;

@@ -68,7 +68,9 @@ impl Tool<'_> {
             .arg_required_else_help(true)
             .after_help(format!("{}\n\n{NOTES}", self.examples(&name, None)))
             .mut_subcommand("asm", |asm| asm.mut_arg("format", one_of))
-            .mut_subcommand("schema", |it| it.mut_arg("format", |arg| one_of(arg).required(several)));
+            .mut_subcommand("schema", |it| {
+                it.mut_arg("format", |arg| one_of(arg).required(several))
+            });
         command.mut_subcommands(|subcommand| {
             if !Job::has_subcommand(subcommand.get_name()) {
                 return subcommand;

@@ -9,8 +9,8 @@ use std::prelude::rust_2024::*;
 use super::{Reference, derived_in, inert, innermost};
 use crate::format::Framing;
 use crate::schema::{
-    Addressing, Alignment, Anchor, Class, Coding, Encoding, Field, Frame, Kind, Length, Presence, Role,
-    Schema, Source, Storage, Tag, Variant,
+    Addressing, Alignment, Anchor, Class, Coding, Encoding, Field, Frame, Kind, Length, Presence,
+    Role, Schema, Source, Storage, Tag, Variant,
 };
 
 /// What follows the type of a field that a bit pattern holds.
@@ -65,7 +65,11 @@ fn storage(kind: Kind, storage: &Storage) -> String {
     let is_natural = matches!(codec, Coding::Natural | Coding::Nested);
     let runs_to_end = is_natural && matches!(kind, Kind::List(_) | Kind::Bytes);
     let notes = [
-        if let Kind::Target(addressing) = innermost(kind) { Some(target(addressing)) } else { None },
+        if let Kind::Target(addressing) = innermost(kind) {
+            Some(target(addressing))
+        } else {
+            None
+        },
         length.or(runs_to_end.then_some(Length::Rest)).map(|length| match length {
             Length::Counted(count) => format!("after a count in {}", coding(count)),
             Length::Given(length) => format!("of length {length}"),
@@ -121,7 +125,13 @@ fn coding(coding: Coding) -> String {
         Coding::SignedVbr { chunk } => format!("signed VBR{chunk}"),
         Coding::Sleb => "SLEB128".into(),
         Coding::Leb { bits, minimal, padded } => {
-            let manner = if minimal { "minimal " } else if padded { "padded " } else { "" };
+            let manner = if minimal {
+                "minimal "
+            } else if padded {
+                "padded "
+            } else {
+                ""
+            };
             format!("{manner}LEB128 of {bits} bits")
         }
         Coding::Custom(name) => format!("codec {name}"),
@@ -240,7 +250,12 @@ pub(super) fn rows(schema: &'static Schema) -> Vec<Row> {
         name: variant.name,
         doc: variant.doc,
         aliases: variant.aliases,
-        numbers: variant.encodings.iter().filter(|it| !it.codes.is_empty()).map(Numbers::of).collect(),
+        numbers: variant
+            .encodings
+            .iter()
+            .filter(|it| !it.codes.is_empty())
+            .map(Numbers::of)
+            .collect(),
         notes: notes(variant),
         fields: variant.fields,
         terminator: variant.terminator,
@@ -260,7 +275,8 @@ fn notes(variant: &Variant) -> Vec<String> {
 }
 
 fn flag(field: &'static Field) -> Row {
-    let number = |bit: u8| Numbers { key: Key::Codes([bit.into(); 2]), versions: Numbers::ALL_VERSIONS };
+    let number =
+        |bit: u8| Numbers { key: Key::Codes([bit.into(); 2]), versions: Numbers::ALL_VERSIONS };
     let has_parameter = matches!(field.kind, Kind::Optional(_));
     Row {
         name: field.name,

@@ -43,7 +43,8 @@ impl Reference {
     fn row(&self, row: &Row, class: Class) -> String {
         let numbers: Vec<_> = row.numbers.iter().map(Numbers::to_string).collect();
         let numbers = if numbers.is_empty() { "other".into() } else { numbers.join(BREAK) };
-        let names: Vec<_> = [&row.name].into_iter().chain(row.aliases).map(|it| escaped(it)).collect();
+        let names: Vec<_> =
+            [&row.name].into_iter().chain(row.aliases).map(|it| escaped(it)).collect();
         let operands = self.operands(row, class != Class::Mask);
         let mut description = doc(row.doc, BREAK, "\\|");
         if row.terminator {

@@ -111,8 +111,9 @@ impl<'a, 'r, I: Instruction<'a>> Verifier<'a, 'r, I> {
         match last {
             _ if open_end || !code.is_whole => {}
             Some((_, variant)) if variant.terminator => {}
-            Some((start, variant)) => problems
-                .add(problem(start, "control runs off the end of the code").in_instruction(variant)),
+            Some((start, variant)) => problems.add(
+                problem(start, "control runs off the end of the code").in_instruction(variant),
+            ),
             None => problems.add(problem(end, "the code has no instruction")),
         }
         problems.into_result()

@@ -38,7 +38,8 @@ fn with_one_id_changed(module: &Module<'_>, random: &mut fastrand::Rng) -> Optio
     for op in module.instructions() {
         op.ok()?.for_each_number(|slot, _| ids += i64::from(slot.role.is_some()));
     }
-    let (mut until_victim, new) = (random.i64(1..=ids.max(1)), random.u32(1..bound + bound / 4 + 2));
+    let (mut until_victim, new) =
+        (random.i64(1..=ids.max(1)), random.u32(1..bound + bound / 4 + 2));
     let (mut writer, mut draft) = (ModuleWriter::with_header(module.header()), Draft::new());
     for op in module.instructions() {
         let changed = op.ok()?.map_numbers(&mut draft, |slot, number| {
@@ -92,8 +93,9 @@ fn the_edges_are_those_of_spirv_cfg() {
         let bytes = corpus::read(&path);
         let graphs = Module::new(&bytes).unwrap().graphs(|_| true).unwrap();
         let blocks = graphs.iter().flat_map(|graph| &graph.blocks);
-        let ours: BTreeSet<_> =
-            blocks.flat_map(|it| it.edges.iter().map(|edge| format!("{} -> {};", it.id, edge.to))).collect();
+        let ours: BTreeSet<_> = blocks
+            .flat_map(|it| it.edges.iter().map(|edge| format!("{} -> {};", it.id, edge.to)))
+            .collect();
         let drawing = tools::text(Command::new("spirv-cfg").arg(&path));
         let is_branch = |line: &&str| line.contains(" -> ") && !line.contains('[');
         let theirs: BTreeSet<_> = drawing.lines().filter(is_branch).map(str::to_owned).collect();
@@ -106,7 +108,8 @@ fn the_edges_are_those_of_spirv_cfg() {
 
 #[test]
 fn graphviz_draws_the_text_as_it_is() {
-    let bytes = corpus::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/data/ripple.spv"));
+    let bytes =
+        corpus::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/data/ripple.spv"));
     let mut graphs = Module::new(&bytes).unwrap().graphs(|_| true).unwrap();
     graphs[0].name = "a\"] \\N &lt; <b> é\n\u{ffff}\\".to_owned();
     graphs[0].blocks[0].lines = vec!["x".repeat(20_000); 3000];

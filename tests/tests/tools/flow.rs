@@ -119,7 +119,10 @@ fn a_numbered_label_is_the_instruction_that_defines_it() {
         "at word 8 (byte 0x20): Goto: no instruction defines Name 2"
     );
     let graph = Graph::of::<Named>(&code).unwrap();
-    assert_eq!(outline(&graph)[..2], ["0x0000: Define 2 >2", "0x0002: Label 1; Break 9; Goto 1 >2"]);
+    assert_eq!(
+        outline(&graph)[..2],
+        ["0x0000: Define 2 >2", "0x0002: Label 1; Break 9; Goto 1 >2"]
+    );
     assert!(graph.dot().to_string().contains("[label=\"missing\" style=dashed]"));
 }
 
@@ -162,7 +165,8 @@ fn code_verifies_exactly_when_its_graph_is_closed() {
 
 #[test]
 fn text_stays_text_for_graphviz_and_a_huge_block_is_cut() {
-    let (mut graph, mut block) = (Graph::new("a\"] b\\N &lt;\n\x1b"), Block::new(0, "x".repeat(300)));
+    let (mut graph, mut block) =
+        (Graph::new("a\"] b\\N &lt;\n\x1b"), Block::new(0, "x".repeat(300)));
     block.lines = (0..2500).map(|line| line.to_string()).collect();
     graph.blocks.push(block);
     let dot = graph.dot().to_string();

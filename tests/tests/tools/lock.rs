@@ -56,7 +56,8 @@ fn numbers() {
 
 #[test]
 fn an_accepted_removal_retires_its_number_for_good() {
-    let Err(LockError::Broken { accepted, .. }) = bytes!({ A }).update_lock(&bytes!({ A, B }).lock())
+    let Err(LockError::Broken { accepted, .. }) =
+        bytes!({ A }).update_lock(&bytes!({ A, B }).lock())
     else {
         panic!("a removal passed");
     };
@@ -75,27 +76,98 @@ fn operands() {
     assert_eq!(said(bytes!({ A { x: u8, z: u8 } })), "");
     assert_eq!(said(bytes!({ A(Reg, u8) } struct Reg(u8);)), "");
     assert_eq!(said(bytes!({ A { x: u8, y: u16 } })), "operand `y` was u8, and is now u16");
-    assert_eq!(said(bytes!({ A { x: Reg, y: u8 } } struct Reg(i8);)), "operand `x` was u8, and is now i8");
+    assert_eq!(
+        said(bytes!({ A { x: Reg, y: u8 } } struct Reg(i8);)),
+        "operand `x` was u8, and is now i8"
+    );
     assert_eq!(said(bytes!({ A { y: u8, x: u8 } })), "the order was x, y, and is now y, x");
     assert_eq!(said(bytes!({ A { y: u8 } })), "operand `x` is gone");
-    assert_eq!(said(bytes!({ A { x: u8, n: u8, y: u8 } })), "operand `n` is new, and stored code lacks it");
-    assert_eq!(said(bytes!({ #[op(pad = 2)] A { x: u8, y: u8 } })), "\"padded with 2 units\" is new");
-    assert!(said(set!(#[format = Bytes<BigEndian>] { A { x: u8, y: u8 } })).contains("now \"big-endian"));
+    assert_eq!(
+        said(bytes!({ A { x: u8, n: u8, y: u8 } })),
+        "operand `n` is new, and stored code lacks it"
+    );
+    assert_eq!(
+        said(bytes!({
+            #[op(pad = 2)]
+            A { x: u8, y: u8 }
+        })),
+        "\"padded with 2 units\" is new"
+    );
+    assert!(
+        said(set!(#[format = Bytes<BigEndian>] { A { x: u8, y: u8 } }))
+            .contains("now \"big-endian")
+    );
 }
 
 #[test]
 fn codings() {
-    let old = bytes!({ A(#[op(with = Uleb)] u32) });
-    assert_eq!(account(&old, bytes!({ A(#[op(with = opcodec::Vbr<8>)] u64) })), "");
-    assert!(account(&old, bytes!({ A(#[op(with = Uleb)] u16) })).ends_with("now u16 as ULEB128"));
+    let old = bytes!({
+        A(
+            #[op(with = Uleb)]
+            u32,
+        )
+    });
+    assert_eq!(
+        account(
+            &old,
+            bytes!({
+                A(
+                    #[op(with = opcodec::Vbr<8>)]
+                    u64,
+                )
+            })
+        ),
+        ""
+    );
+    assert!(
+        account(
+            &old,
+            bytes!({
+                A(
+                    #[op(with = Uleb)]
+                    u16,
+                )
+            })
+        )
+        .ends_with("now u16 as ULEB128")
+    );
     assert!(account(&old, bytes!({ A(u32) })).ends_with("was u32 as ULEB128, and is now u32"));
     let moved = account(&bytes!({ A(Rel<i8>) }), bytes!({ A(Rel<i8, FromEnd>) }));
     assert!(moved.ends_with("is now i8, from the instruction's end"));
-    let old = bytes!({ A(#[op(fold = 0..2)] u8) });
-    assert_eq!(account(&old, bytes!({ A(#[op(fold = 0..4)] u8) })), "");
-    assert!(account(&old, bytes!({ A(#[op(fold = 1..3)] u8) })).ends_with("counting from 1"));
+    let old = bytes!({
+        A(
+            #[op(fold = 0..2)]
+            u8,
+        )
+    });
+    assert_eq!(
+        account(
+            &old,
+            bytes!({
+                A(
+                    #[op(fold = 0..4)]
+                    u8,
+                )
+            })
+        ),
+        ""
+    );
+    assert!(
+        account(
+            &old,
+            bytes!({
+                A(
+                    #[op(fold = 1..3)]
+                    u8,
+                )
+            })
+        )
+        .ends_with("counting from 1")
+    );
     let old = bytes!({ A(#[op(count = u8)] Vec<u8>) });
-    assert!(account(&old, bytes!({ A(#[op(count = u16)] Vec<u8>) })).ends_with("a count in 16 bits"));
+    assert!(
+        account(&old, bytes!({ A(#[op(count = u16)] Vec<u8>) })).ends_with("a count in 16 bits")
+    );
 }
 
 #[test]
@@ -106,52 +178,95 @@ fn an_instruction_with_a_length_can_grow_at_its_end() {
         A { x: u32, y: Option<u32>, z: Vec<u32> }, B, #[op(unknown)] Rest(u16, Vec<u32>)
     });
     assert_eq!(account(&old, new), "");
-    assert_eq!(account(&old, set!(#[format = Framed] { A { x: u32 } })), "Op: `Other` (the catch-all) is gone");
+    assert_eq!(
+        account(
+            &old,
+            set!(
+                #[format = Framed]
+                {
+                    A { x: u32 }
+                }
+            )
+        ),
+        "Op: `Other` (the catch-all) is gone"
+    );
 
     #[derive(Instruction)]
     #[op(format = Framed)]
     enum Borrowed<'a> {
         A { x: List<'a, u32> },
     }
-    assert_eq!(account(&set!(#[format = Framed] { A { x: Vec<u32> } }), Reference::of::<Borrowed>()), "");
+    assert_eq!(
+        account(&set!(#[format = Framed] { A { x: Vec<u32> } }), Reference::of::<Borrowed>()),
+        ""
+    );
 }
 
 #[test]
 fn operand_types_are_followed_whatever_their_names() {
-    let old = bytes!({ A(Mode, Flags) } enum Mode { X, Y } #[op(mask = u8)] struct Flags { a: bool });
+    let old =
+        bytes!({ A(Mode, Flags) } enum Mode { X, Y } #[op(mask = u8)] struct Flags { a: bool });
     let new = bytes!({ A(Way, Bits) } enum Way { X, Y, Z } #[op(mask = u8)] struct Bits { a: bool, b: bool });
     assert_eq!(account(&old, new), "");
     let new = bytes!({ A(Way, Bits) } enum Way { X } #[op(mask = u8)] struct Bits { #[op(bit = 2)] a: bool });
-    assert_eq!(account(&old, new), "Way: `Y` (number 1) is gone\nBits: `a` was bit 0, and is now bit 2");
+    assert_eq!(
+        account(&old, new),
+        "Way: `Y` (number 1) is gone\nBits: `a` was bit 0, and is now bit 2"
+    );
 }
 
 #[test]
 fn bit_patterns() {
-    let old = bytes!({ #[op(bits = "x:2 y:2 00 01 x!=0")] A { x: u8, y: u8 } });
+    let old = bytes!({
+        #[op(bits = "x:2 y:2 00 01 x!=0")]
+        A { x: u8, y: u8 }
+    });
     let same = bytes!({
         #[op(bits = "0000 0010")] First,
         #[op(bits = ["z[1] z[0] y:2 0001 z!=0", "y:4 0011, z:8"])] A { z: u16, y: u8 },
         #[op(bits = "00 n:2 0001", rank = 1)] Reserved { n: u8 },
     });
     assert_eq!(account(&old, same), "");
-    assert_eq!(account(&old, bytes!({ #[op(bits = "x:2 y:2 0001")] A { y: u8, x: u8 } })), "");
     assert_eq!(
-        account(&old, bytes!({ #[op(bits = "y:2 x:2 0001")] A { x: u8, y: u8 } })),
+        account(
+            &old,
+            bytes!({
+                #[op(bits = "x:2 y:2 0001")]
+                A { y: u8, x: u8 }
+            })
+        ),
+        ""
+    );
+    assert_eq!(
+        account(
+            &old,
+            bytes!({
+                #[op(bits = "y:2 x:2 0001")]
+                A { x: u8, y: u8 }
+            })
+        ),
         "Op: `A` was pattern `x:2 y:2 00 01 x!=0`, and is now pattern `y:2 x:2 0001`"
     );
     let stolen = bytes!({
         #[op(bits = "x:2 y:2 0001 x!=0")] A { x: u8, y: u8 },
         #[op(bits = "1111 0001", rank = 1)] B,
     });
-    assert!(account(&old, stolen).starts_with("Op: the new `B` takes pattern `x:2 y:2 00 01 x!=0` from `A`"));
-    let narrower = bytes!({ #[op(bits = "x:2 y:2 0001 x!=0 y!=0")] A { x: u8, y: u8 } });
+    assert!(
+        account(&old, stolen)
+            .starts_with("Op: the new `B` takes pattern `x:2 y:2 00 01 x!=0` from `A`")
+    );
+    let narrower = bytes!({
+        #[op(bits = "x:2 y:2 0001 x!=0 y!=0")]
+        A { x: u8, y: u8 }
+    });
     assert_ne!(account(&old, narrower), "");
 }
 
 #[test]
 fn a_file_as_editors_save_it_opens() {
     let lock = reference().lock();
-    let saved = format!("\u{feff}{}", lock.trim_end().replace("\n  ", "\n\t").replace('\n', " \r\n\r\n"));
+    let saved =
+        format!("\u{feff}{}", lock.trim_end().replace("\n  ", "\n\t").replace('\n', " \r\n\r\n"));
     assert_eq!(reference().update_lock(&saved).unwrap(), lock);
 }
 
@@ -159,7 +274,10 @@ fn a_file_as_editors_save_it_opens() {
 fn a_damaged_file_is_refused_with_its_line() {
     let (set, lock) = (bytes!({ A(u8) }), bytes!({ A(u8) }).lock());
     let said = |from, to| set.update_lock(&lock.replace(from, to)).unwrap_err().to_string();
-    assert_eq!(said("lock 1", "lock 2"), "line 2: this version of the lock file needs a newer opcodec");
+    assert_eq!(
+        said("lock 1", "lock 2"),
+        "line 2: this version of the lock file needs a newer opcodec"
+    );
     assert_eq!(said("opcodec lock 1", ""), "line 4: a lock file starts with `opcodec lock 1`");
     assert_eq!(said("A = 0", "A = x"), "line 5: this is no type, variant or operand");
     assert_eq!(said("  A =", "<<<<<<< HEAD\n  A ="), "line 5: a merge has left a conflict here");
@@ -175,7 +293,10 @@ fn whatever_a_damaged_file_gives_is_a_lock_that_agrees() {
     for _ in 0..1500 {
         let mut text = lock.clone();
         let [at, from] = [(); 2].map(|()| random.usize(..text.len() - 8));
-        text.splice(at..at + random.usize(..4), lock[from..from + random.usize(..8)].iter().copied());
+        text.splice(
+            at..at + random.usize(..4),
+            lock[from..from + random.usize(..8)].iter().copied(),
+        );
         match reference.update_lock(&String::from_iter(text)) {
             Ok(accepted) | Err(LockError::Broken { accepted, .. }) => {
                 assert_eq!(reference.update_lock(&accepted), Ok(accepted));
@@ -199,7 +320,8 @@ fn the_assertion_makes_checks_and_accepts_the_file() {
     let run = |variables: &[(&str, &str)]| {
         let mut test = Command::new(env::current_exe().unwrap());
         test.arg("the_assertion_makes").env("LOCK_UNDER_TEST", &path);
-        let output = test.env_remove("CI").env_remove("OPCODEC_LOCK").envs(variables.iter().copied());
+        let output =
+            test.env_remove("CI").env_remove("OPCODEC_LOCK").envs(variables.iter().copied());
         let output = output.output().unwrap();
         (output.status.success(), String::from_utf8(output.stdout).unwrap())
     };

@@ -27,7 +27,10 @@ fn it_assembles_and_lists() {
     assert_eq!(run(SOURCE, "asm a -o -"), (0, CODE.to_vec()));
     assert_eq!(run(text(CODE, "dis a --offsets --units", 0), "asm a -o -"), (0, CODE.to_vec()));
     assert!(text(CODE, "dis a --offsets --units", 0).contains("; 0x0003: 06 ff\n"));
-    assert!(text("Psh 1", "asm a -o -", 1).starts_with("error: a: line 1, column 1: unknown instruction"));
+    assert!(
+        text("Psh 1", "asm a -o -", 1)
+            .starts_with("error: a: line 1, column 1: unknown instruction")
+    );
     assert!(text([0, 1, 0], "dis a", 1).starts_with("    Push 1\nerror: a: at byte 0x2: Push"));
 }
 
@@ -46,9 +49,16 @@ fn it_checks_and_counts() {
 #[test]
 fn it_draws_and_describes() {
     assert!(text(CODE, "cfg a", 0).contains("g0_2 -> g0_2\n    g0_2 -> g0_5 [label=\"next\"]"));
-    assert!(text("", "schema", 0).contains("| 5 | Add |  | Replaces the top two values with their sum. |"));
+    assert!(
+        text("", "schema", 0)
+            .contains("| 5 | Add |  | Replaces the top two values with their sum. |")
+    );
     assert!(text("", "schema --json", 0).contains("\"version\": 1"));
-    assert!(text("", "schema --lock", 0).lines().eq(include_str!("../../../examples/data/stack_vm.lock").lines()));
+    assert!(
+        text("", "schema --lock", 0)
+            .lines()
+            .eq(include_str!("../../../examples/data/stack_vm.lock").lines())
+    );
     assert!(text("", "--help", 0).contains("\n  stack_vm schema -o reference.md\n"));
     assert!(text("", "completions fish", 0).contains("complete -c stack_vm"));
 }

@@ -55,11 +55,26 @@ fn each_fault_of_an_id() {
     assert_eq!(after("%14 %4", "%14 %9"), ["OpIAdd, operand `operand_2`: %9 is not defined"]);
     assert_eq!(after("%15 %13\n", "%15 %9\n"), ["OpPhi: %9 is not defined"]);
     assert_eq!(after("OpPhi %3", "OpPhi %4"), ["OpPhi, operand `result_type`: %4 is no type"]);
-    assert_eq!(after("%1 = Op", "%7 = OpUndef %3\n%1 = Op"), ["OpUndef, operand `result_type`: %3 is declared only later"]);
-    assert_eq!(after("%5 = Op", "!0x20013 !1\n%5 = Op"), ["OpTypeVoid, operand `result`: %1 is defined twice"]);
-    assert_eq!(after("OpBranch %13", "OpBranch !0"), ["OpBranch, operand `target_label`: %0 is no id"]);
-    assert_eq!(after("OpBranch %13", "OpBranch %4"), ["OpBranch, operand `target_label`: %4 is no label"]);
-    assert_eq!(after("-1 %13", "-1 %21"), ["OpSwitch, operand `label`: %21 is in another function"]);
+    assert_eq!(
+        after("%1 = Op", "%7 = OpUndef %3\n%1 = Op"),
+        ["OpUndef, operand `result_type`: %3 is declared only later"]
+    );
+    assert_eq!(
+        after("%5 = Op", "!0x20013 !1\n%5 = Op"),
+        ["OpTypeVoid, operand `result`: %1 is defined twice"]
+    );
+    assert_eq!(
+        after("OpBranch %13", "OpBranch !0"),
+        ["OpBranch, operand `target_label`: %0 is no id"]
+    );
+    assert_eq!(
+        after("OpBranch %13", "OpBranch %4"),
+        ["OpBranch, operand `target_label`: %4 is no label"]
+    );
+    assert_eq!(
+        after("-1 %13", "-1 %21"),
+        ["OpSwitch, operand `label`: %21 is in another function"]
+    );
 
     let mut module = assembled(SOURCE);
     module[12] = 21;
@@ -77,7 +92,10 @@ fn an_unknown_opcode_could_define_any_id() {
 fn blocks_and_functions_must_end() {
     assert_eq!(after("OpBranch %13", ""), ["OpLabel: the block %11 before it has no terminator"]);
     assert_eq!(after("OpFunctionEnd", ""), ["OpFunction: the function before it has no end"]);
-    assert_eq!(after("%20 = Op", "OpFunctionEnd\n%20 = Op"), ["OpFunctionEnd: it is outside any function"]);
+    assert_eq!(
+        after("%20 = Op", "OpFunctionEnd\n%20 = Op"),
+        ["OpFunctionEnd: it is outside any function"]
+    );
     let module = assembled(SOURCE);
     assert_eq!(problems(&module[..module.len() - 4]), ["the module ends inside a function"]);
 }

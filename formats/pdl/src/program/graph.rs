@@ -31,10 +31,10 @@ impl Program {
             }
         }
         let heads: BTreeSet<_> = back_edges.iter().map(|(_, head)| *head).collect();
-        let with_heads = heads
-            .into_iter()
-            .zip(0..)
-            .fold(Listing::new(), |style, (head, number)| style.label(head, format!("loop{number}")));
+        let with_heads =
+            heads.into_iter().zip(0..).fold(Listing::new(), |style, (head, number)| {
+                style.label(head, format!("loop{number}"))
+            });
         let mut matcher = self.graph("matcher", &with_heads, &self.parts.matcher);
         for (address, head) in back_edges {
             let after = matcher.blocks.partition_point(|block| block.id <= address);

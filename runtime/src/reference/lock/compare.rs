@@ -75,7 +75,8 @@ struct Comparison<'l> {
 
 impl<'l> Comparison<'l> {
     fn pair_sets(&mut self, old: &'l Lock, new: &'l Lock) {
-        let sets = |lock: &'l Lock| Vec::from_iter(lock.types.iter().filter(|it| it.class == "set"));
+        let sets =
+            |lock: &'l Lock| Vec::from_iter(lock.types.iter().filter(|it| it.class == "set"));
         let (old, new) = (sets(old), sets(new));
         for set in &old {
             let is_only = old.len() == 1 && new.len() == 1;
@@ -95,7 +96,8 @@ impl<'l> Comparison<'l> {
             return Vec::new();
         }
         if old.heading != new.heading {
-            let [was, is] = [old, new].map(|it| if it.heading.is_empty() { "plain" } else { &it.heading });
+            let [was, is] =
+                [old, new].map(|it| if it.heading.is_empty() { "plain" } else { &it.heading });
             self.changes.push(format!("its layout was \"{was}\", and is now \"{is}\""));
         }
         let renumbering = Renumbering::new(old, new);
@@ -116,9 +118,11 @@ impl<'l> Comparison<'l> {
                 None => changes.push(format!("operand `{name}` is gone")),
             }
         }
-        let in_stream = |at: &&usize| new.fields.get(**at).is_some_and(|(_, it)| !is_in_pattern(it));
+        let in_stream =
+            |at: &&usize| new.fields.get(**at).is_some_and(|(_, it)| !is_in_pattern(it));
         if !heirs.iter().flatten().filter(in_stream).is_sorted() {
-            let [was, is] = [old, new].map(|it| Vec::from_iter(it.fields.iter().map(|(name, _)| &**name)));
+            let [was, is] =
+                [old, new].map(|it| Vec::from_iter(it.fields.iter().map(|(name, _)| &**name)));
             changes.push(format!("the order was {}, and is now {}", was.join(", "), is.join(", ")));
         }
         let last_kept = heirs.iter().max().copied().flatten();
@@ -128,7 +132,8 @@ impl<'l> Comparison<'l> {
                 changes.push(format!("operand `{name}` is new, and stored code lacks it"));
             }
         }
-        let lost = old.notes.iter().filter(|it| !new.notes.contains(it) && !it.starts_with(REQUIRES));
+        let lost =
+            old.notes.iter().filter(|it| !new.notes.contains(it) && !it.starts_with(REQUIRES));
         changes.extend(lost.map(|note| format!("\"{note}\" holds no more")));
         let gained = new.notes.iter().filter(|note| !old.notes.contains(note));
         changes.extend(gained.map(|note| format!("\"{note}\" is new")));
@@ -168,5 +173,7 @@ fn is_only_wider(was: &str, is: &str) -> bool {
         let is_integer = stem.ends_with(['u', 'i']) && !coding.starts_with("codec ");
         Some((stem, kind.get(stem.len()..)?.parse().ok()?, coding)).filter(|_| is_integer)
     }
-    split(was).zip(split(is)).is_some_and(|(was, is)| (was.0, was.2) == (is.0, is.2) && was.1 < is.1)
+    split(was)
+        .zip(split(is))
+        .is_some_and(|(was, is)| (was.0, was.2) == (is.0, is.2) && was.1 < is.1)
 }

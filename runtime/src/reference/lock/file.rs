@@ -19,7 +19,10 @@ const OTHER: &str = "other";
 
 impl Display for Lock {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "# The numbers and layouts that stored code relies on. A test keeps this file.")?;
+        writeln!(
+            f,
+            "# The numbers and layouts that stored code relies on. A test keeps this file."
+        )?;
         writeln!(f, "{MAGIC}{VERSION}")?;
         for LockedType { class, name, heading, entries, retired } in &self.types {
             writeln!(f, "\n{class} {name}{}{heading}", if heading.is_empty() { "" } else { ": " })?;
@@ -106,7 +109,8 @@ impl Lock {
         if !line.starts_with('"') && CLASSES.contains(&name.as_str()) {
             let entries = Vec::from_iter((name == "group").then(Entry::default));
             let (class, (name, rest)) = (name, split_name(rest.trim_start())?);
-            let heading = inert(if rest.is_empty() { rest } else { rest.strip_prefix(':')?.trim() });
+            let heading =
+                inert(if rest.is_empty() { rest } else { rest.strip_prefix(':')?.trim() });
             self.types.push(LockedType { class, name, heading, entries, retired: Vec::new() });
             return Some(());
         }

@@ -46,7 +46,8 @@ impl Entry {
     /// The field of `new` that has the name of this one's, or if that name has changed, its place.
     fn heir_of_field(&self, index: usize, new: &Self) -> Option<usize> {
         let find = |entry: &Self, name| entry.fields.iter().position(|(each, _)| each == name);
-        let is_renamed = || new.fields.get(index).is_some_and(|(name, _)| find(self, name).is_none());
+        let is_renamed =
+            || new.fields.get(index).is_some_and(|(name, _)| find(self, name).is_none());
         find(new, &self.fields.get(index)?.0).or_else(|| is_renamed().then_some(index))
     }
 }
@@ -141,9 +142,12 @@ impl Reference {
             Ok(old) => Some(old),
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.to_string()),
             Err(_) if may_write => None,
-            Err(_) => return Err("there is no lock file; run the test outside CI to make it".into()),
+            Err(_) => {
+                return Err("there is no lock file; run the test outside CI to make it".into());
+            }
         };
-        let new = match old.as_deref().map_or_else(|| Ok(self.lock()), |old| self.update_lock(old)) {
+        let new = match old.as_deref().map_or_else(|| Ok(self.lock()), |old| self.update_lock(old))
+        {
             Ok(new) => new,
             Err(LockError::Broken { accepted, .. }) if accept => accepted,
             Err(error @ LockError::Unreadable { .. }) => return Err(error.to_string()),
@@ -174,7 +178,13 @@ impl Reference {
             if class == "group" {
                 return Entry { fields, notes: row.notes, ..Entry::default() };
             }
-            Entry { name: row.name.into(), aliases: row.aliases, numbers: row.numbers, fields, notes: row.notes }
+            Entry {
+                name: row.name.into(),
+                aliases: row.aliases,
+                numbers: row.numbers,
+                fields,
+                notes: row.notes,
+            }
         };
         LockedType {
             class: class.into(),

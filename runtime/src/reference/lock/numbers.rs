@@ -29,7 +29,8 @@ impl<'l> Renumbering<'l> {
     }
 
     pub(super) fn changes(&self) -> Vec<String> {
-        let kept: HashSet<_> = self.heirs.iter().filter_map(|(_, heir)| Some(&(*heir)?.name)).collect();
+        let kept: HashSet<_> =
+            self.heirs.iter().filter_map(|(_, heir)| Some(&(*heir)?.name)).collect();
         let added: Vec<_> = self.new.entries.iter().filter(|it| !kept.contains(&it.name)).collect();
         let mut changes: Vec<_> = added.iter().filter_map(|added| self.taken_by(added)).collect();
         for retired in &self.old.retired {
@@ -69,19 +70,27 @@ impl<'l> Renumbering<'l> {
             format!("; all up to `{}` have moved with it", last.name)
         });
         (!keeps_numbers(old, new)).then(|| {
-            format!("`{}` was {}, and is now {}{others}", new.name, self.place(old), self.place(new))
+            format!(
+                "`{}` was {}, and is now {}{others}",
+                new.name,
+                self.place(old),
+                self.place(new)
+            )
         })
     }
 
     /// The old numbers, in use or retired, that nothing has now.
     pub(super) fn given_up(&self) -> Vec<Entry> {
-        let is_free = |numbers: &&Numbers| !self.new.entries.iter().any(|it| self.claims(it, numbers));
-        let changed = self.heirs.iter().filter(|(old, new)| !new.is_some_and(|new| keeps_numbers(old, new)));
-        let entries = self.old.retired.iter().chain(changed.map(|(old, _)| *old)).map(|entry| Entry {
-            name: entry.name.clone(),
-            numbers: entry.numbers.iter().filter(is_free).cloned().collect(),
-            ..Entry::default()
-        });
+        let is_free =
+            |numbers: &&Numbers| !self.new.entries.iter().any(|it| self.claims(it, numbers));
+        let changed =
+            self.heirs.iter().filter(|(old, new)| !new.is_some_and(|new| keeps_numbers(old, new)));
+        let entries =
+            self.old.retired.iter().chain(changed.map(|(old, _)| *old)).map(|entry| Entry {
+                name: entry.name.clone(),
+                numbers: entry.numbers.iter().filter(is_free).cloned().collect(),
+                ..Entry::default()
+            });
         entries.filter(|entry| !entry.numbers.is_empty()).collect()
     }
 
@@ -132,7 +141,8 @@ fn keeps_numbers(old: &Entry, new: &Entry) -> bool {
         let same = new.numbers.iter().filter(|numbers| covers((&numbers.key, new), (key, old)));
         let mut spans: Vec<_> = same.map(|numbers| numbers.versions.map(u64::from)).collect();
         spans.sort_unstable();
-        let reach = |next: u64, [from, to]: [u64; 2]| if from <= next { next.max(to + 1) } else { next };
+        let reach =
+            |next: u64, [from, to]: [u64; 2]| if from <= next { next.max(to + 1) } else { next };
         spans.into_iter().fold(u64::from(*since), reach) > u64::from(*until)
     };
     old.numbers.is_empty() == new.numbers.is_empty() && old.numbers.iter().all(is_kept)
