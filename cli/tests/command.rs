@@ -17,7 +17,11 @@ fn start(folder: &Path, arguments: &[&str]) -> Child {
 /// Runs the command in a folder that holds `files`.
 fn run(files: &[(&str, &[u8])], arguments: &[&str]) -> (Output, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
     (start(folder.path(), arguments).wait_with_output().unwrap(), folder)
 }
 
@@ -116,8 +120,14 @@ fn a_file_can_be_converted_onto_itself() {
 
 #[test]
 fn a_cut_file_fails_every_subcommand_and_leaves_the_output_alone() {
-    let subcommands: [&[&str]; 4] =
-        [&["check", "cut"], &["stats", "cut"], &["dis", "cut"], &["convert", "cut", "-o", "out"]];
+    let subcommands: [&[&str]; 6] = [
+        &["check", "cut"],
+        &["check", "--deep", "cut"],
+        &["cfg", "cut", "-o", "out"],
+        &["stats", "cut"],
+        &["dis", "cut"],
+        &["convert", "cut", "-o", "out"],
+    ];
     for arguments in subcommands {
         for end in [24, 26] {
             let (output, folder) = run(&[("cut", &SHADER[..end]), ("out", b"old")], arguments);
@@ -141,8 +151,13 @@ fn bad_usage_exits_with_2() {
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    let subcommands: [&[&str]; 4] =
-        [&["check", "-"], &["stats", "-"], &["dis", "-"], &["convert", "-", "-o", "-"]];
+    let subcommands: [&[&str]; 5] = [
+        &["check", "-"],
+        &["cfg", "-"],
+        &["stats", "-"],
+        &["dis", "-"],
+        &["convert", "-", "-o", "-"],
+    ];
     for arguments in subcommands {
         let mut child = start(Path::new("."), arguments);
         drop(child.stdout.take());
@@ -160,4 +175,72 @@ fn an_input_over_the_limit_is_refused_unread() {
     file.set_len((2 << 30) + 1).unwrap();
     let output = start(folder.path(), &["check", "huge"]).wait_with_output().unwrap();
     assert_eq!(text(&output.stderr), "error: huge: the input is over the limit of 2 GiB\n");
+}
+
+#[test]
+fn a_folder_stands_for_its_known_files_in_order() {
+    let names: Vec<_> = (0..40).map(|index| format!("in/{}/{index:02}", index / 10)).collect();
+    // The first is the slowest, so other cores finish before it.
+    let large = [SHADER, &[0, 0, 1, 0].repeat(50_000)].concat();
+    let mut files: Vec<_> = names.iter().map(|name| (name.as_str(), SHADER)).collect();
+    files[0].1 = &large;
+    files.extend([("in/notes.txt", &b"hello"[..]), ("in/1/cut", &SHADER[..24])]);
+
+    let (output, _) = run(&files, &["check", "in"]);
+    let checked = text(&output.stdout).lines().map(|line| line.split(':').next().unwrap());
+    assert!(checked.map(Path::new).eq(names.iter().map(Path::new)));
+    assert_eq!((output.status.code(), text(&output.stderr).lines().count()), (Some(1), 1));
+
+    let (output, _) = run(&files, &["dis", "in/3", "in/0"]);
+    let titles = text(&output.stdout).lines().filter_map(|line| line.strip_prefix("; in"));
+    assert!(titles.map(|title| title[3..].parse::<u8>().unwrap()).eq((30..40).chain(0..10)));
+
+    let (output, _) = run(&files, &["stats", "--json", "in/2", "in/3"]);
+    let total: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((&total["files"], &total["by_name"]["OpMemoryModel"]), (&20.into(), &20.into()));
+
+    let (output, _) = run(&[("in/notes.txt", b"hello")], &["check", "in"]);
+    assert!(text(&output.stderr).starts_with("error: in: it holds no file of a known format"));
+}
+
+#[test]
+fn only_deep_checking_finds_an_id_past_the_bound() {
+    assert!(run(&[("a", SHADER)], &["check", "--deep", "a"]).0.status.success());
+    let low_bound = [&SHADER[..12], &[9, 0, 0, 0], &SHADER[16..]].concat();
+    assert!(run(&[("a", &low_bound)], &["check", "a"]).0.status.success());
+    let (output, _) = run(&[("a", &low_bound)], &["check", "--deep", "a"]);
+    assert_eq!(output.status.code(), Some(1));
+    let first = text(&output.stderr).lines().next().unwrap();
+    assert!(first.starts_with("error: a: at word ") && first.contains("bound"), "{first}");
+}
+
+#[test]
+fn cfg_draws_a_function_or_names_the_nearest() {
+    let (output, _) = run(&[("a", SHADER)], &["cfg", "--function", "main", "a"]);
+    assert!(
+        text(&output.stdout).starts_with("digraph") && text(&output.stdout).contains("OpReturn")
+    );
+    let (output, _) = run(&[("a", SHADER)], &["cfg", "--function", "mian", "a"]);
+    assert_eq!(
+        text(&output.stderr),
+        "error: a: there is no function `mian`; the nearest is `main`\n"
+    );
+}
+
+#[test]
+fn every_format_has_a_reference() {
+    for (format, name) in [("spirv", "OpBranch"), ("pdl", "GetOperand"), ("bitcode", "Triple")] {
+        assert!(text(&run(&[], &["schema", format]).0.stdout).contains(name), "{format}");
+        let json = run(&[], &["schema", format, "--json"]).0.stdout;
+        assert_eq!(serde_json::from_slice::<serde_json::Value>(&json).unwrap()["version"], 1);
+    }
+}
+
+#[test]
+fn help_has_examples_and_shells_get_completions() {
+    assert!(text(&run(&[], &["--help"]).0.stdout).contains("\n  opcodec check --deep build/\n"));
+    assert!(text(&run(&[], &["cfg", "--help"]).0.stdout).contains("| dot -Tsvg"));
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        assert!(text(&run(&[], &["completions", shell]).0.stdout).contains("raw-id"), "{shell}");
+    }
 }

@@ -36,6 +36,8 @@ fn main() -> ExitCode {
 #[cfg(test)]
 mod tests {
     use opcodec::Instruction;
+    use opcodec::reference::Reference;
+    use opcodec::verify::Verifier;
 
     use super::isa::Op;
 
@@ -62,6 +64,29 @@ mod tests {
         assert!(assembling("beq a0, a1, 3").contains("it must be a multiple of 2"));
         assert!(assembling("addi a0, a1, 2048").contains("2048 does not fit in 12 bits"));
         assert!(assembling("c.and a0, t0").contains("5 is outside the range from 8 to 15"));
+    }
+
+    #[test]
+    fn a_branch_into_a_long_instruction_is_reported() {
+        let verify = |to: i8| {
+            let code = Op::assemble(format!("c.j {to:+}\n addi a0, a0, 1\n c.jr ra")).unwrap();
+            Verifier::new(Op::decode_all(&code)).run().map_err(|problems| problems.to_string())
+        };
+        assert_eq!([verify(2), verify(6)], [Ok(()), Ok(())]);
+        assert!(
+            verify(4).unwrap_err().ends_with("the target 0x4 is inside the instruction at 0x2")
+        );
+    }
+
+    #[test]
+    fn the_reference_and_the_lock_hold_the_patterns() {
+        let reference = Reference::of::<Op>();
+        assert!(reference.markdown().contains("101 to[11\\|4\\|9:8"));
+        assert!(reference.json().contains("\"pattern\": \"101 to[11|4|9:8"));
+        let lock = reference.lock();
+        assert!(reference.update_lock(&lock).unwrap() == lock);
+        let swapped = reference.update_lock(&lock.replace("to[11|4|9:8", "to[4|11|9:8"));
+        assert!(swapped.unwrap_err().to_string().contains("`c.j` was pattern `101 to[4|11|9:8"));
     }
 
     #[test]

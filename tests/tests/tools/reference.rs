@@ -1,12 +1,12 @@
 //! The reference, and the kept samples of what this release writes.
 //!
-//! Later releases must agree with `samples/1.lock` and `samples/1.json`. Never make those again.
+//! Later releases must agree with `samples/1.*`. Never make those again.
 
 use opcodec::reference::Reference;
 use opcodec::{Bytes, Instruction, Operand};
 use serde_json::Value;
 
-use crate::sample_set::reference;
+use crate::sample_set::{Machine, reference};
 
 /// Whether `new` says all that `old` does. It can have more keys.
 fn extends(new: &Value, old: &Value) -> bool {
@@ -35,6 +35,13 @@ fn the_json_still_says_all_that_the_first_did() {
     let (now, kept) = (parse(&reference().json()), include_str!("samples/1.json"));
     assert!(extends(&now, &parse(kept)), "{now:#}");
     assert!(!extends(&now, &parse(&kept.replace("\"def\"", "\"use\""))));
+}
+
+#[test]
+fn the_first_listing_still_assembles_to_the_same_code() {
+    let (kept, code) = (include_str!("samples/1.txt"), include_bytes!("samples/1.bin"));
+    assert_eq!(Machine::assemble(kept).unwrap(), code);
+    assert!(Machine::disassemble(code).unwrap().lines().eq(kept.lines()));
 }
 
 #[test]

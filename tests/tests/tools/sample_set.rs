@@ -9,10 +9,10 @@ use opcodec::{
 /// A register.
 #[derive(Clone, Copy, Operand)]
 #[op(prefix = "r")]
-struct Reg(#[op(use)] u8);
+pub(crate) struct Reg(#[op(use)] u8);
 
 #[derive(Clone, Copy, Operand)]
-enum Rounding {
+pub(crate) enum Rounding {
     Nearest,
     #[op(code = 4, alias = "Digits")]
     Places(u8),
@@ -22,7 +22,7 @@ enum Rounding {
 
 #[derive(Clone, Copy, Operand)]
 #[op(mask = u8)]
-struct Access {
+pub(crate) struct Access {
     volatile: bool,
     /// With the alignment in bytes.
     #[op(bit = 3)]
@@ -34,7 +34,7 @@ struct Access {
 /// It has `a | b` and <b>no</b> *markup*.
 #[derive(Instruction)]
 #[op(format = Bytes, context = Version)]
-enum Machine<'a> {
+pub(crate) enum Machine<'a> {
     /// Stops.
     #[op(terminator)]
     Halt,

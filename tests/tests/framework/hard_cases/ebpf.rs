@@ -1,5 +1,6 @@
 //! eBPF. The bytes are from `llvm-mc -mcpu=v4`, for the triples `bpfel` and `bpfeb`.
 
+use opcodec::verify::Verifier;
 use opcodec::{BigEndian, Bytes, ErrorKind, FromEnd, Instruction, LittleEndian, Rel};
 
 use crate::expect::fault;
@@ -85,6 +86,19 @@ fn the_rest_of_the_second_slot_must_be_zero() {
     code[9] = 1;
     let reason = "lacks the fixed bits of its word";
     assert_eq!(fault::<Little>(&code), ErrorKind::InvalidValue { value: 0x100, reason });
+}
+
+#[test]
+fn a_jump_into_the_middle_of_lddw_is_reported() {
+    let verify = |slots: u8| {
+        let code = Little::assemble(format!("Jeq 1, 5, +{slots}\n Lddw 2, 1\n Exit")).unwrap();
+        Verifier::new(Little::decode_all(&code)).run().map_err(|problems| problems.to_string())
+    };
+    assert_eq!([verify(0), verify(2)], [Ok(()), Ok(())]);
+    assert_eq!(
+        verify(1).unwrap_err(),
+        "at byte 0x0: Jeq, operand `offset`: the target 0x10 is inside the instruction at 0x8"
+    );
 }
 
 #[test]
