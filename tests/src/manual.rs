@@ -29,3 +29,6 @@ mod readme {}
 
 #[doc = include_str!("../../docs/limits.md")]
 mod limits {}
+
+#[doc = include_str!("../../docs/patterns.md")]
+mod patterns {}

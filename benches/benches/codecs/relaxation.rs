@@ -31,7 +31,7 @@ pub(crate) fn race() {
         lay_out(count, 4, |index| (index + random.usize(..50)).saturating_sub(25));
     };
     // Each jump outgrows its short form only once the next has.
-    let chain = |count| assert_eq!(lay_out(count, 122, |index| index + 1), 128 * count + 3);
+    let chain = |count| assert_eq!(lay_out(count, 121, |index| index + 1), 128 * count + 4);
     take_turns(
         "relaxing, random",
         &[("opcodec", &|| random(BRANCHES)), ("ten times the branches", &|| random(10 * BRANCHES))],

@@ -1,0 +1,10 @@
+use opcodec::{Bytes, Instruction};
+
+#[derive(Instruction)]
+#[op(format = Bytes, layout(Alu = "kind:4 rd:4"))]
+enum Op {
+    #[op(bits = Alu(16))]
+    Add { rd: u8 },
+}
+
+fn main() {}
