@@ -51,7 +51,7 @@ pub use block::BlockKind;
 pub use context::{Context, TypeShape, Types};
 pub use dialect::Dialect;
 pub use error::Error;
-pub use reader::{Item, Reader};
+pub use reader::{Item, Reader, SkippedBody};
 pub use writer::Writer;
 
 /// The first four bytes of a stream of LLVM's IR.

@@ -28,6 +28,13 @@ pub struct Item<'r> {
     pub context: &'r Context,
 }
 
+/// A function's body that a [`Reader`] can [`revisit`](Reader::revisit).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SkippedBody {
+    enter_bit: u64,
+    index: usize,
+}
+
 impl<'a> Reader<'a> {
     /// A reader at the start of `file`, which can have a wrapper and any magic.
     ///
@@ -101,6 +108,26 @@ impl<'a> Reader<'a> {
         self.cursor.skip_block().map_err(|error| error.named_by(&self.context))?;
         self.context.skip();
         Ok(())
+    }
+
+    /// Skips the function's body that has just been entered, and tells where it is. `enter_bit`
+    /// is the first of that entry's [`bits`](Entry::bits).
+    ///
+    /// # Errors
+    ///
+    /// As [`skip_block`](Self::skip_block).
+    pub fn skip_body(&mut self, enter_bit: u64) -> Result<SkippedBody, Error> {
+        let index = self.context.bodies_entered.saturating_sub(1);
+        self.skip_block().map(|()| SkippedBody { enter_bit, index })
+    }
+
+    /// Goes to a skipped body of the open module, so that the next item enters it.
+    pub fn revisit(&mut self, body: SkippedBody) {
+        while self.context.block().is_some_and(|block| block != BlockKind::Module) {
+            self.context.leave();
+        }
+        self.context.bodies_entered = body.index;
+        self.cursor.seek_in_outermost(body.enter_bit);
     }
 
     /// The string table of the module that is open or comes next. It is empty if there is none.

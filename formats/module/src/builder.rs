@@ -218,7 +218,7 @@ impl Builder<'_> {
                 match step {
                     Ok(Rewrite::Remove) => {}
                     Ok(Rewrite::Replace(value)) => {
-                        drop(replacements.insert(Value::Instruction(id), value))
+                        _ = replacements.insert(Value::Instruction(id), value)
                     }
                     Ok(Rewrite::Keep) | Err(_) => self.body.append(self.block, id),
                 }

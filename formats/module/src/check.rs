@@ -24,7 +24,10 @@ impl Module {
         self.types.iter().try_for_each(|(_, ty)| self.check_type(ty))?;
         (0..self.constants.len())
             .try_for_each(|index| self.check_constant(ConstantId::at(index)))?;
-        self.check_globals()?;
+        self.check_names().map_err(|(_, error)| error)?;
+        for (id, _) in self.globals() {
+            self.check_global(id).map_err(|error| error.in_global(self.label(id)))?;
+        }
         for function in self.definitions() {
             let body = self[function].body_mut().map(std::mem::take).unwrap_or_default();
             let outcome = self.check_body(self[function].value_type, &body);
@@ -103,20 +106,18 @@ impl Module {
         bits.filter(|bits| matches!(bits, 8 | 16 | 32 | 64))
     }
 
-    pub(crate) fn check_globals(&self) -> Result {
+    /// The error comes with the second global of a name.
+    pub(crate) fn check_names(&self) -> Result<(), (GlobalId, crate::Error)> {
         let mut names = HashSet::with_capacity_and_hasher(self.globals.len(), Default::default());
-        self.globals().try_for_each(|(id, global)| {
-            let is_new = global.name.is_empty() || names.insert(&global.name);
-            let outcome = if is_new {
-                self.check_global(id)
-            } else {
-                Err(invalid!("two globals have this name"))
-            };
-            outcome.map_err(|error| error.in_global(self.label(id)))
-        })
+        match self.globals().find(|(_, it)| !it.name.is_empty() && !names.insert(&it.name)) {
+            Some((id, _)) => {
+                Err((id, invalid!("two globals have this name").in_global(self.label(id))))
+            }
+            None => Ok(()),
+        }
     }
 
-    fn check_global(&self, id: GlobalId) -> Result {
+    pub(crate) fn check_global(&self, id: GlobalId) -> Result {
         let (global, ty) = (&self[id], self[id].value_type);
         check_alignment(global.alignment)?;
         ensure!(

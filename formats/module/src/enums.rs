@@ -90,6 +90,17 @@ impl Predicate {
     }
 }
 
+impl Ordering {
+    /// The strongest ordering that a failed `cmpxchg` can have beside this one.
+    pub(crate) fn on_failure(self) -> Self {
+        match self {
+            Self::Release => Self::Monotonic,
+            Self::AcqRel => Self::Acquire,
+            _ => self,
+        }
+    }
+}
+
 impl Linkage {
     /// Whether other modules cannot see the global.
     pub fn is_local(self) -> bool {

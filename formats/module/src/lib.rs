@@ -18,6 +18,7 @@ mod metadata;
 mod module;
 mod name;
 mod op;
+mod read;
 mod types;
 mod typing;
 mod walk;
@@ -46,4 +47,5 @@ pub use metadata::{Attachment, AttachmentKind, Field, Metadata, MetadataItem, No
 pub use module::Module;
 pub use name::Name;
 pub use op::{Access, AllocaKind, Call, CallKind, DebugKind, Op, SyncScope};
+pub use read::LazyModule;
 pub use types::{FloatKind, Type, Types};

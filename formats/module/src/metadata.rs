@@ -86,7 +86,7 @@ pub(crate) struct Entry {
     pub(crate) links: u32,
     pub(crate) code: u8,
     /// Whether the high halves of the fields follow the low ones.
-    is_wide: bool,
+    pub(crate) is_wide: bool,
 }
 
 impl Entry {
@@ -163,6 +163,11 @@ impl Metadata {
     #[inline]
     pub(crate) fn node(&self, id: MetadataId) -> Option<Node<'_>> {
         if let MetadataItem::Node(node) = self.get(id) { Some(node) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn is_node(&self, id: MetadataId) -> bool {
+        self.entries[id.index()].code > VALUE
     }
 
     /// Adds a string.

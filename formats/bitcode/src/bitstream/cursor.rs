@@ -156,6 +156,14 @@ impl<'a> Cursor<'a> {
         Err(place.error(cause, place.position))
     }
 
+    /// Goes to an entry of the outermost open block.
+    pub(crate) fn seek_in_outermost(&mut self, position: u64) {
+        while self.depth() > 1 {
+            self.place.scopes.leave();
+        }
+        self.place.position = position.min(self.place.stream.len() as u64 * 8);
+    }
+
     /// A cursor for looking ahead. Unlike a clone, it copies no buffer.
     pub(crate) fn fork(&self) -> Self {
         Self::at(&self.place)

@@ -36,7 +36,7 @@ pub struct Context {
     values: Vec<Defined>,
     /// The functions that have a body, each with its function type.
     bodies: Vec<(ValueId, TypeId)>,
-    bodies_entered: usize,
+    pub(crate) bodies_entered: usize,
     body: Option<Body>,
     pub(crate) constant_type: Option<TypeId>,
     stack_address_space: u32,

@@ -1,0 +1,183 @@
+//! Opening a file, and loading bodies on demand.
+
+use foldhash::HashMap;
+use opcodec_bitcode::bitstream::Entry;
+use opcodec_bitcode::records::{IdentificationRecord, Record};
+use opcodec_bitcode::{BlockKind, MAGIC, Reader, SkippedBody};
+
+use super::{EXPANSION, Resolver, each_record, place_of, unknown_record};
+use crate::error::{Error, ErrorKind, Result, ensure, invalid, unsupported};
+use crate::{Body, GlobalId, Module};
+
+/// A module whose function bodies stay in the file until they are asked for.
+///
+/// ```
+/// use opcodec_module::{LazyModule, Module, Op, Target, TypeId};
+///
+/// let mut module = Module::new();
+/// let ty = module.types.function(TypeId::VOID, &[]);
+/// let function = module.add_function("nothing", ty);
+/// module.build(function)?.add(Op::Return, &[])?;
+/// let file = module.write(Target::Llvm22)?.bytes;
+///
+/// let mut lazy = LazyModule::open(&file)?;
+/// let function = lazy.module().find("nothing").unwrap();
+/// assert_eq!(lazy.module()[function].body().unwrap().blocks().len(), 0);
+/// assert_eq!(lazy.load(function)?.instructions().count(), 1);
+/// # Ok::<(), opcodec_module::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct LazyModule<'a> {
+    resolver: Resolver<'a>,
+    /// As it was at the first body.
+    reader: Option<Reader<'a>>,
+    unloaded: HashMap<GlobalId, SkippedBody>,
+}
+
+impl Module {
+    /// Resolves and checks a file of one module, of any dialect, with all its bodies.
+    ///
+    /// # Errors
+    ///
+    /// As [`LazyModule::open`] and [`LazyModule::finish`].
+    pub fn read(file: &[u8]) -> Result<Self> {
+        LazyModule::open(file)?.finish()
+    }
+}
+
+impl<'a> LazyModule<'a> {
+    /// Resolves all but the bodies of a file of one module.
+    ///
+    /// # Errors
+    ///
+    /// As [`open_all`](Self::open_all), or if the file has several modules.
+    pub fn open(file: &'a [u8]) -> Result<Self> {
+        let [only] = Self::open_all(file)?.try_into().map_err(|all: Vec<_>| {
+            unsupported!("the file holds {} modules, where one is needed", all.len())
+        })?;
+        Ok(only)
+    }
+
+    /// Resolves all but the bodies of each module in a file.
+    ///
+    /// # Errors
+    ///
+    /// If the file is damaged, holds no module, or has records that do not fit together.
+    pub fn open_all(file: &'a [u8]) -> Result<Vec<Self>> {
+        let malformed = |text| Error::new(ErrorKind::Malformed, format_args!("{text}"));
+        let mut reader = Reader::new(file)?.strict();
+        if reader.cursor().magic() != MAGIC {
+            return Err(malformed("the bitstream does not hold LLVM's IR"));
+        }
+        let (mut modules, mut string_table) = (Vec::new(), None);
+        let mut allowance = file.len().saturating_mul(EXPANSION.0).saturating_add(EXPANSION.1);
+        while let Some(item) = reader.next()? {
+            let dialect = item.context.dialect();
+            match item.context.block() {
+                Some(BlockKind::Module) => {
+                    let table = string_table.map_or_else(|| reader.string_table(), Ok)?;
+                    string_table = Some(table);
+                    let mut resolver =
+                        Resolver { string_table: table, allowance, ..Resolver::default() };
+                    resolver.module.dialect = dialect;
+                    let module = Self::read(resolver, &mut reader)?;
+                    allowance = module.resolver.allowance;
+                    modules.push(module);
+                }
+                Some(BlockKind::Identification) => each_record(&mut reader, check_epoch)?,
+                Some(BlockKind::BlockInfo) => each_record(&mut reader, |_, _| Ok(()))?,
+                block => {
+                    string_table.take_if(|_| block == Some(BlockKind::StringTable));
+                    reader.skip_block()?;
+                }
+            }
+        }
+        let share = allowance
+            .checked_div(modules.len())
+            .ok_or_else(|| malformed("the file holds no module"))?;
+        for module in &mut modules {
+            module.resolver.allowance = share;
+        }
+        Ok(modules)
+    }
+
+    fn read(mut resolver: Resolver<'a>, reader: &mut Reader<'a>) -> Result<Self> {
+        let (mut unloaded, mut first_body) = (HashMap::default(), None);
+        while let Some(item) = reader.next()? {
+            let place = place_of(&item);
+            let step = match (item.entry, &item.record, item.context.block()) {
+                (_, Some(Record::Module(record)), _) => resolver.module_record(record, place),
+                (Entry::Record(_), ..) => Err(unknown_record()),
+                (Entry::Enter(_), _, Some(BlockKind::Function)) => {
+                    let function = resolver.definitions.get(unloaded.len());
+                    let function = function
+                        .ok_or_else(|| invalid!("this body has no declaration").at(place))?;
+                    unloaded.insert(*function, reader.skip_body(place.bit)?);
+                    first_body.get_or_insert_with(|| reader.clone());
+                    Ok(())
+                }
+                (Entry::Enter(_), _, Some(kind)) => resolver.module_block(kind, reader),
+                (Entry::End(_), ..) => break,
+                _ => Ok(()),
+            };
+            step.map_err(|error| error.at(place))?;
+            if first_body
+                .as_ref()
+                .is_some_and(|it| it.context().next_value().0 as usize != resolver.values.len())
+            {
+                return Err(invalid!("the module defines a value after its first body").at(place));
+            }
+        }
+        resolver.finish_globals()?;
+        if let Some(&function) = resolver.definitions.get(unloaded.len()) {
+            let place = resolver.declared[function.index()].1;
+            return Err(invalid!("its body is missing")
+                .at(place)
+                .in_global(resolver.module.label(function)));
+        }
+        Ok(Self { resolver, reader: first_body, unloaded })
+    }
+
+    /// The module so far. A body that is not loaded has no blocks.
+    pub fn module(&self) -> &Module {
+        &self.resolver.module
+    }
+
+    /// Resolves and checks the body of one function, unless that is done already.
+    ///
+    /// # Errors
+    ///
+    /// If the global has no body, or the body is damaged or invalid. Other bodies can still be loaded.
+    pub fn load(&mut self, function: GlobalId) -> Result<&Body> {
+        if let (Some(&body), Some(reader)) = (self.unloaded.get(&function), &mut self.reader) {
+            reader.revisit(body);
+            let outcome = self.resolver.body(function, reader);
+            outcome.map_err(|error| error.in_global(self.resolver.module.label(function)))?;
+            self.unloaded.remove(&function);
+        }
+        let module = &self.resolver.module;
+        module[function]
+            .body()
+            .ok_or_else(|| invalid!("it has no body").in_global(module.label(function)))
+    }
+
+    /// Loads the remaining bodies, and gives the whole module.
+    ///
+    /// # Errors
+    ///
+    /// As [`load`](Self::load), or if a `blockaddress` names no block.
+    pub fn finish(mut self) -> Result<Module> {
+        for function in std::mem::take(&mut self.resolver.definitions) {
+            self.load(function)?;
+        }
+        let module = self.resolver.module;
+        module.check_block_addresses().map(|()| module)
+    }
+}
+
+fn check_epoch(record: &Record<'_>, _: &opcodec_bitcode::Item<'_>) -> Result {
+    if let Record::Identification(IdentificationRecord::Epoch { epoch, .. }) = record {
+        ensure!(*epoch == 0, "the file is of epoch {epoch}, and only epoch 0 is known");
+    }
+    Ok(())
+}
