@@ -60,6 +60,12 @@ pub fn blame<T>(fault: &mut Fault, index: u16, error: Error) -> Option<T> {
     None
 }
 
+/// Runs a block that can leave early by `?`.
+#[inline(always)]
+pub fn attempt<T>(block: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    block()
+}
+
 /// Blames no operand.
 #[inline(always)]
 pub fn fail<T>(fault: &mut Fault, error: Error) -> Option<T> {

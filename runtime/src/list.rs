@@ -186,7 +186,7 @@ where
     T: Reborrow<At<'a> = T> + Clone,
     E: Codec<'a, T, S, X> + AtAnyLifetime<T, S, X>,
 {
-    #[inline]
+    #[inline(always)]
     fn read(reader: &mut Reader<'a, S>, count: Option<u64>, each: &X) -> Result<Self, Error> {
         let start = *reader;
         let count = match E::__PLAIN_UNITS {

@@ -29,7 +29,7 @@ pub trait Host: Sized {
     /// The type of a value.
     type Type: Copy + Eq;
     /// A constant that an op carries.
-    type Attribute: Copy + Eq;
+    type Attribute: Copy + Eq + Hash;
     /// The name of an op, or the key of an attribute.
     type Name: Copy + Eq + Hash;
 

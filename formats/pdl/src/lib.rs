@@ -31,6 +31,7 @@ pub mod generate;
 mod graph;
 mod host;
 mod ir;
+mod plan;
 mod program;
 mod report;
 mod sort;

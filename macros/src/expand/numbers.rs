@@ -1,5 +1,6 @@
 //! Going from a number to a variant's index, and from a value to its number.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use proc_macro2::{Literal, TokenStream};
@@ -13,6 +14,8 @@ use crate::model::{ALL_VERSIONS, Class, Encoding, Fold, Item, Shape, Snippet, Va
 /// Above this many variants a set is built for size and build time: a table finds the variant, and
 /// the variants of one shape share their code. Below, all is inlined into one `match`.
 const MOST_INLINED: usize = 64;
+/// A range in a `match` stays out of its jump table, so one of up to this many numbers is spelled out.
+const MOST_LISTED: u64 = 64;
 
 pub(super) fn is_large(item: &Item) -> bool {
     item.variants.len() > MOST_INLINED
@@ -64,8 +67,11 @@ fn index_of(item: &Item) -> TokenStream {
         let numbered = variant.encodings.iter().filter(|encoding| !encoding.codes.is_empty());
         numbered.map(move |encoding| (literal(index), encoding))
     });
+    if !is_large(item) {
+        return index_by_era(&encodings.collect::<Vec<_>>());
+    }
     let (dense, others): (Vec<_>, Vec<_>) = encodings.partition(|(_, encoding)| {
-        is_large(item) && encoding.is_permanent() && *encoding.codes.end() <= u16::MAX.into()
+        encoding.is_permanent() && *encoding.codes.end() <= u16::MAX.into()
     });
     let arms = others.iter().map(|(index, encoding)| {
         let pattern = pattern(encoding);
@@ -82,6 +88,27 @@ fn index_of(item: &Item) -> TokenStream {
         static __TABLE: [__p::u16; #last + 1] = __p::dense_table(&[#(#runs),*]);
         match (__number, __version) { #(#arms)* _ => __p::look_up(&__TABLE, __number) }
     }
+}
+
+/// A `match` on the number alone for each span of versions, so that each becomes one jump table.
+fn index_by_era(encodings: &[(Literal, &Encoding)]) -> TokenStream {
+    let changes = encodings.iter().flat_map(|(_, Encoding { versions, .. })| {
+        [Some(*versions.start()), versions.end().checked_add(1)]
+    });
+    let starts: BTreeSet<_> = changes.flatten().chain([0]).collect();
+    let eras = starts.into_iter().rev().map(|since| {
+        let current = encodings.iter().filter(|(_, it)| it.versions.contains(&since));
+        let arms = current.map(|(index, encoding)| {
+            let [first, last] = ends(encoding);
+            if encoding.codes.end() - encoding.codes.start() >= MOST_LISTED {
+                return quote!(#first..=#last => #index,);
+            }
+            let codes = encoding.codes.clone().map(Literal::u64_unsuffixed);
+            quote!(#(#codes)|* => #index,)
+        });
+        quote!(#since.. => match __number { #(#arms)* _ => __p::NO_VARIANT },)
+    });
+    quote!(match __version { #(#eras)* })
 }
 
 fn number_of(item: &Item) -> TokenStream {
@@ -142,7 +169,14 @@ pub(super) fn version(item: &Item) -> TokenStream {
 /// How far `__number` lies past the first number of a variant with a folded field.
 pub(super) fn offset(scope: &Scope, variant: &Variant) -> TokenStream {
     let version = version(scope.item);
-    let patterns = variant.encodings.iter().map(pattern);
+    let overlap = |left: &Encoding, right: &Encoding| {
+        left.versions.start() <= right.versions.end() && right.versions.start() <= left.versions.end()
+    };
+    let patterns = variant.encodings.iter().map(|encoding| {
+        let is_alone = variant.encodings.iter().filter(|it| overlap(it, encoding)).count() == 1;
+        let versions = versions(encoding);
+        if is_alone { quote!((_, #versions)) } else { pattern(encoding) }
+    });
     let firsts = variant.encodings.iter().map(|encoding| *encoding.codes.start());
     quote!((match (__number, #version) { #(#patterns => __number - #firsts,)* _ => 0 }))
 }

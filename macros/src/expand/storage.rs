@@ -115,7 +115,10 @@ impl Step {
             (Self::Call(call), false) => return quote!(#call?),
             (Self::Block(block), false) => return block,
             (Self::Call(call), true) => call,
-            (Self::Block(block), true) => quote!((|| __p::Ok::<_, __rt::Error>(#block))()),
+            (Self::Block(block), true) => {
+                let inline = (!numbers::is_large(scope.item)).then(|| quote!(#[inline(always)]));
+                quote!(__p::attempt(#inline || __p::Ok(#block)))
+            }
         };
         quote!(match #result { __p::Ok(__value) => __value, __p::Err(__error) => return #failure })
     }

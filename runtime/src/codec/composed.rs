@@ -101,7 +101,7 @@ pub struct Counted<N, E>(PhantomData<(N, E)>);
 impl<'a, N: IntCodec, E, Q: Sequence<'a, E, S, X>, S: Stream, X> Codec<'a, Q, S, X>
     for Counted<N, E>
 {
-    #[inline]
+    #[inline(always)]
     fn decode(reader: &mut Reader<'a, S>, each: &X) -> Result<Q, Error> {
         let count = N::read(reader)?;
         Q::read(reader, Some(count), each)
@@ -118,7 +118,7 @@ impl<'a, N: IntCodec, E, Q: Sequence<'a, E, S, X>, S: Stream, X> Codec<'a, Q, S,
 pub struct Given<E>(PhantomData<E>);
 
 impl<'a, E, Q: Sequence<'a, E, S, X>, S: Stream, X> Codec<'a, Q, S, (u64, &X)> for Given<E> {
-    #[inline]
+    #[inline(always)]
     fn decode(reader: &mut Reader<'a, S>, &(count, each): &(u64, &X)) -> Result<Q, Error> {
         Q::read(reader, Some(count), each)
     }

@@ -16,9 +16,14 @@ type Next = Result<Flow<()>>;
 
 const GO_ON: Next = Ok(Flow::Continue);
 
+/// A branch that the processor can predict is much faster than a choice between two addresses.
 #[inline(always)]
 fn test(at: Place, holds: bool, yes: Address, no: Address) -> Next {
-    Ok(if holds { at.jump(yes) } else { at.jump(no) })
+    if holds {
+        return Ok(at.jump(yes));
+    }
+    std::hint::cold_path();
+    Ok(at.jump(no))
 }
 
 #[inline(always)]
@@ -284,7 +289,10 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
 
     #[inline(always)]
     fn get_defining_op(&mut self, _: Place, op: Mem, value: Input) -> Next {
-        let first = self.values(value.at).and_then(|values| values.first().copied());
+        let first = match value.kind {
+            Kind::Value => self.state.memory.value(value.at),
+            _ => self.values(value.at).and_then(|values| values.first().copied()),
+        };
         let source = self.alive(first)?.and_then(|value| self.host.defining_op(value));
         self.state.memory.set_op(op, source);
         GO_ON
@@ -351,7 +359,7 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         args: List<'a, Input>,
     ) -> Next {
         self.record(pattern.into(), args)?;
-        Ok(at.jump(next))
+        Ok(if at.end() >= self.state.end { Flow::Stop(()) } else { at.jump(next) })
     }
 
     fn replace_op(&mut self, _: Place, op: Mem, values: List<'a, Input>) -> Next {

@@ -7,7 +7,7 @@ use super::natives::{Constraint, Natives, Rewrite};
 use crate::bytecode::{Mem, Op};
 use crate::error::{Error, Result};
 use crate::host::Host;
-use crate::program::{Program, Role};
+use crate::program::{Program, Role, instructions};
 use crate::syntax::{Attribute, Shape};
 
 /// A constant as each kind of list that some instruction takes it for.
@@ -56,18 +56,19 @@ impl<'p, H: Host> Linked<'p, H> {
         for &(at, role) in &needs.constants {
             linked.constant(program, host, at, role, &mut slots[at.index()])?;
         }
-        for (address, op) in program.matcher() {
+        for (address, op) in instructions(&program.plan.code, program.layout()).flatten() {
             let Op::SwitchOperationName { cases, targets, .. } = op else { continue };
             for (case, target) in cases.iter().zip(targets) {
-                // Nothing was resolved for a switch that no path reaches.
-                if let (Some(&Some(name)), Some(target)) =
-                    (linked.names.get(case.index()), target.number())
-                {
-                    linked.name_cases.entry((address, name)).or_insert(target);
-                }
+                let target = target.number().unwrap_or_default();
+                linked.name_cases.entry((address, linked.name(case)?)).or_insert(target);
             }
         }
         Ok(linked)
+    }
+
+    #[inline]
+    pub(super) fn name(&self, at: Mem) -> Result<H::Name> {
+        self.names[at.index()].ok_or_else(|| Error::new("a name is not linked"))
     }
 
     fn constant(

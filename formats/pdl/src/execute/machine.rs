@@ -11,7 +11,7 @@ use super::{Found, Rewriter, State};
 use crate::bytecode::{
     ALL_GROUPS, ConstraintId, Input, Keyed, Kind, Mem, Output, RewriteId, Store,
 };
-use crate::error::{Budget, Error, Result, bail, ensure};
+use crate::error::{Budget, Result, bail, ensure};
 use crate::host::{Host, NewOp};
 use crate::sort::Sort;
 
@@ -313,8 +313,7 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
             |Keyed { key, attribute }| linked.names[key.index()].zip(memory.attribute(attribute));
         entries.clear();
         entries.extend(attributes.iter().filter_map(entry));
-        let name =
-            linked.names[name.index()].ok_or_else(|| Error::new("its name is not linked"))?;
+        let name = linked.name(name)?;
         let new = NewOp { name, operands: values, attributes: entries, types: given };
         let mut rewriter = Rewriter { host: &mut *self.host, root: self.root, changes };
         if types.is_some() {

@@ -8,10 +8,11 @@ mod machine;
 mod memory;
 mod natives;
 mod rewriter;
+mod sieve;
 
 use std::cmp::Reverse;
 
-use opcodec::{Interpreter, Reader};
+use opcodec::{Interpreter, Reader, RunErrorKind};
 
 pub use self::driver::{Limits, Outcome};
 pub use self::entities::{Entities, Entity};
@@ -21,10 +22,11 @@ use self::memory::Memory;
 pub use self::natives::Natives;
 use self::rewriter::Changes;
 pub use self::rewriter::Rewriter;
+use self::sieve::{Sieve, Stretch};
 use crate::bytecode::{Mem, Op};
 use crate::error::{Error, Result, ensure};
 use crate::host::Host;
-use crate::program::{MAX_LOOP_DEPTH, Parts, Program};
+use crate::program::{MAX_LOOP_DEPTH, Program};
 
 /// The elements that a range has room for from the start. Buffers grow, and are reused.
 const ROOM: usize = 8;
@@ -63,6 +65,7 @@ pub struct Found<H: Host> {
 pub struct Executor<'p, H: Host> {
     matcher: Interpreter<'p, Op<'p>>,
     rewriters: Interpreter<'p, Op<'p>>,
+    sieve: Sieve<H>,
     state: State<'p, H>,
 }
 
@@ -76,6 +79,8 @@ struct State<'p, H: Host> {
     /// The first `found` are those of the last op. The others are kept for their buffers.
     matches: Vec<Found<H>>,
     found: usize,
+    /// The address from which on the matcher can find nothing more for this op.
+    end: u64,
     /// Whether to keep every match, or only the best.
     keeps_all: bool,
     args: Entities<H>,
@@ -101,6 +106,7 @@ impl<'p, H: Host> Executor<'p, H> {
             loops: Vec::with_capacity(MAX_LOOP_DEPTH),
             matches: Vec::new(),
             found: 0,
+            end: 0,
             keeps_all: false,
             args: Entities::new(),
             results: Entities::new(),
@@ -110,8 +116,12 @@ impl<'p, H: Host> Executor<'p, H> {
             changes: Changes::new(),
         };
         let interpreter = |code| Interpreter::new(Reader::new(code), program.layout());
-        let Parts { matcher, rewriters, .. } = program.parts();
-        Ok(Self { matcher: interpreter(matcher), rewriters: interpreter(rewriters), state })
+        Ok(Self {
+            matcher: interpreter(&program.plan.code),
+            rewriters: interpreter(&program.parts().rewriters),
+            sieve: Sieve::new(program, &state.linked, host)?,
+            state,
+        })
     }
 
     /// The patterns that fit `op`: the highest benefit first, and equal ones in the order of the code.
@@ -143,16 +153,30 @@ impl<'p, H: Host> Executor<'p, H> {
         Ok(is_found)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&mut self, host: &mut H, op: H::Op, keeps_all: bool) -> Result<bool> {
         ensure!(host.contains(op), "the op to match has been erased");
+        (self.state.found, self.state.keeps_all) = (0, keeps_all);
+        let Some(stretch) = self.sieve.stretch(host, op) else { return Ok(false) };
+        self.run_matcher(host, op, stretch)?;
+        Ok(self.state.found > 0)
+    }
+
+    #[inline(never)]
+    fn run_matcher(&mut self, host: &mut H, op: H::Op, stretch: Stretch) -> Result<()> {
         let state = &mut self.state;
-        (state.found, state.keeps_all) = (0, keeps_all);
+        state.end = stretch.end.into();
         state.loops.clear();
         state.memory.set_op(Mem(0), Some(op));
-        let ran = self.matcher.set_position(0).run(&mut Machine::<H, false>::new(state, host, op));
-        ran.map_err(|error| Error::new(error).within("matcher").at_op(host, op))?;
-        Ok(state.found > 0)
+        let matcher = self.matcher.set_position(stretch.start.into());
+        // The position of an error is in the plan's code, which nobody sees.
+        matcher.run(&mut Machine::<H, false>::new(state, host, op)).map_err(|error| {
+            let error = match error.kind() {
+                RunErrorKind::Handler(error) => error.clone(),
+                _ => Error::new(error),
+            };
+            error.within("matcher").at_op(host, op)
+        })
     }
 
     fn apply_best(&mut self, host: &mut H, op: H::Op) -> Result<()> {

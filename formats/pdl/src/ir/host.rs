@@ -56,7 +56,7 @@ impl Host for Ir {
         self.arenas[op].operands.count as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&self, op: Operation, index: usize) -> Value {
         self.arenas.uses[self.arenas[op].operands.start as usize + index].value
     }

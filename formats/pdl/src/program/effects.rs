@@ -1,4 +1,4 @@
-//! What each instruction reads, writes and jumps to, for the verifier.
+//! What each instruction reads, writes and jumps to.
 
 use opcodec::List;
 
@@ -140,6 +140,18 @@ pub(super) fn of(op: &Op<'_>) -> Vec<Effect> {
             switch(Read(range, TypeRange), [Constant(cases, Role::TypeLists)], default, targets)
         }
     }
+}
+
+pub(crate) fn written_slots(op: &Op<'_>) -> impl Iterator<Item = Mem> + use<> {
+    of(op).into_iter().filter_map(|effect| match effect {
+        Effect::Write(slot, _) | Effect::WriteRange(slot, ..) => Some(slot),
+        _ => None,
+    })
+}
+
+/// Where an instruction other than a loop's can jump, in the order of its fields.
+pub(crate) fn targets(op: &Op<'_>) -> impl Iterator<Item = Address> + use<> {
+    of(op).into_iter().filter_map(|it| if let Effect::Jump(to) = it { Some(to) } else { None })
 }
 
 fn reads(inputs: List<'_, Input>) -> impl Iterator<Item = Effect> {

@@ -2,7 +2,7 @@
 
 mod assembler;
 mod constants;
-mod effects;
+pub(crate) mod effects;
 mod file;
 mod graph;
 mod listing;
@@ -15,6 +15,7 @@ use self::file::Flagged;
 pub(crate) use self::verify::{MAX_LOOP_DEPTH, Needs};
 use crate::bytecode::{Layout, Op, Version};
 use crate::error::{Error, Result};
+use crate::plan::Plan;
 
 /// A verified program: a matcher, its rewriters and their tables. `Display` gives its
 /// [listing](Self::listing).
@@ -25,6 +26,7 @@ pub struct Program {
     parts: Parts,
     pub(crate) constants: Constants,
     pub(crate) needs: Needs,
+    pub(crate) plan: Plan,
 }
 
 /// All that a [`Program`] consists of, unverified.
@@ -130,7 +132,8 @@ impl Program {
     pub fn new(parts: Parts) -> Result<Self> {
         let constants = Constants::new(&parts)?;
         let needs = verify::program(&parts, &constants)?;
-        Ok(Self { parts, constants, needs })
+        let plan = Plan::new(&parts, &constants)?;
+        Ok(Self { parts, constants, needs, plan })
     }
 
     /// The code and the tables.
@@ -154,7 +157,7 @@ impl Program {
     }
 }
 
-fn instructions(
+pub(crate) fn instructions(
     code: &[u8],
     layout: Layout,
 ) -> impl Iterator<Item = Result<(u32, Op<'_>), opcodec::Error>> {
