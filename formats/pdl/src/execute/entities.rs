@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::memory::Slot;
 use crate::bytecode::Kind;
 use crate::error::{Error, Result};
 use crate::host::Host;
@@ -50,19 +51,11 @@ impl<H: Host> Entity<'_, H> {
 /// The op whose operands a range of values is, and the index of the first.
 pub(super) type Origin<H> = Option<(<H as Host>::Op, usize)>;
 
-enum Kept<H: Host> {
-    Attribute(H::Attribute),
-    Op(H::Op),
-    Type(H::Type),
-    Value(H::Value),
-    Types(Range<usize>),
-    Values(Range<usize>, Origin<H>),
-    Null,
-}
-
 /// A list of [`Entity`] that owns its ranges. See [`Natives`](crate::Natives) for an example.
 pub struct Entities<H: Host> {
-    kept: Vec<Kept<H>>,
+    /// The number of a range is its index in `ranges`.
+    pub(super) kept: Vec<Slot<H>>,
+    ranges: Vec<(Range<usize>, Origin<H>)>,
     types: Vec<H::Type>,
     values: Vec<H::Value>,
 }
@@ -90,6 +83,7 @@ impl<H: Host> Entities<H> {
         let room = super::ROOM;
         Self {
             kept: Vec::with_capacity(room),
+            ranges: Vec::with_capacity(room),
             types: Vec::with_capacity(room),
             values: Vec::with_capacity(room),
         }
@@ -123,40 +117,45 @@ impl<H: Host> Entities<H> {
 
     #[inline]
     pub(super) fn push_from(&mut self, entity: Entity<'_, H>, origin: Origin<H>) {
+        let mut number = |range| {
+            self.ranges.push((range, origin));
+            self.ranges.len() as u32 - 1
+        };
         self.kept.push(match entity {
-            Entity::Null => Kept::Null,
-            Entity::Attribute(attribute) => Kept::Attribute(attribute),
-            Entity::Op(op) => Kept::Op(op),
-            Entity::Type(ty) => Kept::Type(ty),
-            Entity::Value(value) => Kept::Value(value),
-            Entity::Types(types) => Kept::Types(append(&mut self.types, types)),
-            Entity::Values(values) => Kept::Values(append(&mut self.values, values), origin),
+            Entity::Null => Slot::Null,
+            Entity::Attribute(attribute) => Slot::Attribute(attribute),
+            Entity::Op(op) => Slot::Op(op),
+            Entity::Type(ty) => Slot::Type(ty),
+            Entity::Value(value) => Slot::Value(value),
+            Entity::Types(types) => Slot::Types(number(append(&mut self.types, types))),
+            Entity::Values(values) => Slot::Values(number(append(&mut self.values, values))),
         });
     }
 
     #[inline]
-    pub(super) fn origin(&self, index: usize) -> Origin<H> {
-        let Kept::Values(_, origin) = self.kept[index] else { return None };
-        origin
+    pub(super) fn origin(&self, range: u32) -> Origin<H> {
+        self.ranges[range as usize].1
     }
 
     #[inline]
     pub(super) fn clear(&mut self) {
         self.kept.clear();
+        self.ranges.clear();
         self.types.clear();
         self.values.clear();
     }
 
     #[inline]
-    fn entity(&self, kept: &Kept<H>) -> Entity<'_, H> {
+    pub(super) fn entity(&self, kept: &Slot<H>) -> Entity<'_, H> {
+        let range = |number: u32| self.ranges[number as usize].0.clone();
         match *kept {
-            Kept::Null => Entity::Null,
-            Kept::Attribute(attribute) => Entity::Attribute(attribute),
-            Kept::Op(op) => Entity::Op(op),
-            Kept::Type(ty) => Entity::Type(ty),
-            Kept::Value(value) => Entity::Value(value),
-            Kept::Types(ref range) => Entity::Types(&self.types[range.clone()]),
-            Kept::Values(ref range, _) => Entity::Values(&self.values[range.clone()]),
+            Slot::Null | Slot::Ops(_) => Entity::Null,
+            Slot::Attribute(attribute) => Entity::Attribute(attribute),
+            Slot::Op(op) => Entity::Op(op),
+            Slot::Type(ty) => Entity::Type(ty),
+            Slot::Value(value) => Entity::Value(value),
+            Slot::Types(number) => Entity::Types(&self.types[range(number)]),
+            Slot::Values(number) => Entity::Values(&self.values[range(number)]),
         }
     }
 }

@@ -170,11 +170,6 @@ impl<H: Host> Memory<H> {
         saved.clear();
         for input in inputs {
             match self.slots[input.at.index()] {
-                Slot::Null | Slot::Ops(_) => saved.push(Entity::Null),
-                Slot::Attribute(attribute) => saved.push(Entity::Attribute(attribute)),
-                Slot::Op(op) => saved.push(Entity::Op(op)),
-                Slot::Type(ty) => saved.push(Entity::Type(ty)),
-                Slot::Value(value) => saved.push(Entity::Value(value)),
                 Slot::Types(store) => {
                     let types = &self.type_stores[store as usize];
                     work.spend(types.len())?;
@@ -185,6 +180,7 @@ impl<H: Host> Memory<H> {
                     work.spend(values.len())?;
                     saved.push_from(Entity::Values(values), *origin);
                 }
+                single => saved.kept.push(single),
             }
         }
         work.spend(inputs.len())
@@ -195,13 +191,16 @@ impl<H: Host> Memory<H> {
     #[inline]
     pub(super) fn restore(&mut self, args: &Entities<H>) {
         let (mut types, mut values) = (0..u16::MAX, 0..u16::MAX);
-        for (at, entity) in (0..=u16::MAX).map(Mem).zip(args.iter()) {
-            let store = match entity {
-                Entity::Types(_) => types.next(),
-                Entity::Values(_) => values.next(),
-                _ => None,
+        for (index, kept) in args.kept.iter().enumerate() {
+            let (store, origin) = match *kept {
+                Slot::Types(_) => (types.next(), None),
+                Slot::Values(range) => (values.next(), args.origin(range)),
+                single => {
+                    self.slots[index] = single;
+                    continue;
+                }
             };
-            self.set(at, store.map_or(Store::NONE, Store), entity, args.origin(at.index()));
+            self.set(Mem(index as u16), store.map_or(Store::NONE, Store), args.entity(kept), origin);
         }
     }
 

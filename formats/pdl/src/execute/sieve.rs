@@ -3,8 +3,6 @@
 use std::hash::Hash;
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
 
 use super::link::Linked;
 use crate::error::Result;
@@ -13,96 +11,112 @@ use crate::plan::{Guard, Site};
 use crate::program::Program;
 
 /// The part of the matcher that can have an effect for an op.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Stretch {
     pub(super) start: u32,
     pub(super) end: u32,
 }
 
+/// The sites that want one name of the root, or none.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    number: u32,
+    /// What its sites without a guard need.
+    stretch: Stretch,
+}
+
+/// For a group's number and what a probe finds, the last end of the sites that want that.
+type Ends<T> = HashMap<(u32, T), u32>;
+
+/// The operand whose definer has an attribute, unless that is the root, and its key.
+type Key<H> = (Option<u32>, <H as Host>::Name);
+
 pub(super) struct Sieve<H: Host> {
-    by_name: HashMap<H::Name, Sites<H>>,
-    for_any_name: Sites<H>,
-}
-
-/// The sites that roots of one name can reach. Each number is the last end of some, or 0 for none.
-struct Sites<H: Host> {
-    /// Where a matcher that starts with a switch on the name goes on.
-    start: u32,
-    unguarded: u32,
-    names: IndexMap<u32, HashMap<H::Name, u32>, RandomState>,
-    attributes: IndexMap<(Option<u32>, H::Name), HashMap<H::Attribute, u32>, RandomState>,
-    same: IndexMap<(u32, u32), u32, RandomState>,
-}
-
-impl<H: Host> Default for Sites<H> {
-    fn default() -> Self {
-        let (start, unguarded, names, attributes, same) = Default::default();
-        Self { start, unguarded, names, attributes, same }
-    }
+    by_name: HashMap<H::Name, Group>,
+    for_any_name: Option<Group>,
+    names: Vec<(u32, Ends<H::Name>)>,
+    attributes: Vec<(Key<H>, Ends<H::Attribute>)>,
+    same: Vec<((u32, u32), Ends<()>)>,
 }
 
 impl<H: Host> Sieve<H> {
     pub(super) fn new(program: &Program, linked: &Linked<'_, H>, host: &mut H) -> Result<Self> {
-        let mut sieve = Self { by_name: HashMap::default(), for_any_name: Sites::default() };
-        for &Site { end, root, guard } in &program.plan.sites {
-            let sites = match root {
-                Some(name) => sieve.by_name.entry(linked.name(name)?).or_default(),
-                None => &mut sieve.for_any_name,
+        let (by_name, for_any_name, names, attributes, same) = Default::default();
+        let mut sieve = Self { by_name, for_any_name, names, attributes, same };
+        for (number, &Site { end, root, guard }) in (0..).zip(&program.plan.sites) {
+            let new = Group { number, ..Group::default() };
+            let group = match root {
+                Some(name) => sieve.by_name.entry(linked.name(name)?).or_insert(new),
+                None => sieve.for_any_name.get_or_insert(new),
             };
             let last = match guard {
-                None => &mut sites.unguarded,
+                None => &mut group.stretch.end,
                 Some(Guard::Name(operand, name)) => {
-                    sites.names.entry(operand).or_default().entry(linked.name(name)?).or_default()
+                    entry(&mut sieve.names, operand, (group.number, linked.name(name)?))
                 }
                 Some(Guard::Attribute(operand, key, value)) => {
                     let value = host.parse_attribute(program.constants.terms.text(value))?;
-                    let cases = sites.attributes.entry((operand, linked.name(key)?)).or_default();
-                    cases.entry(value).or_default()
+                    entry(&mut sieve.attributes, (operand, linked.name(key)?), (group.number, value))
                 }
-                Some(Guard::Same(left, right)) => sites.same.entry((left, right)).or_default(),
+                Some(Guard::Same(left, right)) => {
+                    entry(&mut sieve.same, (left, right), (group.number, ()))
+                }
             };
             *last = end.max(*last);
         }
-        // Nothing comes before address 0, so a switch there is on the root.
-        for (&name, sites) in &mut sieve.by_name {
-            sites.start = linked.name_cases.get(&(0, name)).copied().unwrap_or(0);
+        // Nothing comes before address 0, so a switch there is on the root, and need not run.
+        for (&name, group) in &mut sieve.by_name {
+            group.stretch.start = linked.name_cases.get(&(0, name)).copied().unwrap_or(0);
         }
         Ok(sieve)
     }
 
     #[inline(always)]
     pub(super) fn stretch(&self, host: &H, op: H::Op) -> Option<Stretch> {
-        let mut stretch = Stretch { start: 0, end: self.for_any_name.end(host, op) };
-        if let Some(sites) = self.by_name.get(&host.name(op)) {
-            stretch = Stretch { start: sites.start, end: stretch.end.max(sites.end(host, op)) };
+        let mut stretch = Stretch::default();
+        if let Some(group) = self.by_name.get(&host.name(op)) {
+            stretch = Stretch { end: self.end(group, host, op), ..group.stretch };
+        }
+        if let Some(group) = &self.for_any_name {
+            stretch.end = stretch.end.max(self.end(group, host, op));
         }
         (stretch.end > 0).then_some(stretch)
     }
-}
 
-impl<H: Host> Sites<H> {
+    /// The last end of the group's sites whose guards `op` passes, or 0.
     #[inline(always)]
-    fn end(&self, host: &H, op: H::Op) -> u32 {
+    fn end(&self, &Group { number, stretch }: &Group, host: &H, op: H::Op) -> u32 {
         let operand = |index: u32| {
             ((index as usize) < host.operand_count(op)).then(|| host.operand(op, index as usize))
         };
         let definer = |index| host.defining_op(operand(index)?);
-        let mut end = self.unguarded;
-        for (&index, cases) in &self.names {
-            end = end.max(look_up(cases, definer(index).map(|op| host.name(op))));
+        let mut end = stretch.end;
+        for (index, ends) in &self.names {
+            end = end.max(look_up(ends, number, definer(*index).map(|op| host.name(op))));
         }
-        for (&(index, key), cases) in &self.attributes {
+        for ((index, key), ends) in &self.attributes {
             let owner = index.map_or(Some(op), definer);
-            end = end.max(look_up(cases, owner.and_then(|op| host.attribute(op, key))));
+            end = end.max(look_up(ends, number, owner.and_then(|op| host.attribute(op, *key))));
         }
-        for (&(left, right), &last) in &self.same {
-            end = end.max(if operand(left) == operand(right) { last } else { 0 });
+        for ((left, right), ends) in &self.same {
+            end = end.max(look_up(ends, number, (operand(*left) == operand(*right)).then_some(())));
         }
         end
     }
 }
 
+fn entry<P: Eq, T: Eq + Hash>(probes: &mut Vec<(P, Ends<T>)>, probe: P, key: (u32, T)) -> &mut u32 {
+    let index = probes.iter().position(|known| known.0 == probe).unwrap_or_else(|| {
+        probes.push((probe, Ends::default()));
+        probes.len() - 1
+    });
+    let ends = &mut probes[index].1;
+    // Nearly all look-ups fail, which is quickest in a table that is mostly empty.
+    ends.reserve(7 * ends.len());
+    ends.entry(key).or_default()
+}
+
 #[inline(always)]
-fn look_up<K: Eq + Hash>(cases: &HashMap<K, u32>, key: Option<K>) -> u32 {
-    key.and_then(|key| cases.get(&key).copied()).unwrap_or(0)
+fn look_up<T: Eq + Hash>(ends: &Ends<T>, group: u32, found: Option<T>) -> u32 {
+    found.and_then(|found| ends.get(&(group, found)).copied()).unwrap_or(0)
 }

@@ -71,7 +71,7 @@ impl Host for Ir {
         Value::at(self.arenas[op].results.start as usize + index)
     }
 
-    #[inline]
+    #[inline(always)]
     fn attribute(&self, op: Operation, key: Name) -> Option<Attribute> {
         let op = &self.arenas[op];
         self.terms.look_up(op.properties, key).or_else(|| self.terms.look_up(op.attributes, key))

@@ -2,39 +2,20 @@
 //! match gets a cheap test that an op must pass to reach it.
 
 mod facts;
+mod guards;
 mod prune;
 
-use self::facts::{Fact, Path, PathId, ROOT, State, Walk};
-use crate::bytecode::{Mem, Op};
+use self::facts::Walk;
+pub(crate) use self::guards::{Guard, Site};
+use crate::bytecode::Op;
 use crate::error::Result;
 use crate::program::{Constants, Parts, instructions};
-use crate::syntax::Attribute;
 
 /// The matcher as it is run.
 #[derive(Debug, Clone)]
 pub(crate) struct Plan {
     pub(crate) code: Vec<u8>,
     pub(crate) sites: Vec<Site>,
-}
-
-/// An instruction whose effect can be seen from outside: it records a match or calls a native.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Site {
-    /// Once control is at or past this address, it cannot come here.
-    pub(crate) end: u32,
-    /// The name that the root must have to get here.
-    pub(crate) root: Option<Mem>,
-    pub(crate) guard: Option<Guard>,
-}
-
-/// One more thing that must hold of the root. A number stands for that operand.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Guard {
-    /// The op that defines the operand has this name.
-    Name(u32, Mem),
-    /// The root, or the op that defines the operand, has this attribute under this key.
-    Attribute(Option<u32>, Mem, Attribute),
-    Same(u32, u32),
 }
 
 /// An instruction that some path reaches.
@@ -60,9 +41,7 @@ impl Plan {
                 _ => walk.taken(&op, &state).is_none_or(|(to, it)| state.path_in(to) != Some(it)),
             };
             match op {
-                Op::RecordMatch { .. } | Op::ApplyConstraint { .. } => {
-                    sites.push(Site::new(end, &walk, &state));
-                }
+                Op::RecordMatch { .. } | Op::ApplyConstraint { .. } => sites.push((end, state)),
                 Op::Continue { .. } => last_continue = end,
                 _ => {}
             }
@@ -72,30 +51,7 @@ impl Plan {
         prune::drop_null_tests_that_the_next_test_makes(&mut reached, constants);
         let (code, moved) = prune::encode(&reached, constants)?;
         // Only a loop goes back, so any site before the end of one may be met again until then.
-        sites.iter_mut().for_each(|site| site.end = moved(site.end.max(last_continue)));
-        Ok(Self { code, sites })
-    }
-}
-
-impl Site {
-    /// MLIR tests first what most patterns share, so the newest fact tells the most.
-    fn new(end: u32, walk: &Walk<'_>, state: &State) -> Self {
-        let operand = |id: PathId| match walk.path(id) {
-            Path::Operand(ROOT, index) => Some(index),
-            _ => None,
-        };
-        let definer = |id| if let Path::Definer(of) = walk.path(id) { operand(of) } else { None };
-        let guard = walk.known(state).find_map(|fact| match fact {
-            Fact::Named(op, name) => Some(Guard::Name(definer(op)?, name)),
-            Fact::Equals(attribute, value) => match walk.path(attribute) {
-                Path::Attribute(ROOT, key) => Some(Guard::Attribute(None, key, value)),
-                Path::Attribute(op, key) => Some(Guard::Attribute(Some(definer(op)?), key, value)),
-                _ => None,
-            },
-            Fact::Same(left, right) => Some(Guard::Same(operand(left)?, operand(right)?)),
-            _ => None,
-        });
-        let name = |fact| if let Fact::Named(ROOT, name) = fact { Some(name) } else { None };
-        Self { end, root: walk.known(state).find_map(name), guard }
+        sites.iter_mut().for_each(|(end, _)| *end = moved(last_continue.max(*end)));
+        Ok(Self { code, sites: guards::sites(&walk, &sites) })
     }
 }

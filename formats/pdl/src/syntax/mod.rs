@@ -186,6 +186,9 @@ impl Terms {
 
     #[inline]
     pub(crate) fn look_up(&self, dictionary: Attribute, key: Name) -> Option<Attribute> {
+        if dictionary == Attribute::EMPTY_DICTIONARY {
+            return None;
+        }
         self.entries(dictionary).iter().find(|entry| entry.0 == key).map(|entry| entry.1)
     }
 
