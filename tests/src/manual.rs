@@ -21,6 +21,9 @@ mod tools {}
 #[doc = include_str!("../../docs/command.md")]
 mod command {}
 
+#[doc = include_str!("../../docs/pdl.md")]
+mod pdl {}
+
 #[doc = include_str!("../../docs/spirv.md")]
 mod spirv {}
 

@@ -170,7 +170,8 @@ pub(super) fn version(item: &Item) -> TokenStream {
 pub(super) fn offset(scope: &Scope, variant: &Variant) -> TokenStream {
     let version = version(scope.item);
     let overlap = |left: &Encoding, right: &Encoding| {
-        left.versions.start() <= right.versions.end() && right.versions.start() <= left.versions.end()
+        left.versions.start() <= right.versions.end()
+            && right.versions.start() <= left.versions.end()
     };
     let patterns = variant.encodings.iter().map(|encoding| {
         let is_alone = variant.encodings.iter().filter(|it| overlap(it, encoding)).count() == 1;

@@ -3,5 +3,6 @@
 mod canonical;
 mod cases;
 mod compare;
+mod limits;
 mod random;
 mod syntax;

@@ -31,6 +31,7 @@ pub const ALL_GROUPS: u32 = u32::MAX;
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = Words16, context = Layout)]
 #[allow(missing_docs, reason = "each variant's text names its fields")]
+#[non_exhaustive]
 pub enum Op<'a> {
     /// Tests whether the native `constraint` holds for `args`.
     #[op(terminator)]

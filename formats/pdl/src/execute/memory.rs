@@ -200,7 +200,12 @@ impl<H: Host> Memory<H> {
                     continue;
                 }
             };
-            self.set(Mem(index as u16), store.map_or(Store::NONE, Store), args.entity(kept), origin);
+            self.set(
+                Mem(index as u16),
+                store.map_or(Store::NONE, Store),
+                args.entity(kept),
+                origin,
+            );
         }
     }
 

@@ -12,7 +12,7 @@ mod sieve;
 
 use std::cmp::Reverse;
 
-use opcodec::{Interpreter, Reader, RunErrorKind};
+use opcodec::{Instruction, Interpreter, Reader, RunError, RunErrorKind};
 
 pub use self::driver::{Limits, Outcome};
 pub use self::entities::{Entities, Entity};
@@ -26,7 +26,7 @@ use self::sieve::{Sieve, Stretch};
 use crate::bytecode::{Mem, Op};
 use crate::error::{Error, Result, ensure};
 use crate::host::Host;
-use crate::program::{MAX_LOOP_DEPTH, Program};
+use crate::program::{MAX_LOOP_DEPTH, Program, Section};
 
 /// The elements that a range has room for from the start. Buffers grow, and are reused.
 const ROOM: usize = 8;
@@ -169,14 +169,8 @@ impl<'p, H: Host> Executor<'p, H> {
         state.loops.clear();
         state.memory.set_op(Mem(0), Some(op));
         let matcher = self.matcher.set_position(stretch.start.into());
-        // The position of an error is in the plan's code, which nobody sees.
-        matcher.run(&mut Machine::<H, false>::new(state, host, op)).map_err(|error| {
-            let error = match error.kind() {
-                RunErrorKind::Handler(error) => error.clone(),
-                _ => Error::new(error),
-            };
-            error.within("matcher").at_op(host, op)
-        })
+        let ran = matcher.run(&mut Machine::<H, false>::new(state, host, op));
+        ran.map_err(|error| blame_matcher(state.program, error).at_op(host, op))
     }
 
     fn apply_best(&mut self, host: &mut H, op: H::Op) -> Result<()> {
@@ -190,6 +184,18 @@ impl<'p, H: Host> Executor<'p, H> {
         let rewriter = self.rewriters.set_position(pattern.rewriter_address.into());
         let ran = rewriter.run(&mut Machine::<H, true>::new(state, host, op));
         ran.map_err(|error| blame(error).at_op(host, op))
+    }
+}
+
+/// The loop reports a position in the plan's code, and the user has the program's listing.
+#[cold]
+fn blame_matcher(program: &Program, error: RunError<Error>) -> Error {
+    let origin = program.plan.origin(error.position());
+    match (error.kind(), program.matcher().find(|it| Some(it.0) == origin)) {
+        (RunErrorKind::Handler(error), Some((address, op))) => {
+            Section::Matcher.blame(address, op.variant().name, error.clone())
+        }
+        _ => Error::new(error).within("matcher"),
     }
 }
 

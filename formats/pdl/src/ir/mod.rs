@@ -184,7 +184,7 @@ impl Ir {
     }
 
     /// The arguments of each block of the payload, with the blocks in the order of the text.
-    pub fn arguments_by_block(&self) -> Vec<Vec<Value>> {
+    pub(crate) fn arguments_by_block(&self) -> Vec<Vec<Value>> {
         let mut pending: Vec<_> = self.arenas.blocks_of(self.payload).rev().collect();
         let mut arguments = Vec::new();
         while let Some(block) = pending.pop() {

@@ -87,7 +87,7 @@ impl Ir {
     }
 
     /// Whether the name of `op` is declared. MLIR calls such an op registered.
-    pub fn is_declared(&self, op: Operation) -> bool {
+    pub(crate) fn is_declared(&self, op: Operation) -> bool {
         self.traits_of(self.arenas[op].name).is_some()
     }
 

@@ -115,7 +115,9 @@ impl<'p> Walk<'p> {
         self.known(state).any(|fact| match (fact, path) {
             (Fact::Exists(other), _) => other == id || self.path(other) == Path::Definer(id),
             (Fact::Operands(other, count), Path::Operand(op, index))
-            | (Fact::Results(other, count), Path::Result(op, index)) => other == op && index < count,
+            | (Fact::Results(other, count), Path::Result(op, index)) => {
+                other == op && index < count
+            }
             _ => false,
         })
     }
@@ -123,7 +125,9 @@ impl<'p> Walk<'p> {
     /// The slot that `op` writes and the path of what it gets, if that is all it does.
     pub(super) fn taken(&mut self, op: &Op<'_>, state: &State) -> Option<(Mem, PathId)> {
         let (slot, path) = match *op {
-            Op::GetOperand { index, op, value } => (value, Path::Operand(state.path_in(op)?, index)),
+            Op::GetOperand { index, op, value } => {
+                (value, Path::Operand(state.path_in(op)?, index))
+            }
             Op::GetResult { index, op, value } => (value, Path::Result(state.path_in(op)?, index)),
             Op::GetDefiningOp { op, value } if value.kind == Kind::Value => {
                 (op, Path::Definer(state.path_in(value.at)?))

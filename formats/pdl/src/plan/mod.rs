@@ -16,6 +16,8 @@ use crate::program::{Constants, Parts, instructions};
 pub(crate) struct Plan {
     pub(crate) code: Vec<u8>,
     pub(crate) sites: Vec<Site>,
+    /// The address of each instruction here, and in the program.
+    origins: Vec<(u32, u32)>,
 }
 
 /// An instruction that some path reaches.
@@ -52,6 +54,14 @@ impl Plan {
         let (code, moved) = prune::encode(&reached, constants)?;
         // Only a loop goes back, so any site before the end of one may be met again until then.
         sites.iter_mut().for_each(|(end, _)| *end = moved(last_continue.max(*end)));
-        Ok(Self { code, sites: guards::sites(&walk, &sites) })
+        let kept = reached.iter().filter(|it| it.is_needed);
+        let origins = kept.map(|it| (moved(it.start), it.start)).collect();
+        Ok(Self { code, sites: guards::sites(&walk, &sites), origins })
+    }
+
+    /// Where the instruction at `address` stands in the program's own matcher.
+    pub(crate) fn origin(&self, address: u64) -> Option<u32> {
+        let index = self.origins.binary_search_by_key(&address, |it| it.0.into()).ok()?;
+        Some(self.origins[index].1)
     }
 }

@@ -51,7 +51,8 @@ pub(super) fn encode(
     let old_starts: Vec<_> = kept.iter().map(|it| it.start).collect();
     let moved = move |old| starts[old_starts.partition_point(|&start| start < old)];
 
-    let (mut encoder, mut draft) = (Encoder::new(Buffer::new(), constants.layout.clone()), Draft::new());
+    let (mut encoder, mut draft) =
+        (Encoder::new(Buffer::new(), constants.layout.clone()), Draft::new());
     for Reached { op, .. } in kept {
         encoder.push(&op.map_numbers(&mut draft, |slot, number| match slot.kind {
             Kind::Target(_) => moved(number as u32).into(),

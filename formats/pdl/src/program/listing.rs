@@ -48,8 +48,8 @@ impl Program {
         starts.fold(style, |style, (at, name)| style.label(at.into(), name))
     }
 
-    /// The dialect of the [listing](Self::listing), to print this program's instructions one by one.
-    pub fn dialect(&self) -> impl Dialect {
+    /// The dialect of the listing, for the lines of a graph.
+    pub(super) fn dialect(&self) -> impl Dialect {
         Spelling::new(&self.parts)
     }
 }

@@ -177,7 +177,7 @@ pub(crate) enum Section {
 
 impl Section {
     /// Says which instruction an error is about, in the words that opcodec uses.
-    fn blame(self, address: u32, name: &str, error: Error) -> Error {
+    pub(crate) fn blame(self, address: u32, name: &str, error: Error) -> Error {
         let section = if self == Self::Matcher { "matcher" } else { "rewriters" };
         let byte = u64::from(address) * 2;
         let error =

@@ -100,6 +100,20 @@ fn the_results_of_a_native_are_checked() {
 }
 
 #[test]
+fn an_error_in_the_matcher_has_its_address_in_the_program() {
+    let program = matching(Kind::Operation, |matcher, root, end| {
+        // The second of these is left out when the matcher runs.
+        (0..2).for_each(|_| _ = matcher.define(Step::GetOperand(0), &[root]));
+        let call = Step::ApplyConstraint { name: "no", negated: false, results: vec![] };
+        matcher.branch(call, &[], &[end, end]);
+    });
+    let (program, mut ir) = (program.unwrap(), Ir::parse(r#""t.root"() : () -> ()"#).unwrap());
+    let natives = Natives::default().constraint("no", |_, _, _| Err(Error::new("never")));
+    let (root, mut executor) = (ir.walk()[0], Executor::new(&program, &mut ir, natives).unwrap());
+    fails(executor.matches(&mut ir, root), "matcher: at word 13 (byte 0x1a): ApplyConstraint: ");
+}
+
+#[test]
 fn a_native_that_is_given_the_wrong_kind_says_so() {
     let program = rewriting(|rewriter, root| {
         rewriter.add(Step::ApplyRewrite { name: "rewriter", results: vec![] }, &[root, root]);
