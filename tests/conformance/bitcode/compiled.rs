@@ -7,10 +7,11 @@ use std::sync::LazyLock;
 use opcodec_tests::{corpus, tools};
 
 /// Each file's name, its source, and the command that makes it.
-const RECIPES: [(&str, &str, &str); 18] = [
+const RECIPES: [(&str, &str, &str); 19] = [
     ("instructions", "instructions.ll", "llvm-as-22"),
     ("debug", "debug.ll", "llvm-as-22"),
     ("profile", "profile.ll", "opt-22 -module-summary -module-hash"),
+    ("weights", "profile.ll", "opt-22 -module-summary -write-relbf-to-summary"),
     ("c-O0", "mixed.c", "clang-22 -c -emit-llvm -O0"),
     ("c-O0-g", "mixed.c", "clang-22 -c -emit-llvm -O0 -g -fdebug-macro"),
     ("c-O2-g", "mixed.c", "clang-22 -c -emit-llvm -O2 -g -ffast-math"),
@@ -80,8 +81,23 @@ pub(crate) static ALL: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
         files.push(run("llvm-lto-22 -thinlto-action=thinlink", &module, &format!("{name}.index")));
     }
     files.push(run("llvm-as-22", &source("index.ll"), "written.index"));
+    files.push(run("llvm-as-22 -combined-index-memprof-context", &source("index.ll"), "contexts.index"));
+    files.push(linked_index(&folder().join("c-cfi.bc")));
     files
 });
+
+/// The index of a whole link, which alone names the functions that control-flow integrity checks.
+fn linked_index(module: &Path) -> PathBuf {
+    let symbols = tools::text(Command::new("llvm-lto2-22").arg("dump-symtab").arg(module));
+    let symbols = symbols.lines().filter_map(|line| line.split_once(' ')).filter(|it| it.0.contains('-'));
+    let resolutions = symbols.map(|(flags, name)| {
+        format!("-r={},{name},{}", module.display(), if flags.contains('U') { "" } else { "px" })
+    });
+    let mut link = Command::new("llvm-lto2-22");
+    link.args(["run", "-save-temps", "-O0"]).args(resolutions).arg(module);
+    tools::output(link.arg("-o").arg(folder().join("linked")));
+    folder().join("linked.index.bc")
+}
 
 /// The files that hold one module, each with what `llvm-dis-22` makes of it.
 pub(crate) static LISTED: LazyLock<Vec<(PathBuf, Vec<u8>, String)>> = LazyLock::new(|| {
@@ -91,6 +107,11 @@ pub(crate) static LISTED: LazyLock<Vec<(PathBuf, Vec<u8>, String)>> = LazyLock::
     MODULES.iter().filter(is_single).map(listed).collect()
 });
 
+/// The text of all the file's modules. `llvm-dis-22` gives each of several a file of its own.
 pub(crate) fn llvm_dis(path: &Path) -> String {
-    tools::text(Command::new("llvm-dis-22").arg(path).args(["-o", "-"]))
+    let folder = tempfile::tempdir().unwrap();
+    tools::output(Command::new("llvm-dis-22").arg(path).arg("-o").arg(folder.path().join("text")));
+    let mut parts: Vec<_> = folder.path().read_dir().unwrap().map(|it| it.unwrap().path()).collect();
+    parts.sort();
+    parts.iter().map(|part| String::from_utf8_lossy(&corpus::read(part)).into_owned()).collect()
 }

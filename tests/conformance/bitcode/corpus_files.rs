@@ -101,7 +101,7 @@ fn every_file_comes_back_through_text() {
 }
 
 #[test]
-fn the_files_have_nearly_every_record() {
+fn the_files_have_every_record_but_a_few_obsolete_ones() {
     let mut seen = BTreeSet::new();
     for path in every_file() {
         let file = corpus::read(&path);
@@ -116,5 +116,11 @@ fn the_files_have_nearly_every_record() {
             schema.variants.iter().filter(|it| !it.unknown && !seen.contains(&&raw const **it));
         missing.extend(unseen.map(|variant| format!("{}::{}", schema.name, variant.name)));
     }
-    assert_eq!(missing.join(" "), "");
+    // LLVM 22 writes none of these. The unit tests decode each from its operands.
+    let obsolete = "ModuleRecord::DependentLibrary ModuleRecord::PurgeValues TypeRecord::Union \
+        ConstantRecord::InlineAsm1 ConstantRecord::InlineAsm3 FunctionRecord::OldSelect \
+        FunctionRecord::OldCompare FunctionRecord::Unwind FunctionRecord::Malloc \
+        FunctionRecord::Free FunctionRecord::OldestStore FunctionRecord::GetResult \
+        ValueNameRecord::SummaryOffset";
+    assert_eq!(missing.join(" "), obsolete);
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use opcodec_bitcode::records::{ModuleRecord, Record};
+use opcodec_bitcode::text::{assemble, disassemble};
 use opcodec_bitcode::{MAGIC, Reader};
 use opcodec_tests::{corpus, tools};
 
@@ -92,4 +93,50 @@ fn a_renamed_symbol_and_a_new_triple_reach_llvm() {
     // The linker's tools trust a symtab blob, so a stale one would show the old name here.
     let symbols = tools::text(Command::new("llvm-lto2-22").arg("dump-symtab").arg(&path));
     assert!(symbols.contains(" stroll_along\n") && !symbols.contains(" walk\n"), "{symbols}");
+}
+
+#[test]
+fn an_edited_listing_reaches_llvm() {
+    let original = compiled::MODULES.iter().find(|path| path.ends_with("c-thin.bc")).unwrap();
+    let mut listing = disassemble(&corpus::read(original)).unwrap();
+    for (old, new) in [
+        ("name: \"walk\" at", "name: \"gr\u{f6}\u{df}e\" at"),
+        ("= \"node\"\n", "= \"a much longer name for a node\"\n"),
+        ("opcode: Xor", "opcode: Or"),
+        ("  SourceFilename", "  InlineAsm \"nop\"\n  SourceFilename"),
+    ] {
+        assert!(listing.contains(old), "{old}");
+        listing = listing.replace(old, new);
+    }
+    let file = assemble(listing.replace('\n', "\r\n").as_bytes()).unwrap();
+    let (counts, path) = (positions::check(&file).unwrap(), save("from-listing.bc", &file));
+    assert_eq!((counts.table_offsets, counts.indexes, counts.hashes), (1, 1, 1));
+    let theirs = llvm_dis(&path);
+    for new in [r#"@"gr\C3\B6\C3\9Fe"("#, "longer name for a node", "module asm \"nop\""] {
+        assert!(theirs.contains(new), "{new}");
+    }
+    assert!(verifies(&path) && !theirs.contains(" = xor "));
+}
+
+#[test]
+fn llvm_reads_a_module_that_is_written_in_the_dialect_of_3_0() {
+    let file = assemble(&corpus::read(&compiled::source("dialect-3.0.txt"))).unwrap();
+    assert!(disassemble(&file).unwrap().contains("dialect \"3.0\""));
+    let path = save("dialect-3.0.bc", &file);
+    let theirs = llvm_dis(&path);
+    for line in [
+        "define i32 @claim(ptr %0) personality ptr @personality",
+        "%2 = load atomic i32, ptr %0 acquire, align 4",
+        "%3 = atomicrmw add ptr %0, i32 7 release",
+        "%4 = cmpxchg volatile ptr %0, i32 %2, i32 %3 monotonic",
+        "fence syncscope(\"singlethread\") acquire",
+        "switch i32 %5, label %8 [\n    i32 7, label %6",
+        "%7 = invoke i32 @claim(ptr %0)\n          to label %8 unwind label %10",
+        "%9 = phi i32 [ %2, %1 ], [ %7, %6 ]",
+        "store atomic i32 %9, ptr %0 release, align 4",
+        "%11 = landingpad { ptr, i32 }\n          cleanup\n  resume { ptr, i32 } %11",
+    ] {
+        assert!(theirs.contains(line), "{line}\n{theirs}");
+    }
+    assert!(verifies(&path));
 }

@@ -143,6 +143,10 @@ last:
   uselistorder i32 %defined, { 1, 0, 2 }
 }
 
+define <vscale x 2 x ptr> @repeat() {
+  ret <vscale x 2 x ptr> shufflevector (<vscale x 2 x ptr> insertelement (<vscale x 2 x ptr> poison, ptr @plain, i32 0), <vscale x 2 x ptr> poison, <vscale x 2 x i32> zeroinitializer)
+}
+
 define <vscale x 2 x ptr> @spread() {
   ret <vscale x 2 x ptr> shufflevector (<vscale x 1 x ptr> insertelement (<vscale x 1 x ptr> poison, ptr @plain, i32 0), <vscale x 1 x ptr> poison, <vscale x 2 x i32> zeroinitializer)
 }

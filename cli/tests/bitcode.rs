@@ -1,0 +1,64 @@
+//! The command on bitcode.
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use opcodec_bitcode::bitstream::Totals;
+use serde_json::{Value, json};
+
+const MODULE: &[u8] = include_bytes!("../../examples/data/tally.bc");
+const DIAGNOSTICS: &[u8] = include_bytes!("../../examples/data/tally.dia");
+
+fn piped(arguments: &str, input: &[u8]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_opcodec"));
+    command.args(arguments.split(' ')).stdin(Stdio::piped());
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    child.wait_with_output().unwrap()
+}
+
+#[track_caller]
+fn output(arguments: &str, input: &[u8]) -> Vec<u8> {
+    let Output { status, stdout, stderr } = piped(arguments, input);
+    assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+    stdout
+}
+
+fn stats(file: &[u8]) -> Value {
+    serde_json::from_slice(&output("stats --json -", file)).unwrap()
+}
+
+#[test]
+fn any_bitstream_comes_back_through_convert_and_through_text() {
+    for file in [MODULE, DIAGNOSTICS] {
+        assert!(output("convert - -o -", file) == file);
+        assert!(output("asm - -o -", &output("dis -", file)) == file);
+        assert!(output("asm - -o - --format bitcode", &output("dis --offsets -", file)) == file);
+    }
+}
+
+#[test]
+fn stats_has_the_totals_and_counts_untyped_records_of_the_ir_alone() {
+    for file in [MODULE, DIAGNOSTICS] {
+        let (stats, totals) = (stats(file), Totals::of(file).unwrap());
+        assert_eq!(
+            ["format", "records", "operands", "checksum", "unknown"].map(|key| stats[key].clone()),
+            [json!("bitcode"), json!(totals.records), json!(totals.operands), json!(format!("{:016x}", totals.checksum)), json!(0)]
+        );
+    }
+    let listing = String::from_utf8(output("dis -", MODULE)).unwrap();
+    let newer = output("asm - -o -", listing.replace("  Triple", "raw 99 [1]\nTriple").as_bytes());
+    assert_eq!(stats(&newer)["unknown"], 1);
+    assert_eq!(stats(&newer)["by_name"]["Function.Phi"], 3);
+    assert_eq!(["check -", "check --strict -"].map(|it| piped(it, &newer).status.code()), [Some(0), Some(1)]);
+}
+
+#[test]
+fn a_cut_file_is_an_error_with_its_place() {
+    for arguments in ["check -", "stats -", "dis -", "convert - -o -"] {
+        let Output { status, stderr, .. } = piped(arguments, &MODULE[..3400]);
+        let complaint = String::from_utf8(stderr).unwrap();
+        assert_eq!(status.code(), Some(1));
+        assert!(complaint.contains("at bit 27") && complaint.contains("8 (Module) > 12 (Function)"), "{complaint}");
+    }
+}

@@ -1,0 +1,12 @@
+//! Bitcode, on streams that the tests build and on one small module from clang.
+
+mod container;
+mod damage;
+mod editing;
+mod edits;
+mod limits;
+mod listing;
+mod memory;
+mod positions;
+mod records;
+mod streams;
