@@ -19,7 +19,8 @@ fn variants() -> Vec<Vec<&'static str>> {
     let mut random = fastrand::Rng::with_seed(1);
     let mut operands = || {
         let registers = ["u8"].repeat(random.usize(..=3));
-        let constant = [None, None, Some("u16"), Some("i16"), Some("u32"), Some("i32"), Some("i64")];
+        let constant =
+            [None, None, Some("u16"), Some("i16"), Some("u32"), Some("i32"), Some("i64")];
         registers.into_iter().chain(constant[random.usize(..constant.len())]).collect()
     };
     (0..OPCODES).map(|_| operands()).collect()
@@ -50,8 +51,11 @@ fn by_hand() -> String {
         |at, _| format!("out.extend_from_slice(&f{at}.to_le_bytes()); "),
         |code, fields| format!("{{ out.extend_from_slice(&{code}u16.to_le_bytes()); {fields} }}"),
     );
-    let encode: Vec<_> =
-        patterns.lines().zip(bodies.lines()).map(|(left, right)| format!("{left} => {right}")).collect();
+    let encode: Vec<_> = patterns
+        .lines()
+        .zip(bodies.lines())
+        .map(|(left, right)| format!("{left} => {right}"))
+        .collect();
     let (declaration, encode) = (declaration("", |_| String::new()), encode.join("\n"));
     format!(
         "{declaration}
@@ -76,7 +80,8 @@ fn derived(keys: &str) -> String {
 }
 
 fn with_deku() -> String {
-    let attributes = "#[derive(DekuRead, DekuWrite)] #[deku(id_type = \"u16\", endian = \"little\")]";
+    let attributes =
+        "#[derive(DekuRead, DekuWrite)] #[deku(id_type = \"u16\", endian = \"little\")]";
     declaration(attributes, |code| format!("#[deku(id = {code})]"))
         + "use deku::prelude::*;
         pub fn decode(code: &[u8]) -> Result<Op, DekuError> { Ok(Op::from_bytes((code, 0))?.1) }
@@ -93,7 +98,9 @@ fn with_binrw() -> String {
 
 fn race(contender: &str, dependency: &str, source: &str) {
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-time");
-    let manifest = format!("[workspace]\n[package]\nname = 'set'\nedition = '2024'\n[dependencies]\n{dependency}");
+    let manifest = format!(
+        "[workspace]\n[package]\nname = 'set'\nedition = '2024'\n[dependencies]\n{dependency}"
+    );
     fs::create_dir_all(root.join("src")).expect("the folder can be made");
     fs::write(root.join("Cargo.toml"), manifest).expect("the manifest can be saved");
     for command in ["check", "build --release"] {

@@ -43,14 +43,23 @@ fn stats_has_the_totals_and_counts_untyped_records_of_the_ir_alone() {
         let (stats, totals) = (stats(file), Totals::of(file).unwrap());
         assert_eq!(
             ["format", "records", "operands", "checksum", "unknown"].map(|key| stats[key].clone()),
-            [json!("bitcode"), json!(totals.records), json!(totals.operands), json!(format!("{:016x}", totals.checksum)), json!(0)]
+            [
+                json!("bitcode"),
+                json!(totals.records),
+                json!(totals.operands),
+                json!(format!("{:016x}", totals.checksum)),
+                json!(0)
+            ]
         );
     }
     let listing = String::from_utf8(output("dis -", MODULE)).unwrap();
     let newer = output("asm - -o -", listing.replace("  Triple", "raw 99 [1]\nTriple").as_bytes());
     assert_eq!(stats(&newer)["unknown"], 1);
     assert_eq!(stats(&newer)["by_name"]["Function.Phi"], 3);
-    assert_eq!(["check -", "check --strict -"].map(|it| piped(it, &newer).status.code()), [Some(0), Some(1)]);
+    assert_eq!(
+        ["check -", "check --strict -"].map(|it| piped(it, &newer).status.code()),
+        [Some(0), Some(1)]
+    );
 }
 
 #[test]
@@ -59,6 +68,9 @@ fn a_cut_file_is_an_error_with_its_place() {
         let Output { status, stderr, .. } = piped(arguments, &MODULE[..3400]);
         let complaint = String::from_utf8(stderr).unwrap();
         assert_eq!(status.code(), Some(1));
-        assert!(complaint.contains("at bit 27") && complaint.contains("8 (Module) > 12 (Function)"), "{complaint}");
+        assert!(
+            complaint.contains("at bit 27") && complaint.contains("8 (Module) > 12 (Function)"),
+            "{complaint}"
+        );
     }
 }

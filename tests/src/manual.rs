@@ -35,3 +35,6 @@ mod limits {}
 
 #[doc = include_str!("../../docs/patterns.md")]
 mod patterns {}
+
+#[doc = include_str!("../../docs/bitcode.md")]
+mod bitcode {}

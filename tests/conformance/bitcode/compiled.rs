@@ -81,7 +81,11 @@ pub(crate) static ALL: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
         files.push(run("llvm-lto-22 -thinlto-action=thinlink", &module, &format!("{name}.index")));
     }
     files.push(run("llvm-as-22", &source("index.ll"), "written.index"));
-    files.push(run("llvm-as-22 -combined-index-memprof-context", &source("index.ll"), "contexts.index"));
+    files.push(run(
+        "llvm-as-22 -combined-index-memprof-context",
+        &source("index.ll"),
+        "contexts.index",
+    ));
     files.push(linked_index(&folder().join("c-cfi.bc")));
     files
 });
@@ -89,7 +93,8 @@ pub(crate) static ALL: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
 /// The index of a whole link, which alone names the functions that control-flow integrity checks.
 fn linked_index(module: &Path) -> PathBuf {
     let symbols = tools::text(Command::new("llvm-lto2-22").arg("dump-symtab").arg(module));
-    let symbols = symbols.lines().filter_map(|line| line.split_once(' ')).filter(|it| it.0.contains('-'));
+    let symbols =
+        symbols.lines().filter_map(|line| line.split_once(' ')).filter(|it| it.0.contains('-'));
     let resolutions = symbols.map(|(flags, name)| {
         format!("-r={},{name},{}", module.display(), if flags.contains('U') { "" } else { "px" })
     });
@@ -111,7 +116,8 @@ pub(crate) static LISTED: LazyLock<Vec<(PathBuf, Vec<u8>, String)>> = LazyLock::
 pub(crate) fn llvm_dis(path: &Path) -> String {
     let folder = tempfile::tempdir().unwrap();
     tools::output(Command::new("llvm-dis-22").arg(path).arg("-o").arg(folder.path().join("text")));
-    let mut parts: Vec<_> = folder.path().read_dir().unwrap().map(|it| it.unwrap().path()).collect();
+    let mut parts: Vec<_> =
+        folder.path().read_dir().unwrap().map(|it| it.unwrap().path()).collect();
     parts.sort();
     parts.iter().map(|part| String::from_utf8_lossy(&corpus::read(part)).into_owned()).collect()
 }

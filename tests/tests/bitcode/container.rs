@@ -1,10 +1,14 @@
 //! Blocks, abbreviations and wrappers.
 
 use opcodec_bitcode::bitstream::AbbrevOp::{self, Array, Blob, Char6, Literal};
-use opcodec_bitcode::bitstream::{Abbrev, BLOCKINFO, Choice, Cursor, Entry, UNABBREVIATED, Wrapper, Writer};
+use opcodec_bitcode::bitstream::{
+    Abbrev, BLOCKINFO, Choice, Cursor, Entry, UNABBREVIATED, Wrapper, Writer,
+};
 
 use crate::streams::Field::{Fixed, Pad, Vbr};
-use crate::streams::{DEMO, END, ENTER, TALLY, assert_comes_back, block, complaint, laid_out, record};
+use crate::streams::{
+    DEMO, END, ENTER, TALLY, assert_comes_back, block, complaint, laid_out, record,
+};
 
 /// A code, its operands and its blob.
 type Plain = (u64, Vec<u64>, Option<Vec<u8>>);
@@ -46,7 +50,8 @@ fn the_shortest_abbreviation_is_picked_and_no_value_is_cut() {
     let file = block(|writer| {
         let elements = [AbbrevOp::Fixed(8), AbbrevOp::Fixed(7), Char6];
         let ids = elements.map(|it| writer.define(&Abbrev::new([Literal(1), Array, it])).unwrap());
-        let taken = ["größe", "a b c", "a_b.c"].map(|text| record(writer, 1, &Vec::from_iter(text.bytes().map(u64::from))));
+        let taken = ["größe", "a b c", "a_b.c"]
+            .map(|text| record(writer, 1, &Vec::from_iter(text.bytes().map(u64::from))));
         assert_eq!(taken, ids);
         assert_eq!(record(writer, 2, &[97]), UNABBREVIATED);
         let before = writer.bit_position();
@@ -155,7 +160,10 @@ fn padded_numbers_set_padding_and_wrong_lengths_are_kept() {
 fn wrappers_and_trailing_bytes_are_kept() {
     let darwin = Wrapper::darwin(7).wrap(TALLY).unwrap();
     let size = (TALLY.len() as u32).to_le_bytes();
-    assert_eq!(darwin[..20], [[0xde, 0xc0, 0x17, 0x0b], [0; 4], [20, 0, 0, 0], size, [7, 0, 0, 0]].concat());
+    assert_eq!(
+        darwin[..20],
+        [[0xde, 0xc0, 0x17, 0x0b], [0; 4], [20, 0, 0, 0], size, [7, 0, 0, 0]].concat()
+    );
     assert_eq!(darwin.len() % 16, 0);
     let android = Wrapper::android(14, 1800, 3).wrap(TALLY).unwrap();
     assert_eq!(android[28..44], *b"\x01\x40\x04\0\x08\x07\0\0\x02\x40\x04\0\x03\0\0\0");

@@ -45,7 +45,8 @@ fn a_file_with_flipped_bits_is_refused_or_comes_back() {
 
 #[test]
 fn a_garbled_listing_is_refused_or_gives_a_readable_file() {
-    let (listing, mut random, mut accepted) = (disassemble(TALLY).unwrap(), fastrand::Rng::with_seed(7), 0);
+    let (listing, mut random, mut accepted) =
+        (disassemble(TALLY).unwrap(), fastrand::Rng::with_seed(7), 0);
     for _ in 0..150 {
         let mut text = listing.clone().into_bytes();
         let at = random.usize(..text.len() - 4);

@@ -8,13 +8,14 @@ use crate::edits::{SOURCE_NAME, edited, shifted};
 use crate::positions::{Counts, check};
 use crate::streams::{TALLY, assembled, assert_comes_back};
 
-pub(crate) const ALL_RIGHT: Counts = Counts { table_offsets: 1, function_offsets: 2, indexes: 1, hashes: 1 };
+pub(crate) const ALL_RIGHT: Counts =
+    Counts { table_offsets: 1, function_offsets: 2, indexes: 1, hashes: 1 };
 
 fn with_wrong_hash() -> Vec<u8> {
     let writer = edited(TALLY, |item, writer| match item.record {
-        Some(Record::Module(ModuleRecord::Hash { .. })) => {
-            writer.replace(item, ModuleRecord::Hash { words: [1, 2, 3, 4, 5], tail: None }).map(|()| true)
-        }
+        Some(Record::Module(ModuleRecord::Hash { .. })) => writer
+            .replace(item, ModuleRecord::Hash { words: [1, 2, 3, 4, 5], tail: None })
+            .map(|()| true),
         _ => Ok(false),
     });
     writer.unwrap().finish_verbatim().unwrap()

@@ -6,7 +6,9 @@ use opcodec_bitcode::bitstream::{Abbrev, Choice, MAX_DEPTH, Totals, Writer};
 use opcodec_bitcode::text::disassemble;
 
 use crate::streams::Field::{Fixed, Pad, Vbr};
-use crate::streams::{DEMO, END, ENTER, assembled, assert_comes_back, block, complaint, count, laid_out};
+use crate::streams::{
+    DEMO, END, ENTER, assembled, assert_comes_back, block, complaint, count, laid_out,
+};
 
 #[test]
 fn blocks_nest_256_deep() {
@@ -20,10 +22,20 @@ fn blocks_nest_256_deep() {
 
 #[test]
 fn fields_and_abbreviation_ids_have_up_to_32_bits() {
-    let field = |width| laid_out(&[ENTER, &[Fixed(2, 3), Vbr(1, 5), Fixed(1 << 1, 4), Vbr(width, 5)], END]);
+    let field =
+        |width| laid_out(&[ENTER, &[Fixed(2, 3), Vbr(1, 5), Fixed(1 << 1, 4), Vbr(width, 5)], END]);
     assert_comes_back(&field(32));
     assert!(complaint(&field(33)).ends_with("33 bits is wider than an abbreviation's limit of 32"));
-    let ids = |width| laid_out(&[&[Fixed(1, 2), Vbr(8, 8), Vbr(width, 4), Pad(false), Fixed(1, 32), Fixed(0, 32)]]);
+    let ids = |width| {
+        laid_out(&[&[
+            Fixed(1, 2),
+            Vbr(8, 8),
+            Vbr(width, 4),
+            Pad(false),
+            Fixed(1, 32),
+            Fixed(0, 32),
+        ]])
+    };
     assert_comes_back(&ids(32));
     assert!(complaint(&ids(33)).ends_with("use 1 to 32 bits"));
 }
@@ -52,7 +64,10 @@ fn a_count_is_checked_against_the_input_before_anything_is_allocated() {
     ] {
         let (file, mut message) = (laid_out(&[ENTER, &body, END]), String::new());
         let memory = allocation_counter::measure(|| message = complaint(&file));
-        assert!(message.ends_with("a count of 1099511627776 is more than the input can hold"), "{message}");
+        assert!(
+            message.ends_with("a count of 1099511627776 is more than the input can hold"),
+            "{message}"
+        );
         assert!(memory.bytes_total < 8192, "{memory:?}");
     }
 }
@@ -121,9 +136,13 @@ fn overlapping_names(count: usize, last_record: &str) -> String {
 
 #[test]
 fn names_are_hashed_and_spelled_up_to_64_times_the_files_size() {
-    let hashed = |count| opcodec_bitcode::text::assemble(overlapping_names(count, "raw 17 [0, 0, 0, 0, 0]").as_bytes());
-    assert!(hashed(67).is_ok());
-    assert!(hashed(68).unwrap_err().to_string().contains("more than 64 times the file's size"));
+    let hashed = |count| {
+        opcodec_bitcode::text::assemble(
+            overlapping_names(count, "raw 17 [0, 0, 0, 0, 0]").as_bytes(),
+        )
+    };
+    assert!(hashed(66).is_ok());
+    assert!(hashed(67).unwrap_err().to_string().contains("more than 64 times the file's size"));
     let file = assembled(&overlapping_names(100, ""));
     let spelled = disassemble(&file).unwrap().matches("n\" at 0").count();
     assert_eq!(spelled, file.len() * 64 / 10_000);

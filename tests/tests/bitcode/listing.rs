@@ -61,7 +61,11 @@ fn an_edit_is_patched_and_falls_back_from_its_abbreviation() {
         ("\"margin\" at 6", "\"lead\" at 6", "name: \"lead\" at 49,"),
         ("!17 = \"yes\"", "!17 = \"in favour\"", "!17 = \"in favour\""),
         ("line: 5, ty: !41", "line: 5000000, ty: !41", "line: 5000000,"),
-        ("%3 = Integer value: 3", "Integer value: -9223372036854775808", "%3 = Integer value: -9223372036854775808"),
+        (
+            "%3 = Integer value: 3",
+            "Integer value: -9223372036854775808",
+            "%3 = Integer value: -9223372036854775808",
+        ),
     ] {
         let file = assembled(&STORED.replace(old, new));
         assert_eq!(check(&file), Ok(ALL_RIGHT), "{new}");
@@ -79,7 +83,10 @@ fn assert_mistakes(text: &str, expected: &[&str]) {
 fn mistakes_come_several_at_a_time_with_their_lines() {
     let text = STORED.replace("  Triple", "  Tripel").replace("opcode: Sub", "opcode: Sbu");
     let line = 1 + STORED.lines().position(|line| line.contains("Triple")).unwrap();
-    assert_mistakes(&text, &[&format!("{line}:3"), "Tripel \"x86_64", "`Triple`", "opcode: Sbu"]);
+    assert_mistakes(
+        &text,
+        &[&format!("line {line}, column 3"), "Tripel \"x86_64", "`Triple`", "opcode: Sbu"],
+    );
     assert_mistakes(&STORED.replace("bitcode 1", "bitcode 2"), &["version 2, and only 1 is known"]);
     assert_mistakes(&STORED.replace("%4 = Integer value: 7 @5", ""), &["this line defines %4"]);
     assert_mistakes(&STORED.replace("width: 64", "width: 4294967296"), &["4294967296"]);

@@ -18,7 +18,12 @@ fn module(dialect: Dialect, body: Raw<'_>) -> Vec<u8> {
     let version: Raw<'_> = if dialect == Dialect::V3_2 { &[&[1, 1]] } else { &[] };
     let function: &[u64] = if dialect < Dialect::V3_1 { &[9, 0, 0, 0, 0] } else { &[21, 0, 0, 0] };
     let table = if dialect < Dialect::V3_0 { 10 } else { 17 };
-    of_parts(&[(8, version), (table, &[I32, function, &[8, 1, 0]]), (8, &[FUNCTION_BODY]), (12, body)])
+    of_parts(&[
+        (8, version),
+        (table, &[I32, function, &[8, 1, 0]]),
+        (8, &[FUNCTION_BODY]),
+        (12, body),
+    ])
 }
 
 /// A module from its own records, whose id is 8, and those of its blocks.
@@ -62,7 +67,10 @@ fn the_dialect_is_found_from_the_records_and_gives_a_call_its_code() {
         let mut reader = Reader::new(&file).unwrap().strict();
         assert_eq!(reader.next().unwrap().unwrap().context.dialect(), dialect);
         let listing = disassemble(&file).unwrap();
-        assert!(listing.contains("%2 = Call ") && listing.contains("callee: %0, arguments: [%1]\n"), "{listing}");
+        assert!(
+            listing.contains("%2 = Call ") && listing.contains("callee: %0, arguments: [%1]\n"),
+            "{listing}"
+        );
         assert_comes_back(&file);
     }
 }
@@ -74,14 +82,26 @@ fn ids_are_absolute_and_only_a_forward_reference_has_a_type() {
         "%3 = Phi ty: t0, incoming: [%2 from bb0, %5 from bb1]",
         "Return value: %3",
     ];
-    assert_lists(&module(Dialect::V3_0, &[&[2, 3, 0, 1, 2], &[16, 0, 2, 0, 5, 1], &[10, 3]]), &lines);
+    assert_lists(
+        &module(Dialect::V3_0, &[&[2, 3, 0, 1, 2], &[16, 0, 2, 0, 5, 1], &[10, 3]]),
+        &lines,
+    );
     let relative: Raw<'_> = &[&[2, u32::MAX.into(), 0, 1, 2], &[16, 0, 2, 0, 5, 1], &[10, 1]];
     assert_lists(&module(Dialect::V3_2, relative), &lines);
 }
 
 #[test]
 fn obsolete_records_are_typed() {
-    let body: Raw<'_> = &[&[22, 0, 0, 0, 1], &[9, 1, 2, 32], &[5, 1, 2, 3], &[17, 2, 1, 3], &[21, 1, 5, 3, 1], &[18, 5], &[25, 4, 1], &[14]];
+    let body: Raw<'_> = &[
+        &[22, 0, 0, 0, 1],
+        &[9, 1, 2, 32],
+        &[5, 1, 2, 3],
+        &[17, 2, 1, 3],
+        &[21, 1, 5, 3, 1],
+        &[18, 5],
+        &[25, 4, 1],
+        &[14],
+    ];
     assert_lists(
         &module(Dialect::V2_7, body),
         &[
@@ -101,9 +121,22 @@ fn obsolete_records_are_typed() {
         (8, &[&[10, 1]]),
         (14, &[&[4, 900, 102]]),
     ]);
-    assert_lists(&file, &["t1 = Union [t0, t0]", "DependentLibrary \"m\"", "PurgeValues count: 1", "SummaryOffset offset: 900, name: \"f\""]);
+    assert_lists(
+        &file,
+        &[
+            "t1 = Union [t0, t0]",
+            "DependentLibrary \"m\"",
+            "PurgeValues count: 1",
+            "SummaryOffset offset: 900, name: \"f\"",
+        ],
+    );
     let listing = disassemble(&file).unwrap();
-    for part in ["%0 = InlineAsm1 ", "text: \"a\", constraints: \"r\"", "%1 = InlineAsm3 ", "text: \"b\", constraints: \"\""] {
+    for part in [
+        "%0 = InlineAsm1 ",
+        "text: \"a\", constraints: \"r\"",
+        "%1 = InlineAsm3 ",
+        "text: \"b\", constraints: \"\"",
+    ] {
         assert!(listing.contains(part), "{part}\n{listing}");
     }
 }
@@ -114,7 +147,10 @@ fn what_is_unknown_is_kept_and_strict_reading_refuses_it() {
         (of_parts(&[(17, &[&[7, 32, 5, 6]])]), "t0 = Integer width: 32, tail: [5, 6]"),
         (of_parts(&[(8, &[&[99, 1, 2]])]), "Unknown code: 99, operands: [1, 2]"),
         (of_parts(&[(77, &[&[1, 2]])]), "raw 1 [2]"),
-        (module(Dialect::V3_2, &[&[3, 1, 0, 60]]), "%2 = Cast value: %1, ty: t0, opcode: Other(60)"),
+        (
+            module(Dialect::V3_2, &[&[3, 1, 0, 60]]),
+            "%2 = Cast value: %1, ty: t0, opcode: Other(60)",
+        ),
         (module(Dialect::V3_2, &[&[99], &[10, 1]]), "Unknown code: 10, operands: [1]"),
         (of_parts(&[(17, &[&[7, 1 << 32]])]), "t0 = raw 7 [4294967296]"),
     ] {
@@ -126,7 +162,8 @@ fn what_is_unknown_is_kept_and_strict_reading_refuses_it() {
 #[test]
 fn an_error_has_the_bit_the_blocks_the_record_and_the_operand() {
     let file = module(Dialect::V3_2, &[&[2, 1]]);
-    let expected = "at bit 384, in block 8 (Module) > 12 (Function), record 2 (Binary), operand `rhs`: ";
+    let expected =
+        "at bit 384, in block 8 (Module) > 12 (Function), record 2 (Binary), operand `rhs`: ";
     assert!(complaint(&file).starts_with(expected), "{}", complaint(&file));
 }
 
@@ -135,11 +172,19 @@ fn a_record_that_would_read_back_as_another_is_not_written() {
     let file = module(Dialect::V3_2, &[]);
     let mut reader = Reader::new(&file).unwrap();
     let mut writer = Writer::editing(&reader);
-    let give = |id, ty| FunctionRecord::Return { value: Some(TypedValue { id: ValueId(id), ty }), more: None };
+    let give = |id, ty| FunctionRecord::Return {
+        value: Some(TypedValue { id: ValueId(id), ty }),
+        more: None,
+    };
     while let Some(item) = reader.next().unwrap() {
         writer.copy(&item).unwrap();
-        if matches!(item.entry, Entry::Enter(_)) && item.context.block() == Some(BlockKind::Function) {
-            assert!(writer.push(give(2, None)).is_err() && writer.push(give(1, Some(TypeId(0)))).is_err());
+        if matches!(item.entry, Entry::Enter(_))
+            && item.context.block() == Some(BlockKind::Function)
+        {
+            assert!(
+                writer.push(give(2, None)).is_err()
+                    && writer.push(give(1, Some(TypeId(0)))).is_err()
+            );
         } else {
             assert!(writer.push(give(0, None)).is_err());
         }

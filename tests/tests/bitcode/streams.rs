@@ -33,12 +33,16 @@ pub(crate) const END: &[Field] = &[Field::Fixed(0, 3), Field::Pad(false)];
 
 pub(crate) fn laid_out(parts: &[&[Field]]) -> Vec<u8> {
     let mut buffer = Buffer::<Bits>::new();
-    for field in [&[Field::Fixed(u32::from_le_bytes(DEMO).into(), 32)][..], &parts.concat()].concat() {
+    for field in
+        [&[Field::Fixed(u32::from_le_bytes(DEMO).into(), 32)][..], &parts.concat()].concat()
+    {
         let padding = (buffer.position().wrapping_neg() % 32) as u32;
         let written = buffer.append(|writer| match field {
             Field::Fixed(value, width) => writer.write(value, width),
             Field::Vbr(value, width) => writer.write_vbr(value, width),
-            Field::Pad(is_set) => writer.write((u64::from(is_set) << padding).saturating_sub(1), padding),
+            Field::Pad(is_set) => {
+                writer.write((u64::from(is_set) << padding).saturating_sub(1), padding)
+            }
         });
         written.unwrap();
     }
@@ -79,7 +83,8 @@ pub(crate) fn assembled(listing: &str) -> Vec<u8> {
 /// Through typed records, and through text.
 #[track_caller]
 pub(crate) fn assert_comes_back(file: &[u8]) {
-    let (copy, listing) = (edited(file, |_, _| Ok(false)).unwrap().finish().unwrap(), disassemble(file).unwrap());
+    let (copy, listing) =
+        (edited(file, |_, _| Ok(false)).unwrap().finish().unwrap(), disassemble(file).unwrap());
     assert!(copy == file, "the copy differs:\n{listing}");
     assert!(assembled(&listing) == file, "the assembled file differs:\n{listing}");
 }
