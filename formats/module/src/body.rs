@@ -181,6 +181,13 @@ impl Body {
         self.attachments.insert(index, (id, attachment));
     }
 
+    /// The values of an operand that is an [`Op::ArgList`].
+    #[inline]
+    pub(crate) fn argument_list(&self, operand: Value) -> Option<&[Value]> {
+        let Value::Instruction(id) = operand else { return None };
+        matches!(self.instructions.get(id.index())?.op, Op::ArgList).then(|| self.operands(id))
+    }
+
     #[inline]
     pub(crate) fn add_block(&mut self) -> BlockId {
         self.blocks.push(Block::default());

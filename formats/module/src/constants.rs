@@ -79,6 +79,12 @@ impl Constant {
         }
     }
 
+    /// Whether its record has a few operands at most.
+    #[inline]
+    pub(crate) fn is_small(&self) -> bool {
+        matches!(self, Self::Null | Self::Undef | Self::Poison | Self::Integer(_) | Self::Float(_))
+    }
+
     pub(crate) fn operands_mut(&mut self) -> &mut [Value] {
         match self {
             Self::Aggregate(operands) => operands,

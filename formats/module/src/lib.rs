@@ -21,7 +21,9 @@ mod op;
 mod read;
 mod types;
 mod typing;
+mod upgrade;
 mod walk;
+mod write;
 
 pub use opcodec_bitcode::Dialect;
 pub use opcodec_bitcode::records::{
@@ -49,3 +51,4 @@ pub use name::Name;
 pub use op::{Access, AllocaKind, Call, CallKind, DebugKind, Op, SyncScope};
 pub use read::LazyModule;
 pub use types::{FloatKind, Type, Types};
+pub use write::{Target, Written};

@@ -3,7 +3,7 @@
 use opcodec::List;
 use opcodec_bitcode::bitstream::Entry;
 use opcodec_bitcode::records::{self, MetadataRecord, Record, TypeAndValue, ValueId};
-use opcodec_bitcode::{Item, Reader};
+use opcodec_bitcode::{Dialect, Item, Reader};
 
 use super::{Resolver, each_record, layouts, no_such, pick, place_of, unknown_record};
 use crate::error::{Place, Result, ensure, invalid};
@@ -36,6 +36,8 @@ struct Pending {
     values: Vec<(MetadataId, usize, MetadataId)>,
     name: Option<Name>,
     named: Vec<(Name, Vec<records::MetadataId>, Place)>,
+    /// How many ids come before each named node.
+    named_at: Vec<usize>,
     attachments: Vec<(GlobalId, records::Attachment, Place)>,
 }
 
@@ -150,6 +152,7 @@ impl Resolver<'_> {
             R::NamedNode { nodes } => {
                 let name =
                     pending.name.take().ok_or_else(|| invalid!("no name comes before it"))?;
+                pending.named_at.push(self.metadata.len());
                 pending.named.push((name, nodes.iter().collect(), place));
             }
             R::GlobalAttachment { global, attachments } => {
@@ -226,7 +229,29 @@ impl Resolver<'_> {
         Ok(Defined::Shared(id))
     }
 
+    /// LLVM 2.7 gives a named node an id, and Android's later writer of 2.7's codes does not. Only
+    /// the highest id in use tells them apart.
+    fn number_named_nodes(&mut self, pending: &Pending) {
+        let metadata = &mut self.module.metadata;
+        let links = pending.nodes.iter().filter_map(|&(id, _)| metadata.node(id));
+        let linked = links.filter_map(|node| node.links().max()).map(MetadataId::index);
+        let named = pending.named.iter().flat_map(|(_, nodes, _)| nodes).map(|id| id.0 as usize);
+        let Some(&first) = pending.named_at.first() else { return };
+        if linked.chain(named).max() < Some(self.metadata.len()) {
+            return;
+        }
+        let (filler, mut rest) =
+            (Defined::Shared(metadata.tuple(&[])), self.metadata.split_off(first).into_iter());
+        for gap in pending.named_at.windows(2) {
+            self.metadata.extend([filler].into_iter().chain(rest.by_ref().take(gap[1] - gap[0])));
+        }
+        self.metadata.extend([filler].into_iter().chain(rest));
+    }
+
     fn finish_metadata(&mut self, pending: Pending) -> Result {
+        if self.module.dialect == Dialect::V2_7 {
+            self.number_named_nodes(&pending);
+        }
         for (id, bit) in pending.nodes {
             let entry = self.module.metadata.entries[id.index()];
             for position in entry.link_positions() {

@@ -1,0 +1,110 @@
+//! Attribute groups and lists, as LLVM 22 has them.
+
+use opcodec::List;
+use opcodec_bitcode::BlockKind;
+use opcodec_bitcode::records::{self, AttributeGroupRecord, AttributeListRecord, Range};
+
+use super::Emitter;
+use crate::attributes::Interned;
+use crate::error::{Result, invalid};
+use crate::{Attribute, AttributeKind, Slot};
+
+/// `memory` has two bits, read and write, for each of six places. Arguments come first, and
+/// inaccessible memory second.
+const ANY_MEMORY: u64 = 0xfff;
+const MEMORY_VERSION: u64 = 1 << 56;
+const ASYNC_TABLES: u64 = 2;
+
+/// The bits of `memory` that an attribute from before LLVM 16 leaves a function.
+fn old_memory(attribute: &Attribute) -> Option<u64> {
+    let Attribute::Flag(kind) = attribute else { return None };
+    Some(match kind {
+        AttributeKind::ReadNone => 0,
+        AttributeKind::ReadOnly => 0x555,
+        AttributeKind::WriteOnly => 0xaaa,
+        AttributeKind::ArgMemOnly => 0x3,
+        AttributeKind::InaccessibleMemOnly => 0xc,
+        AttributeKind::InaccessibleMemOrArgMemOnly => 0xf,
+        _ => return None,
+    })
+}
+
+fn range(width: u32, [lower, upper]: &[Box<[i64]>; 2]) -> Range<'_> {
+    if width <= 64 {
+        let [lower, upper] = [lower, upper].map(|words| words.first().copied().unwrap_or(0));
+        return Range::Narrow { lower, upper };
+    }
+    wide_range(lower, upper)
+}
+
+pub(super) fn wide_range<'r>(lower: &'r [i64], upper: &'r [i64]) -> Range<'r> {
+    Range::Wide {
+        words: [lower.len() as u32, upper.len() as u32],
+        lower: List::new(lower),
+        upper: List::new(upper),
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn attribute_tables(&mut self) -> Result {
+        let attributes = &self.module.attributes;
+        let mut groups = Interned::default();
+        let mut renumber = |list: &[u32]| list.iter().map(|&group| groups.add(group) + 1).collect();
+        let lists: Vec<Vec<_>> =
+            self.ids.lists.iter().map(|id| renumber(&attributes.lists.all[id.index()])).collect();
+        if lists.is_empty() {
+            return Ok(());
+        }
+        self.block(BlockKind::AttributeGroups, 3, |this| {
+            (1..).zip(&groups.all).try_for_each(|(id, &group)| {
+                let (slot, attributes) = &attributes.groups.all[group as usize];
+                this.group(id, *slot, attributes)
+            })
+        })?;
+        self.block(BlockKind::AttributeLists, 3, |this| {
+            lists.iter().try_for_each(|list| {
+                this.plain(AttributeListRecord::Groups { groups: List::new(list) })
+            })
+        })
+    }
+
+    fn group(&mut self, id: u32, slot: Slot, attributes: &[Attribute]) -> Result {
+        use records::Attribute as R;
+        let ranges_of = |attribute| match attribute {
+            &Attribute::Ranges { width, ref bounds, .. } => {
+                bounds.iter().map(|it| range(width, it)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let ranges: Vec<Vec<_>> = attributes.iter().map(ranges_of).collect();
+        let (mut stored, mut memory) = (Vec::new(), ANY_MEMORY);
+        for (attribute, ranges) in attributes.iter().zip(&ranges) {
+            if let Some(allowed) = old_memory(attribute).filter(|_| slot == Slot::FUNCTION) {
+                memory &= allowed;
+                continue;
+            }
+            stored.push(match *attribute {
+                Attribute::Flag(AttributeKind::NoCapture) => R::Integer(AttributeKind::Captures, 0),
+                Attribute::Flag(kind @ AttributeKind::UwTable) => R::Integer(kind, ASYNC_TABLES),
+                Attribute::Flag(kind) => R::Flag(kind),
+                Attribute::Integer(kind, value) => R::Integer(kind, value),
+                Attribute::Type(kind, ty) => R::Type(kind, self.ids.ty(ty)),
+                Attribute::Text(ref key, None) => R::Key(key.text()),
+                Attribute::Text(ref key, Some(ref value)) => R::KeyValue(key.text(), value.text()),
+                Attribute::Ranges { kind: kind @ AttributeKind::Range, width, .. } => {
+                    let &[range] = &ranges[..] else {
+                        return Err(invalid!("`range` needs exactly one range"));
+                    };
+                    R::Range { kind, width, range }
+                }
+                Attribute::Ranges { kind, width, .. } => {
+                    R::Ranges { kind, count: ranges.len() as u32, width, ranges: List::new(ranges) }
+                }
+            });
+        }
+        if memory != ANY_MEMORY {
+            stored.push(R::Integer(AttributeKind::Memory, MEMORY_VERSION | memory));
+        }
+        self.plain(AttributeGroupRecord::Group { id, slot, attributes: List::new(&stored) })
+    }
+}

@@ -1,0 +1,298 @@
+//! A function's block: its numbering, constants, local metadata, names and attachments.
+
+use foldhash::HashMap;
+use opcodec::List;
+use opcodec_bitcode::BlockKind;
+use opcodec_bitcode::bitstream::Choice;
+use opcodec_bitcode::records::{
+    self, Argument, AttachmentRecord, FunctionRecord, Incoming, MetadataRecord, Nullable, Text,
+    TypeAndValue, TypedValue, ValueNameRecord,
+};
+
+use super::Emitter;
+use super::abbrevs::WIDTH;
+use super::numbering::NONE;
+use crate::error::{Result, ensure, unsupported};
+use crate::{Body, ConstantId, DebugKind, Global, InstructionId, Location, Op, TypeId, Value};
+
+/// Memory that serves each function in turn.
+#[derive(Default)]
+pub(super) struct Scratch {
+    constants: Vec<ConstantId>,
+    /// The values that stand for themselves as metadata, with the lists of them last.
+    locals: Vec<Value>,
+    pub(super) local_ids: HashMap<Value, u32>,
+    /// The instructions in order, and each one's number as attachments count them.
+    order: Vec<InstructionId>,
+    counted: Vec<u32>,
+    pub(super) typed: Vec<TypedValue>,
+    pub(super) incoming: Vec<Incoming>,
+    pub(super) arguments: Vec<Argument>,
+}
+
+/// The function that is being written.
+#[derive(Clone, Copy)]
+pub(super) struct Code<'m> {
+    pub(super) global: &'m Global,
+    pub(super) body: &'m Body,
+}
+
+impl<'m> Emitter<'m> {
+    pub(crate) fn bodies(&mut self) -> Result {
+        let module = self.module;
+        module.globals().try_for_each(|(id, global)| {
+            let Some(body) = global.body() else { return Ok(()) };
+            let written =
+                self.block(BlockKind::Function, WIDTH, |this| this.body(Code { global, body }));
+            written.map_err(|error| error.in_global(module.label(id)))
+        })
+    }
+
+    fn body(&mut self, code: Code<'m>) -> Result {
+        let body = code.body;
+        self.number_body(code)?;
+        self.plain(FunctionRecord::DeclareBlocks {
+            count: body.blocks().len() as u32,
+            tail: None,
+        })?;
+        let (constants, order) =
+            (std::mem::take(&mut self.scratch.constants), std::mem::take(&mut self.scratch.order));
+        self.constants(&constants)?;
+        self.local_metadata(code)?;
+        self.instructions(code, &order)?;
+        self.local_names(body)?;
+        self.attachments(code)?;
+        constants.iter().for_each(|id| self.ids.constants[id.index()] = NONE);
+        (self.scratch.constants, self.scratch.order) = (constants, order);
+        Ok(())
+    }
+
+    #[inline]
+    fn want_constant(&mut self, value: Value) {
+        if let Value::Constant(id) = value
+            && self.ids.constants[id.index()] == NONE
+        {
+            self.ids.constants[id.index()] = 0;
+            self.scratch.constants.push(id);
+        }
+    }
+
+    fn number_body(&mut self, Code { global, body }: Code<'m>) -> Result {
+        ensure!(body.blocks().len() > 0, "its body has no blocks");
+        let Scratch { constants, locals, local_ids, order, counted, .. } = &mut self.scratch;
+        constants.clear();
+        locals.clear();
+        order.clear();
+        if !local_ids.is_empty() {
+            *local_ids = HashMap::default();
+        }
+        for table in [counted, &mut self.ids.instructions] {
+            table.clear();
+            table.resize(body.instructions.len(), NONE);
+        }
+        let (mut results, mut count) = (0, 0);
+        for block in body.blocks() {
+            let mut is_ended = false;
+            for id in body.block(block) {
+                let instruction = &body[id];
+                ensure!(!is_ended, "block {} goes on after its terminator", block.index());
+                is_ended = instruction.op.is_terminator();
+                body.operands(id).iter().for_each(|&operand| self.want_constant(operand));
+                self.want_locals(body, id);
+                self.scratch.order.push(id);
+                if !matches!(instruction.op, Op::Debug(_) | Op::Bundle(_)) {
+                    self.scratch.counted[id.index()] = count;
+                    count += 1;
+                }
+                if instruction.ty != TypeId::VOID {
+                    self.ids.instructions[id.index()] = results;
+                    results += 1;
+                }
+            }
+            ensure!(is_ended, "block {} has no terminator", block.index());
+        }
+        let (module, mut next) = (self.module, 0);
+        while let Some(&id) = self.scratch.constants.get(next) {
+            module.constants[id].operands().iter().for_each(|&part| self.want_constant(part));
+            next += 1;
+        }
+        self.ids.arguments =
+            module.types.signature(global.value_type).map_or(0, |it| it.parameters.len() as u32);
+        let first = self.ids.number_constants(
+            &mut self.scratch.constants,
+            self.ids.module_values + self.ids.arguments,
+        );
+        self.ids.instructions.iter_mut().for_each(|id| *id = id.saturating_add(first));
+        Ok(())
+    }
+
+    /// Finds the operands of an instruction that need a record of local metadata.
+    #[inline]
+    fn want_locals(&mut self, body: &Body, id: InstructionId) {
+        let (module, operands) = (self.module, body.operands(id));
+        match (body[id].op, operands) {
+            (
+                Op::Debug(DebugKind::Value),
+                [.., Value::Argument(_) | Value::Constant(_) | Value::Global(_)],
+            ) => {}
+            (Op::Debug(DebugKind::Value), [.., Value::Instruction(it)])
+                if self.ids.instructions.get(it.index()).is_some_and(|&id| id != NONE) => {}
+            (Op::Debug(_), _) => {
+                operands.iter().for_each(|&operand| self.want_local(body, operand))
+            }
+            (Op::Call(call), [_, arguments @ ..])
+                if let Some(signature) = module.types.signature(call.function_type) =>
+            {
+                for (_, &argument) in signature
+                    .parameters
+                    .iter()
+                    .zip(arguments)
+                    .filter(|it| *it.0 == TypeId::METADATA)
+                {
+                    self.want_local(body, argument);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn want_local(&mut self, body: &Body, value: Value) {
+        for &value in body.argument_list(value).unwrap_or_default().iter().chain([&value]) {
+            if !matches!(value, Value::Metadata(_))
+                && self.scratch.local_ids.insert(value, NONE).is_none()
+            {
+                self.want_constant(value);
+                self.scratch.locals.push(value);
+            }
+        }
+    }
+
+    fn local_metadata(&mut self, code: Code<'m>) -> Result {
+        if self.scratch.locals.is_empty() {
+            return Ok(());
+        }
+        if self.is_old {
+            return Err(unsupported!("it passes a value as metadata"));
+        }
+        let locals = std::mem::take(&mut self.scratch.locals);
+        self.block(BlockKind::Metadata, 3, |this| {
+            for (&value, id) in locals.iter().zip(this.ids.nodes.len() as u32..) {
+                if let Some(list) = code.body.argument_list(value) {
+                    let ids: Vec<_> =
+                        list.iter().map(|&it| this.as_metadata(it)).collect::<Result<_>>()?;
+                    this.plain(MetadataRecord::ArgList { arguments: List::new(&ids) })?;
+                } else {
+                    let stored = TypeAndValue {
+                        value: this.ids.value(value)?,
+                        ty: this.type_of(code, value),
+                    };
+                    this.plain(MetadataRecord::Value { value: stored, tail: None })?;
+                }
+                this.scratch.local_ids.insert(value, id);
+            }
+            Ok(())
+        })?;
+        self.scratch.locals = locals;
+        Ok(())
+    }
+
+    /// A debug record follows the instruction that it stands before.
+    fn instructions(&mut self, code: Code<'m>, order: &[InstructionId]) -> Result {
+        let (body, mut last_location, mut waiting) = (code.body, None, 0);
+        let about =
+            |this: &Self, id, error: crate::Error| error.about(this.module.describe(body, id));
+        for (position, &id) in order.iter().enumerate() {
+            if matches!(body[id].op, Op::Debug(_)) {
+                continue;
+            }
+            self.instruction(code, id).map_err(|error| about(self, id, error))?;
+            if matches!(body[id].op, Op::Bundle(_)) {
+                continue;
+            }
+            if let Some(location) = body.location(id) {
+                self.location(location, last_location.replace(location))?;
+            }
+            for &id in &order[waiting..position] {
+                if let Op::Debug(kind) = body[id].op {
+                    self.debug_record(code, kind, body.operands(id))
+                        .map_err(|error| about(self, id, error))?;
+                }
+            }
+            waiting = position + 1;
+        }
+        Ok(())
+    }
+
+    fn location(&mut self, location: &Location, last: Option<&Location>) -> Result {
+        if last == Some(location) {
+            let again = FunctionRecord::DebugLocationAgain { tail: None };
+            return Ok(self.out.push_with(again, Choice::Exactly(self.abbrevs.again))?);
+        }
+        let link =
+            |id: Option<_>| id.map_or(Nullable::Null, |id| Nullable::Id(self.ids.metadata(id)));
+        let has_atom = location.atom_group != 0 || location.atom_rank != 0;
+        self.plain(FunctionRecord::DebugLocation {
+            line: location.line,
+            column: location.column.into(),
+            scope: link(location.scope),
+            inlined_at: link(location.inlined_at),
+            is_implicit: (has_atom || location.is_implicit).then_some(location.is_implicit),
+            atom_group: has_atom.then_some(location.atom_group),
+            atom_rank: has_atom.then_some(location.atom_rank),
+            tail: None,
+        })
+    }
+
+    /// The names of instructions that were taken out, or that give nothing, are passed over.
+    fn local_names(&mut self, body: &Body) -> Result {
+        let Some(notes) = body.notes.as_ref().filter(|notes| !notes.names.is_empty()) else {
+            return Ok(());
+        };
+        self.block(BlockKind::ValueNames, 4, |this| {
+            notes.names.iter().try_for_each(|&(value, start, end)| {
+                let name = Text::new(&notes.text[start as usize..end as usize]);
+                match value {
+                    Value::Block(block) => this.push(ValueNameRecord::Block {
+                        block: records::BlockId(block.index() as u32),
+                        name,
+                    }),
+                    Value::Instruction(id)
+                        if this.ids.instructions.get(id.index()) == Some(&NONE) =>
+                    {
+                        Ok(())
+                    }
+                    _ => this.push(ValueNameRecord::Value { value: this.ids.value(value)?, name }),
+                }
+            })
+        })
+    }
+
+    fn attachments(&mut self, Code { global, body }: Code<'m>) -> Result {
+        if global.attachments.is_empty() && body.attachments.is_empty() {
+            return Ok(());
+        }
+        self.block(BlockKind::Attachments, 3, |this| {
+            let mut stored: Vec<_> =
+                global.attachments.iter().map(|&it| this.attachment(it)).collect();
+            if !stored.is_empty() {
+                this.plain(AttachmentRecord::Attach {
+                    instruction: None,
+                    attachments: List::new(&stored),
+                })?;
+            }
+            for run in body.attachments.chunk_by(|left, right| left.0 == right.0) {
+                let instruction =
+                    this.scratch.counted.get(run[0].0.index()).copied().filter(|&it| it != NONE);
+                if instruction.is_some() {
+                    stored.clear();
+                    stored.extend(run.iter().map(|&(_, it)| this.attachment(it)));
+                    this.plain(AttachmentRecord::Attach {
+                        instruction,
+                        attachments: List::new(&stored),
+                    })?;
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! The records of calls, exception pads and debug records.
+
+use opcodec::List;
+use opcodec_bitcode::bitstream::Choice;
+use opcodec_bitcode::records::{
+    self, Argument, Arguments, BundleInput, CallFlags, DebugVariable, FunctionRecord, InvokeFlags,
+};
+
+use super::Emitter;
+use super::body::Code;
+use super::instructions::{block, blocks};
+use super::numbering::NONE;
+use crate::error::{Result, unsupported};
+use crate::typing::wrong_operands;
+use crate::{Call, CallKind, DebugKind, Flags, Op, TypeId, Value};
+
+impl<'m> Emitter<'m> {
+    pub(super) fn as_metadata(&self, value: Value) -> Result<records::MetadataId> {
+        match value {
+            Value::Metadata(id) => Ok(self.ids.metadata(id)),
+            _ => {
+                let id = self.scratch.local_ids.get(&value).filter(|&&id| id != NONE);
+                id.map(|&id| records::MetadataId(id)).ok_or_else(wrong_operands)
+            }
+        }
+    }
+
+    pub(super) fn call(
+        &mut self,
+        code: Code<'m>,
+        call: Call,
+        flags: Flags,
+        operands: &[Value],
+    ) -> Result {
+        let module = self.module;
+        let (&callee, rest) = operands.split_first().ok_or_else(wrong_operands)?;
+        let (given, targets) = rest.split_at(module.argument_count(call, rest.len()));
+        let parameters =
+            module.types.signature(call.function_type).ok_or_else(wrong_operands)?.parameters;
+        let mut fixed = std::mem::take(&mut self.scratch.arguments);
+        fixed.clear();
+        for (&parameter, &argument) in parameters.iter().zip(given) {
+            fixed.push(match parameter {
+                TypeId::METADATA => Argument::Metadata(self.as_metadata(argument)?),
+                TypeId::LABEL => Argument::Label(block(argument)?),
+                _ => Argument::Value(self.ids.value(argument)?),
+            });
+        }
+        self.with_typed(code, &given[fixed.len()..], |this, extra| {
+            let arguments = Arguments {
+                fixed: List::new(&fixed),
+                variadic: (!extra.is_empty()).then_some(extra),
+                tail: None,
+            };
+            this.call_record(call, flags, this.typed(code, callee)?, arguments, targets)
+        })?;
+        self.scratch.arguments = fixed;
+        Ok(())
+    }
+
+    #[inline]
+    fn call_record<'r>(
+        &mut self,
+        call: Call,
+        flags: Flags,
+        callee: records::TypedValue,
+        arguments: Arguments<'r>,
+        targets: &[Value],
+    ) -> Result {
+        let (attributes, fast_math) = (self.ids.attributes(call.attributes), flags.fast_math());
+        let (convention, explicit_type) = (call.convention, !self.is_old);
+        let function_type = explicit_type.then(|| self.ids.ty(call.function_type));
+        let flags = CallFlags {
+            tail: matches!(call.kind, CallKind::Tail | CallKind::MustTail),
+            convention,
+            must_tail: call.kind == CallKind::MustTail,
+            explicit_type,
+            no_tail: call.kind == CallKind::NoTail,
+            has_fast_math: fast_math.is_some() && targets.is_empty(),
+        };
+        match (call.kind, targets) {
+            (CallKind::Invoke, &[normal, unwind]) => {
+                let (flags, normal, unwind) =
+                    (InvokeFlags { convention, explicit_type }, block(normal)?, block(unwind)?);
+                self.plain(FunctionRecord::Invoke {
+                    attributes,
+                    flags,
+                    normal,
+                    unwind,
+                    function_type,
+                    callee,
+                    arguments,
+                })
+            }
+            (CallKind::Branch, &[default, ref indirect @ ..]) => {
+                let (default, indirect) = (block(default)?, blocks(indirect)?);
+                let (fixed, indirect): (Vec<_>, _) =
+                    (arguments.fixed.iter().collect(), List::new(&indirect));
+                let arguments = Arguments { fixed: List::new(&fixed), ..Arguments::default() };
+                self.plain(FunctionRecord::CallBranch {
+                    attributes,
+                    flags,
+                    default,
+                    indirect,
+                    function_type,
+                    callee,
+                    arguments,
+                })
+            }
+            (CallKind::Invoke | CallKind::Branch, _) => Err(wrong_operands()),
+            _ => {
+                let record = FunctionRecord::Call {
+                    attributes,
+                    flags,
+                    fast_math,
+                    function_type,
+                    callee,
+                    arguments,
+                };
+                Ok(self.out.push_with(record, Choice::Exactly(self.abbrevs.call))?)
+            }
+        }
+    }
+
+    pub(super) fn control_instruction(
+        &mut self,
+        code: Code<'m>,
+        op: Op,
+        operands: &[Value],
+    ) -> Result {
+        use FunctionRecord as R;
+        let tail = None;
+        match (op, operands) {
+            (Op::CleanupReturn, &[pad, ref unwind @ ..]) if unwind.len() < 2 => {
+                self.plain(R::CleanupReturn {
+                    pad: self.ids.value(pad)?,
+                    unwind: blocks(unwind)?.pop(),
+                    tail,
+                })
+            }
+            (Op::CatchReturn, &[pad, target]) => self.plain(R::CatchReturn {
+                pad: self.ids.value(pad)?,
+                target: block(target)?,
+                tail,
+            }),
+            (Op::CatchPad | Op::CleanupPad, &[parent, ref arguments @ ..]) => {
+                let parent = self.ids.value(parent)?;
+                self.with_typed(code, arguments, |this, arguments| match op {
+                    Op::CatchPad => this.plain(R::CatchPad { parent, arguments, tail: None }),
+                    _ => this.plain(R::CleanupPad { parent, arguments, tail: None }),
+                })
+            }
+            (Op::CatchSwitch { unwinds }, &[parent, ref targets @ ..]) => {
+                let mut handlers = blocks(targets)?;
+                let unwind = handlers.pop_if(|_| unwinds);
+                self.plain(R::CatchSwitch {
+                    parent: self.ids.value(parent)?,
+                    handlers: List::new(&handlers),
+                    unwind,
+                    tail: None,
+                })
+            }
+            (Op::Bundle(tag), _) => {
+                let input = |&value: &Value| match value {
+                    Value::Metadata(id) => Ok(BundleInput::Metadata(self.ids.metadata(id))),
+                    _ => self.typed(code, value).map(BundleInput::Value),
+                };
+                let inputs: Vec<_> = operands.iter().map(input).collect::<Result<_>>()?;
+                self.plain(R::OperandBundle { tag, inputs: List::new(&inputs) })
+            }
+            (Op::Unwind | Op::Malloc(_) | Op::Free, _) => {
+                Err(unsupported!("only a module of 2.x can have it"))
+            }
+            _ => Err(wrong_operands()),
+        }
+    }
+
+    pub(super) fn debug_record(
+        &mut self,
+        code: Code<'m>,
+        kind: DebugKind,
+        operands: &[Value],
+    ) -> Result {
+        use FunctionRecord as R;
+        let at = |index: usize| self.as_metadata(*operands.get(index).ok_or_else(wrong_operands)?);
+        let tail = None;
+        if kind == DebugKind::Label {
+            return self.plain(R::DebugLabel { location: at(0)?, label: at(1)?, tail });
+        }
+        let variable = DebugVariable { location: at(0)?, variable: at(1)?, expression: at(2)? };
+        self.plain(match (kind, operands) {
+            (DebugKind::Value, &[_, _, _, value])
+                if !matches!(value, Value::Metadata(_))
+                    && !self.scratch.local_ids.contains_key(&value) =>
+            {
+                R::DebugSimpleValue { variable, value: self.typed(code, value)?, tail }
+            }
+            (DebugKind::Value, _) => R::DebugValue { variable, value: at(3)?, tail },
+            (DebugKind::Declare, _) => R::DebugDeclare { variable, address: at(3)?, tail },
+            (DebugKind::DeclareValue, _) => R::DebugDeclareValue { variable, value: at(3)?, tail },
+            _ => R::DebugAssign {
+                variable,
+                value: at(3)?,
+                assign_id: at(4)?,
+                address_expression: at(5)?,
+                address: at(6)?,
+                tail,
+            },
+        })
+    }
+}

@@ -1,0 +1,250 @@
+//! Blocks of constants.
+
+use opcodec::List;
+use opcodec_bitcode::BlockKind;
+use opcodec_bitcode::bitstream::Choice;
+use opcodec_bitcode::records::{
+    self, ConstantRecord, PtrAuth, Range, Text, TypeAndValue, UnaryOpcode,
+};
+
+use super::Emitter;
+use super::abbrevs::WIDTH;
+use crate::constants::data_elements;
+use crate::error::{Result, invalid};
+use crate::{Constant, ConstantId, Expression, Flags, FloatKind, Op, TypeId, Value};
+
+fn sign_extended(bits: u64, width: u32) -> i64 {
+    (bits as i64) << (64 - width) >> (64 - width)
+}
+
+impl Emitter<'_> {
+    pub(crate) fn module_constants(&mut self) -> Result {
+        let constants = std::mem::take(&mut self.ids.module_constants);
+        self.constants(&constants)
+    }
+
+    pub(super) fn constants(&mut self, list: &[ConstantId]) -> Result {
+        if list.is_empty() {
+            return Ok(());
+        }
+        self.block(BlockKind::Constants, WIDTH, |this| {
+            let (constants, mut current) = (&this.module.constants, None);
+            list.iter().try_for_each(|&id| {
+                let ty = constants.type_of(id);
+                if current.replace(this.ids.ty(ty)) != current {
+                    let record = ConstantRecord::SetType { ty: this.ids.ty(ty), tail: None };
+                    this.abbreviated(record, this.abbrevs.set_type)?;
+                }
+                this.constant(&constants[id], ty)
+            })
+        })
+    }
+
+    #[inline]
+    fn abbreviated(&mut self, record: ConstantRecord<'_>, abbrev: u32) -> Result {
+        Ok(self.out.push_with(record, Choice::Exactly(abbrev))?)
+    }
+
+    fn null(&mut self) -> Result {
+        self.abbreviated(ConstantRecord::Null { tail: None }, self.abbrevs.null)
+    }
+
+    fn constant(&mut self, constant: &Constant, ty: TypeId) -> Result {
+        use ConstantRecord as R;
+        let (types, tail) = (&self.module.types, None);
+        match *constant {
+            Constant::Null | Constant::Integer(0) | Constant::Float([0, 0]) => self.null(),
+            Constant::Undef => self.plain(R::Undef { tail }),
+            Constant::Poison => self.plain(R::Poison { tail }),
+            Constant::Integer(bits) => match types.scalar_bits(ty) {
+                Some(width @ 1..=64) => self.abbreviated(
+                    R::Integer { value: sign_extended(bits, width), tail },
+                    self.abbrevs.integer,
+                ),
+                _ => self.plain(R::WideInteger { words: List::new(&[bits as i64]) }),
+            },
+            Constant::WideInteger(ref words) => {
+                let words: Vec<_> = words.iter().map(|&word| word as i64).collect();
+                self.plain(R::WideInteger { words: List::new(&words) })
+            }
+            Constant::Float([low, high]) => self.plain(match types.float_kind(ty) {
+                Some(FloatKind::X86Fp80) => {
+                    R::Float { bits: high << 48 | low >> 16, second: Some(low & 0xffff), tail }
+                }
+                Some(FloatKind::Fp128 | FloatKind::PpcFp128) => {
+                    R::Float { bits: low, second: Some(high), tail }
+                }
+                _ => R::Float { bits: low, second: None, tail },
+            }),
+            Constant::Data(ref bytes) => self.data(bytes, ty),
+            Constant::Aggregate(ref members) if members.is_empty() => self.null(),
+            Constant::Aggregate(ref members) => {
+                let ids: Vec<_> =
+                    members.iter().map(|&it| self.ids.value(it)).collect::<Result<_>>()?;
+                self.abbreviated(R::Aggregate { elements: List::new(&ids) }, self.abbrevs.aggregate)
+            }
+            Constant::Expression(ref expression) => self.expression(expression, ty),
+            Constant::InlineAsm(ref it) => {
+                let asm = records::InlineAsm {
+                    flags: it.flags,
+                    text: it.text.text(),
+                    constraints: it.constraints.text(),
+                };
+                let function_type = self.ids.ty(it.function_type);
+                self.plain(if self.is_old {
+                    R::InlineAsm1 { asm, tail }
+                } else {
+                    R::InlineAsm { function_type, asm, tail }
+                })
+            }
+        }
+    }
+
+    fn data(&mut self, bytes: &[u8], ty: TypeId) -> Result {
+        let bits = self.module.data_bits(ty).ok_or_else(|| self.module.unsuitable(ty))?;
+        match bytes {
+            [] | [0] => self.null(),
+            _ if bits > 8 || self.module.types.lanes(ty).is_some() => {
+                let elements: Vec<_> = data_elements(bytes, bits).collect();
+                self.plain(ConstantRecord::Data { elements: List::new(&elements) })
+            }
+            [text @ .., 0] if !text.contains(&0) => self.abbreviated(
+                ConstantRecord::CString { text: Text::new(text) },
+                self.abbrevs.c_string,
+            ),
+            _ => self.abbreviated(
+                ConstantRecord::String { text: Text::new(bytes) },
+                self.abbrevs.string,
+            ),
+        }
+    }
+
+    pub(crate) fn type_and_value(&self, value: Value) -> Result<TypeAndValue> {
+        Ok(TypeAndValue {
+            ty: self.ids.ty(self.module.constant_type(value)),
+            value: self.ids.value(value)?,
+        })
+    }
+
+    fn expression(&mut self, expression: &Expression, ty: TypeId) -> Result {
+        use ConstantRecord as R;
+        let (&Expression { op, flags, ref operands }, tail) = (expression, None);
+        if let (Op::BlockAddress, &[function, Value::Block(block)]) = (op, &**operands) {
+            let block = records::BlockId(block.index() as u32);
+            return self.plain(R::BlockAddress {
+                function: self.type_and_value(function)?,
+                block,
+                tail,
+            });
+        }
+        let typed: Vec<_> =
+            operands.iter().map(|&it| self.type_and_value(it)).collect::<Result<_>>()?;
+        let signed = |it: &[TypeAndValue]| PtrAuth {
+            pointer: it[0].value,
+            key: it[1].value,
+            discriminator: it[2].value,
+            address_discriminator: it[3].value,
+        };
+        let is_old = self.is_old;
+        let index_type = |index: TypeAndValue| (!is_old).then_some(index.ty);
+        self.plain(match (op, &typed[..]) {
+            (Op::Gep { source, in_range: false }, _) => match List::new(&typed) {
+                operands if !is_old => {
+                    R::Gep { source_type: self.ids.ty(source), flags: flags.gep(), operands }
+                }
+                operands if flags.contains(Flags::INBOUNDS) => {
+                    R::OldInboundsGep { source_type: None, operands }
+                }
+                operands => R::OldGep { source_type: None, operands },
+            },
+            (Op::Gep { source, .. }, [rest @ .., _, _]) => {
+                return self.address_in_range(source, flags, rest, &operands[rest.len()..]);
+            }
+            (Op::FNeg, [it]) => {
+                R::Unary { opcode: UnaryOpcode::FNeg, operand: it.value, flags: None, tail }
+            }
+            (Op::Binary(opcode), [lhs, rhs]) => {
+                let opcode = opcode.stored();
+                let flags =
+                    flags.stored(opcode.flag_kind(self.module.types.float_kind(ty).is_some()));
+                R::Binary { opcode, lhs: lhs.value, rhs: rhs.value, flags, tail }
+            }
+            (Op::Cast { opcode, .. }, &[operand]) => {
+                R::Cast { opcode: opcode.stored(), operand, tail }
+            }
+            (Op::Compare(predicate), [lhs, rhs]) => R::Compare {
+                ty: lhs.ty,
+                lhs: lhs.value,
+                rhs: rhs.value,
+                predicate: predicate.stored(),
+                tail,
+            },
+            (Op::Select, [test, yes, no]) => {
+                R::Select { condition: test.value, if_true: yes.value, if_false: no.value, tail }
+            }
+            (Op::ExtractElement, &[vector, index]) => R::ExtractElement {
+                vector,
+                index_type: index_type(index),
+                index: index.value,
+                tail,
+            },
+            (Op::InsertElement, &[vector, element, index]) => {
+                let (vector, element) = (vector.value, element.value);
+                R::InsertElement {
+                    vector,
+                    element,
+                    index_type: index_type(index),
+                    index: index.value,
+                    tail,
+                }
+            }
+            (Op::ShuffleVector, [lhs, rhs, mask]) => R::ResizingShuffle {
+                ty: lhs.ty,
+                lhs: lhs.value,
+                rhs: rhs.value,
+                mask: mask.value,
+                tail,
+            },
+            (Op::DsoLocalEquivalent, &[global]) => R::DsoLocalEquivalent { global, tail },
+            (Op::NoCfi, &[global]) => R::NoCfi { global, tail },
+            (Op::PtrAuth, [_, _, _, _]) => R::OldPtrAuth { signed: signed(&typed), tail },
+            (Op::PtrAuth, [_, _, _, _, symbol]) => {
+                R::PtrAuth { signed: signed(&typed), deactivation_symbol: symbol.value, tail }
+            }
+            _ => return Err(invalid!("no constant expression is such a `{}`", op.name())),
+        })
+    }
+
+    fn address_in_range(
+        &mut self,
+        source: TypeId,
+        flags: Flags,
+        operands: &[TypeAndValue],
+        bounds: &[Value],
+    ) -> Result {
+        let module = self.module;
+        let words = |bound: Value| match module.constants.get(bound) {
+            Some(Constant::Integer(word)) => Ok(vec![*word as i64]),
+            Some(Constant::WideInteger(words)) => {
+                Ok(words.iter().map(|&word| word as i64).collect())
+            }
+            _ => Err(invalid!("a bound of `inrange` is no integer")),
+        };
+        let (lower, upper) = (words(bounds[0])?, words(bounds[1])?);
+        let width = module.types.scalar_bits(module.constant_type(bounds[0])).unwrap_or(64);
+        let range = if width <= 64 {
+            let [lower, upper] = [lower[0], upper[0]].map(|bits| sign_extended(bits as u64, width));
+            Range::Narrow { lower, upper }
+        } else {
+            super::attributes::wide_range(&lower, &upper)
+        };
+        let (source_type, operands) = (self.ids.ty(source), List::new(operands));
+        self.plain(ConstantRecord::InRangeGep {
+            source_type,
+            flags: flags.gep(),
+            width,
+            range,
+            operands,
+        })
+    }
+}
