@@ -39,6 +39,8 @@ impl<C> Access<'_, C> {
 pub enum Fault {
     /// Nothing has failed, or else the header has.
     Header,
+    /// The caller will not look, so no call need be made.
+    Unwanted,
     /// The operands from `first` on take `units_each`, and only `remaining` units are there.
     CutShort {
         first: u16,
@@ -56,7 +58,9 @@ pub enum Fault {
 /// Blames the operand at `index`.
 #[inline(always)]
 pub fn blame<T>(fault: &mut Fault, index: u16, error: Error) -> Option<T> {
-    keep(fault, index, error);
+    if !matches!(fault, Fault::Unwanted) {
+        keep(fault, index, error);
+    }
     None
 }
 
@@ -64,6 +68,12 @@ pub fn blame<T>(fault: &mut Fault, index: u16, error: Error) -> Option<T> {
 #[inline(always)]
 pub fn attempt<T>(block: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     block()
+}
+
+/// One bounds check that stands for those of all the operands, when it matters not which is cut.
+#[inline(always)]
+pub fn is_cut<S: crate::Stream>(operands: &Reader<'_, S>, units: u64, fault: &Fault) -> bool {
+    matches!(fault, Fault::Unwanted) && operands.remaining() < units
 }
 
 /// Blames no operand.
@@ -148,7 +158,7 @@ pub fn locate<'a, I: Instruction<'a>>(
     fault: &Fault,
 ) -> Error {
     let error = match *fault {
-        Fault::Header => Frame::<I::Format>::header_error(reader),
+        Fault::Header | Fault::Unwanted => Frame::<I::Format>::header_error(reader),
         Fault::CutShort { first, units_each, remaining } => {
             let index = first + (remaining / u64::from(units_each)) as u16;
             Error::from(ErrorKind::UnexpectedEnd).__in_operand(index)
@@ -224,8 +234,8 @@ pub fn write_framed<F: Format>(
     if let Some(opcode) = opcode {
         F::patch_header(&mut window, start, opcode)?;
     }
-    let (fits, end) = (!window.has_overflowed(), window.end());
-    writer.go_to(end);
+    let (fits, offset) = (!window.has_overflowed(), window.offset());
+    writer.pass_window(offset);
     writer.closed = F::FRAMING == Framing::Rest;
     Ok(fits)
 }

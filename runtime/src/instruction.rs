@@ -184,11 +184,8 @@ pub trait Instruction<'a>: Value {
         cx: &Self::Context,
     ) -> Result<(), Error> {
         let (start, closed) = (writer.position(), writer.closed);
-        let written = if writer.has_window() {
-            self.__encode(writer, Access::Shared(cx))
-        } else {
-            writer.through_scratch(&|writer| self.__encode(writer, Access::Shared(cx)))
-        };
+        let write = |writer: &mut Writer<'_, _>| self.__encode(writer, Access::Shared(cx));
+        let written = if writer.has_window() { write(writer) } else { writer.through_scratch(&write) };
         written.map_err(|error| {
             writer.rewind(start);
             writer.closed = closed;

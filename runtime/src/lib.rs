@@ -141,6 +141,7 @@ pub mod __private {
     pub use crate::codec::runs::*;
     pub use crate::emit::Emit;
     pub use crate::frame::*;
+    pub use crate::interpreter::thread::*;
     pub use crate::numbering::*;
     pub use crate::pattern::*;
     pub use crate::rules::*;

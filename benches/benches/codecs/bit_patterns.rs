@@ -34,7 +34,7 @@ enum Op {
     #[op(bits = "101 imm[11|4|9:8|10|6|7|3:1|5] 01")] CJ { imm: i16 },
 }
 
-#[inline]
+#[inline(always)]
 fn decode(code: &[u8]) -> Option<(Op, &[u8])> {
     let (half, rest) = code.split_first_chunk()?;
     let half = u16::from_le_bytes(*half);
@@ -69,7 +69,7 @@ fn decode(code: &[u8]) -> Option<(Op, &[u8])> {
     Some((op, rest))
 }
 
-#[inline]
+#[inline(always)]
 fn decode_compressed(half: u16) -> Option<Op> {
     let (rd, sign) = ((half >> 7) as u8 & 31, (half << 3) as i16 >> 15);
     let imm = (sign << 5) as i8 | (half >> 2) as i8 & 31;
@@ -84,7 +84,7 @@ fn decode_compressed(half: u16) -> Option<Op> {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn encode(op: &Op, out: &mut Vec<u8>) -> Option<()> {
     let reg = |reg: u8, shift: u32| (reg < 32).then_some(u32::from(reg) << shift);
     let signed =

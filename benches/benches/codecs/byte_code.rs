@@ -34,7 +34,7 @@ enum Plain {
     #[deku(id = 14)] #[brw(magic = 14u8)] Return(u8),
 }
 
-#[inline]
+#[inline(always)]
 fn decode(code: &[u8]) -> Option<(Plain, &[u8])> {
     let offset = |low, high| i16::from_le_bytes([low, high]);
     Some(match *code {
@@ -59,7 +59,7 @@ fn decode(code: &[u8]) -> Option<(Plain, &[u8])> {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn encode(op: &Plain, out: &mut Vec<u8>) {
     let (low, high) = (|to: i16| to as u8, |to: i16| (to >> 8) as u8);
     match *op {

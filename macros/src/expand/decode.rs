@@ -118,14 +118,17 @@ impl<'a> Sink<'a> {
 
     fn entry_by_pattern(&self) -> TokenStream {
         let item = self.scope.item;
-        let arms = pattern::arms(item).enumerate().map(|(arm, pattern::Arm { shape, form })| {
-            let guard = item.variants[shape.0[0]].unknown.then(|| quote!(if !__reader.is_strict()));
-            let (arm, form) = (literal(arm), literal(form));
-            let call = self.call(self.path(shape.0[0]), quote!(__index, #form));
-            quote!(#arm #guard => #call,)
+        let call = |pattern::Arm { shape, form }: &pattern::Arm| {
+            let form = literal(*form);
+            self.call(self.path(shape.0[0]), quote!(__index, #form))
+        };
+        let arms = pattern::arms(item).enumerate();
+        let catch_all = arms.filter(|(_, arm)| item.variants[arm.shape.0[0]].unknown).map(|(number, arm)| {
+            let (number, call, find) = (literal(number), call(&arm), self.find_variant());
+            quote!(#find if __id >> 16 == #number && !__reader.is_strict() { return #call; })
         });
-        let (find, no_match) = (self.find_variant(), pattern::no_match(self.scope));
-        quote!(#find match __id >> 16 { #(#arms)* _ => __p::Err(#no_match) })
+        let (known, no_match) = (pattern::call_arm(self.scope, call), pattern::no_match(self.scope));
+        quote!(let __cx = __access.get(); #known; #(#catch_all)* __p::Err(#no_match))
     }
 
     fn arms(&self, shape: &Shape) -> TokenStream {
@@ -210,6 +213,8 @@ pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
             rules::at_start(variant, Locals::Values).map(|it| storage::check_read(scope, it));
         let held = is_patterned.then(|| pattern::read_fields(scope, variant));
         let fields = storage::decode_fields(scope, variant);
+        let is_run = set.handler.is_some() && !variant.fields.is_empty();
+        let units = storage::plain_units(scope, variant).filter(|_| is_run).into_iter();
         let update = storage::update(variant, Locals::Values).into_iter();
         quote! {
             #inline
@@ -223,6 +228,7 @@ pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
                 let (__number, __operands, __cx) = (__frame.opcode, &mut __frame.operands, __access.get());
                 #start
                 #held
+                #(if __p::is_cut(__operands, const { #units }, __fault) { return __p::None; })*
                 #fields
                 if !__frame.close(__reader, __fault) { return __p::None; }
                 #(if let __p::Some(__cx) = __access.get_mut() { #update })*

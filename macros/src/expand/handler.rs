@@ -1,4 +1,4 @@
-//! The trait with a handler for each variant, and the step that the interpreter's loop repeats.
+//! The trait with a handler for each variant, and the steps that call them.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -43,74 +43,111 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
     })
 }
 
-/// The `Interpret` impl around the body of `__step`.
-pub(super) fn with_body(scope: &Scope, set: &Set, body: &TokenStream) -> Option<TokenStream> {
+/// The bodies of `__find_step` and `__handle`. A case is a variant's index, or a pattern's id.
+#[derive(Default)]
+pub(super) struct Steps {
+    pub(super) find: TokenStream,
+    pub(super) handle: TokenStream,
+}
+
+/// The `Interpret` impl around its bodies.
+pub(super) fn with_body(scope: &Scope, set: &Set, steps: Steps) -> Option<TokenStream> {
+    let Steps { find, handle } = steps;
     let Scope { ty, input, stream, context, .. } = scope;
     let (name, arguments) = (set.handler.as_ref()?, scope.generics().split_for_impl().1);
     let Header { params, bounds } = scope.codec_header(&[quote!(__H: #name #arguments)]);
+    // A copy of a decision tree in each step would grow with the square of the set.
+    let inline = if scope.item.is_patterned { quote!(#[inline]) } else { quote!(#[inline(always)]) };
     Some(quote! {
         #[automatically_derived]
         impl #params __rt::Interpret<#input, __H> for #ty #bounds {
             type Output = __H::Output;
             type Error = __H::Error;
 
+            #inline
+            fn __find_step(
+                __reader: &__rt::Reader<#input, #stream>,
+                __cx: &#context,
+            ) -> __p::Option<__p::Step<#input, Self, __H>> { #find }
+
             #[inline(always)]
-            fn __step(
+            fn __handle<const __CASE: __p::u32>(
                 __reader: &mut __rt::Reader<#input, #stream>,
                 mut __access: __p::Access<'_, #context>,
                 __handlers: &mut __H,
                 __fault: &mut __p::Fault,
-            ) -> __p::Option<__p::Result<__rt::Flow<__H::Output>, __H::Error>> { #body }
+            ) -> __p::Option<__p::Result<__rt::Flow<__H::Output>, __H::Error>> { #handle }
         }
     })
 }
 
-pub(super) fn step(scope: &Scope, set: &Set) -> TokenStream {
+pub(super) fn steps(scope: &Scope, set: &Set) -> Steps {
     if set.handler.is_none() {
-        return TokenStream::new();
+        return Steps::default();
     }
-    if scope.item.is_patterned {
-        return step_by_pattern(scope);
-    }
-    let (format, version) = (&set.format, numbers::version(scope.item));
+    let (find, arms) =
+        if scope.item.is_patterned { by_pattern(scope) } else { by_number(scope, set) };
+    let handle = quote! {
+        let __start = __reader.position();
+        match __CASE { #arms _ => {} }
+        __p::None
+    };
+    Steps { find, handle }
+}
+
+fn by_number(scope: &Scope, set: &Set) -> (TokenStream, TokenStream) {
+    let (item, input, format) = (scope.item, &scope.input, &set.format);
     let known = scope.shapes().filter(|(_, variant)| !variant.unknown);
     let arms = known.flat_map(|(shape, _)| {
         shape.0.iter().map(move |&index| {
-            let (pattern, call) = (literal(index), call(scope, shape, index, None));
-            quote!(#pattern => #call)
+            let (case, call) = (literal(index), call(scope, shape, index, None));
+            quote!(#case => #call)
         })
     });
-    let catch_all = scope.item.catch_all().map(|(index, _)| {
+    let catch_all = item.catch_all().map(|(index, _)| {
         let call = call(scope, &Shape(vec![index]), index, None);
-        quote!(if __p::reads_as_unknown::<Self>(*__reader, __access.get()) { #call })
+        quote!(__p::OTHER_CASE if __p::reads_as_unknown::<Self>(*__reader, __access.get()) => #call)
     });
-    quote! {
-        let (__start, __cx) = (__reader.position(), __access.get());
-        match __index_of(__p::Frame::<#format>::peek(__reader).ok()?, #version) {
-            #(#arms)*
-            _ => {}
-        }
-        #catch_all
-        __p::None
-    }
+    let (count, cases) = (item.variants.len(), (0..item.variants.len()).map(literal));
+    let steps = quote!(let __steps: [__p::Step<#input, Self, __H>; #count] = [#(__p::step::<_, _, #cases>),*];);
+    let mut encodings = item.variants.iter().flat_map(|variant| &variant.encodings);
+    let (table, place) = if encodings.all(|it| it.is_permanent() && *it.codes.end() < 256) {
+        // An opcode of one byte then needs no bounds check.
+        let by_opcode = quote! {
+            let (mut __table, mut __number) = ([__p::other_step as _; 256], 0);
+            while __number < 256 {
+                let __index = __index_of(__number as __p::u64, 0) as __p::usize;
+                if __index < #count { __table[__number] = __steps[__index]; }
+                __number += 1;
+            }
+            __table
+        };
+        (by_opcode, quote!(if __number < 256 { __number as __p::usize } else { 256 }))
+    } else {
+        let version = numbers::version(item);
+        (quote!(__steps), quote!(__index_of(__number, #version) as __p::usize))
+    };
+    let find = quote! {
+        let __table: &[__p::Step<#input, Self, __H>] = &const { #steps #table };
+        let __number = __p::Frame::<#format>::peek(__reader).ok()?;
+        __table.get(#place).copied()
+    };
+    (find, quote!(#(#arms)* #catch_all))
 }
 
-fn step_by_pattern(scope: &Scope) -> TokenStream {
-    let arms =
-        pattern::arms(scope.item).enumerate().flat_map(|(arm, pattern::Arm { shape, form })| {
-            shape.0.iter().map(move |&index| {
-                let guard =
-                    scope.item.variants[index].unknown.then(|| quote!(if !__reader.is_strict()));
-                let (id, call) = (pattern::id(arm, index), call(scope, shape, index, Some(form)));
-                quote!(#id #guard => #call)
-            })
-        });
-    let id = pattern::find(scope);
-    quote! {
-        let (__start, __cx) = (__reader.position(), __access.get());
-        match #id { #(#arms)* _ => {} }
-        __p::None
+fn by_pattern(scope: &Scope) -> (TokenStream, TokenStream) {
+    let (mut steps, mut arms) = (TokenStream::new(), TokenStream::new());
+    for (arm, pattern::Arm { shape, form }) in pattern::arms(scope.item).enumerate() {
+        for &index in &shape.0 {
+            let guard =
+                scope.item.variants[index].unknown.then(|| quote!(if !__reader.is_strict()));
+            let (id, call) = (pattern::id(arm, index), call(scope, shape, index, Some(form)));
+            steps.extend(quote!(#id => __p::step::<_, _, #id>,));
+            arms.extend(quote!(#id #guard => #call));
+        }
     }
+    let id = pattern::find(scope);
+    (quote!(__p::Some(match #id { #steps _ => return __p::None })), arms)
 }
 
 fn call(scope: &Scope, shape: &Shape, index: usize, form: Option<usize>) -> TokenStream {

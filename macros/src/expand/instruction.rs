@@ -15,7 +15,7 @@ pub(super) struct Bodies {
     pub(super) index: TokenStream,
     pub(super) decode: TokenStream,
     pub(super) dispatch: TokenStream,
-    pub(super) step: TokenStream,
+    pub(super) steps: handler::Steps,
     pub(super) encode: TokenStream,
     pub(super) update: TokenStream,
 }
@@ -27,7 +27,7 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
         index: quote!(self.__opcodec_index()),
         decode: value.entry(),
         dispatch: visitor.entry(),
-        step: handler::step(scope, set),
+        steps: handler::steps(scope, set),
         encode: encode::entry(scope),
         update: update(scope),
     };
@@ -46,13 +46,13 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
 }
 
 pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStream {
-    let Bodies { schema, index, decode, dispatch, step, encode, update } = bodies;
+    let Bodies { schema, index, decode, dispatch, steps, encode, update } = bodies;
     let Scope { item, ty, input, stream, context, .. } = scope;
     let Header { params, bounds } = scope.codec_header(&[]);
     let (format, selected) = (&set.format, item.select.is_some());
     let (opcode_type, opcode) =
         (opcode::of_instruction(scope, set, &quote!(__p)), opcode::of_index(scope, set));
-    let (data, interpret) = (data(scope, set), handler::with_body(scope, set, &step));
+    let (data, interpret) = (data(scope, set), handler::with_body(scope, set, steps));
     let (dispatch, display) = (dispatch_impl(scope, set, &dispatch), display(scope));
     quote! {
         #[automatically_derived]
@@ -82,7 +82,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
                 __access: __p::Access<'_, #context>,
             ) -> __p::Result<Self, __rt::Error> { #decode }
 
-            #[inline]
+            #[inline(always)]
             fn __encode(
                 &self,
                 __writer: &mut __rt::Writer<'_, #stream>,

@@ -81,16 +81,11 @@ fn is_bulky(item: &Item) -> bool {
 
 /// A group is plain if all its fields are.
 fn plain_units(scope: &Scope) -> Option<TokenStream> {
-    let Scope { item, input, stream, context, .. } = scope;
+    let item = scope.item;
     let (Class::Group { .. }, None) = (&item.class, item.codec) else { return None };
-    let Variant { fields, require: None, pad: None, .. } = &item.variants[0] else { return None };
-    let types = fields.iter().map(|field| field.ty);
-    (!item.is_patterned && fields.iter().all(storage::is_natural)).then(|| {
-        quote! {
-            const __PLAIN_UNITS: __p::u64 =
-                __p::plain_units(&[#(<#types as __rt::Operand<#input, #stream, #context>>::__PLAIN_UNITS),*]);
-        }
-    })
+    let group @ Variant { require: None, pad: None, .. } = &item.variants[0] else { return None };
+    let units = storage::plain_units(scope, group)?;
+    Some(quote!(const __PLAIN_UNITS: __p::u64 = #units;))
 }
 
 fn delegate(scope: &Scope, codec: &Type) -> (TokenStream, TokenStream) {

@@ -180,6 +180,15 @@ pub(super) fn is_natural(field: &Field) -> bool {
     )
 }
 
+/// The constant units of all the fields, which are 0 unless all their types are plain.
+pub(super) fn plain_units(scope: &Scope, variant: &Variant) -> Option<TokenStream> {
+    let Scope { item, input, stream, context, .. } = scope;
+    let types = variant.fields.iter().map(|field| field.ty);
+    (!item.is_patterned && variant.fields.iter().all(is_natural)).then(|| {
+        quote!(__p::plain_units(&[#(<#types as __rt::Operand<#input, #stream, #context>>::__PLAIN_UNITS),*]))
+    })
+}
+
 /// Code for each field from `single`, but for neighbours of one type in an instruction from `run`.
 pub(super) fn by_runs(
     scope: &Scope,

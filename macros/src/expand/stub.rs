@@ -17,7 +17,7 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
                 index: never(),
                 decode: never(),
                 dispatch: never(),
-                step: never(),
+                steps: super::handler::Steps { find: never(), handle: never() },
                 encode: never(),
                 update: never(),
             };

@@ -74,7 +74,7 @@ impl<S: Stream> Buffer<S> {
                 return Err(error);
             }
             if !writer.has_overflowed() {
-                self.end = writer.end() - self.drained;
+                self.end = writer.offset();
                 return Ok(());
             }
             let needed = writer.byte_length();
@@ -88,7 +88,7 @@ impl<S: Stream> Buffer<S> {
         let mut writer = Writer::resume(&mut self.bytes, self.end).after(self.drained);
         let appended = write(&mut writer) && !writer.has_overflowed();
         if appended {
-            self.end = writer.end() - self.drained;
+            self.end = writer.offset();
         }
         appended
     }
@@ -127,7 +127,6 @@ impl<S: Stream> Buffer<S> {
         self.bytes
     }
 
-    /// A write that is given up can have left bits in the padding of the last byte.
     /// Moves the whole bytes to `output`.
     #[cfg(feature = "std")]
     pub(crate) fn drain_to(&mut self, output: &mut dyn std::io::Write) -> std::io::Result<()> {
@@ -142,6 +141,7 @@ impl<S: Stream> Buffer<S> {
         Ok(())
     }
 
+    /// A write that is given up can have left bits in the padding of the last byte.
     #[cold]
     fn discard_unfinished(&mut self) {
         let position = self.end / S::UNIT_BYTES as u64;

@@ -231,6 +231,22 @@ impl<'a, S: Stream> Reader<'a, S> {
         Self::units_in(earlier.bytes.len().wrapping_sub(self.bytes.len()))
     }
 
+    /// The bytes that remain, which are all that moves in a stream of whole bytes.
+    #[inline(always)]
+    pub(crate) fn cursor(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// A copy that stands at the [`cursor`](Self::cursor), or in a bit stream at the position, of an
+    /// advanced copy.
+    #[inline(always)]
+    pub(crate) fn with_cursor(&self, bytes: &'a [u8], position: u64) -> Self {
+        if S::PACKED {
+            return Self { bit_offset: position.wrapping_sub(self.bit_origin.into()), ..*self };
+        }
+        Self { bytes, ..*self }
+    }
+
     /// Moves to where `later`, an advanced copy of this reader, stands.
     #[inline(always)]
     pub(crate) fn catch_up(&mut self, later: &Self) {

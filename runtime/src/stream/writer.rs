@@ -177,6 +177,18 @@ impl<'b, S: Stream> Writer<'b, S> {
         self.place(start, length as usize).map(Writer::new)
     }
 
+    /// The position within its room: in bits for a bit stream, and in bytes for the others.
+    #[inline(always)]
+    pub(crate) fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// Moves on to the `offset` of its [`window`](Self::window).
+    #[inline(always)]
+    pub(crate) fn pass_window(&mut self, offset: u64) {
+        self.offset = self.offset - self.next_byte().1 + offset;
+    }
+
     /// The position, counted as `offset` is.
     #[inline(always)]
     pub(crate) fn end(&self) -> u64 {
@@ -203,9 +215,15 @@ impl<'b, S: Stream> Writer<'b, S> {
     #[inline(always)]
     pub(crate) fn window(&mut self) -> Option<Writer<'_, S>> {
         let ((byte, offset), end) = (self.next_byte(), self.end());
-        let room = self.room.get_mut(usize::try_from(byte).ok()?..)?;
-        (room.len() >= WINDOW_BYTES)
-            .then(|| Writer { origin: end - offset, ..Writer::resume(room, offset) })
+        let Some(room) = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..)) else {
+            core::hint::cold_path();
+            return None;
+        };
+        if room.len() < WINDOW_BYTES {
+            core::hint::cold_path();
+            return None;
+        }
+        Some(Writer { origin: end - offset, ..Writer::resume(room, offset) })
     }
 
     /// Lends `write` a window though the room has none left, and keeps as much as fits.

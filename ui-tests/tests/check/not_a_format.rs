@@ -1,7 +1,7 @@
-use opcodec::{Bits, Instruction};
+use opcodec::{Instruction, Uleb};
 
 #[derive(Instruction)]
-#[op(format = Bits)]
+#[op(format = Uleb)]
 enum Op {
     Nop,
 }

@@ -46,6 +46,16 @@ impl Case {
 }
 
 impl Tree {
+    /// The cases at all its leaves.
+    pub(crate) fn cases(&self) -> Vec<&Case> {
+        match self {
+            Self::Chain(cases) => cases.iter().collect(),
+            Self::Switch { arms, rest, .. } => {
+                arms.values().chain([&**rest]).flat_map(Self::cases).collect()
+            }
+        }
+    }
+
     /// `cases` are in order of rank.
     pub(crate) fn new(cases: Vec<Case>) -> Self {
         // The cases that share bits with all before them are switched on. The rest are tried after.

@@ -1,12 +1,16 @@
 //! The loop that runs code, one handler for each instruction.
 
+mod error;
+pub(crate) mod thread;
+
 use core::fmt;
 
+pub use self::error::{RunError, RunErrorKind};
+use self::thread::{Exit, FIRST_BUDGET, Run, Step};
 use crate::codec::Integer;
 use crate::error::{Error, ErrorKind};
 use crate::frame::{Access, Fault};
 use crate::instruction::{Instruction, StreamOf};
-use crate::schema::Variant;
 use crate::stream::Reader;
 use crate::target::{Origin, Place, Target};
 
@@ -91,13 +95,16 @@ pub trait Interpret<'a, H>: Instruction<'a> {
     where
         Self::Context: Default,
     {
-        let mut interpreter = Interpreter::<Self>::new(Reader::new(code), Default::default());
-        interpreter.run_while(handlers, |_, _| true)
+        Interpreter::<Self>::new(Reader::new(code), Default::default()).run(handlers)
     }
 
-    /// Decodes one instruction and calls its handler, unless it does not decode.
+    /// The step for the instruction at `reader`.
     #[doc(hidden)]
-    fn __step(
+    fn __find_step(reader: &Reader<'a, StreamOf<'a, Self>>, cx: &Self::Context) -> Option<Step<'a, Self, H>>;
+
+    /// Decodes an instruction of one case and calls its handler, unless it does not decode.
+    #[doc(hidden)]
+    fn __handle<const CASE: u32>(
         reader: &mut Reader<'a, StreamOf<'a, Self>>,
         cx: Access<'_, Self::Context>,
         handlers: &mut H,
@@ -136,13 +143,15 @@ pub struct Interpreter<'a, I: Instruction<'a>> {
     context: I::Context,
     position: u64,
     fuel: Option<u64>,
+    /// The instructions that may call each other before the stack is unwound.
+    budget: u32,
 }
 
 impl<'a, I: Instruction<'a>> Interpreter<'a, I> {
     /// An interpreter of all that remains of `code`, with no fuel limit. Positions are the reader's.
     #[inline]
     pub fn new(code: Reader<'a, StreamOf<'a, I>>, context: I::Context) -> Self {
-        Self { code, context, position: code.position(), fuel: None }
+        Self { code, context, position: code.position(), fuel: None, budget: FIRST_BUDGET }
     }
 
     /// Where the next run starts: after the instruction that stopped, or at the one that failed.
@@ -182,10 +191,7 @@ impl<'a, I: Instruction<'a>> Interpreter<'a, I> {
     where
         I: Interpret<'a, H>,
     {
-        match self.fuel {
-            None => self.run_while(handlers, |_, _| true),
-            Some(_) => self.run_metered(handlers, |_, _| {}),
-        }
+        self.run_in_bursts(handlers, u32::MAX, |_, _| {})
     }
 
     /// Like [`run`](Self::run), but first shows each instruction and its position to `trace`.
@@ -201,81 +207,48 @@ impl<'a, I: Instruction<'a>> Interpreter<'a, I> {
     where
         I: Interpret<'a, H>,
     {
-        self.run_metered(handlers, |reader, cx| {
+        self.run_in_bursts(handlers, 1, |reader, cx| {
             if let Ok(op) = I::__decode(&mut { reader }, Access::Shared(cx)) {
                 trace(reader.position(), &op);
             }
         })
     }
 
+    /// Runs at most `longest` instructions after each call of `before`.
     #[inline]
-    fn run_metered<H>(
+    fn run_in_bursts<H>(
         &mut self,
         handlers: &mut H,
+        longest: u32,
         mut before: impl FnMut(Reader<'a, StreamOf<'a, I>>, &I::Context),
     ) -> Result<I::Output, RunError<I::Error>>
     where
         I: Interpret<'a, H>,
     {
-        let mut fuel = self.fuel.unwrap_or(u64::MAX);
-        let outcome = self.run_while(handlers, |reader, cx| {
-            let Some(less) = fuel.checked_sub(1) else { return false };
-            fuel = less;
-            before(reader, cx);
-            true
-        });
-        self.fuel = self.fuel.and(Some(fuel));
-        outcome
-    }
-
-    /// The loop. No cold path sees the reader, so that it stays in registers.
-    #[inline(always)]
-    fn run_while<H>(
-        &mut self,
-        handlers: &mut H,
-        mut may_run: impl FnMut(Reader<'a, StreamOf<'a, I>>, &I::Context) -> bool,
-    ) -> Result<I::Output, RunError<I::Error>>
-    where
-        I: Interpret<'a, H>,
-    {
-        let (code, mut fault) = (self.code, Fault::Header);
-        let Some(mut reader) = code.at(self.position) else {
-            return Err(self.fail(self.position, Halt::Undecoded));
-        };
-        loop {
-            let start = reader.position();
-            if !may_run(reader, &self.context) {
-                return Err(self.fail(start, Halt::Because(RunErrorKind::OutOfFuel)));
+        let halt = loop {
+            let Some(reader) = self.code.at(self.position) else { break Halt::Undecoded };
+            let allowed = self.fuel.unwrap_or(u64::MAX).min(self.budget.min(longest).into()) as u32;
+            if allowed == 0 {
+                break Halt::Because(RunErrorKind::OutOfFuel);
             }
-            let halt = match I::__step(
-                &mut reader,
-                Access::Unique(&mut self.context),
-                handlers,
-                &mut fault,
-            ) {
-                Some(Ok(Flow::Continue)) => continue,
-                Some(Ok(Flow::Jump(position))) => match code.at(position) {
-                    Some(there) => {
-                        reader.catch_up(&there);
-                        continue;
-                    }
-                    None => Halt::Strayed,
-                },
-                Some(Ok(Flow::Stop(output))) => {
-                    self.position = reader.position();
-                    return Ok(output);
-                }
-                Some(Err(error)) => Halt::Because(RunErrorKind::Handler(error)),
-                None => Halt::Undecoded,
-            };
-            return Err(self.fail(start, halt));
-        }
+            before(reader, &self.context);
+            let mut run = Run::<I, H>::new(self.code, &mut self.context);
+            run.go(reader, handlers, allowed);
+            self.position = run.position;
+            self.fuel = self.fuel.map(|fuel| fuel - u64::from(allowed - run.unused));
+            match run.exit {
+                Exit::Paused { stack } => self.budget = thread::next_budget(allowed, stack),
+                Exit::Stopped(output) => return Ok(output),
+                Exit::Halted(halt) => break halt,
+            }
+        };
+        Err(self.fail(halt))
     }
 
     #[cold]
     #[inline(never)]
-    fn fail<E>(&mut self, position: u64, halt: Halt<E>) -> RunError<E> {
-        self.position = position;
+    fn fail<E>(&self, halt: Halt<E>) -> RunError<E> {
+        let position = self.position;
         let outside = Error::invalid("control runs off the end of the code");
         let reader = self.code.at(position).filter(|reader| !reader.is_empty());
         let decoded = reader.map_or(Err(outside), |mut reader| {
@@ -309,58 +282,3 @@ impl<'a, I: Instruction<'a>> fmt::Debug for Interpreter<'a, I> {
         fields.field("position", &self.position).field("fuel", &self.fuel).finish_non_exhaustive()
     }
 }
-
-/// Why a run ended before a handler stopped it, and where. See [`Interpreter`] for an example.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct RunError<E> {
-    /// Only its position, instruction and operand count.
-    place: Error,
-    kind: RunErrorKind<E>,
-}
-
-/// The cause of a [`RunError`].
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum RunErrorKind<E> {
-    /// A handler failed.
-    Handler(E),
-    /// An instruction does not decode, or control leaves the code.
-    Code(ErrorKind),
-    /// The fuel ran out before this instruction. With more, the run can go on.
-    OutOfFuel,
-}
-
-impl<E> RunError<E> {
-    /// The cause.
-    pub const fn kind(&self) -> &RunErrorKind<E> {
-        &self.kind
-    }
-
-    /// The cause, to keep.
-    pub fn into_kind(self) -> RunErrorKind<E> {
-        self.kind
-    }
-
-    /// Where the instruction starts, in units of its stream.
-    pub fn position(&self) -> u64 {
-        self.place.position().unwrap_or_default()
-    }
-
-    /// The instruction, if there is a known one at the position.
-    pub const fn instruction(&self) -> Option<&'static Variant> {
-        self.place.instruction()
-    }
-}
-
-impl<E: fmt::Display> fmt::Display for RunError<E> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.place.write_place(f)?;
-        match &self.kind {
-            RunErrorKind::Handler(error) => error.fmt(f),
-            RunErrorKind::Code(kind) => kind.fmt(f),
-            RunErrorKind::OutOfFuel => f.write_str("the fuel has run out"),
-        }
-    }
-}
-
-impl<E: fmt::Debug + fmt::Display> core::error::Error for RunError<E> {}
