@@ -55,10 +55,13 @@ impl<F: Format, C> Encoder<F, C> {
 
     #[inline(always)]
     fn try_push<'a, I: Instruction<'a, Format = F, Context = C>>(&mut self, op: &I) -> bool {
-        let pushed = self.buffer.try_append(#[inline(always)] |writer| {
-            writer.closed = F::FRAMING == Framing::Rest && self.closed;
-            op.__encode(writer, Access::Unique(&mut self.context)).is_ok()
-        });
+        let pushed = self.buffer.try_append(
+            #[inline(always)]
+            |writer| {
+                writer.closed = F::FRAMING == Framing::Rest && self.closed;
+                op.__encode(writer, Access::Unique(&mut self.context)).is_ok()
+            },
+        );
         if F::FRAMING == Framing::Rest {
             self.closed |= pushed;
         }

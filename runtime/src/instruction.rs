@@ -185,7 +185,8 @@ pub trait Instruction<'a>: Value {
     ) -> Result<(), Error> {
         let (start, closed) = (writer.position(), writer.closed);
         let write = |writer: &mut Writer<'_, _>| self.__encode(writer, Access::Shared(cx));
-        let written = if writer.has_window() { write(writer) } else { writer.through_scratch(&write) };
+        let written =
+            if writer.has_window() { write(writer) } else { writer.through_scratch(&write) };
         written.map_err(|error| {
             writer.rewind(start);
             writer.closed = closed;

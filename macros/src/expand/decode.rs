@@ -123,11 +123,13 @@ impl<'a> Sink<'a> {
             self.call(self.path(shape.0[0]), quote!(__index, #form))
         };
         let arms = pattern::arms(item).enumerate();
-        let catch_all = arms.filter(|(_, arm)| item.variants[arm.shape.0[0]].unknown).map(|(number, arm)| {
-            let (number, call, find) = (literal(number), call(&arm), self.find_variant());
-            quote!(#find if __id >> 16 == #number && !__reader.is_strict() { return #call; })
-        });
-        let (known, no_match) = (pattern::call_arm(self.scope, call), pattern::no_match(self.scope));
+        let catch_all =
+            arms.filter(|(_, arm)| item.variants[arm.shape.0[0]].unknown).map(|(number, arm)| {
+                let (number, call, find) = (literal(number), call(&arm), self.find_variant());
+                quote!(#find if __id >> 16 == #number && !__reader.is_strict() { return #call; })
+            });
+        let (known, no_match) =
+            (pattern::call_arm(self.scope, call), pattern::no_match(self.scope));
         quote!(let __cx = __access.get(); #known; #(#catch_all)* __p::Err(#no_match))
     }
 

@@ -57,7 +57,8 @@ pub(super) fn with_body(scope: &Scope, set: &Set, steps: Steps) -> Option<TokenS
     let (name, arguments) = (set.handler.as_ref()?, scope.generics().split_for_impl().1);
     let Header { params, bounds } = scope.codec_header(&[quote!(__H: #name #arguments)]);
     // A copy of a decision tree in each step would grow with the square of the set.
-    let inline = if scope.item.is_patterned { quote!(#[inline]) } else { quote!(#[inline(always)]) };
+    let inline =
+        if scope.item.is_patterned { quote!(#[inline]) } else { quote!(#[inline(always)]) };
     Some(quote! {
         #[automatically_derived]
         impl #params __rt::Interpret<#input, __H> for #ty #bounds {

@@ -100,7 +100,10 @@ pub trait Interpret<'a, H>: Instruction<'a> {
 
     /// The step for the instruction at `reader`.
     #[doc(hidden)]
-    fn __find_step(reader: &Reader<'a, StreamOf<'a, Self>>, cx: &Self::Context) -> Option<Step<'a, Self, H>>;
+    fn __find_step(
+        reader: &Reader<'a, StreamOf<'a, Self>>,
+        cx: &Self::Context,
+    ) -> Option<Step<'a, Self, H>>;
 
     /// Decodes an instruction of one case and calls its handler, unless it does not decode.
     #[doc(hidden)]

@@ -33,7 +33,9 @@ pub struct Run<'r, 'a, I: Interpret<'a, H>, H> {
 
 pub(super) enum Exit<T, E> {
     /// The budget is spent, with the stack at this address.
-    Paused { stack: usize },
+    Paused {
+        stack: usize,
+    },
     Stopped(T),
     Halted(Halt<E>),
 }
@@ -46,7 +48,12 @@ impl<'r, 'a, I: Interpret<'a, H>, H> Run<'r, 'a, I, H> {
 
     /// Runs up to `budget` instructions from `reader` on.
     #[inline(always)]
-    pub(super) fn go(&mut self, reader: Reader<'a, StreamOf<'a, I>>, handlers: &mut H, budget: u32) {
+    pub(super) fn go(
+        &mut self,
+        reader: Reader<'a, StreamOf<'a, I>>,
+        handlers: &mut H,
+        budget: u32,
+    ) {
         let cursor = self.cursor_of(&reader);
         if budget == 0 {
             return self.pause(cursor);

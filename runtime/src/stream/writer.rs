@@ -215,7 +215,8 @@ impl<'b, S: Stream> Writer<'b, S> {
     #[inline(always)]
     pub(crate) fn window(&mut self) -> Option<Writer<'_, S>> {
         let ((byte, offset), end) = (self.next_byte(), self.end());
-        let Some(room) = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..)) else {
+        let Some(room) = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..))
+        else {
             core::hint::cold_path();
             return None;
         };

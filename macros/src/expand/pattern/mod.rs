@@ -60,7 +60,8 @@ pub(super) fn tree(item: &Item) -> Option<TokenStream> {
 }
 
 fn to_id(tree: &Tree, first_arms: &[usize]) -> TokenStream {
-    let id = |case: &Case| id(first_arms[case.variant] + case.form, case.variant).into_token_stream();
+    let id =
+        |case: &Case| id(first_arms[case.variant] + case.form, case.variant).into_token_stream();
     node(tree, |tree| to_id(tree, first_arms), id, quote!(__p::NO_PATTERN))
 }
 
@@ -77,7 +78,12 @@ pub(super) fn call_arm(scope: &Scope, call: impl Fn(&Arm) -> TokenStream) -> Tok
     quote!(let (__window, __version): (_, __p::u32) = (#window, #version); #tree)
 }
 
-fn to_call(tree: &Tree, first_arms: &[usize], calls: &[TokenStream], catch_all: Option<usize>) -> TokenStream {
+fn to_call(
+    tree: &Tree,
+    first_arms: &[usize],
+    calls: &[TokenStream],
+    catch_all: Option<usize>,
+) -> TokenStream {
     let arm = |case: &Case| first_arms[case.variant] + case.form;
     if let [first, others @ ..] = &tree.cases()[..]
         && !others.is_empty()
@@ -93,7 +99,11 @@ fn to_call(tree: &Tree, first_arms: &[usize], calls: &[TokenStream], catch_all: 
     }
     let leaf = |case: &Case| {
         let (index, call) = (literal(case.variant), &calls[arm(case)]);
-        if Some(case.variant) == catch_all { quote!(()) } else { quote!({ let __index = #index; return #call; }) }
+        if Some(case.variant) == catch_all {
+            quote!(())
+        } else {
+            quote!({ let __index = #index; return #call; })
+        }
     };
     node(tree, |tree| to_call(tree, first_arms, calls, catch_all), leaf, quote!(()))
 }
