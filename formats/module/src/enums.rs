@@ -56,10 +56,10 @@ mirror! {
     Ordering { NotAtomic, Unordered, Monotonic, Acquire, Release, AcqRel, SeqCst }
     /// How the linker treats a global.
     Linkage {
-        External | DllImport | DllExport,
+        External | DllImport | DllExport | LinkOnceOdrAutoHide,
         AvailableExternally,
         LinkOnceAny | OldLinkOnceAny,
-        LinkOnceOdr | OldLinkOnceOdr | LinkOnceOdrAutoHide,
+        LinkOnceOdr | OldLinkOnceOdr,
         WeakAny | OldWeakAny,
         WeakOdr | OldWeakOdr,
         Appending,

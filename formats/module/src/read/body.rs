@@ -252,7 +252,8 @@ impl Resolver<'_> {
                         self.module.dropped.note("attachment of a local value");
                         continue;
                     }
-                    let attachment = self.attachment(stored)?;
+                    let mut attachment = self.attachment(stored)?;
+if self.has_old_loop_hints { attachment = self.rename_loop_hints(attachment)?; }
                     match owner {
                         Some(owner) => self.code.body.attachments.push((owner, attachment)),
                         None => self.code.attachments.push(attachment),

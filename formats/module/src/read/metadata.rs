@@ -8,7 +8,9 @@ use opcodec_bitcode::{Dialect, Item, Reader};
 use super::{Resolver, each_record, layouts, no_such, pick, place_of, unknown_record};
 use crate::error::{Place, Result, ensure, invalid};
 use crate::metadata::{LOCATION, TUPLE};
-use crate::{Attachment, Flags, GlobalId, InstructionId, MetadataId, Name, Op, TypeId};
+use crate::{Attachment, Flags, GlobalId, InstructionId, MetadataId, MetadataItem, Name, Op, TypeId};
+
+const OLD_LOOP_HINT: &[u8] = b"llvm.vectorizer.";
 
 /// What one of the file's metadata ids stands for.
 #[derive(Debug, Clone, Copy)]
@@ -63,6 +65,37 @@ impl Resolver<'_> {
         Ok(Attachment { kind: *kind, node: self.node(stored.node)? })
     }
 
+    /// The hints on loops got their names in 3.5. Any other attachment stays as it is.
+    #[cold]
+    pub(super) fn rename_loop_hints(&mut self, attachment: Attachment) -> Result<Attachment> {
+        if *self.module.metadata.kind_name(attachment.kind) != "llvm.loop" {
+            return Ok(attachment);
+        }
+        let Some(old) = self.tuple_links(attachment.node)? else { return Ok(attachment) };
+        let mut hints = old.clone();
+        for hint in hints.iter_mut().flatten() {
+            let Some(mut links) = self.tuple_links(*hint)? else { continue };
+            let metadata = &mut self.module.metadata;
+            let Some(Some(key)) = links.first_mut() else { continue };
+            let MetadataItem::String(name) = metadata.get(*key) else { continue };
+            let name = match name.strip_prefix(OLD_LOOP_HINT) {
+                Some(b"unroll") => b"llvm.loop.interleave.count".to_vec(),
+                Some(rest) => [b"llvm.loop.vectorize.", rest].concat(),
+                None => continue,
+            };
+            *key = metadata.string(&name);
+            *hint = metadata.tuple(&links);
+            self.spend(name.len())?;
+        }
+        let node = if hints == old { attachment.node } else { self.module.metadata.tuple(&hints) };
+        Ok(Attachment { node, ..attachment })
+    }
+
+    fn tuple_links(&mut self, id: MetadataId) -> Result<Option<Vec<Option<MetadataId>>>> {
+        let links = self.module.metadata.tuple_links(id).map(Vec::from_iter);
+        self.spend(links.as_ref().map_or(0, Vec::len)).map(|()| links)
+    }
+
     pub(super) fn metadata_block(&mut self, reader: &mut Reader<'_>) -> Result {
         let mut pending = Pending::default();
         each_record(reader, |record, item| {
@@ -96,7 +129,9 @@ impl Resolver<'_> {
         let defined = match *record {
             R::Value { value, .. } => self.value_as_metadata(value, item)?,
             R::OldString { text } => {
-                Defined::Shared(self.module.metadata.string(&renamed_loop_hint(text.to_vec())))
+                let text = text.to_vec();
+                self.has_old_loop_hints |= text.starts_with(OLD_LOOP_HINT);
+                Defined::Shared(self.module.metadata.string(&text))
             }
             R::OldNode { operands } => self.old_node(operands, item, pending)?,
             R::OldLocalNode { operands } => match operands.iter().next() {
@@ -280,11 +315,3 @@ impl Resolver<'_> {
     }
 }
 
-/// The hints on loops got their names in 3.5.
-fn renamed_loop_hint(text: Vec<u8>) -> Vec<u8> {
-    match text.strip_prefix(b"llvm.vectorizer.") {
-        Some(b"unroll") => b"llvm.loop.interleave.count".into(),
-        Some(rest) => [b"llvm.loop.vectorize.", rest].concat(),
-        None => text,
-    }
-}

@@ -51,6 +51,7 @@ struct Resolver<'a> {
     /// Where an `alloca` is unless it says otherwise.
     stack_address_space: u32,
     program_address_space: u32,
+    has_old_loop_hints: bool,
     code: body::Code,
 }
 

@@ -1,6 +1,75 @@
 //! Raises what no current LLVM reads to what has replaced it.
-use crate::{Module, error::Result};
+//!
+//! A module of 2.x first becomes one of 3.0, which keeps its typed pointers. For LLVM 22, its
+//! intrinsics then get their present names and parameters.
+
+mod debug;
+mod exceptions;
+mod generic;
+mod layout;
+mod present;
+mod site;
+mod vectors;
+
 use std::borrow::Cow;
-pub(crate) fn for_22(module: &Module) -> Result<Cow<'_, Module>> {
-    Ok(Cow::Borrowed(module))
+
+use crate::error::Result;
+use crate::{CastOpcode, Dialect, Module, Op, Rewrite, TypeId};
+use site::Site;
+
+/// The module with nothing that is older than 3.0.
+pub(crate) fn for_3_0(module: &Module) -> Result<Cow<'_, Module>> {
+    let mut module = Cow::Borrowed(module);
+    if debug::is_outdated(&module) {
+        debug::strip(module.to_mut())?;
+    }
+    if module.dialect < Dialect::V3_2 {
+        exceptions::raise(module.to_mut())?;
+    }
+    if module.dialect < Dialect::V3_0 {
+        site::rewrite(module.to_mut(), raise_to_3_0)?;
+        module.to_mut().dialect = Dialect::V3_0;
+    }
+    Ok(module)
+}
+
+pub(crate) fn for_22(original: &Module) -> Result<Cow<'_, Module>> {
+    let mut module = for_3_0(original)?;
+    if original.dialect < Dialect::V3_0 {
+        site::rewrite(module.to_mut(), present::raise)?;
+        present::widen_constructors(module.to_mut());
+        layout::drop_stack_objects(module.to_mut());
+    }
+    layout::align_bytes(&mut module)?;
+    Ok(module)
+}
+
+fn raise_to_3_0(site: &mut Site<'_, '_>) -> Result<Rewrite> {
+    match (site.op, &*site.arguments.clone()) {
+        (Op::Malloc(ty), &[count]) => {
+            let module = &mut *site.code.module;
+            let (size, pointer) = (module.types.integer(module.pointer_bits(0)), module.types.pointer());
+            let (null, one) = (module.null(site.result), module.integer(TypeId::I32, 1));
+            let end = site.code.gep(ty, null, &[one])?;
+            let each = site.code.cast(CastOpcode::PtrToInt, end, size)?;
+            let count = site.resize(count, size, false)?;
+            let bytes = site.code.binary(crate::BinaryOpcode::Mul, each, count)?;
+            let memory = site.call_library("malloc", pointer, &[bytes])?;
+            site.code.cast(CastOpcode::BitCast, memory, site.result).map(Rewrite::Replace)
+        }
+        (Op::Free, &[memory]) => {
+            let pointer = site.code.module.types.pointer();
+            let memory = site.code.cast(CastOpcode::BitCast, memory, pointer)?;
+            site.call_library("free", TypeId::VOID, &[memory]).map(|_| Rewrite::Remove)
+        }
+        (_, arguments) => {
+            let name = site.name.clone();
+            let raised = match name.split('.').collect::<Vec<_>>()[..] {
+                ["arm", "neon", operation, ..] => vectors::neon(site, operation, arguments),
+                ["x86", _, ref operation @ ..] => vectors::sse(site, operation, arguments),
+                ref words => generic::raise(site, words, arguments),
+            };
+            Ok(raised?.map_or(Rewrite::Keep, Rewrite::Replace))
+        }
+    }
 }

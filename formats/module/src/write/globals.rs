@@ -53,6 +53,8 @@ impl<'m> Emitter<'m> {
             this.kind_table()?;
             this.module_metadata()?;
             this.name_tables()?;
+            // Without a symbol table before the bodies, LLVM leaves out one of its upgrades.
+            this.block(BlockKind::ValueNames, 4, |_| Ok(()))?;
             this.bodies()
         })?;
         self.block(BlockKind::StringTable, 3, |this| {

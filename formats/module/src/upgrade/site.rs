@@ -1,0 +1,168 @@
+//! Replaces the calls of intrinsics, and keeps their declarations in step.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::error::{Result, unsupported};
+use crate::{
+    Builder, Call, CastOpcode, Flags, GlobalId, InstructionId, Module, Name, Op, Rewrite, Type,
+    TypeId, Value,
+};
+
+/// A call of an intrinsic, or `malloc` or `free`, with a builder before it.
+pub(super) struct Site<'s, 'm> {
+    pub(super) code: &'s mut Builder<'m>,
+    pub(super) op: Op,
+    /// The intrinsic, without `llvm.`.
+    pub(super) name: String,
+    pub(super) arguments: Vec<Value>,
+    pub(super) result: TypeId,
+    symbols: &'s mut Symbols,
+}
+
+#[derive(Default)]
+struct Symbols {
+    by_name: HashMap<Name, GlobalId>,
+    called: HashSet<GlobalId>,
+    still_called: HashSet<GlobalId>,
+}
+
+/// Shows `raise` each site. The declarations that are left with no call go.
+pub(super) fn rewrite(module: &mut Module, raise: fn(&mut Site<'_, '_>) -> Result<Rewrite>) -> Result {
+    let by_name = module.globals().map(|(id, global)| (global.name.clone(), id)).collect();
+    let mut symbols = Symbols { by_name, ..Symbols::default() };
+    for function in module.definitions() {
+        module.build(function)?.rewrite(|code, id| visit(code, id, &mut symbols, raise))?;
+    }
+    let is_unused = |id: &GlobalId| module.intrinsic((*id).into()).is_some() && !symbols.still_called.contains(id);
+    let unused: Vec<_> = module.globals().filter(|(_, it)| it.is_declaration()).map(|(id, _)| id).filter(is_unused).collect();
+    for id in unused {
+        module.dropped.note_if(!symbols.called.contains(&id), "unused declaration of an intrinsic");
+        module.remove(id);
+    }
+    Ok(())
+}
+
+fn visit(
+    code: &mut Builder<'_>,
+    id: InstructionId,
+    symbols: &mut Symbols,
+    raise: fn(&mut Site<'_, '_>) -> Result<Rewrite>,
+) -> Result<Rewrite> {
+    let (op, result) = (code.body[id].op, code.body[id].ty);
+    let (callee, name, arguments) = match (op, code.body.operands(id)) {
+        (Op::Malloc(_) | Op::Free, operands) => (None, "", operands),
+        (Op::Call(_), &[Value::Global(callee), ref arguments @ ..])
+            if let Some(name) = code.module.intrinsic(callee.into()) =>
+        {
+            (Some(callee), name, arguments)
+        }
+        _ => return Ok(Rewrite::Keep),
+    };
+    if op.is_terminator() {
+        return Err(unsupported!("an intrinsic of 2.x cannot be invoked"));
+    }
+    let (name, arguments) = (name.to_owned(), arguments.to_vec());
+    let first_new = code.body.instructions.len();
+    let step = raise(&mut Site { code, op, name, arguments, result, symbols })?;
+    symbols.called.extend(callee);
+    match step {
+        Rewrite::Keep => symbols.still_called.extend(callee),
+        Rewrite::Replace(new @ Value::Instruction(made)) if made.index() >= first_new => {
+            code.module.expect(code.type_of(new), result)?;
+            code.inherit(id, made);
+        }
+        Rewrite::Replace(value) => code.module.expect(code.type_of(value), result)?,
+        Rewrite::Remove => code.module.expect(result, TypeId::VOID)?,
+    }
+    Ok(step)
+}
+
+impl Builder<'_> {
+    /// Hands the name and attachments of an instruction to the one that takes its place.
+    fn inherit(&mut self, old: InstructionId, new: InstructionId) {
+        if let Some(name) = self.body.name(Value::Instruction(old)).map(<[u8]>::to_vec) {
+            self.body.set_name(Value::Instruction(new), &name);
+        }
+        for attachment in self.body.attachments(old).collect::<Vec<_>>() {
+            self.body.attach(new, attachment);
+        }
+    }
+}
+
+impl Site<'_, '_> {
+    /// A type as the names of intrinsics have it in LLVM 22.
+    pub(super) fn suffix(&self, ty: TypeId) -> String {
+        let types = &self.code.module.types;
+        let lanes = types.lanes(ty).map(|(length, _)| format!("v{length}")).unwrap_or_default();
+        match types[types.scalar(ty)] {
+            Type::Integer(width) => format!("{lanes}i{width}"),
+            Type::Float(crate::FloatKind::PpcFp128) => format!("{lanes}ppcf128"),
+            Type::Float(kind) => format!("{lanes}f{}", kind.bits()),
+            Type::Pointer { address_space, .. } => format!("{lanes}p{address_space}"),
+            _ => types.display(ty).to_string(),
+        }
+    }
+
+    pub(super) fn suffix_of(&self, value: Value) -> String {
+        self.suffix(self.code.type_of(value))
+    }
+
+    fn function_type(&mut self, returns: TypeId, arguments: &[Value]) -> TypeId {
+        let parameters: Vec<_> = arguments.iter().map(|&it| self.code.type_of(it)).collect();
+        self.code.module.types.function(returns, &parameters)
+    }
+
+    /// Calls `llvm.name`. An intrinsic cannot return a struct with a name, so that is rebuilt.
+    pub(super) fn call(&mut self, name: &str, returns: TypeId, arguments: &[Value]) -> Result<Value> {
+        if let Type::Struct { name: Some(_), fields, .. } = self.code.module.types[returns].clone() {
+            let literal = self.code.module.types.structure(&fields);
+            let (given, empty) = (self.call(name, literal, arguments)?, self.code.module.undef(returns));
+            return (0..fields.len() as u32).map(Value::Index).try_fold(empty, |whole, index| {
+                let field = self.code.add(Op::ExtractValue, &[given, index])?;
+                self.code.add(Op::InsertValue, &[whole, field, index])
+            });
+        }
+        let (ty, name) = (self.function_type(returns, arguments), Name::from(&*format!("llvm.{name}")));
+        let module = &mut *self.code.module;
+        let known = self.symbols.by_name.get(&name).copied().filter(|&id| module[id].value_type == ty);
+        let callee = known.unwrap_or_else(|| module.add_function(name.clone(), ty));
+        self.symbols.by_name.insert(name, callee);
+        self.symbols.still_called.insert(callee);
+        self.code.call(callee, arguments)
+    }
+
+    /// Calls a function of the C library, which the module may have declared in its own way.
+    pub(super) fn call_library(&mut self, name: &str, returns: TypeId, arguments: &[Value]) -> Result<Value> {
+        let ty = self.function_type(returns, arguments);
+        let module = &mut *self.code.module;
+        let function = *self.symbols.by_name.entry(name.into()).or_insert_with(|| module.add_function(name, ty));
+        let pointer = module.types.pointer_to(ty, 0);
+        let callee = self.code.cast(CastOpcode::BitCast, function.into(), pointer)?;
+        let operands = [&[callee], arguments].concat();
+        self.code.add_with(Op::Call(Call::new(ty)), Flags::NONE, &operands).map(Value::Instruction)
+    }
+
+    /// Cuts or extends integers to those of `to`.
+    pub(super) fn resize(&mut self, value: Value, to: TypeId, is_signed: bool) -> Result<Value> {
+        let types = &self.code.module.types;
+        let opcode = match types.scalar_bits(self.code.type_of(value)) > types.scalar_bits(to) {
+            true => CastOpcode::Trunc,
+            false if is_signed => CastOpcode::SExt,
+            false => CastOpcode::ZExt,
+        };
+        self.code.cast(opcode, value, to)
+    }
+
+    pub(super) fn int32(&mut self, value: i64) -> Value {
+        self.code.module.integer(TypeId::I32, value)
+    }
+
+    pub(super) fn no(&mut self) -> Value {
+        self.code.module.integer(TypeId::I1, 0)
+    }
+
+    pub(super) fn immediate(&self, value: Value) -> Result<u64> {
+        let number = self.code.module.constants.as_integer(value);
+        number.ok_or_else(|| unsupported!("an argument that must be a constant is none"))
+    }
+}
