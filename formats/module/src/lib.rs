@@ -14,6 +14,7 @@ mod error;
 mod flags;
 mod global;
 mod ids;
+mod legacy;
 mod metadata;
 mod module;
 mod name;

@@ -15,8 +15,8 @@ use opcodec_bitcode::bitstream::{Choice, UNABBREVIATED};
 use opcodec_bitcode::records::Record;
 use opcodec_bitcode::{BlockKind, Dialect, Writer};
 
-use crate::error::{Result, unsupported};
-use crate::{Dropped, Module, upgrade};
+use crate::error::Result;
+use crate::{Dropped, Module, legacy, upgrade};
 pub(crate) use numbering::Numbering;
 
 /// What a module is written for.
@@ -57,7 +57,7 @@ impl Module {
             Target::Llvm3_0 => None,
             Target::Android(api) => Some(api),
         };
-        Err(unsupported!("{android_api:?}"))
+        legacy::write(upgrade::for_3_0(self)?.into_owned(), android_api)
     }
 
     fn write_22(&self) -> Result<Written> {

@@ -1,0 +1,223 @@
+//! Intrinsics on floats. As in LLVM's code generators, some become calls of the C library.
+
+use super::Lowering;
+use crate::BinaryOpcode::{Add, And, Mul, Or, Sub};
+use crate::Predicate::{
+    Eq, FloatOeq, FloatOge, FloatOgt, FloatOlt, FloatUno, Sge, Slt, Uge, Ugt, Ult,
+};
+use crate::error::Result;
+use crate::legacy::{is_for, is_for_x86, lacks};
+use crate::{CastOpcode, Dialect, FloatKind, Op, TypeId, Value};
+
+/// Where the parts of a float are, counted in bits from the lowest.
+#[derive(Clone, Copy)]
+struct Format {
+    /// The first bit above the fraction. Of x87's floats, that is their explicit leading bit.
+    fraction: u32,
+    exponent: u32,
+    sign: u32,
+}
+
+impl Lowering<'_, '_> {
+    /// The result of the intrinsic `name`, if it is one of these.
+    pub(super) fn on_floats(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+        Ok(Some(match (name, arguments) {
+            ("sin" | "cos" | "exp" | "exp2" | "log" | "log2" | "log10", [_]) | ("pow", [_, _]) | ("fma", [_, _, _]) => {
+                self.overloaded(name, ty, arguments)?
+            }
+            ("powi", &[base, power]) => {
+                let power = self.resize(power, TypeId::I32, true)?;
+                self.overloaded(name, ty, &[base, power])?
+            }
+            ("sqrt", &[value]) => self.root(value)?,
+            ("fmuladd", &[lhs, rhs, addend]) => {
+                let product = self.binary(Mul, lhs, rhs)?;
+                self.binary(Add, product, addend)?
+            }
+            ("canonicalize", &[value]) => {
+                let one = self.power_of_two(ty, 0)?;
+                self.binary(Mul, value, one)?
+            }
+            ("fabs", &[_]) | ("copysign", &[_, _]) if self.format(ty).is_err() => self.library(name, ty, arguments)?,
+            ("fabs", &[value]) => {
+                let magnitude = self.magnitude(value)?;
+                self.with_bits(magnitude, ty)?
+            }
+            ("copysign", &[value, model]) => {
+                let (magnitude, model) = (self.magnitude(value)?, self.bits_of(model)?);
+                let sign = self.format(ty)?.sign;
+                let sign = self.code.module.bit_range(self.type_of(model), sign..sign + 1);
+                let sign = self.binary(And, model, sign)?;
+                let bits = self.binary(Or, magnitude, sign)?;
+                self.with_bits(bits, ty)?
+            }
+            ("maxnum" | "minnum" | "maximumnum" | "minimumnum" | "maximum" | "minimum", &[lhs, rhs]) => {
+                self.extreme(name.starts_with("max"), !name.ends_with("num"), lhs, rhs)?
+            }
+            (
+                "floor" | "ceil" | "trunc" | "rint" | "nearbyint" | "round" | "roundeven" | "tan" | "asin"
+                | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "exp10",
+                [_],
+            )
+            | ("atan2", [_, _]) => self.library(name, ty, arguments)?,
+            ("ldexp", &[_, power]) if self.width(power)? == 32 => self.library(name, ty, arguments)?,
+            ("lround" | "llround" | "lrint" | "llrint", &[value]) => {
+                // `long long` has 64 bits everywhere, and a result that `long` cannot hold is unspecified.
+                let wide = self.code.module.types.shaped_like(ty, TypeId::I64);
+                let rounded = self.library(&format!("ll{}", name.trim_start_matches('l')), wide, &[value])?;
+                self.resize(rounded, ty, true)?
+            }
+            ("frexp" | "modf", [_]) => self.each_lane_of_pair(ty, arguments, |this, [first, second], lane| {
+                let stored = if name == "frexp" { TypeId::I32 } else { second };
+                let slot = this.code.alloca(stored)?;
+                let first = this.library(name, first, &[lane[0], slot])?;
+                let stored = this.code.load(stored, slot)?;
+                Ok([first, this.resize(stored, second, true)?])
+            })?,
+            ("sincos", &[value]) => {
+                let float = self.type_of(value);
+                let both = [self.overloaded("sin", float, &[value])?, self.overloaded("cos", float, &[value])?];
+                self.struct_of(ty, &both)?
+            }
+            ("fptosi.sat" | "fptoui.sat", &[value]) => self.clamped(name == "fptosi.sat", value, ty)?,
+            ("is.fpclass", &[value, classes]) => self.is_in_classes(value, self.immediate(classes)?, ty)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    fn format(&self, ty: TypeId) -> Result<Format> {
+        let kind = self.code.module.types.float_kind(ty).ok_or_else(|| self.code.module.unsuitable(ty))?;
+        lacks(kind == FloatKind::PpcFp128, "way to do this for ppc_fp128")?;
+        let fraction = match kind {
+            FloatKind::Half => 10,
+            FloatKind::BFloat => 7,
+            FloatKind::Float => 23,
+            FloatKind::Double => 52,
+            FloatKind::X86Fp80 => 63,
+            FloatKind::Fp128 | FloatKind::PpcFp128 => 112,
+        };
+        Ok(Format { fraction, exponent: fraction + u32::from(kind == FloatKind::X86Fp80), sign: kind.bits() - 1 })
+    }
+
+    /// The bits of 2 to this power, which is infinity if the type cannot hold it.
+    fn power_bits(&self, ty: TypeId, power: u32) -> Result<u128> {
+        let Format { fraction, exponent, sign } = self.format(ty)?;
+        let greatest = (1u128 << (sign - exponent)) - 1;
+        let leading = u128::from(exponent - fraction) << fraction;
+        Ok((greatest / 2 + u128::from(power)).min(greatest) << exponent | leading)
+    }
+
+    fn constant(&mut self, ty: TypeId, bits: u128) -> Value {
+        self.code.module.number(ty, [bits as u64, (bits >> 64) as u64])
+    }
+
+    fn power_of_two(&mut self, ty: TypeId, power: u32) -> Result<Value> {
+        Ok(self.constant(ty, self.power_bits(ty, power)?))
+    }
+
+    fn quiet_nan_bits(&self, ty: TypeId) -> Result<u128> {
+        Ok(self.power_bits(ty, u32::MAX)? | 1 << (self.format(ty)?.fraction - 1))
+    }
+
+    /// The bits of a float without its sign.
+    fn magnitude(&mut self, value: Value) -> Result<Value> {
+        let (sign, bits) = (self.format(self.type_of(value))?.sign, self.bits_of(value)?);
+        let mask = self.code.module.bit_range(self.type_of(bits), 0..sign);
+        self.binary(And, bits, mask)
+    }
+
+    fn library(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Value> {
+        let module = &self.code.module;
+        let has_other_long_double = (is_for_x86(module) || is_for(module, &["powerpc"]))
+            && !module.triple_has(&["android"]);
+        let suffix = match module.types.float_kind(self.type_of(arguments[0])) {
+            Some(FloatKind::Float) => "f",
+            Some(FloatKind::Double) => "",
+            Some(FloatKind::Fp128) if has_other_long_double => "f128",
+            _ => "l",
+        };
+        self.each_lane(ty, arguments, |this, ty, lane| this.call(&format!("{name}{suffix}"), ty, lane))
+    }
+
+    /// Before 5.0, the root of a negative number was undefined. Now it is NaN.
+    fn root(&mut self, value: Value) -> Result<Value> {
+        let ty = self.type_of(value);
+        if self.code.module.dialect < Dialect::V5 {
+            return self.overloaded("sqrt", ty, &[value]);
+        }
+        let Ok(nan) = self.quiet_nan_bits(ty) else { return self.library("sqrt", ty, &[value]) };
+        let (root, zero, nan) = (self.overloaded("sqrt", ty, &[value])?, self.code.module.null(ty), self.constant(ty, nan));
+        let is_negative = self.code.compare(FloatOlt, value, zero)?;
+        self.code.select(is_negative, nan, root)
+    }
+
+    /// The greater or lesser of two floats, with -0 below +0. A NaN is passed over, or else kept.
+    pub(super) fn extreme(&mut self, is_max: bool, keeps_nan: bool, lhs: Value, rhs: Value) -> Result<Value> {
+        let mut takes_lhs = self.code.compare(if is_max { FloatOgt } else { FloatOlt }, lhs, rhs)?;
+        if self.format(self.type_of(lhs)).is_ok() {
+            let (are_equal, bits) = (self.code.compare(FloatOeq, lhs, rhs)?, self.bits_of(lhs)?);
+            let has_sign = self.compare_with(if is_max { Sge } else { Slt }, bits, 0)?;
+            let wins_tie = self.binary(And, are_equal, has_sign)?;
+            takes_lhs = self.binary(Or, takes_lhs, wins_tie)?;
+        } else {
+            lacks(keeps_nan, "way to do this for ppc_fp128")?;
+        }
+        let suspect = if keeps_nan { lhs } else { rhs };
+        let is_nan = self.code.compare(FloatUno, suspect, suspect)?;
+        let takes_lhs = self.binary(Or, takes_lhs, is_nan)?;
+        self.code.select(takes_lhs, lhs, rhs)
+    }
+
+    /// The nearest integer toward zero that `to` holds, and 0 for NaN.
+    fn clamped(&mut self, is_signed: bool, value: Value, to: TypeId) -> Result<Value> {
+        let from = self.type_of(value);
+        let opcode = if is_signed { CastOpcode::FpToSi } else { CastOpcode::FpToUi };
+        let mut result = self.code.add(Op::Cast { opcode, to }, &[value])?;
+        let width = self.width(result)?;
+        let digits = width - u32::from(is_signed);
+        let (limit, zero) = (self.power_of_two(from, digits)?, self.code.module.null(from));
+        let floor = if is_signed { self.binary(Sub, zero, limit)? } else { zero };
+        let cases = [
+            (crate::Predicate::FloatOle, floor, digits..width),
+            (FloatOge, limit, 0..digits),
+            (FloatUno, value, 0..0),
+        ];
+        for (predicate, bound, bits) in cases {
+            let (applies, clamped) = (self.code.compare(predicate, value, bound)?, self.code.module.bit_range(to, bits));
+            result = self.code.select(applies, clamped, result)?;
+        }
+        Ok(result)
+    }
+
+    /// The bits of `classes` are two for NaNs, and then eight from -infinity up to +infinity.
+    fn is_in_classes(&mut self, value: Value, classes: u64, ty: TypeId) -> Result<Value> {
+        let float = self.type_of(value);
+        let Format { fraction, exponent, .. } = self.format(float)?;
+        let (bits, magnitude) = (self.bits_of(value)?, self.magnitude(value)?);
+        let (infinity, quiet) = (self.power_bits(float, u32::MAX)?, self.quiet_nan_bits(float)?);
+        let least_normal = 1 << exponent | u128::from(exponent - fraction) << fraction;
+        let tests: [(u32, u32, &[_]); 6] = [
+            (0, 0, &[(Ugt, infinity), (Ult, quiet)]),
+            (1, 1, &[(Uge, quiet)]),
+            (2, 9, &[(Eq, infinity)]),
+            (3, 8, &[(Uge, least_normal), (Ult, infinity)]),
+            (4, 7, &[(Ugt, 0), (Ult, least_normal)]),
+            (5, 6, &[(Eq, 0)]),
+        ];
+        let mut result = self.integer(ty, 0);
+        for (negative, positive, bounds) in tests {
+            let mut holds = match [negative, positive].map(|bit| classes >> bit & 1 == 1) {
+                [false, false] => continue,
+                [true, true] => self.integer(ty, -1),
+                [is_negative, _] => self.compare_with(if is_negative { Slt } else { Sge }, bits, 0)?,
+            };
+            for &(predicate, bound) in bounds {
+                let bound = self.constant(self.type_of(bits), bound);
+                let is_within = self.code.compare(predicate, magnitude, bound)?;
+                holds = self.binary(And, holds, is_within)?;
+            }
+            result = self.binary(Or, result, holds)?;
+        }
+        Ok(result)
+    }
+}

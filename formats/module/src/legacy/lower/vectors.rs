@@ -1,0 +1,200 @@
+//! The intrinsics that vectorizers make, done one lane at a time.
+
+use super::Lowering;
+use crate::error::{Result, invalid};
+use crate::{Access, Alignment, BinaryOpcode, Call, Op, Predicate, TypeId, Value};
+
+/// Where the lanes of a masked access are.
+#[derive(Clone, Copy, PartialEq)]
+enum Addresses {
+    /// Each at its own place after one pointer.
+    Consecutive,
+    /// The active ones side by side after one pointer.
+    Packed,
+    /// At a vector of pointers.
+    Scattered,
+}
+
+impl Lowering<'_, '_> {
+    /// The result of the intrinsic `name`, if it is one of these.
+    pub(super) fn on_vectors(&mut self, name: &str, call: Call, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+        let name = name.strip_prefix("experimental.").unwrap_or(name);
+        if let Some(operation) = name.strip_prefix("vector.reduce.") {
+            return self.reduced(operation.strip_prefix("v2.").unwrap_or(operation), ty, arguments);
+        }
+        Ok(Some(match (name, arguments) {
+            // Up to 21, the alignment was an argument before the mask.
+            ("masked.load" | "masked.gather" | "masked.expandload", &[from, ref alignment @ .., mask, others]) => {
+                let mut place = self.masked(name, call, (0, from), alignment, others)?;
+                self.vector_of(ty, |this, index| {
+                    let (element, other) = (place.element, this.lane(others, index)?);
+                    let (loaded, [inside, outside]) =
+                        place.visit(this, mask, index, |this, at, access| this.code.add(Op::Load(element, access), &[at]))?;
+                    let phi = this.code.add(Op::Phi(element), &[loaded, inside, other, outside])?;
+                    Ok(phi)
+                })?
+            }
+            ("masked.store" | "masked.scatter" | "masked.compressstore", &[values, to, ref alignment @ .., mask]) => {
+                let mut place = self.masked(name, call, (1, to), alignment, values)?;
+                for index in 0..self.length(self.type_of(values))? {
+                    let value = self.lane(values, index)?;
+                    place.visit(self, mask, index, |this, at, access| this.code.add(Op::Store(access), &[at, value]))?;
+                }
+                values
+            }
+            ("stepvector", []) => {
+                let element = self.code.module.types.scalar(ty);
+                self.vector_of(ty, |this, index| Ok(this.integer(element, index.into())))?
+            }
+            ("vector.reverse", &[vector]) => {
+                let length = self.length(ty)?;
+                self.vector_of(ty, |this, index| this.lane(vector, length - 1 - index))?
+            }
+            ("vector.extract", &[vector, start]) => {
+                let start = self.start(start, self.type_of(vector), ty)?;
+                self.vector_of(ty, |this, index| this.lane(vector, start + index))?
+            }
+            ("vector.insert", &[vector, part, start]) => {
+                let start = self.start(start, ty, self.type_of(part))?;
+                let inserted = start..start + self.length(self.type_of(part))?;
+                self.vector_of(ty, |this, index| match inserted.contains(&index) {
+                    true => this.lane(part, index - start),
+                    false => this.lane(vector, index),
+                })?
+            }
+            ("get.active.lane.mask", &[base, count]) => {
+                let left = self.saturating("usub", count, base)?;
+                self.vector_of(ty, |this, index| this.compare_with(Predicate::Ugt, left, index.into()))?
+            }
+            ("cttz.elts", &[vector, _]) => {
+                let length = self.length(self.type_of(vector))?;
+                let none = self.integer(ty, length.into());
+                (0..length).rev().try_fold(none, |later, index| {
+                    let (element, position) = (self.lane(vector, index)?, self.integer(ty, index.into()));
+                    let is_set = self.compare_with(Predicate::Ne, element, 0)?;
+                    self.code.select(is_set, position, later)
+                })?
+            }
+            ("vector.extract.last.active", &[vector, mask, none]) => {
+                (0..self.length(self.type_of(vector))?).try_fold(none, |earlier, index| {
+                    let (is_active, element) = (self.lane(mask, index)?, self.lane(vector, index)?);
+                    self.code.select(is_active, element, earlier)
+                })?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// As [`each_lane`](Self::each_lane), for a result that is a struct of two numbers or vectors.
+    pub(super) fn each_lane_of_pair(
+        &mut self,
+        ty: TypeId,
+        operands: &[Value],
+        mut scalar: impl FnMut(&mut Self, [TypeId; 2], &[Value]) -> Result<[Value; 2]>,
+    ) -> Result<Value> {
+        let module = &self.code.module;
+        let [first, second] = [0, 1].map(|index| module.nested(ty, &[Value::Index(index)]));
+        let (first, second) = (first?, second?);
+        let elements = [first, second].map(|ty| module.types.scalar(ty));
+        let mut seconds = Vec::new();
+        let first = self.each_lane(first, operands, |this, _, lane| {
+            let [first, second] = scalar(this, elements, lane)?;
+            seconds.push(second);
+            Ok(first)
+        })?;
+        let mut seconds = seconds.into_iter();
+        let second = self.each_lane(second, &[], |_, _, _| seconds.next().ok_or_else(crate::typing::wrong_operands))?;
+        self.struct_of(ty, &[first, second])
+    }
+
+    /// The lane of `whole` where a vector of the type `part` starts.
+    fn start(&self, start: Value, whole: TypeId, part: TypeId) -> Result<u32> {
+        let (start, room) = (self.immediate(start)?, self.length(whole)?.checked_sub(self.length(part)?));
+        let fits = u32::try_from(start).ok().filter(|&start| Some(start) <= room);
+        fits.ok_or_else(|| invalid!("the part at {start} is not within the vector"))
+    }
+
+    /// The lanes are combined in order, which is right for floats with or without `reassoc`.
+    fn reduced(&mut self, operation: &str, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+        let Some((&vector, start)) = arguments.split_last() else { return Ok(None) };
+        let mut sum = start.first().copied();
+        for index in 0..self.length(self.type_of(vector))? {
+            let next = self.lane(vector, index)?;
+            let Some(so_far) = sum.replace(next) else { continue };
+            sum = Some(match operation {
+                "add" | "fadd" => self.binary(BinaryOpcode::Add, so_far, next)?,
+                "mul" | "fmul" => self.binary(BinaryOpcode::Mul, so_far, next)?,
+                "and" => self.binary(BinaryOpcode::And, so_far, next)?,
+                "or" => self.binary(BinaryOpcode::Or, so_far, next)?,
+                "xor" => self.binary(BinaryOpcode::Xor, so_far, next)?,
+                "smax" | "smin" | "umax" | "umin" => self.on_integers(operation, ty, &[so_far, next])?.unwrap_or(next),
+                "fmax" | "fmin" | "fmaximum" | "fminimum" => {
+                    self.extreme(operation.starts_with("fmax"), operation.ends_with("mum"), so_far, next)?
+                }
+                _ => return Ok(None),
+            });
+        }
+        Ok(sum)
+    }
+
+    fn masked(&mut self, name: &str, call: Call, (position, base): (u32, Value), alignment: &[Value], values: Value) -> Result<Masked> {
+        let addresses = match name {
+            "masked.load" | "masked.store" => Addresses::Consecutive,
+            "masked.gather" | "masked.scatter" => Addresses::Scattered,
+            _ => Addresses::Packed,
+        };
+        let mut bytes = match alignment {
+            &[stated] => self.immediate(stated)?,
+            _ => self.argument_alignment(call, position),
+        };
+        let element = self.code.module.types.scalar(self.type_of(values));
+        let integer = self.code.module.pointer_sized(element);
+        let types = &self.code.module.types;
+        let bits = types.scalar_bits(element).or(types.scalar_bits(integer)).unwrap_or(0);
+        let mut base = base;
+        if addresses != Addresses::Scattered {
+            let is_packed_closer = bits < 8 || !bits.is_power_of_two();
+            crate::legacy::lacks(is_packed_closer, format_args!("way to reach one lane of {bits} bits in memory"))?;
+            bytes = bytes.min((bits / 8).into());
+            base = self.pointing_to(base, element)?;
+        }
+        let access = Access { alignment: Alignment(bytes.max(1).ilog2() as u8 + 1), ..Access::PLAIN };
+        Ok(Masked { addresses, base, element, access })
+    }
+}
+
+/// The memory of a masked load or store.
+struct Masked {
+    addresses: Addresses,
+    base: Value,
+    element: TypeId,
+    access: Access,
+}
+
+impl Masked {
+    /// Runs `touch` on one lane's address if the mask allows. Gives its result, and the blocks
+    /// that lead on from where it ran and from where it did not.
+    fn visit<'a, 'm>(
+        &mut self,
+        this: &mut Lowering<'a, 'm>,
+        mask: Value,
+        index: u32,
+        touch: impl FnOnce(&mut Lowering<'a, 'm>, Value, Access) -> Result<Value>,
+    ) -> Result<(Value, [Value; 2])> {
+        let is_active = this.lane(mask, index)?;
+        let address = match self.addresses {
+            Addresses::Scattered => this.lane(self.base, index)?,
+            Addresses::Consecutive => {
+                let index = this.integer(TypeId::I32, index.into());
+                this.code.gep(self.element, self.base, &[index])?
+            }
+            Addresses::Packed => {
+                let step = this.resize(is_active, TypeId::I32, false)?;
+                let next = this.code.gep(self.element, self.base, &[step])?;
+                std::mem::replace(&mut self.base, next)
+            }
+        };
+        let (result, blocks) = this.only_if(is_active, |this| touch(this, address, self.access))?;
+        Ok((result, blocks.map(Value::Block)))
+    }
+}

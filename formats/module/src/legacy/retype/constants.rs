@@ -1,0 +1,212 @@
+//! Constants, made anew with the types and records of 3.0.
+
+use super::Retyping;
+use crate::constants::data_elements;
+use crate::error::{Result, invalid, unsupported};
+use crate::legacy::{check_lanes, check_space_cast, lacks};
+use crate::{
+    BinaryOpcode, CastOpcode, Constant, ConstantId, Expression, InlineAsm, Module, Op, Type, TypeId,
+    Value,
+};
+
+impl Module {
+    /// One element of a constant vector, unless that is an expression.
+    pub(in crate::legacy) fn constant_lane(&mut self, vector: Value, index: u32) -> Option<Value> {
+        let ty = self.constant_type(vector);
+        let element = self.types.scalar(ty);
+        Some(match self.constants.get(vector)? {
+            Constant::Aggregate(elements) => *elements.get(index as usize)?,
+            Constant::Data(bytes) => {
+                let bits = self.data_bits(ty)?;
+                let number = data_elements(bytes.get(index as usize * (bits as usize / 8)..)?, bits).next()?;
+                self.number(element, [number])
+            }
+            Constant::Null => self.null(element),
+            Constant::Expression(_) | Constant::InlineAsm(_) => return None,
+            everywhere => self.constants.add(element, everywhere.clone()),
+        })
+    }
+}
+
+impl Retyping {
+    /// The new value for an old one. Its type can be more exact than the old type's usual one.
+    pub(super) fn value(&mut self, module: &mut Module, value: Value) -> Result<Value> {
+        match value {
+            Value::Constant(root) => {
+                self.walk.start(root.index());
+                while let Some(index) = self.walk.next(|index| self.constants.parts(index)) {
+                    self.translated[index] = Some(self.constant(module, ConstantId::at(index))?);
+                }
+            }
+            Value::Metadata(root) => self.metadata(module, root)?,
+            _ => {}
+        }
+        self.known(module, value)
+    }
+
+    fn known(&self, module: &Module, value: Value) -> Result<Value> {
+        match value {
+            Value::Constant(id) => self.translated[id.index()].ok_or_else(|| invalid!("a constant is a part of itself")),
+            Value::Global(id) if module[id].is_removed && module.intrinsic(value).is_some() => {
+                Err(invalid!("the address of the intrinsic @{} is taken", module[id].name))
+            }
+            _ => Ok(value),
+        }
+    }
+
+    /// The conversion between two types that stand for one old type.
+    pub(super) fn conversion(module: &Module, from: TypeId, to: TypeId) -> CastOpcode {
+        match [from, to].map(|ty| module.types.address_space(ty).is_some()) {
+            [true, false] => CastOpcode::PtrToInt,
+            [false, true] => CastOpcode::IntToPtr,
+            _ => CastOpcode::BitCast,
+        }
+    }
+
+    /// A new constant or global, with the type `to`.
+    pub(super) fn cast(&mut self, module: &mut Module, value: Value, to: TypeId) -> Value {
+        let from = module.constant_type(value);
+        if from == to {
+            return value;
+        }
+        match module.constants.get(value) {
+            Some(Constant::Null | Constant::Integer(0)) => module.null(to),
+            Some(Constant::Undef) => module.undef(to),
+            Some(Constant::InlineAsm(asm)) => {
+                let function_type = module.types.pointee(to).unwrap_or(asm.function_type);
+                module.constants.add(to, Constant::InlineAsm(Box::new(InlineAsm { function_type, ..(**asm).clone() })))
+            }
+            _ => {
+                let op = Op::Cast { opcode: Self::conversion(module, from, to), to };
+                *self.casts.entry((value, to)).or_insert_with(|| module.expression(to, op, &[value]))
+            }
+        }
+    }
+
+    fn constant(&mut self, module: &mut Module, id: ConstantId) -> Result<Value> {
+        let old = self.constants.type_of(id);
+        let ty = self.types.get(old)?;
+        let is_string = matches!(module.types[ty], Type::Array { element: TypeId::I8, .. });
+        let members = match self.constants[id].clone() {
+            Constant::Null => return Ok(module.null(ty)),
+            Constant::Undef | Constant::Poison => return Ok(module.undef(ty)),
+            Constant::Expression(expression) => return self.expression(module, old, *expression),
+            Constant::InlineAsm(mut asm) => {
+                lacks(asm.flags.inteldialect, "inline assembly in Intel's syntax")?;
+                lacks(asm.flags.unwind || asm.flags.other != 0, "inline assembly that unwinds")?;
+                asm.function_type = self.types.get(asm.function_type)?;
+                let ty = module.types.pointer_to(asm.function_type, 0);
+                return Ok(module.constants.add(ty, Constant::InlineAsm(asm)));
+            }
+            Constant::Data(bytes) if !is_string => {
+                let (element, bits) = (module.types.member(ty, 0).unwrap_or(TypeId::I8), module.data_bits(ty).unwrap_or(8));
+                data_elements(&bytes, bits).map(|number| module.number(element, [number])).collect()
+            }
+            Constant::Aggregate(members) => self.members(module, old, &members)?,
+            scalar => match module.types.lanes(ty) {
+                Some((length, _)) => {
+                    check_lanes(&module.types, ty)?;
+                    vec![module.constants.add(module.types.scalar(ty), scalar); length as usize]
+                }
+                None => return Ok(module.constants.add(ty, scalar)),
+            },
+        };
+        Ok(if members.is_empty() { module.null(ty) } else { module.constants.add(ty, Constant::Aggregate(members.into())) })
+    }
+
+    fn members(&mut self, module: &mut Module, old: TypeId, members: &[Value]) -> Result<Vec<Value>> {
+        let ty = self.types.get(old)?;
+        let mut placed = vec![None; module.types.member_count(ty).unwrap_or(0) as usize];
+        for (index, &member) in (0..).zip(members) {
+            let member = self.known(module, member)?;
+            placed.get_mut(self.types.position(old, index) as usize).into_iter().for_each(|slot| *slot = Some(member));
+        }
+        let converted = (0..).zip(placed).map(|(index, member)| {
+            let needed = module.types.member(ty, index).unwrap_or(ty);
+            match member {
+                Some(member) => self.cast(module, member, needed),
+                None => module.null(needed),
+            }
+        });
+        Ok(converted.collect())
+    }
+
+    fn expression(&mut self, module: &mut Module, old: TypeId, expression: Expression) -> Result<Value> {
+        let Expression { mut op, flags, operands } = expression;
+        let mut old_types: Vec<_> = operands.iter().map(|&it| self.old_type(it, module)).collect();
+        let mut operands = operands.iter().map(|&it| self.known(module, it)).collect::<Result<Vec<_>>>()?;
+        let ty = self.types.get(old)?;
+        match (op, &mut *operands) {
+            (Op::PtrAuth, _) => return Err(unsupported!("LLVM 3.0 has no signed pointers")),
+            (Op::DsoLocalEquivalent | Op::NoCfi, &mut [global]) => {
+                module.dropped.note(&op.name());
+                return Ok(global);
+            }
+            (Op::BlockAddress, _) => return Ok(module.expression(ty, op, &operands)),
+            (Op::Cast { opcode: CastOpcode::AddrSpaceCast, .. }, &mut [pointer]) => {
+                check_space_cast(module, old_types[0], old)?;
+                let integer = module.pointer_sized(ty);
+                let address = self.cast(module, pointer, integer);
+                return Ok(self.cast(module, address, ty));
+            }
+            (Op::FNeg, &mut [value]) => {
+                let zero = module.negative_zero(module.types.scalar(ty));
+                let zero = match module.types.lanes(ty) {
+                    Some((length, _)) => {
+                        check_lanes(&module.types, ty)?;
+                        module.constants.add(ty, Constant::Aggregate(vec![zero; length as usize].into()))
+                    }
+                    None => zero,
+                };
+                return Ok(module.expression(ty, Op::Binary(BinaryOpcode::Sub), &[zero, value]));
+            }
+            (Op::ExtractElement | Op::InsertElement, [.., index]) if module.constant_type(*index) != TypeId::I32 => {
+                let number = module.constants.as_integer(*index);
+                let number = number.ok_or_else(|| unsupported!("LLVM 3.0 has no computed index of this type in a constant"))?;
+                *index = module.number(TypeId::I32, [number.min(u32::MAX.into())]);
+                old_types.last_mut().into_iter().for_each(|ty| *ty = TypeId::I32);
+            }
+            (Op::Gep { source, in_range: true }, [others @ .., _, _]) => {
+                module.dropped.note("inrange");
+                op = Op::Gep { source, in_range: false };
+                let count = others.len();
+                operands.truncate(count);
+                old_types.truncate(count);
+            }
+            _ => {}
+        }
+        let whole = Expression { op, flags, operands: operands.into() };
+        match (op, module.types.lanes(ty)) {
+            (Op::Gep { .. }, Some(_)) => self.addresses(module, old, &whole, &old_types),
+            _ => self.operation(module, old, whole, &old_types),
+        }
+    }
+
+    /// A `getelementptr` that gives a vector, as one for each lane.
+    fn addresses(&mut self, module: &mut Module, old: TypeId, whole: &Expression, old_types: &[TypeId]) -> Result<Value> {
+        let ty = self.types.get(old)?;
+        check_lanes(&module.types, ty)?;
+        let scalars: Vec<_> = old_types.iter().map(|&ty| self.types.old.scalar(ty)).collect();
+        let lanes = (0..module.types.lanes(ty).map_or(0, |(length, _)| length)).map(|index| {
+            let operands = whole.operands.iter().map(|&operand| match module.types.lanes(module.constant_type(operand)) {
+                Some(_) => module.constant_lane(operand, index),
+                None => Some(operand),
+            });
+            let operands = operands.collect::<Option<_>>().ok_or_else(|| unsupported!("LLVM 3.0 has no vectors of pointers"))?;
+            let address = self.operation(module, self.types.old.scalar(old), Expression { operands, ..*whole }, &scalars)?;
+            Ok(self.cast(module, address, module.types.scalar(ty)))
+        });
+        let lanes = lanes.collect::<Result<_>>()?;
+        Ok(module.constants.add(ty, Constant::Aggregate(lanes)))
+    }
+
+    /// An expression whose operands are new already.
+    fn operation(&mut self, module: &mut Module, old: TypeId, mut it: Expression, old_types: &[TypeId]) -> Result<Value> {
+        let plan = self.plan(module, it.op, old, &mut it.operands, old_types)?;
+        (it.op, it.flags) = (plan.op, super::known_flags(module, plan.op, it.flags));
+        for (operand, needed) in it.operands.iter_mut().zip(plan.needs) {
+            *operand = needed.map_or(*operand, |needed| self.cast(module, *operand, needed));
+        }
+        Ok(module.constants.add(plan.ty, Constant::Expression(Box::new(it))))
+    }
+}

@@ -1,0 +1,216 @@
+//! Gives every value a type of 3.0, and adds the casts that typed pointers need.
+//!
+//! A global, an `alloca` and a `getelementptr` point to what they hold. All other pointers that were
+//! opaque are `i8*`, and are cast where memory is reached or a function is called through them.
+
+mod constants;
+mod operations;
+mod types;
+
+use foldhash::HashMap;
+
+use self::types::TypeMap;
+use super::hints::drop_flags;
+use crate::error::Result;
+use crate::walk::Walk;
+use crate::{
+    BinaryOpcode, BlockId, Builder, Constant, Constants, Flags, GlobalId, GlobalKind, InstructionId,
+    MetadataId, MetadataItem, Module, Op, Rewrite, Type, TypeId, Value,
+};
+
+struct Retyping {
+    types: TypeMap,
+    /// The constants as they were, and what each that is used has become.
+    constants: Constants,
+    translated: Vec<Option<Value>>,
+    walk: Walk,
+    casts: HashMap<(Value, TypeId), Value>,
+    /// The old value type and pointer type of each global.
+    globals: Vec<(TypeId, TypeId)>,
+    nodes: Walk,
+}
+
+pub(super) fn retype(module: &mut Module) -> Result {
+    let ids: Vec<_> = module.globals().map(|(id, _)| id).collect();
+    ids.iter().try_for_each(|&id| shorten_structors(module, id).map_err(|error| error.in_global(module.label(id))))?;
+    let constants = std::mem::take(&mut module.constants);
+    let mut retyping = Retyping {
+        translated: vec![None; constants.len()],
+        constants,
+        globals: module.globals.iter().map(|global| (global.value_type, global.ty)).collect(),
+        types: TypeMap::new(module),
+        walk: Walk::default(),
+        casts: HashMap::default(),
+        nodes: Walk::default(),
+    };
+    // A declaration that 3.0 cannot have is refused where it is used, or else at the end.
+    let declared: Vec<_> = ids.iter().map(|&id| retyping.declare(module, id)).collect();
+    for (&id, declared) in ids.iter().zip(&declared) {
+        let outcome = if module[id].is_declaration() { Ok(()) } else { declared.clone() };
+        outcome.and_then(|()| retyping.define(module, id)).map_err(|error| error.in_global(module.label(id)))?;
+    }
+    for (&id, declared) in ids.iter().zip(declared) {
+        declared.map_err(|error| error.in_global(module.label(id)))?;
+    }
+    for (name, nodes) in module.metadata.named.clone() {
+        nodes.iter().try_for_each(|&node| retyping.metadata(module, node)).map_err(|error| error.about(format_args!("!{name}")))?;
+    }
+    Ok(())
+}
+
+/// In 3.0, each constructor or destructor is a priority and a `void ()*`, with no data of its own.
+fn shorten_structors(module: &mut Module, id: GlobalId) -> Result {
+    let is_list = matches!(module[id].name.reserved(), Some("global_ctors" | "global_dtors"));
+    let (GlobalKind::Variable(variable), true) = (&module[id].kind, is_list) else { return Ok(()) };
+    let entries = variable.initializer.and_then(|list| module.constants.get(list)).map_or(&[][..], Constant::operands);
+    let entries: Vec<_> = entries.iter().filter_map(|&it| Some(module.constants.get(it)?.operands().to_vec())).collect();
+    let procedure = module.types.function(TypeId::VOID, &[]);
+    let pointer = module.types.add(Type::Pointer { pointee: Some(procedure), address_space: 0 });
+    let pair = module.types.structure(&[TypeId::I32, pointer]);
+    let mut pairs = Vec::new();
+    for entry in entries {
+        let [priority, function, ref data @ ..] = *entry else { continue };
+        module.expect(module.constant_type(priority), TypeId::I32)?;
+        let has_data = data.iter().any(|&it| module.constants.get(it) != Some(&Constant::Null));
+        module.dropped.note_if(has_data, "data of a constructor or destructor");
+        pairs.push(module.constants.add(pair, Constant::Aggregate([priority, function].into())));
+    }
+    let ty = module.types.array(pairs.len() as u64, pair);
+    let list = module.constants.add(ty, Constant::Aggregate(pairs.into()));
+    module[id].value_type = ty;
+    module[id].operands_mut().for_each(|initializer| *initializer = list);
+    Ok(())
+}
+
+fn known_flags(module: &mut Module, op: Op, flags: Flags) -> Flags {
+    use BinaryOpcode::{AShr, Add, LShr, Mul, SDiv, Shl, Sub, UDiv};
+    let known = match op {
+        Op::Binary(Add | Sub | Mul | Shl) => Flags::NUW | Flags::NSW,
+        Op::Binary(UDiv | SDiv | LShr | AShr) => Flags::EXACT,
+        Op::Gep { .. } => Flags::INBOUNDS,
+        _ => Flags::NONE,
+    };
+    drop_flags(&mut module.dropped, flags.without(known));
+    flags & known
+}
+
+impl Retyping {
+    /// The type that a constant, global, block or metadata had.
+    fn old_type(&self, value: Value, module: &Module) -> TypeId {
+        match value {
+            Value::Constant(id) => self.constants.type_of(id),
+            Value::Global(id) => self.globals[id.index()].1,
+            _ => module.constant_type(value),
+        }
+    }
+
+    fn declare(&mut self, module: &mut Module, id: GlobalId) -> Result {
+        let (value_type, pointer) = self.globals[id.index()];
+        module[id].value_type = match module[id].kind {
+            GlobalKind::Function(_) => self.signature(module, value_type, module[id].attributes)?,
+            _ => self.types.get(value_type)?,
+        };
+        module[id].ty = self.pointer(module, pointer, module[id].value_type)?;
+        Ok(())
+    }
+
+    fn define(&mut self, module: &mut Module, id: GlobalId) -> Result {
+        let needed = match module[id].kind {
+            GlobalKind::Variable(_) => module[id].value_type,
+            GlobalKind::Alias(_) => module[id].ty,
+            _ => module.types.pointer(),
+        };
+        if let Some(old) = module[id].operands().next() {
+            let new = self.value(module, old)?;
+            let is_personality = module[id].function().is_some();
+            let new = if is_personality && self.types.old.has_typed_pointers { new } else { self.cast(module, new, needed) };
+            module[id].operands_mut().for_each(|operand| *operand = new);
+        }
+        if module[id].body().is_some() {
+            self.body(&mut module.build(id)?)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the values in a node, and in all that it leads to, their new ids.
+    fn metadata(&mut self, module: &mut Module, root: MetadataId) -> Result {
+        self.nodes.start(root.index());
+        loop {
+            let links = |index| module.metadata.node(MetadataId::at(index)).map(|it| it.links().map(MetadataId::index).collect::<Vec<_>>());
+            let Some(index) = self.nodes.next(|index| links(index).unwrap_or_default()) else { return Ok(()) };
+            match module.metadata.get(MetadataId::at(index)) {
+                MetadataItem::Value(old) => {
+                    let new = self.value(module, old)?;
+                    if let Some(new) = module.metadata.value(new) {
+                        module.metadata.entries[index] = module.metadata.entries[new.index()];
+                    }
+                }
+                MetadataItem::Node(node) => {
+                    let is_distinct = node.code() == crate::metadata::DISTINCT_TUPLE.into();
+                    module.dropped.note_if(is_distinct, "distinct, of metadata");
+                }
+                MetadataItem::String(_) => {}
+            }
+        }
+    }
+
+    /// A value can be used before it is defined, so all get their types before any is cast.
+    fn body(&mut self, code: &mut Builder<'_>) -> Result {
+        let old_results: Vec<_> = code.body.instructions.iter().map(|it| it.ty).collect();
+        let old_function = self.globals[code.function.index()].0;
+        let mut needs = vec![Vec::new(); old_results.len()];
+        let mut incoming: HashMap<BlockId, Vec<(InstructionId, usize)>> = HashMap::default();
+        code.rewrite(|code, id| {
+            let mut operands = code.body.operands(id).to_vec();
+            let old_type = |&operand: &Value| match operand {
+                Value::Instruction(id) => old_results[id.index()],
+                Value::Argument(index) => self.types.old[old_function].parts().nth(index as usize + 1).unwrap_or(TypeId::VOID),
+                _ => self.old_type(operand, code.module),
+            };
+            let old_types: Vec<_> = operands.iter().map(old_type).collect();
+            for (position, operand) in operands.iter_mut().enumerate() {
+                *operand = self.value(code.module, *operand)?;
+                if let (Op::Phi(_), Value::Block(origin)) = (code.body[id].op, *operand) {
+                    incoming.entry(origin).or_default().push((id, position - 1));
+                }
+            }
+            let scopes = code.location.iter().flat_map(|it| [it.scope, it.inlined_at]).flatten();
+            for node in code.body.attachments(id).map(|it| it.node).chain(scopes) {
+                self.metadata(code.module, node)?;
+            }
+            let plan = self.plan(code.module, code.body[id].op, old_results[id.index()], &mut operands, &old_types)?;
+            code.body.operands_mut(id).copy_from_slice(&operands);
+            let flags = known_flags(code.module, plan.op, code.body[id].flags);
+            let instruction = &mut code.body[id];
+            (instruction.op, instruction.ty, instruction.flags) = (plan.op, plan.ty, flags);
+            needs[id.index()] = plan.needs;
+            Ok(Rewrite::Keep)
+        })?;
+
+        // A block's casts are shared, which also keeps a `phi`'s entries for one block equal.
+        let mut casts = HashMap::default();
+        code.rewrite(|code, id| {
+            let mut uses: Vec<_> = (0..needs[id.index()].len()).map(|position| (id, position)).collect();
+            match code.body[id].op {
+                Op::Phi(_) => uses.clear(),
+                op if op.is_terminator() => uses.extend(incoming.remove(&code.block).unwrap_or_default()),
+                _ => {}
+            }
+            for (user, position) in uses {
+                let Some(to) = needs[user.index()][position] else { continue };
+                let value = code.body.operands(user)[position];
+                let from = code.type_of(value);
+                code.body.operands_mut(user)[position] = match casts.get(&(code.block, value, to)) {
+                    _ if from == to => value,
+                    Some(&cast) => cast,
+                    None if value.is_constant() => self.cast(code.module, value, to),
+                    None => {
+                        let cast = code.cast(Self::conversion(code.module, from, to), value, to)?;
+                        *casts.entry((code.block, value, to)).or_insert(cast)
+                    }
+                };
+            }
+            Ok(Rewrite::Keep)
+        })
+    }
+}

@@ -1,0 +1,150 @@
+//! The types that an instruction or constant expression needs and gives in 3.0.
+
+use super::Retyping;
+use crate::error::Result;
+use crate::legacy::globals::MAX_ALIGNMENT;
+use crate::legacy::lacks;
+use crate::{
+    Attribute, AttributeKind, AttributesId, Call, CastOpcode, Module, Op, Slot, Type, TypeId, Value,
+};
+
+/// An operation with the types of 3.0.
+pub(super) struct Plan {
+    pub(super) op: Op,
+    pub(super) ty: TypeId,
+    /// The type that each operand must be cast to, unless any will do.
+    pub(super) needs: Vec<Option<TypeId>>,
+}
+
+impl Retyping {
+    /// A pointer to the new type `pointee`, in the address space of the old type `model`.
+    pub(super) fn pointer(&self, module: &mut Module, model: TypeId, pointee: TypeId) -> Result<TypeId> {
+        let space = module.space_of(self.types.get(model)?)?;
+        Ok(module.types.pointer_to(pointee, space))
+    }
+
+    /// The new type of an argument. `byval` and its like take what they pass from the pointer's type.
+    fn parameter(&self, module: &mut Module, old: TypeId, attributes: Option<AttributesId>, position: usize) -> Result<TypeId> {
+        use AttributeKind::{ByVal, ElementType, StructRet};
+        let is_opaque = matches!(self.types.old[old], Type::Pointer { pointee: None, .. });
+        let pointee = module.attributes.iter(attributes.filter(|_| is_opaque)).find_map(|(slot, attribute)| match *attribute {
+            Attribute::Type(ByVal | StructRet | ElementType, ty) if slot == Slot(position as u32 + 1) => Some(ty),
+            _ => None,
+        });
+        match pointee {
+            Some(pointee) => self.pointer(module, old, self.types.get(pointee)?),
+            None => self.types.get(old),
+        }
+    }
+
+    pub(super) fn signature(&self, module: &mut Module, old: TypeId, attributes: Option<AttributesId>) -> Result<TypeId> {
+        let signature = self.types.old.signature(old).ok_or_else(|| module.unsuitable(old))?;
+        let parameters = signature.parameters.iter().enumerate();
+        let parameters = parameters.map(|(position, &ty)| self.parameter(module, ty, attributes, position)).collect::<Result<_>>()?;
+        let returns = self.types.get(signature.returns)?;
+        Ok(module.types.add(Type::Function { returns, parameters, variadic: signature.variadic }))
+    }
+
+    /// `old` and `old_types` are what the result and the operands had. The `operands` are new, and
+    /// those that name a field are moved past any padding.
+    pub(super) fn plan(&self, module: &mut Module, mut op: Op, old: TypeId, operands: &mut [Value], old_types: &[TypeId]) -> Result<Plan> {
+        let mut ty = self.types.get(old)?;
+        let usual = old_types.iter().map(|&old| Ok(Some(self.types.get(old)?).filter(|&it| module.types.is_data(it))));
+        let mut needs = usual.collect::<Result<Vec<_>>>()?;
+        if let Some(named) = op.type_mut() {
+            let old_named = std::mem::replace(named, self.types.get(*named)?);
+            if let Op::Call(call) = &mut op {
+                self.call(module, call, old_named, operands, old_types, &mut needs)?;
+            } else if let Op::Gep { .. } = op {
+                self.move_indices(module, old_named, operands.get_mut(2..).unwrap_or_default());
+            }
+        }
+        let mut pointee = None;
+        match &mut op {
+            Op::Alloca { ty: held, alignment, .. } => {
+                lacks(alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29")?;
+                ty = self.pointer(module, old, *held)?;
+            }
+            Op::Gep { source, .. } => {
+                pointee = Some(*source);
+                ty = self.pointer(module, old, module.indexed(*source, &operands[1..])?)?;
+            }
+            Op::Load(_, access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => {
+                module.dropped.note_if(access.alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29");
+                access.alignment.0 = access.alignment.0.min(MAX_ALIGNMENT.0);
+                pointee = needs.get(1).copied().flatten().or(Some(ty));
+            }
+            Op::ExtractValue => self.move_indices(module, old_types[0], &mut operands[1..]),
+            Op::InsertValue => self.move_indices(module, old_types[0], &mut operands[2..]),
+            Op::ExtractElement => ty = module.types.scalar(self.types.get(old_types[0])?),
+            Op::InsertElement => needs[1] = Some(module.types.scalar(ty)),
+            Op::Cast { opcode, .. } => {
+                let from = self.types.get(old_types[0])?;
+                let widths = module.types.scalar_bits(from).zip(module.types.scalar_bits(ty));
+                let is_of_pointers = matches!(opcode, CastOpcode::PtrToInt | CastOpcode::PtrToAddr | CastOpcode::IntToPtr);
+                // Vectors of pointers are vectors of integers now.
+                *opcode = match widths.filter(|_| is_of_pointers).map(|(from, to)| from.cmp(&to)) {
+                    Some(std::cmp::Ordering::Less) => CastOpcode::ZExt,
+                    Some(std::cmp::Ordering::Equal) => CastOpcode::BitCast,
+                    Some(std::cmp::Ordering::Greater) => CastOpcode::Trunc,
+                    None if *opcode == CastOpcode::PtrToAddr => CastOpcode::PtrToInt,
+                    None => *opcode,
+                };
+                if matches!(operands[0], Value::Global(_)) {
+                    needs[0] = None;
+                }
+            }
+            _ => {}
+        }
+        if let Some(pointee) = pointee {
+            needs[0] = Some(self.pointer(module, old_types[0], pointee)?);
+        }
+        Ok(Plan { op, ty, needs })
+    }
+
+    /// A direct call that agrees with its callee has the callee's type, whatever its attributes say.
+    fn call(
+        &self,
+        module: &mut Module,
+        call: &mut Call,
+        old_function: TypeId,
+        operands: &[Value],
+        old_types: &[TypeId],
+        needs: &mut [Option<TypeId>],
+    ) -> Result {
+        call.function_type = match operands[0] {
+            Value::Global(id) if self.globals[id.index()].0 == old_function && module[id].function().is_some() => module[id].value_type,
+            _ => self.signature(module, old_function, call.attributes)?,
+        };
+        needs[0] = Some(self.pointer(module, old_types[0], call.function_type)?);
+        let fixed: Vec<_> = module.types[call.function_type].parts().skip(1).collect();
+        for position in 0..module.argument_count(*call, operands.len() - 1) {
+            let needed = match fixed.get(position) {
+                Some(&parameter) => parameter,
+                None => self.parameter(module, old_types[position + 1], call.attributes, position)?,
+            };
+            needs[position + 1] = Some(needed).filter(|&it| module.types.is_data(it));
+        }
+        Ok(())
+    }
+
+    /// Moves indices that lead into the old type `ty` past the padding that structs have got.
+    fn move_indices(&self, module: &mut Module, mut ty: TypeId, indices: &mut [Value]) {
+        for index in indices.iter_mut().filter(|_| self.types.has_padding()) {
+            let number = match *index {
+                Value::Index(number) => Some(number),
+                _ => module.field_number(*index).map(|number| number as u32),
+            };
+            let Some((Type::Struct { .. }, number)) = Some(&self.types.old[ty]).zip(number) else {
+                ty = self.types.old[ty].parts().next().unwrap_or(ty);
+                continue;
+            };
+            let position = self.types.position(ty, number);
+            *index = match index {
+                Value::Index(_) => Value::Index(position),
+                _ => module.integer(TypeId::I32, position.into()),
+            };
+            ty = self.types.old.member(ty, number.into()).unwrap_or(ty);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The type that 3.0 has for each type.
+
+use foldhash::HashMap;
+
+use crate::error::{Result, unsupported};
+use crate::legacy::layout;
+use crate::walk::Walk;
+use crate::{FloatKind, Module, Type, TypeId, Types};
+
+/// An opaque pointer becomes `i8*`, and a vector of pointers becomes one of integers.
+pub(super) struct TypeMap {
+    /// The types as they were. The module's own keep their ids, but named structs are redefined.
+    pub(super) old: Types,
+    new: Vec<TypeId>,
+    /// For each type, one in it that 3.0 lacks.
+    faults: Vec<Option<TypeId>>,
+    /// For each struct that got padding, where its fields are now.
+    positions: HashMap<TypeId, Vec<u32>>,
+}
+
+impl TypeMap {
+    pub(super) fn new(module: &mut Module) -> Self {
+        let (old, padding) = (module.types.clone(), layout::padding(module));
+        module.types.has_typed_pointers = true;
+        let mut new: Vec<_> = old.iter().map(|(id, _)| id).collect();
+        let (mut positions, mut walk) = (HashMap::default(), Walk::default());
+        // A named struct keeps its id, so nothing waits for it and no cycle is left.
+        let parts = |index| old[TypeId::at(index)].parts().filter(|&it| !old[it].has_identity()).map(TypeId::index);
+        (0..new.len()).for_each(|index| walk.start(index));
+        while let Some(index) = walk.next(parts) {
+            let id = TypeId::at(index);
+            let mut ty = old[id].map(|part| new[part.index()]);
+            match &mut ty {
+                Type::Pointer { pointee, .. } => *pointee = pointee.or(Some(TypeId::I8)),
+                Type::Vector { element, .. } if module.types.address_space(*element).is_some() => {
+                    *element = module.pointer_sized(*element);
+                }
+                Type::Struct { fields, .. } => {
+                    if let Some(gaps) = padding.get(&id) {
+                        positions.insert(id, pad(&mut module.types, fields, gaps));
+                    }
+                }
+                _ => {}
+            }
+            match ty.has_identity() {
+                true => module.types.redefine(id, ty),
+                false => new[index] = module.types.add(ty),
+            }
+        }
+        Self { faults: faults(module, &old), old, new, positions }
+    }
+
+    pub(super) fn get(&self, ty: TypeId) -> Result<TypeId> {
+        let Some(fault) = self.faults[ty.index()] else { return Ok(self.new[ty.index()]) };
+        let shown = self.old.display(fault);
+        Err(match self.old[fault] {
+            Type::Pointer { .. } => unsupported!("LLVM 3.0 has one size for all pointers, and {shown} has another"),
+            _ => unsupported!("LLVM 3.0 has no type {shown}"),
+        })
+    }
+
+    /// Where a member of the old type `ty` is now.
+    pub(super) fn position(&self, ty: TypeId, index: u32) -> u32 {
+        self.positions.get(&ty).and_then(|positions| positions.get(index as usize).copied()).unwrap_or(index)
+    }
+
+    pub(super) fn has_padding(&self) -> bool {
+        !self.positions.is_empty()
+    }
+}
+
+/// Adds arrays of bytes, and gives the new position of each field.
+fn pad(types: &mut Types, fields: &mut Box<[TypeId]>, gaps: &[u64]) -> Vec<u32> {
+    let (mut padded, mut positions) = (Vec::new(), Vec::new());
+    for (index, &gap) in gaps.iter().enumerate() {
+        padded.extend((gap > 0).then(|| types.array(gap, TypeId::I8)));
+        positions.push(padded.len() as u32);
+        padded.extend(fields.get(index));
+    }
+    *fields = padded.into();
+    positions
+}
+
+fn faults(module: &Module, types: &Types) -> Vec<Option<TypeId>> {
+    let is_lacking = |ty: &Type| match *ty {
+        Type::Token | Type::X86Amx | Type::Target { .. } | Type::Vector { scalable: true, .. } => true,
+        Type::Float(kind) => matches!(kind, FloatKind::Half | FloatKind::BFloat),
+        Type::Pointer { address_space: space @ 1.., .. } => module.pointer_bits(space) != module.pointer_bits(0),
+        _ => false,
+    };
+    let mut users = vec![Vec::new(); types.iter().len()];
+    types.iter().for_each(|(id, ty)| ty.parts().for_each(|part| users[part.index()].push(id)));
+    let mut found: Vec<_> = types.iter().filter(|(_, ty)| is_lacking(ty)).map(|(id, _)| (id, id)).collect();
+    let mut faults = vec![None; users.len()];
+    while let Some((ty, fault)) = found.pop() {
+        faults[ty.index()].get_or_insert(fault);
+        found.extend(users[ty.index()].drain(..).map(|user| (user, fault)));
+    }
+    faults
+}
