@@ -170,7 +170,10 @@ impl Metadata {
         self.entries[id.index()].code > VALUE
     }
 
-    pub(crate) fn tuple_links(&self, id: MetadataId) -> Option<impl Iterator<Item = Option<MetadataId>>> {
+    pub(crate) fn tuple_links(
+        &self,
+        id: MetadataId,
+    ) -> Option<impl Iterator<Item = Option<MetadataId>>> {
         self.node(id).filter(Node::is_tuple).map(|node| node.words.iter().copied().map(link))
     }
 

@@ -19,7 +19,10 @@ impl Cases {
             let element = ty.trim_start_matches("<4 x ").trim_end_matches('>');
             let shaped = |other| ty.replace(element, other);
             let fill = |text: &str| {
-                text.replace("$T", ty).replace("$E", element).replace("$B", &shaped("i1")).replace("$I", &shaped("i32"))
+                text.replace("$T", ty)
+                    .replace("$E", element)
+                    .replace("$B", &shaped("i1"))
+                    .replace("$I", &shaped("i32"))
             };
             let bits = match element {
                 "float" => 32,
@@ -38,12 +41,24 @@ impl Cases {
                 it => format!("%wide = zext {it} %r to i256\nstore i256 %wide, ptr %out, align 16"),
             };
             let (index, name) = (self.entries.len(), fill(code).replace('\n', "; "));
-            let loads = ["a", "b", "c"].map(|it| format!("%{it} = load {ty}, ptr %p{it}")).join("\n");
-            writeln!(self.functions, "@name{index} = constant [{} x i8] c\"{name}\\00\"", name.len() + 1).unwrap();
-            writeln!(self.functions, "define void @case{index}(ptr %pa, ptr %pb, ptr %pc, ptr %out) {{").unwrap();
+            let loads =
+                ["a", "b", "c"].map(|it| format!("%{it} = load {ty}, ptr %p{it}")).join("\n");
+            writeln!(
+                self.functions,
+                "@name{index} = constant [{} x i8] c\"{name}\\00\"",
+                name.len() + 1
+            )
+            .unwrap();
+            writeln!(
+                self.functions,
+                "define void @case{index}(ptr %pa, ptr %pb, ptr %pc, ptr %out) {{"
+            )
+            .unwrap();
             writeln!(self.functions, "{loads}\n{}\n{store}\nret void\n}}", fill(code)).unwrap();
             let is_float = u8::from(!element.starts_with('i'));
-            self.entries.push(format!("%test {{ ptr @name{index}, i32 {bits}, i32 {is_float}, ptr @case{index} }}"));
+            self.entries.push(format!(
+                "%test {{ ptr @name{index}, i32 {bits}, i32 {is_float}, ptr @case{index} }}"
+            ));
         }
     }
 
@@ -88,11 +103,21 @@ fn on_integers() {
         cases.calls(&["i13", "i64"], "$T", "fshl fshr", &format!("$T %a, $T %b, $T {amount}"));
     }
     for name in ["sshl", "ushl"] {
-        cases.add(&["i8", "i64"], "$T", &format!("%by = and $T %b, 7\n%r = call $T @llvm.{name}.sat($T %a, $T %by)"));
+        cases.add(
+            &["i8", "i64"],
+            "$T",
+            &format!("%by = and $T %b, 7\n%r = call $T @llvm.{name}.sat($T %a, $T %by)"),
+        );
     }
-    for (name, (index, result)) in ["sadd", "usub", "umul"].iter().flat_map(|it| [(it, (0, "$T")), (it, (1, "$B"))]) {
+    for (name, (index, result)) in
+        ["sadd", "usub", "umul"].iter().flat_map(|it| [(it, (0, "$T")), (it, (1, "$B"))])
+    {
         let call = format!("%pair = call {{ $T, $B }} @llvm.{name}.with.overflow({TWO})");
-        cases.add(&["i64", "<4 x i32>"], result, &format!("{call}\n%r = extractvalue {{ $T, $B }} %pair, {index}"));
+        cases.add(
+            &["i64", "<4 x i32>"],
+            result,
+            &format!("{call}\n%r = extractvalue {{ $T, $B }} %pair, {index}"),
+        );
     }
     cases.check();
 }
@@ -101,13 +126,27 @@ fn on_integers() {
 fn on_floats() {
     let mut cases = Cases::default();
     cases.add(FLOATS, "$T", "%r = fneg $T %a");
-    cases.calls(FLOATS, "$T", "fabs sqrt floor ceil trunc rint nearbyint round roundeven canonicalize", "$T %a");
-    cases.calls(&["float", "double"], "$T", "tan asin acos atan sinh cosh tanh exp10 sin cos exp exp2 log log2 log10", "$T %a");
+    cases.calls(
+        FLOATS,
+        "$T",
+        "fabs sqrt floor ceil trunc rint nearbyint round roundeven canonicalize",
+        "$T %a",
+    );
+    cases.calls(
+        &["float", "double"],
+        "$T",
+        "tan asin acos atan sinh cosh tanh exp10 sin cos exp exp2 log log2 log10",
+        "$T %a",
+    );
     cases.calls(FLOATS, "$T", "copysign minimum maximum minimumnum maximumnum pow atan2", TWO);
     cases.calls(FLOATS, "$T", "fmuladd fma", "$T %a, $T %b, $T %c");
     for name in ["minnum", "maxnum"] {
         // Of two zeros, either will do.
-        cases.add(FLOATS, "$T", &format!("%one = call $T @llvm.{name}({TWO})\n%r = fadd $T %one, zeroinitializer"));
+        cases.add(
+            FLOATS,
+            "$T",
+            &format!("%one = call $T @llvm.{name}({TWO})\n%r = fadd $T %one, zeroinitializer"),
+        );
     }
     for result in ["i8", "i32", "i64"] {
         cases.calls(&FLOATS[..3], result, "fptosi.sat fptoui.sat", "$T %a");
@@ -118,15 +157,22 @@ fn on_floats() {
     }
     for (name, index) in [("modf", 0), ("modf", 1), ("sincos", 0), ("sincos", 1)] {
         let call = format!("%pair = call {{ $T, $T }} @llvm.{name}($T %a)");
-        cases.add(&["double", "<4 x float>"], "$T", &format!("{call}\n%r = extractvalue {{ $T, $T }} %pair, {index}"));
+        cases.add(
+            &["double", "<4 x float>"],
+            "$T",
+            &format!("{call}\n%r = extractvalue {{ $T, $T }} %pair, {index}"),
+        );
     }
     cases.check();
 }
 
 #[test]
 fn on_vectors() {
-    let (mut cases, integers, floats) = (Cases::default(), &["<4 x i8>", "<4 x i32>"], &["<4 x float>"]);
-    let reductions = |names: &str| names.split(' ').map(|it| format!("vector.reduce.{it}")).collect::<Vec<_>>().join(" ");
+    let (mut cases, integers, floats) =
+        (Cases::default(), &["<4 x i8>", "<4 x i32>"], &["<4 x float>"]);
+    let reductions = |names: &str| {
+        names.split(' ').map(|it| format!("vector.reduce.{it}")).collect::<Vec<_>>().join(" ")
+    };
     cases.calls(integers, "$E", &reductions("add mul and or xor smin smax umin umax"), "$T %a");
     cases.calls(floats, "$E", &reductions("fadd fmul"), "$E 1.5, $T %a");
     cases.calls(floats, "$E", &reductions("fmaximum fminimum"), "$T %a");
@@ -154,15 +200,19 @@ fn on_vectors() {
 #[test]
 fn atomic_operations() {
     let mut cases = Cases::default();
-    let on_integers = "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat";
-    for (types, names) in [(["i8", "i64"], on_integers), (["float", "double"], "xchg fadd fsub fmaximum fminimum")] {
+    let on_integers =
+        "xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat";
+    for (types, names) in
+        [(["i8", "i64"], on_integers), (["float", "double"], "xchg fadd fsub fmaximum fminimum")]
+    {
         for name in names.split(' ') {
             let operation = format!("atomicrmw {name} ptr %pa, $T %b seq_cst");
             cases.add(&types[..1], "$T", &format!("%r = {operation}"));
             cases.add(&types, "$T", &format!("%old = {operation}\n%r = load $T, ptr %pa"));
         }
     }
-    let exchange = "%pair = cmpxchg ptr %pa, $T %b, $T %c monotonic seq_cst\n%whole = freeze { $T, i1 } %pair";
+    let exchange =
+        "%pair = cmpxchg ptr %pa, $T %b, $T %c monotonic seq_cst\n%whole = freeze { $T, i1 } %pair";
     cases.add(&["i32"], "$T", &format!("{exchange}\n%r = extractvalue {{ $T, i1 }} %whole, 0"));
     cases.add(&["i32"], "i1", &format!("{exchange}\n%r = extractvalue {{ $T, i1 }} %whole, 1"));
     cases.add(&["i32"], "$T", &format!("{exchange}\n%r = load $T, ptr %pa"));

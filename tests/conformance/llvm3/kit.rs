@@ -49,7 +49,14 @@ impl Bench {
         let compile = format!("llc-{release} -O1 -relocation-model=pic -filetype=obj");
         fs::write(&object, self.filter(&compile, bitcode)).unwrap();
         let libraries = ["-lstdc++", "-lm", "-pthread"];
-        tools::output(Command::new("clang-22").arg(object).args(others).args(libraries).arg("-o").arg(&program));
+        tools::output(
+            Command::new("clang-22")
+                .arg(object)
+                .args(others)
+                .args(libraries)
+                .arg("-o")
+                .arg(&program),
+        );
         tools::text(&mut Command::new(program))
     }
 }
@@ -57,7 +64,13 @@ impl Bench {
 /// Names the first line that differs, as the outputs are long.
 pub(crate) fn assert_same_lines(found: &str, expected: &str, what: &str) {
     assert!(!expected.is_empty(), "{what} prints nothing");
-    let differing: Vec<_> = found.lines().zip(expected.lines()).filter(|(found, expected)| found != expected).collect();
-    assert!(differing.is_empty(), "{what}: {} lines differ: {:#?}", differing.len(), &differing[..differing.len().min(12)]);
+    let differing: Vec<_> =
+        found.lines().zip(expected.lines()).filter(|(found, expected)| found != expected).collect();
+    assert!(
+        differing.is_empty(),
+        "{what}: {} lines differ: {:#?}",
+        differing.len(),
+        &differing[..differing.len().min(12)]
+    );
     assert_eq!(found.len(), expected.len(), "{what}");
 }

@@ -12,7 +12,8 @@ fn prints_the_same(name: &str, builds: &[&str]) -> [String; 2] {
     for flags in builds {
         let mut clang = Command::new("clang-22");
         clang.args(name.ends_with(".cpp").then_some("-std=c++14")).args(flags.split(' '));
-        let new = tools::output(clang.args(["-w", "-c", "-emit-llvm", "-o", "-"]).arg(source(name)));
+        let new =
+            tools::output(clang.args(["-w", "-c", "-emit-llvm", "-o", "-"]).arg(source(name)));
         let old = convert(&new).unwrap_or_else(|error| panic!("{name} {flags}: {error}")).bytes;
         texts[0] += &String::from_utf8_lossy(&bench.filter("llvm-dis-22", &new));
         texts[1] += &bench.judge(&old);
@@ -20,7 +21,11 @@ fn prints_the_same(name: &str, builds: &[&str]) -> [String; 2] {
         assert_same_lines(&bench.run(14, &old, &[]), &expected, &format!("{name} {flags}"));
         // An optimizer believes the attributes and casts that a code generator does not look at.
         if *flags == "-O1" {
-            assert_same_lines(&bench.run(14, &bench.filter("opt-14 -O2", &old), &[]), &expected, name);
+            assert_same_lines(
+                &bench.run(14, &bench.filter("opt-14 -O2", &old), &[]),
+                &expected,
+                name,
+            );
         }
     }
     texts
@@ -39,28 +44,61 @@ fn check(name: &str, more_builds: &[&str], new: &[&str], old: &[&str]) {
 #[test]
 fn structs() {
     let new = ["byval(", "sret(", "<2 x ptr>", "llvm.memmove", "llvm.stacksave.p0", "#dbg_"];
-    check("structs.c", &["-O3 -g"], &new, &["%struct.big* byval(%struct.big)", "{ i8, [15 x i8], i128, i8, [15 x i8] }"]);
+    check(
+        "structs.c",
+        &["-O3 -g"],
+        &new,
+        &["%struct.big* byval(%struct.big)", "{ i8, [15 x i8], i128, i8, [15 x i8] }"],
+    );
 }
 
 #[test]
 fn calls() {
-    check("calls.c", &["-Os"], &["llvm.va_copy.p0", "elementtype("], &[" alias ", "returns_twice", "module asm", "@llvm.global_dtors"]);
+    check(
+        "calls.c",
+        &["-Os"],
+        &["llvm.va_copy.p0", "elementtype("],
+        &[" alias ", "returns_twice", "module asm", "@llvm.global_dtors"],
+    );
 }
 
 #[test]
 fn control() {
-    check("control.c", &["-Oz"], &["llvm.load.relative", "llvm.assume", "llvm.is.constant"], &["indirectbr", "blockaddress(", "switch i128"]);
+    check(
+        "control.c",
+        &["-Oz"],
+        &["llvm.load.relative", "llvm.assume", "llvm.is.constant"],
+        &["indirectbr", "blockaddress(", "switch i128"],
+    );
 }
 
 #[test]
 fn integers() {
-    let new = ["llvm.smax", "llvm.umin", "llvm.abs", "llvm.fshl", "llvm.usub.sat", "llvm.sadd.sat", "llvm.scmp", "llvm.ptrmask"];
+    let new = [
+        "llvm.smax",
+        "llvm.umin",
+        "llvm.abs",
+        "llvm.fshl",
+        "llvm.usub.sat",
+        "llvm.sadd.sat",
+        "llvm.scmp",
+        "llvm.ptrmask",
+    ];
     check("integers.c", &["-O3"], &new, &["llvm.smul.with.overflow", "llvm.bswap", "i100"]);
 }
 
 #[test]
 fn floats() {
-    let new = ["fneg", "llvm.fmuladd", "llvm.is.fpclass", "llvm.floor", "llvm.minnum", "llvm.tan", "llvm.frexp", "llvm.lround"];
+    let new = [
+        "fneg",
+        "llvm.fmuladd",
+        "llvm.is.fpclass",
+        "llvm.floor",
+        "llvm.minnum",
+        "llvm.tan",
+        "llvm.frexp",
+        "llvm.lround",
+    ];
     check("floats.c", &["-O2 -fno-math-errno"], &new, &["x86_fp80", "fp128", "@llvm.sqrt.f32"]);
 }
 
@@ -73,10 +111,20 @@ fn vectors() {
 #[test]
 fn atomics() {
     let new = ["cmpxchg weak", "atomicrmw fadd", "llvm.threadlocal.address"];
-    check("atomics.c", &[], &new, &["acq_rel acquire", "atomicrmw nand", "syncscope(\"singlethread\")", "thread_local"]);
+    check(
+        "atomics.c",
+        &[],
+        &new,
+        &["acq_rel acquire", "atomicrmw nand", "syncscope(\"singlethread\")", "thread_local"],
+    );
 }
 
 #[test]
 fn exceptions() {
-    check("exceptions.cpp", &["-O2 -g -fno-discard-value-names"], &["comdat", "inrange("], &["landingpad", "filter [1 x i8*]", "resume", "%entry"]);
+    check(
+        "exceptions.cpp",
+        &["-O2 -g -fno-discard-value-names"],
+        &["comdat", "inrange("],
+        &["landingpad", "filter [1 x i8*]", "resume", "%entry"],
+    );
 }

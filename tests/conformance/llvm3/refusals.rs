@@ -29,7 +29,11 @@ fn instructions() {
         ("callbr void asm \"\", \"\"() to label %next []\nnext:", "callbr", "callbr"),
         ("call void @llvm.debugtrap()", "call @llvm.debugtrap", "equivalent of this intrinsic"),
         ("call void @llvm.invented()", "call @llvm.invented", "equivalent of this intrinsic"),
-        ("atomicrmw add ptr %p, i64 1 seq_cst, align 4", "atomicrmw", "atomic access that is aligned to less than its size"),
+        (
+            "atomicrmw add ptr %p, i64 1 seq_cst, align 4",
+            "atomicrmw",
+            "atomic access that is aligned to less than its size",
+        ),
         ("store ptr ptrauth (ptr @f, i32 0), ptr %p", "store", "signed pointers"),
     ] {
         let declarations = "declare void @takes_bfloat(bfloat)\ndeclare void @llvm.invented()";
@@ -49,8 +53,14 @@ fn globals() {
         ("@g = global i8 0, code_model \"large\"", "code model for one variable"),
         ("@g = global i8 0 \"bss-section\"=\"own\"", "attribute \"bss-section\""),
         ("@g = weak dllexport global i8 0", "dllimport or dllexport with this linkage"),
-        ("$g = comdat largest\n@g = global i8 0, comdat", "comdat that the linker picks by size or content"),
-        ("@v = global i64 0\n@g = alias i8, getelementptr (i8, ptr @v, i64 4)", "alias of an address that is computed"),
+        (
+            "$g = comdat largest\n@g = global i8 0, comdat",
+            "comdat that the linker picks by size or content",
+        ),
+        (
+            "@v = global i64 0\n@g = alias i8, getelementptr (i8, ptr @v, i64 4)",
+            "alias of an address that is computed",
+        ),
         ("define ptr @r() { ret ptr null }\n@g = ifunc void (), ptr @r", "ifunc"),
         ("define void @g() prefix i32 1 { ret void }", "prefix or prologue data"),
         ("define void @g() addrspace(1) { ret void }", "function outside address space 0"),
@@ -64,7 +74,11 @@ fn globals() {
 #[test]
 fn pointers_of_another_size() {
     let text = "target datalayout = \"p:64:64-p3:32:32\"\n@g = addrspace(3) global i8 0";
-    assert_refused(&Bench::new(), text, "in @g: LLVM 3.0 has one size for all pointers, and ptr addrspace(3) has another");
+    assert_refused(
+        &Bench::new(),
+        text,
+        "in @g: LLVM 3.0 has one size for all pointers, and ptr addrspace(3) has another",
+    );
 }
 
 #[test]

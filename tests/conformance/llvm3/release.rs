@@ -73,7 +73,9 @@ const INTRINSICS: &str = "
 
 /// The type that a part of an intrinsic's name spells.
 fn spelled(part: &str) -> String {
-    let split = |rest: &str| rest.find(char::is_alphabetic).map(|at| (rest[..at].to_owned(), spelled(&rest[at..])));
+    let split = |rest: &str| {
+        rest.find(char::is_alphabetic).map(|at| (rest[..at].to_owned(), spelled(&rest[at..])))
+    };
     match (part, part.get(1..).and_then(split)) {
         ("f32", _) => "float".into(),
         ("f64", _) => "double".into(),
@@ -88,23 +90,30 @@ fn spelled(part: &str) -> String {
 }
 
 fn is_intrinsic(name: &str, ty: &str) -> bool {
-    INTRINSICS.lines().filter_map(|line| line.trim().split_once(": ")).any(|(patterns, signature)| {
-        patterns.split(' ').any(|pattern| {
-            let mut signature = signature.to_owned();
-            let matches = pattern.split('.').zip(name.split('.')).all(|(wanted, part)| {
-                let is_type = matches!(wanted, "T" | "P" | "Q");
-                if is_type {
-                    signature = signature.replace(wanted, &spelled(part));
-                }
-                is_type || wanted == part
-            });
-            matches && pattern.split('.').count() == name.split('.').count() && signature == ty
-        })
-    })
+    INTRINSICS.lines().filter_map(|line| line.trim().split_once(": ")).any(
+        |(patterns, signature)| {
+            patterns.split(' ').any(|pattern| {
+                let mut signature = signature.to_owned();
+                let matches = pattern.split('.').zip(name.split('.')).all(|(wanted, part)| {
+                    let is_type = matches!(wanted, "T" | "P" | "Q");
+                    if is_type {
+                        signature = signature.replace(wanted, &spelled(part));
+                    }
+                    is_type || wanted == part
+                });
+                matches && pattern.split('.').count() == name.split('.').count() && signature == ty
+            })
+        },
+    )
 }
 
 fn is_layout_specifier(part: &str) -> bool {
-    let numbers = |text: &str| text.split(':').map(|it| it.parse::<u32>().ok()).collect::<Option<Vec<_>>>().map(|it| it.len());
+    let numbers = |text: &str| {
+        text.split(':')
+            .map(|it| it.parse::<u32>().ok())
+            .collect::<Option<Vec<_>>>()
+            .map(|it| it.len())
+    };
     match part.split_at(1) {
         ("e" | "E", "") => true,
         ("p", rest) => matches!(rest.strip_prefix(':').and_then(numbers), Some(2 | 3)),
@@ -122,7 +131,10 @@ fn has_known_operands(block: u32, code: u64, operands: &[u64]) -> bool {
         (8, 7) => operands[1] <= 1 && operands[3] <= 15 && operands.get(7) <= Some(&1),
         (8, 8) => operands[3] <= 15,
         (8, 9) => matches!(operands[2], 0 | 1 | 3 | 9 | 10),
-        (9, 1) => operands.chunks(2).all(|pair| pair[1] < 1 << 42) && operands.iter().step_by(2).is_sorted(),
+        (9, 1) => {
+            operands.chunks(2).all(|pair| pair[1] < 1 << 42)
+                && operands.iter().step_by(2).is_sorted()
+        }
         (11, 11) => operands[0] <= 11,
         (11, 12 | 20) => operands.len().is_multiple_of(2),
         (11, 18) => operands[0] <= 3,
@@ -144,11 +156,15 @@ pub(crate) fn faults(file: &[u8]) -> Vec<String> {
     let mut cursor = Cursor::new(file).unwrap();
     while let Some(entry) = cursor.next().unwrap() {
         match entry {
-            Entry::Enter(block) if codes(block.id).is_none() => faults.push(format!("block {}", block.id)),
+            Entry::Enter(block) if codes(block.id).is_none() => {
+                faults.push(format!("block {}", block.id))
+            }
             Entry::Record(record) => {
                 let (block, code, operands) = (record.block_id(), record.code(), record.operands());
                 let fits = |&(known, most): &(u64, usize)| known == code && operands.len() <= most;
-                if !codes(block).unwrap_or_default().iter().any(fits) || !has_known_operands(block, code, operands) {
+                if !codes(block).unwrap_or_default().iter().any(fits)
+                    || !has_known_operands(block, code, operands)
+                {
                     faults.push(format!("record {code} of block {block}"));
                 }
             }
@@ -158,7 +174,9 @@ pub(crate) fn faults(file: &[u8]) -> Vec<String> {
     let module = Module::read(file).expect("the file resolves");
     let layout = module.data_layout.to_string();
     let specifiers = layout.split('-').filter(|part| !part.is_empty());
-    faults.extend(specifiers.filter(|part| !is_layout_specifier(part)).map(|part| format!("layout {part}")));
+    faults.extend(
+        specifiers.filter(|part| !is_layout_specifier(part)).map(|part| format!("layout {part}")),
+    );
     let shown = |ty: TypeId| module.types.display(ty).to_string();
     for (_, global) in module.globals() {
         let (name, ty) = (global.name.to_string(), shown(global.value_type()));
@@ -170,7 +188,8 @@ pub(crate) fn faults(file: &[u8]) -> Vec<String> {
         faults.extend((!is_known).then(|| format!("{name}: {ty}")));
     }
     for (id, ty) in module.types.iter() {
-        if matches!(*ty, Type::Vector { element, .. } if matches!(module.types[element], Type::Pointer { .. })) {
+        if matches!(*ty, Type::Vector { element, .. } if matches!(module.types[element], Type::Pointer { .. }))
+        {
             faults.push(shown(id));
         }
     }
@@ -181,8 +200,12 @@ pub(crate) fn faults(file: &[u8]) -> Vec<String> {
 
 #[test]
 fn the_lists_hold_all_that_real_files_of_3_0_have() {
-    let files = opcodec_tests::corpus::bitcode_files().into_iter().filter(|(_, row)| row["format"] == "3.0");
-    let checked = files.inspect(|(path, _)| assert_eq!(faults(&opcodec_tests::corpus::read(path)), [""; 0], "{path:?}"));
+    let files = opcodec_tests::corpus::bitcode_files()
+        .into_iter()
+        .filter(|(_, row)| row["format"] == "3.0");
+    let checked = files.inspect(|(path, _)| {
+        assert_eq!(faults(&opcodec_tests::corpus::read(path)), [""; 0], "{path:?}")
+    });
     assert!(checked.count() >= 10);
 }
 
@@ -197,8 +220,19 @@ fn the_lists_lack_what_llvm_14_takes() {
             ret <2 x i8*> %2
         }"#;
     let faults = faults(&crate::kit::Bench::new().filter("llvm-as-14", text.as_bytes()));
-    let expected = ["block 23", "record 58 of block 12", "record 21 of block 17", "record 8 of block 8", "layout m:e", "layout p270:32:32"];
-    for fault in expected.into_iter().chain(["llvm.smax.i32: i32 (i32, i32)", "llvm.ctlz.i32: i32 (i32, i1)", "<2 x i8*>"]) {
+    let expected = [
+        "block 23",
+        "record 58 of block 12",
+        "record 21 of block 17",
+        "record 8 of block 8",
+        "layout m:e",
+        "layout p270:32:32",
+    ];
+    for fault in expected.into_iter().chain([
+        "llvm.smax.i32: i32 (i32, i32)",
+        "llvm.ctlz.i32: i32 (i32, i1)",
+        "<2 x i8*>",
+    ]) {
         assert!(faults.iter().any(|it| it == fault), "{fault} is not among {faults:?}");
     }
     assert!(!faults.iter().any(|it| it.contains("ctpop") || it.contains("i64:64")));

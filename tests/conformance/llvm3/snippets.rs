@@ -14,26 +14,50 @@ fn assert_becomes(text: &str, parts: &[&str]) {
 #[test]
 fn constants_keep_their_bits() {
     let constants = [
-        "i1 true", "i64 -9223372036854775808", "i65 -1", "i128 18446744073709551615",
-        "i200 -170141183460469231731687303715884105729", "float 0x7FF8000020000000", "double -0.000000e+00",
-        "x86_fp80 0xK4000C90FDAA22168C235", "fp128 0xL00000000000000013FFF000000000002",
-        "ppc_fp128 0xM3FF00000000000003C90000000000001", "[3 x i16] [i16 1, i16 -2, i16 3]",
-        "<2 x i8> <i8 1, i8 2>", "[3 x i8] c\"a\\00b\"", "<{ i8, double }> <{ i8 1, double 2.500000e+00 }>",
+        "i1 true",
+        "i64 -9223372036854775808",
+        "i65 -1",
+        "i128 18446744073709551615",
+        "i200 -170141183460469231731687303715884105729",
+        "float 0x7FF8000020000000",
+        "double -0.000000e+00",
+        "x86_fp80 0xK4000C90FDAA22168C235",
+        "fp128 0xL00000000000000013FFF000000000002",
+        "ppc_fp128 0xM3FF00000000000003C90000000000001",
+        "[3 x i16] [i16 1, i16 -2, i16 3]",
+        "<2 x i8> <i8 1, i8 2>",
+        "[3 x i8] c\"a\\00b\"",
+        "<{ i8, double }> <{ i8 1, double 2.500000e+00 }>",
     ];
-    let text: String = constants.iter().enumerate().map(|(index, it)| format!("@g{index} = global {it}\n")).collect();
+    let text: String = constants
+        .iter()
+        .enumerate()
+        .map(|(index, it)| format!("@g{index} = global {it}\n"))
+        .collect();
     assert_becomes(&text, &constants);
 }
 
 #[test]
 fn globals_keep_their_linkage() {
     let lines = [
-        "@a = weak_odr hidden global i8 0", "@b = linkonce protected global i8 0", "@c = common global i8 0, align 16",
-        "@d = external dllimport global i8", "@e = dllexport global i8 0, section \"own\"",
-        "@f = private unnamed_addr addrspace(2) constant i8 1", "@g = thread_local global i8 0",
-        "@h = available_externally global i8 0", "@i = extern_weak global i8", "@\"größe 1\" = internal global i8 0",
+        "@a = weak_odr hidden global i8 0",
+        "@b = linkonce protected global i8 0",
+        "@c = common global i8 0, align 16",
+        "@d = external dllimport global i8",
+        "@e = dllexport global i8 0, section \"own\"",
+        "@f = private unnamed_addr addrspace(2) constant i8 1",
+        "@g = thread_local global i8 0",
+        "@h = available_externally global i8 0",
+        "@i = extern_weak global i8",
+        "@\"größe 1\" = internal global i8 0",
     ];
-    let text = lines.join("\n") + "\n@j = linkonce_odr alias i32, ptr @a\n$k = comdat any\n@k = global i8 0, comdat";
-    let changed = ["@j = weak_odr alias i32, bitcast (i8* @a to i32*)", "@k = weak global", "@\"gr\\C3\\B6\\C3\\9Fe 1\""];
+    let text = lines.join("\n")
+        + "\n@j = linkonce_odr alias i32, ptr @a\n$k = comdat any\n@k = global i8 0, comdat";
+    let changed = [
+        "@j = weak_odr alias i32, bitcast (i8* @a to i32*)",
+        "@k = weak global",
+        "@\"gr\\C3\\B6\\C3\\9Fe 1\"",
+    ];
     assert_becomes(&text, &[&lines[..9], &changed].concat());
 }
 
@@ -69,7 +93,11 @@ fn values_are_used_before_their_definition() {
             %result = phi ptr [%slot, %sooner], [%slot, %sooner], [@f, %later]
             ret ptr %result
          }",
-        &["@f(i1 %c, <2 x i64> %v, i64 %n)", "%lane = extractelement <2 x i64>", "%result = phi i8*"],
+        &[
+            "@f(i1 %c, <2 x i64> %v, i64 %n)",
+            "%lane = extractelement <2 x i64>",
+            "%result = phi i8*",
+        ],
     );
 }
 
@@ -79,7 +107,10 @@ fn vectors_of_pointers_in_constants() {
         "@v = global [4 x i16] zeroinitializer
          @all = global <2 x ptr> getelementptr (i16, ptr @v, <2 x i64> <i64 1, i64 3>)
          @some = global <2 x ptr> <ptr @v, ptr null>",
-        &["@all = global <2 x i64> <i64 ptrtoint (i16* getelementptr", "<i64 ptrtoint ([4 x i16]* @v to i64), i64 0>"],
+        &[
+            "@all = global <2 x i64> <i64 ptrtoint (i16* getelementptr",
+            "<i64 ptrtoint ([4 x i16]* @v to i64), i64 0>",
+        ],
     );
 }
 
@@ -87,7 +118,11 @@ fn vectors_of_pointers_in_constants() {
 fn a_static_function_is_not_taken_for_the_library() {
     assert_becomes(
         "define internal double @floor(double %x) {\n%y = call double @llvm.floor(double %x)\nret double %y\n}",
-        &["define internal double @floor.0(", "call double @floor(double %x)", "declare double @floor(double)"],
+        &[
+            "define internal double @floor.0(",
+            "call double @floor(double %x)",
+            "declare double @floor(double)",
+        ],
     );
 }
 
@@ -104,7 +139,12 @@ fn a_language_keeps_its_own_metadata() {
     assert_becomes(
         "define void @kernel(ptr %p) {\nstore i8 0, ptr %p, !own !1\nret void\n}
          !exports = !{!0}\n!0 = !{ptr @kernel, !\"name\", null, !1}\n!1 = !{i32 7}",
-        &["!exports = !{!0}", "!0 = !{void (i8*)* @kernel, !\"name\", null, !1}", "!1 = !{i32 7}", "!own !1"],
+        &[
+            "!exports = !{!0}",
+            "!0 = !{void (i8*)* @kernel, !\"name\", null, !1}",
+            "!1 = !{i32 7}",
+            "!own !1",
+        ],
     );
 }
 

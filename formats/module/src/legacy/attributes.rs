@@ -10,11 +10,29 @@ use crate::{Attribute, Attributes, AttributesId, Dropped, GlobalKind, Module, Op
 
 /// Keys that change how a function is entered or left, or where it is put.
 const BINDING_KEYS: &[&str] = &[
-    "interrupt", "signal", "no_caller_saved_registers", "no_callee_saved_registers", "cmse_nonsecure_call",
-    "cmse_nonsecure_entry", "implicit-section-name", "bss-section", "data-section", "rodata-section",
-    "relro-section", "split-stack", "stackrealign", "instrument-function-entry", "instrument-function-exit",
-    "instrument-function-entry-inlined", "instrument-function-exit-inlined", "fentry-call",
-    "wasm-import-module", "wasm-import-name", "wasm-export-name", "null-pointer-is-valid", "use-soft-float",
+    "interrupt",
+    "signal",
+    "no_caller_saved_registers",
+    "no_callee_saved_registers",
+    "cmse_nonsecure_call",
+    "cmse_nonsecure_entry",
+    "implicit-section-name",
+    "bss-section",
+    "data-section",
+    "rodata-section",
+    "relro-section",
+    "split-stack",
+    "stackrealign",
+    "instrument-function-entry",
+    "instrument-function-exit",
+    "instrument-function-entry-inlined",
+    "instrument-function-exit-inlined",
+    "fentry-call",
+    "wasm-import-module",
+    "wasm-import-name",
+    "wasm-export-name",
+    "null-pointer-is-valid",
+    "use-soft-float",
 ];
 
 /// The bits of `memory(...)` that say that some location is written.
@@ -54,11 +72,16 @@ fn flag(flags: &mut AttributeFlags, kind: AttributeKind, slot: Slot) -> Option<&
 pub(super) fn masks(attributes: &Attributes, list: AttributesId) -> Vec<SlotAndMask> {
     let mut masks: Vec<SlotAndMask> = Vec::new();
     for (slot, attribute) in attributes.iter(Some(list)) {
-        let mut mask = masks.pop_if(|last| last.slot == slot).map_or(AttributeMask::default(), |it| it.mask);
+        let mut mask =
+            masks.pop_if(|last| last.slot == slot).map_or(AttributeMask::default(), |it| it.mask);
         match *attribute {
             Attribute::Integer(Alignment, bytes) => mask.alignment = bytes as u16,
             Attribute::Integer(_, bytes) => mask.stack_alignment = bytes.ilog2() as u8 + 1,
-            _ => attribute.kind().and_then(|kind| flag(&mut mask.flags, kind, slot)).into_iter().for_each(|it| *it = true),
+            _ => attribute
+                .kind()
+                .and_then(|kind| flag(&mut mask.flags, kind, slot))
+                .into_iter()
+                .for_each(|it| *it = true),
         }
         masks.push(SlotAndMask { slot, mask });
     }
@@ -74,12 +97,19 @@ fn name(attribute: &Attribute) -> String {
         (_, Some(OptimizeNone)) => "attribute optnone".into(),
         (_, Some(StackProtectStrong)) => "attribute sspstrong".into(),
         (_, Some(Other(number))) => format!("attribute {number}"),
-        (_, kind) => kind.map(|kind| format!("attribute {kind:?}").to_lowercase()).unwrap_or_default(),
+        (_, kind) => {
+            kind.map(|kind| format!("attribute {kind:?}").to_lowercase()).unwrap_or_default()
+        }
     }
 }
 
 /// The attribute that 3.0 has for this one, if any.
-fn equivalent(all: &Attributes, list: Option<AttributesId>, slot: Slot, attribute: &Attribute) -> Result<Option<Attribute>> {
+fn equivalent(
+    all: &Attributes,
+    list: Option<AttributesId>,
+    slot: Slot,
+    attribute: &Attribute,
+) -> Result<Option<Attribute>> {
     let has = |slot, kind| all.find(list, slot, kind).is_some();
     let refuse_if = |is_binding| lacks(is_binding, name(attribute));
     let kind = match *attribute {
@@ -88,7 +118,10 @@ fn equivalent(all: &Attributes, list: Option<AttributesId>, slot: Slot, attribut
             return refuse_if(!is_off && BINDING_KEYS.iter().any(|it| key == it)).map(|()| None);
         }
         Attribute::Integer(Alignment, bytes) if has(slot, ByVal) => {
-            lacks(bytes > 1 << 15 || !bytes.is_power_of_two(), format_args!("byval with an alignment of {bytes}"))?;
+            lacks(
+                bytes > 1 << 15 || !bytes.is_power_of_two(),
+                format_args!("byval with an alignment of {bytes}"),
+            )?;
             return Ok(Some(attribute.clone()));
         }
         Attribute::Integer(StackAlignment, bytes) => {
@@ -97,8 +130,14 @@ fn equivalent(all: &Attributes, list: Option<AttributesId>, slot: Slot, attribut
             return Ok(Some(attribute.clone()));
         }
         // 3.0 deletes a call that only reads, even if it would never return.
-        Attribute::Integer(Memory, effects) if effects & MEMORY_WRITES == 0 && has(slot, WillReturn) => {
-            if effects == 0 { ReadNone } else { ReadOnly }
+        Attribute::Integer(Memory, effects)
+            if effects & MEMORY_WRITES == 0 && has(slot, WillReturn) =>
+        {
+            if effects == 0 {
+                ReadNone
+            } else {
+                ReadOnly
+            }
         }
         Attribute::Integer(Captures, 0) => NoCapture,
         Attribute::Flag(StackProtectStrong) => StackProtectReq,
@@ -106,7 +145,15 @@ fn equivalent(all: &Attributes, list: Option<AttributesId>, slot: Slot, attribut
     };
     refuse_if(matches!(
         kind,
-        InAlloca | Preallocated | ByRef | SwiftSelf | SwiftError | SwiftAsync | NullPointerIsValid | StrictFp | Other(_)
+        InAlloca
+            | Preallocated
+            | ByRef
+            | SwiftSelf
+            | SwiftError
+            | SwiftAsync
+            | NullPointerIsValid
+            | StrictFp
+            | Other(_)
     ))?;
     lacks(kind == StructRet && slot != Slot(1), "sret on any parameter but the first")?;
     Ok(flag(&mut AttributeFlags::default(), kind, slot).map(|_| Attribute::Flag(kind)))
@@ -117,7 +164,11 @@ fn equivalent(all: &Attributes, list: Option<AttributesId>, slot: Slot, attribut
 struct Lists(HashMap<Option<AttributesId>, (Option<AttributesId>, Dropped)>);
 
 impl Lists {
-    fn lower(&mut self, module: &mut Module, list: Option<AttributesId>) -> Result<Option<AttributesId>> {
+    fn lower(
+        &mut self,
+        module: &mut Module,
+        list: Option<AttributesId>,
+    ) -> Result<Option<AttributesId>> {
         if !self.0.contains_key(&list) {
             let (mut kept, mut lost) = (Vec::new(), Dropped::default());
             for (slot, attribute) in module.attributes.iter(list) {
@@ -139,8 +190,11 @@ impl Lists {
 pub(super) fn lower(module: &mut Module) -> Result {
     let mut lists = Lists::default();
     for id in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
-        let lowered = lists.lower(module, module[id].attributes).map_err(|error| error.in_global(module.label(id)))?;
-        module[id].attributes = lowered.filter(|_| matches!(module[id].kind, GlobalKind::Function(_)));
+        let lowered = lists
+            .lower(module, module[id].attributes)
+            .map_err(|error| error.in_global(module.label(id)))?;
+        module[id].attributes =
+            lowered.filter(|_| matches!(module[id].kind, GlobalKind::Function(_)));
         if module[id].body().is_some() {
             module.build(id)?.rewrite(|code, id| {
                 if let Op::Call(call) = &mut code.body[id].op {

@@ -4,8 +4,8 @@ use opcodec::List;
 use opcodec_bitcode::BlockKind;
 use opcodec_bitcode::bitstream::AbbrevOp::{Array, Fixed};
 use opcodec_bitcode::records::{
-    self, AttributeListRecord, MetadataRecord, ModuleRecord, Nullable, Text, TypeAndValue,
-    ValueId, ValueNameRecord, VariableFlags,
+    self, AttributeListRecord, MetadataRecord, ModuleRecord, Nullable, Text, TypeAndValue, ValueId,
+    ValueNameRecord, VariableFlags,
 };
 
 use super::attributes::masks;
@@ -23,7 +23,10 @@ pub(super) fn emit(module: &Module) -> Result<Vec<u8>> {
         attribute_lists(out)?;
         out.type_table()?;
         out.header()?;
-        module.libraries.iter().try_for_each(|it| out.push(ModuleRecord::DependentLibrary { text: it.text() }))?;
+        module
+            .libraries
+            .iter()
+            .try_for_each(|it| out.push(ModuleRecord::DependentLibrary { text: it.text() }))?;
         for (id, it) in module.globals() {
             global(out, it).map_err(|error| error.in_global(module.label(id)))?;
         }
@@ -107,7 +110,10 @@ fn metadata(out: &mut Emitter<'_>) -> Result {
         Field::Link(None) => Ok(TypeAndValue { ty: out.ids.ty(TypeId::VOID), value: ValueId(0) }),
         Field::Link(Some(id)) => match metadata.get(id) {
             MetadataItem::Value(value) => out.type_and_value(value),
-            _ => Ok(TypeAndValue { ty: out.ids.ty(TypeId::METADATA), value: ValueId(out.ids.metadata(id).0) }),
+            _ => Ok(TypeAndValue {
+                ty: out.ids.ty(TypeId::METADATA),
+                value: ValueId(out.ids.metadata(id).0),
+            }),
         },
         Field::Number(_) => Err(invalid!("newer debug information is mixed with that of 3.0")),
     };
@@ -115,9 +121,14 @@ fn metadata(out: &mut Emitter<'_>) -> Result {
         out.define(1, &[Array, Fixed(8)])?;
         for id in out.ids.nodes.clone() {
             match metadata.get(id) {
-                MetadataItem::String(text) => out.push(MetadataRecord::OldString { text: Text::new(text) })?,
+                MetadataItem::String(text) => {
+                    out.push(MetadataRecord::OldString { text: Text::new(text) })?
+                }
                 MetadataItem::Node(node) => {
-                    let operands = node.fields().map(|field| operand(out, field)).collect::<Result<Vec<_>>>()?;
+                    let operands = node
+                        .fields()
+                        .map(|field| operand(out, field))
+                        .collect::<Result<Vec<_>>>()?;
                     out.push(MetadataRecord::OldNode { operands: List::new(&operands) })?;
                 }
                 MetadataItem::Value(_) => {}
@@ -134,20 +145,31 @@ fn metadata(out: &mut Emitter<'_>) -> Result {
 fn attachment_kinds(out: &mut Emitter<'_>) -> Result {
     let module = out.module;
     let bodies = module.globals().filter_map(|(_, global)| global.body());
-    let used: std::collections::BTreeSet<_> = bodies.flat_map(|body| &body.attachments).map(|(_, it)| it.kind.0).collect();
+    let used: std::collections::BTreeSet<_> =
+        bodies.flat_map(|body| &body.attachments).map(|(_, it)| it.kind.0).collect();
     if used.is_empty() {
         return Ok(());
     }
     out.block(BlockKind::Metadata, 3, |out| {
-        used.into_iter().try_for_each(|id| out.push(MetadataRecord::Kind { id, name: module.metadata.kinds.all[id as usize].text() }))
+        used.into_iter().try_for_each(|id| {
+            out.push(MetadataRecord::Kind {
+                id,
+                name: module.metadata.kinds.all[id as usize].text(),
+            })
+        })
     })
 }
 
 fn symbols(out: &mut Emitter<'_>) -> Result {
     let module = out.module;
     out.block(BlockKind::ValueNames, 4, |out| {
-        module.globals().filter(|(_, global)| !global.name.is_empty()).try_for_each(|(id, global)| {
-            out.push(ValueNameRecord::Value { value: out.ids.value(id.into())?, name: global.name.text() })
-        })
+        module.globals().filter(|(_, global)| !global.name.is_empty()).try_for_each(
+            |(id, global)| {
+                out.push(ValueNameRecord::Value {
+                    value: out.ids.value(id.into())?,
+                    name: global.name.text(),
+                })
+            },
+        )
     })
 }

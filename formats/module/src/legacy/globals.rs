@@ -38,9 +38,13 @@ fn lower_linkage(global: &mut Global, dropped: &mut Dropped, is_old: bool) -> Re
     lacks(global.alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29")?;
     if let Some(comdat) = global.comdat.take() {
         let is_any = comdat.kind == ComdatKind::Any;
-        lacks(!is_any && comdat.kind != ComdatKind::NoDeduplicate, "comdat that the linker picks by size or content")?;
+        lacks(
+            !is_any && comdat.kind != ComdatKind::NoDeduplicate,
+            "comdat that the linker picks by size or content",
+        )?;
         // In 3.0, each weak definition is in a comdat of its own name.
-        let is_implied = is_any && global.linkage.is_weak() && (is_old || comdat.name == global.name);
+        let is_implied =
+            is_any && global.linkage.is_weak() && (is_old || comdat.name == global.name);
         dropped.note_if(!is_implied, "comdat");
         if is_any && global.linkage == Linkage::External && !global.is_declaration() {
             global.linkage = Linkage::WeakAny;
@@ -49,9 +53,15 @@ fn lower_linkage(global: &mut Global, dropped: &mut Dropped, is_old: bool) -> Re
     // Import and export are linkages of their own.
     let crosses_dll = global.dll_storage != DllStorage::Default;
     let is_alias = matches!(global.kind, GlobalKind::Alias(_));
-    lacks(crosses_dll && (global.linkage != Linkage::External || is_alias), "dllimport or dllexport with this linkage")?;
-    dropped.note_if(std::mem::take(&mut global.dso_local) && !global.linkage.is_local(), "dso_local");
-    if global.unnamed_addr == UnnamedAddr::Local || is_alias && global.unnamed_addr != UnnamedAddr::No {
+    lacks(
+        crosses_dll && (global.linkage != Linkage::External || is_alias),
+        "dllimport or dllexport with this linkage",
+    )?;
+    dropped
+        .note_if(std::mem::take(&mut global.dso_local) && !global.linkage.is_local(), "dso_local");
+    if global.unnamed_addr == UnnamedAddr::Local
+        || is_alias && global.unnamed_addr != UnnamedAddr::No
+    {
         dropped.note(if is_alias { "unnamed_addr of an alias" } else { "local_unnamed_addr" });
         global.unnamed_addr = UnnamedAddr::No;
     }
@@ -67,14 +77,22 @@ fn lower_kind(global: &mut Global, dropped: &mut Dropped) -> Result {
         GlobalKind::Variable(variable) => {
             lacks(variable.externally_initialized, "externally_initialized")?;
             lacks(variable.code_model != CodeModel::Default, "code model for one variable")?;
-            dropped.note_if(std::mem::take(&mut variable.sanitizers) != Sanitizers::default(), "sanitizer setting");
+            dropped.note_if(
+                std::mem::take(&mut variable.sanitizers) != Sanitizers::default(),
+                "sanitizer setting",
+            );
         }
         GlobalKind::Function(function) => {
             check_convention(function.convention)?;
             lacks(function.prefix.or(function.prologue).is_some(), "prefix or prologue data")?;
-            let lands = |body: &crate::Body| body.instructions().any(|id| matches!(body[id].op, Op::LandingPad { .. }));
+            let lands = |body: &crate::Body| {
+                body.instructions().any(|id| matches!(body[id].op, Op::LandingPad { .. }))
+            };
             if !function.body.as_ref().is_some_and(lands) {
-                dropped.note_if(function.personality.take().is_some(), "personality of a function with no landingpad");
+                dropped.note_if(
+                    function.personality.take().is_some(),
+                    "personality of a function with no landingpad",
+                );
             } else if function.personality.is_none() {
                 return Err(crate::error::invalid!("it has a landingpad and no personality"));
             }

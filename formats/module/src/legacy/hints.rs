@@ -23,11 +23,13 @@ fn debug_information(metadata: &Metadata) -> Vec<bool> {
         users.extend(tuple.links().map(|link| (link, id)));
     }
     users.sort_unstable();
-    let mut found: Vec<_> = ids().filter(|&id| metadata.node(id).is_some_and(|it| !it.is_tuple())).collect();
+    let mut found: Vec<_> =
+        ids().filter(|&id| metadata.node(id).is_some_and(|it| !it.is_tuple())).collect();
     let mut is_debug = vec![false; metadata.entries.len()];
     while let Some(id) = found.pop() {
         if !std::mem::replace(&mut is_debug[id.index()], true) {
-            let own = users[users.partition_point(|it| it.0 < id)..].iter().take_while(|it| it.0 == id);
+            let own =
+                users[users.partition_point(|it| it.0 < id)..].iter().take_while(|it| it.0 == id);
             found.extend(own.map(|it| it.1));
         }
     }
@@ -46,8 +48,10 @@ pub(super) fn drop_metadata(module: &mut Module) {
         dropped.add(&format!("metadata !{name}"), count - nodes.len());
         count == 0 || !nodes.is_empty()
     });
-    let is_newer = |name: &Name| name.reserved().is_some() || NEWER_KINDS.split(' ').any(|it| *name == it);
-    let is_known: Vec<_> = metadata.kinds.all.iter().map(|name| is_old || !is_newer(name)).collect();
+    let is_newer =
+        |name: &Name| name.reserved().is_some() || NEWER_KINDS.split(' ').any(|it| *name == it);
+    let is_known: Vec<_> =
+        metadata.kinds.all.iter().map(|name| is_old || !is_newer(name)).collect();
     let mut counts = vec![0; is_known.len()];
     for global in globals.iter_mut().filter(|global| !global.is_removed) {
         global.attachments.drain(..).for_each(|it| counts[it.kind.0 as usize] += 1);

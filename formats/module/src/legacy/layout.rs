@@ -16,11 +16,16 @@ pub(super) fn lower(module: &mut Module) -> Result {
         match (letter, number) {
             ("p", "" | "0") => {
                 let is_partly_address = fields.get(4).is_some_and(|index| *index != fields[1]);
-                lacks(is_partly_address, format_args!("pointers whose index is narrower than they are: {part}"))?;
+                lacks(
+                    is_partly_address,
+                    format_args!("pointers whose index is narrower than they are: {part}"),
+                )?;
                 kept.push([&["p"], &fields[1..fields.len().min(4)]].concat().join(":"));
             }
             ("a", "") => kept.push(part.replacen('a', "a0", 1)),
-            ("e" | "E" | "i" | "v" | "f" | "a" | "s" | "S" | "n", _) if fields[0] != "ni" => kept.push(part.to_owned()),
+            ("e" | "E" | "i" | "v" | "f" | "a" | "s" | "S" | "n", _) if fields[0] != "ni" => {
+                kept.push(part.to_owned())
+            }
             _ => lost.push(format!("data layout {part}")),
         }
     }
@@ -53,7 +58,11 @@ pub(super) fn padding(module: &Module) -> HashMap<TypeId, Vec<u64>> {
     let (narrow, mut padding) = (stated("i64").unwrap_or(4), HashMap::default());
     let Some(wide) = stated("i128").filter(|&wide| wide > narrow) else { return padding };
 
-    let plain = |bytes: u64, alignment| Extent { size: round(bytes, alignment), alignment, old_alignment: alignment };
+    let plain = |bytes: u64, alignment| Extent {
+        size: round(bytes, alignment),
+        alignment,
+        old_alignment: alignment,
+    };
     let number = |letter, bits: u64| {
         let bytes = bits.div_ceil(8);
         plain(bytes, stated(&format!("{letter}{bits}")).unwrap_or(bytes.next_power_of_two()))
@@ -63,28 +72,36 @@ pub(super) fn padding(module: &Module) -> HashMap<TypeId, Vec<u64>> {
     (0..extents.len()).for_each(|index| walk.start(index));
     let held = |index| {
         let ty = &types[TypeId::at(index)];
-        ty.parts().filter(move |_| matches!(ty, Type::Array { .. } | Type::Struct { .. })).map(TypeId::index)
+        ty.parts()
+            .filter(move |_| matches!(ty, Type::Array { .. } | Type::Struct { .. }))
+            .map(TypeId::index)
     };
     while let Some(index) = walk.next(held) {
         extents[index] = match types[TypeId::at(index)] {
-            Type::Integer(width @ 65..) => Extent { old_alignment: narrow, ..plain(width.div_ceil(8).into(), wide) },
+            Type::Integer(width @ 65..) => {
+                Extent { old_alignment: narrow, ..plain(width.div_ceil(8).into(), wide) }
+            }
             Type::Integer(33..) => plain(8, narrow),
             Type::Integer(width) => number('i', width.max(8).next_power_of_two().into()),
             Type::Float(kind) => number('f', kind.bits().into()),
             Type::X86Mmx => number('v', 64),
-            Type::Pointer { .. } => {
-                plain((module.pointer_bits(0) / 8).into(), stated("p").or(stated("p0")).unwrap_or(8))
-            }
-            Type::Vector { length, element, .. } => {
-                number('v', u64::from(length) * u64::from(types.scalar_bits(element).unwrap_or(module.pointer_bits(0))))
-            }
+            Type::Pointer { .. } => plain(
+                (module.pointer_bits(0) / 8).into(),
+                stated("p").or(stated("p0")).unwrap_or(8),
+            ),
+            Type::Vector { length, element, .. } => number(
+                'v',
+                u64::from(length)
+                    * u64::from(types.scalar_bits(element).unwrap_or(module.pointer_bits(0))),
+            ),
             Type::Array { length, element } => {
                 let element = extents[element.index()];
                 Extent { size: element.size.saturating_mul(length), ..element }
             }
-            Type::Struct { ref fields, packed: true, .. } => {
-                plain(fields.iter().fold(0, |sum, field| extents[field.index()].size.saturating_add(sum)), 1)
-            }
+            Type::Struct { ref fields, packed: true, .. } => plain(
+                fields.iter().fold(0, |sum, field| extents[field.index()].size.saturating_add(sum)),
+                1,
+            ),
             Type::Struct { ref fields, ref name, .. } => {
                 let (extent, gaps) = lay_out(fields.iter().map(|field| extents[field.index()]));
                 // The pair that `cmpxchg` and the overflow intrinsics give must keep its form.

@@ -24,7 +24,9 @@ const MAX_LANES: u32 = 4096;
 
 pub(crate) fn write(mut module: Module, android_api: Option<u32>) -> Result<Written> {
     if let Some(api @ ..FIRST_ANDROID_API) = android_api {
-        return Err(unsupported!("Android reads LLVM 3.0 from API {FIRST_ANDROID_API} on, and not in API {api}"));
+        return Err(unsupported!(
+            "Android reads LLVM 3.0 from API {FIRST_ANDROID_API} on, and not in API {api}"
+        ));
     }
     hints::drop_metadata(&mut module);
     globals::lower(&mut module)?;
@@ -45,7 +47,8 @@ pub(crate) fn write(mut module: Module, android_api: Option<u32>) -> Result<Writ
 fn narrow_exchanges(module: &mut Module) -> Result {
     for function in module.definitions() {
         module.build(function)?.rewrite(|code, id| {
-            if let (Op::ExtractValue, &[Value::Instruction(pair), _]) = (code.body[id].op, code.body.operands(id))
+            if let (Op::ExtractValue, &[Value::Instruction(pair), _]) =
+                (code.body[id].op, code.body.operands(id))
                 && let Op::CmpXchg { .. } = code.body[pair].op
             {
                 code.body[pair].ty = code.body[id].ty;
@@ -79,7 +82,9 @@ fn check_lanes(types: &Types, ty: TypeId) -> Result {
     let Some((length, is_scalable)) = types.lanes(ty) else { return Ok(()) };
     lacks(is_scalable, format_args!("type {}", types.display(ty)))?;
     if length > MAX_LANES {
-        return Err(unsupported!("a vector of {length} lanes would be spelled out, and the limit is {MAX_LANES}"));
+        return Err(unsupported!(
+            "a vector of {length} lanes would be spelled out, and the limit is {MAX_LANES}"
+        ));
     }
     Ok(())
 }

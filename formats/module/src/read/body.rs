@@ -253,7 +253,9 @@ impl Resolver<'_> {
                         continue;
                     }
                     let mut attachment = self.attachment(stored)?;
-if self.has_old_loop_hints { attachment = self.rename_loop_hints(attachment)?; }
+                    if self.has_old_loop_hints {
+                        attachment = self.rename_loop_hints(attachment)?;
+                    }
                     match owner {
                         Some(owner) => self.code.body.attachments.push((owner, attachment)),
                         None => self.code.attachments.push(attachment),

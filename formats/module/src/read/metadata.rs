@@ -8,7 +8,9 @@ use opcodec_bitcode::{Dialect, Item, Reader};
 use super::{Resolver, each_record, layouts, no_such, pick, place_of, unknown_record};
 use crate::error::{Place, Result, ensure, invalid};
 use crate::metadata::{LOCATION, TUPLE};
-use crate::{Attachment, Flags, GlobalId, InstructionId, MetadataId, MetadataItem, Name, Op, TypeId};
+use crate::{
+    Attachment, Flags, GlobalId, InstructionId, MetadataId, MetadataItem, Name, Op, TypeId,
+};
 
 const OLD_LOOP_HINT: &[u8] = b"llvm.vectorizer.";
 
@@ -314,4 +316,3 @@ impl Resolver<'_> {
         Ok(())
     }
 }
-

@@ -10,11 +10,14 @@ fn is_debug(name: &Name) -> bool {
 
 /// Whether the module has debug information, and none of it in the nodes that 3.7 brought.
 pub(super) fn is_outdated(module: &Module) -> bool {
-    let has_locations = |body: &crate::Body| body.notes.as_ref().is_some_and(|it| !it.locations.is_empty());
+    let has_locations =
+        |body: &crate::Body| body.notes.as_ref().is_some_and(|it| !it.locations.is_empty());
     module.dialect < Dialect::V5
         && module.metadata.entries.iter().all(|entry| entry.code <= LOCATION)
         && (module.metadata.named.iter().any(|(name, _)| is_debug(name))
-            || module.globals().any(|(_, it)| is_debug(&it.name) || it.body().is_some_and(has_locations)))
+            || module
+                .globals()
+                .any(|(_, it)| is_debug(&it.name) || it.body().is_some_and(has_locations)))
 }
 
 pub(super) fn strip(module: &mut Module) -> Result {
@@ -22,20 +25,27 @@ pub(super) fn strip(module: &mut Module) -> Result {
     let kind = module.metadata.kinds.all.iter().position(|name| *name == "dbg");
     for function in module.definitions() {
         let mut code = module.build(function)?;
-        count += code.body.attachments.extract_if(.., |(_, it)| Some(it.kind.0 as usize) == kind).count();
+        count += code
+            .body
+            .attachments
+            .extract_if(.., |(_, it)| Some(it.kind.0 as usize) == kind)
+            .count();
         if let Some(notes) = &mut code.body.notes {
             count += notes.located.drain(..).filter(|&location| location != 0).count();
             notes.locations.clear();
         }
         code.rewrite(|code, id| match (code.body[id].op, code.body.operands(id)) {
-            (op @ Op::Call(_), &[Value::Global(callee), ..]) if is_debug(&code.module[callee].name) && !op.is_terminator() => {
+            (op @ Op::Call(_), &[Value::Global(callee), ..])
+                if is_debug(&code.module[callee].name) && !op.is_terminator() =>
+            {
                 count += 1;
                 Ok(Rewrite::Remove)
             }
             _ => Ok(Rewrite::Keep),
         })?;
     }
-    let globals: Vec<_> = module.globals().filter(|(_, it)| is_debug(&it.name)).map(|(id, _)| id).collect();
+    let globals: Vec<_> =
+        module.globals().filter(|(_, it)| is_debug(&it.name)).map(|(id, _)| id).collect();
     globals.iter().for_each(|&id| module.remove(id));
     module.dropped.add("debug information from before 3.7", count + globals.len());
     Ok(())

@@ -40,7 +40,9 @@ impl Intrinsic {
 fn unwind_edge(body: &Body, block: BlockId) -> Option<(InstructionId, BlockId)> {
     let last = body.last(block)?;
     match (body[last].op, body.operands(last)) {
-        (Op::Call(Call { kind: CallKind::Invoke, .. }), &[.., Value::Block(handler)]) => Some((last, handler)),
+        (Op::Call(Call { kind: CallKind::Invoke, .. }), &[.., Value::Block(handler)]) => {
+            Some((last, handler))
+        }
         _ => None,
     }
 }
@@ -50,21 +52,25 @@ pub(super) fn raise(module: &mut Module) -> Result {
     for function in module.definitions() {
         let Some(body) = module[function].body() else { continue };
         let has = |test: &dyn Fn(InstructionId) -> bool| body.instructions().any(test);
-        let is_old = has(&|id| body[id].op == Op::Unwind || Intrinsic::called_by(module, body, id).is_some())
-            || body.blocks().any(|block| unwind_edge(body, block).is_some())
-                && !has(&|id| matches!(body[id].op, Op::LandingPad { .. }));
+        let is_old = has(&|id| {
+            body[id].op == Op::Unwind || Intrinsic::called_by(module, body, id).is_some()
+        }) || body.blocks().any(|block| unwind_edge(body, block).is_some())
+            && !has(&|id| matches!(body[id].op, Op::LandingPad { .. }));
         if !is_old {
             continue;
         }
         let stated = raise_body(&mut module.build(function)?);
-let stated = stated.map_err(|error| error.in_global(module.label(function)))?;
+        let stated = stated.map_err(|error| error.in_global(module.label(function)))?;
         let known = stated.or_else(|| module[function].function()?.personality);
-        let personality = known.unwrap_or_else(|| (*default_personality.get_or_insert_with(|| cleanup_personality(module))).into());
+        let personality = known.unwrap_or_else(|| {
+            (*default_personality.get_or_insert_with(|| cleanup_personality(module))).into()
+        });
         if let Some(function) = module[function].function_mut() {
             function.personality = Some(personality);
         }
     }
-    let old = module.globals().map(|(id, _)| id).filter(|&id| Intrinsic::of(module, id.into()).is_some());
+    let old =
+        module.globals().map(|(id, _)| id).filter(|&id| Intrinsic::of(module, id.into()).is_some());
     old.collect::<Vec<_>>().into_iter().for_each(|id| module.remove(id));
     Ok(())
 }
@@ -73,21 +79,30 @@ let stated = stated.map_err(|error| error.in_global(module.label(function)))?;
 fn cleanup_personality(module: &mut Module) -> GlobalId {
     const OF_C: &str = "__gcc_personality_v0";
     module.find("__gxx_personality_v0").or_else(|| module.find(OF_C)).unwrap_or_else(|| {
-        let ty = module.types.add(Type::Function { returns: TypeId::I32, parameters: [].into(), variadic: true });
+        let ty = module.types.add(Type::Function {
+            returns: TypeId::I32,
+            parameters: [].into(),
+            variadic: true,
+        });
         module.add_function(OF_C, ty)
     })
 }
 
 /// For each block, the call of `llvm.eh.selector` that control reaches soonest without unwinding.
 fn nearest_selectors(module: &Module, body: &Body) -> Vec<Option<InstructionId>> {
-    let is_selector = |&id: &InstructionId| Intrinsic::called_by(module, body, id) == Some(Intrinsic::Selector);
-    let mut nearest: Vec<_> = body.blocks().map(|block| body.block(block).find(is_selector)).collect();
+    let is_selector =
+        |&id: &InstructionId| Intrinsic::called_by(module, body, id) == Some(Intrinsic::Selector);
+    let mut nearest: Vec<_> =
+        body.blocks().map(|block| body.block(block).find(is_selector)).collect();
     let mut predecessors = vec![Vec::new(); nearest.len()];
     for block in body.blocks() {
         let count = if unwind_edge(body, block).is_some() { 1 } else { usize::MAX };
-        body.successors(block).take(count).for_each(|next| predecessors[next.index()].push(block.index()));
+        body.successors(block)
+            .take(count)
+            .for_each(|next| predecessors[next.index()].push(block.index()));
     }
-    let mut queue: VecDeque<_> = (0..nearest.len()).filter(|&block| nearest[block].is_some()).collect();
+    let mut queue: VecDeque<_> =
+        (0..nearest.len()).filter(|&block| nearest[block].is_some()).collect();
     while let Some(block) = queue.pop_front() {
         for &earlier in &predecessors[block] {
             if nearest[earlier].is_none() {
@@ -110,21 +125,32 @@ struct Request {
 impl Request {
     /// A number is 0 for a cleanup, or one more than the length of the filter that follows it.
     fn of(module: &mut Module, operands: &[Value]) -> Result<Self> {
-        let [_, _, personality, list @ ..] = operands else { return Err(invalid!("a selector has no personality")) };
+        let [_, _, personality, list @ ..] = operands else {
+            return Err(invalid!("a selector has no personality"));
+        };
         if !operands[2..].iter().all(|it| it.is_constant()) {
             return Err(unsupported!("a selector's personality and types must be constants"));
         }
-        let mut request = Self { personality: Some(module.without_casts(*personality)), ..Self::default() };
+        let mut request =
+            Self { personality: Some(module.without_casts(*personality)), ..Self::default() };
         let mut list = list;
         while let Some(&first) = list.split_off_first() {
             match module.constants.as_integer(first) {
                 None => request.clauses.push(catch_all(module, first).unwrap_or(first)),
                 Some(0) => request.cleanup = true,
                 Some(count) => {
-                    let types = list.split_off(..count as usize - 1).ok_or_else(|| invalid!("a filter is cut short"))?;
+                    let types = list
+                        .split_off(..count as usize - 1)
+                        .ok_or_else(|| invalid!("a filter is cut short"))?;
                     let pointer = module.types.pointer();
                     let cast = Op::Cast { opcode: CastOpcode::BitCast, to: pointer };
-                    let mut as_bytes = |&it: &Value| if module.constant_type(it) == pointer { it } else { module.expression(pointer, cast, &[it]) };
+                    let mut as_bytes = |&it: &Value| {
+                        if module.constant_type(it) == pointer {
+                            it
+                        } else {
+                            module.expression(pointer, cast, &[it])
+                        }
+                    };
                     let filter = Constant::Aggregate(types.iter().map(&mut as_bytes).collect());
                     let ty = module.types.array(types.len() as u64, pointer);
                     request.clauses.push(module.constants.add(ty, filter));
@@ -151,14 +177,21 @@ fn raise_body(code: &mut Builder<'_>) -> Result<Option<Value>> {
     Ok(personality)
 }
 
-fn replace(code: &mut Builder<'_>, id: InstructionId, pair: TypeId, slot: Value) -> Result<Rewrite> {
+fn replace(
+    code: &mut Builder<'_>,
+    id: InstructionId,
+    pair: TypeId,
+    slot: Value,
+) -> Result<Rewrite> {
     let intrinsic = Intrinsic::called_by(code.module, &code.body, id);
     if intrinsic.is_none() && code.body[id].op != Op::Unwind {
         return Ok(Rewrite::Keep);
     }
     let (caught, result) = (code.load(pair, slot)?, code.body[id].ty);
     match (intrinsic, code.body.operands(id)) {
-        (Some(Intrinsic::Exception), _) => code.add(Op::ExtractValue, &[caught, Value::Index(0)]).map(Rewrite::Replace),
+        (Some(Intrinsic::Exception), _) => {
+            code.add(Op::ExtractValue, &[caught, Value::Index(0)]).map(Rewrite::Replace)
+        }
         (Some(Intrinsic::Selector), _) => {
             let selector = code.add(Op::ExtractValue, &[caught, Value::Index(1)])?;
             code.cast(CastOpcode::SExt, selector, result).map(Rewrite::Replace)
@@ -179,8 +212,10 @@ fn add_landing_pads(code: &mut Builder<'_>, pair: TypeId, slot: Value) -> Result
     let (mut personality, mut pads) = (None, HashMap::default());
     for block in code.body.blocks() {
         let Some((invoke, handler)) = unwind_edge(&code.body, block) else { continue };
-        let request = selectors[handler.index()].map(|id| Request::of(code.module, code.body.operands(id)));
-        let request = request.transpose().map_err(|error| error.about("invoke"))?.unwrap_or_default();
+        let request =
+            selectors[handler.index()].map(|id| Request::of(code.module, code.body.operands(id)));
+        let request =
+            request.transpose().map_err(|error| error.about("invoke"))?.unwrap_or_default();
         if request.personality.is_some_and(|stated| *personality.get_or_insert(stated) != stated) {
             return Err(unsupported!("a function can have only one personality").about("invoke"));
         }
@@ -195,12 +230,18 @@ fn add_landing_pads(code: &mut Builder<'_>, pair: TypeId, slot: Value) -> Result
         pads.insert((Value::Block(block), handler), code.block);
     }
     for handler in code.body.blocks() {
-        let phis: Vec<_> = code.body.block(handler).take_while(|&id| matches!(code.body[id].op, Op::Phi(_))).collect();
+        let phis: Vec<_> = code
+            .body
+            .block(handler)
+            .take_while(|&id| matches!(code.body[id].op, Op::Phi(_)))
+            .collect();
         for phi in phis {
             // An `invoke` with the same block for both ways has two entries, and only one changes.
             let mut changed = HashSet::default();
             for origin in code.body.operands_mut(phi) {
-                if let Some(&pad) = pads.get(&(*origin, handler)).filter(|&&pad| changed.insert(pad)) {
+                if let Some(&pad) =
+                    pads.get(&(*origin, handler)).filter(|&&pad| changed.insert(pad))
+                {
                     *origin = pad.into();
                 }
             }

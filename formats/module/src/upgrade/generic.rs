@@ -2,12 +2,14 @@
 
 use super::site::Site;
 use crate::error::{Result, unsupported};
-use crate::{
-    Access, BinaryOpcode, Op, Ordering, Predicate, RmwOpcode, SyncScope, TypeId, Value,
-};
+use crate::{Access, BinaryOpcode, Op, Ordering, Predicate, RmwOpcode, SyncScope, TypeId, Value};
 
 /// What takes the place of the call, if anything must. `words` are the parts of the name.
-pub(super) fn raise(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]) -> Result<Option<Value>> {
+pub(super) fn raise(
+    site: &mut Site<'_, '_>,
+    words: &[&str],
+    arguments: &[Value],
+) -> Result<Option<Value>> {
     let result = site.result;
     let access = Access { ordering: Ordering::Monotonic, ..Access::PLAIN };
     let raised = match (words, arguments) {
@@ -18,7 +20,8 @@ pub(super) fn raise(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]
         }
         ([name @ ("memcpy" | "memmove" | "memset"), ..], &[to, from, size, alignment]) => {
             let pointers = if *name == "memset" { "p0i8" } else { "p0i8.p0i8" };
-            let (name, volatile) = (format!("{name}.{pointers}.{}", site.suffix_of(size)), site.no());
+            let (name, volatile) =
+                (format!("{name}.{pointers}.{}", site.suffix_of(size)), site.no());
             site.call(&name, result, &[to, from, size, alignment, volatile])
         }
         (["prefetch"], &[address, write, locality]) => {
@@ -33,9 +36,13 @@ pub(super) fn raise(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]
             let id = site.call("eh.typeid.for", TypeId::I32, arguments)?;
             site.resize(id, result, true)
         }
-        (["memory", "barrier"], _) => site.code.add(Op::Fence(Ordering::SeqCst, SyncScope::SYSTEM), &[]),
+        (["memory", "barrier"], _) => {
+            site.code.add(Op::Fence(Ordering::SeqCst, SyncScope::SYSTEM), &[])
+        }
         (["atomic", "cmp" | "lcs", ..], &[_, _, _]) => {
-            let pair = site.code.add(Op::CmpXchg { access, failure: access.ordering, weak: false }, arguments)?;
+            let pair = site
+                .code
+                .add(Op::CmpXchg { access, failure: access.ordering, weak: false }, arguments)?;
             site.code.add(Op::ExtractValue, &[pair, Value::Index(0)])
         }
         (["atomic", "load", name, ..] | ["atomic", name, ..], &[_, _]) => {
@@ -94,7 +101,8 @@ impl BitField {
         let is_reversed = site.code.compare(Predicate::Ugt, from, to)?;
         let (from, to) = (site.resize(from, ty, false)?, site.resize(to, ty, false)?);
         let code = &mut *site.code;
-        let (start, end) = (code.select(is_reversed, to, from)?, code.select(is_reversed, from, to)?);
+        let (start, end) =
+            (code.select(is_reversed, to, from)?, code.select(is_reversed, from, to)?);
         let top = code.module.types.scalar_bits(ty).map_or(0, |width| i64::from(width) - 1);
         let (top, ones) = (code.module.integer(ty, top), code.module.integer(ty, -1));
         let span = code.binary(BinaryOpcode::Sub, end, start)?;

@@ -26,14 +26,21 @@ fn misaligns_bytes(part: &str) -> bool {
 
 /// DXIL aligns `i8` to 32 bits, which LLVM 22 forbids. It matters only if an `i8` is in memory.
 pub(super) fn align_bytes(module: &mut Cow<'_, Module>) -> Result {
-    let Some(part) = module.layout_parts().find(|part| misaligns_bytes(part)) else { return Ok(()) };
+    let Some(part) = module.layout_parts().find(|part| misaligns_bytes(part)) else {
+        return Ok(());
+    };
     let (types, mut walk) = (&module.types, Walk::default());
     let parts = |index| {
         let ty = &types[TypeId::at(index)];
-        ty.parts().filter(move |_| matches!(ty, Type::Array { .. } | Type::Struct { .. })).map(TypeId::index)
+        ty.parts()
+            .filter(move |_| matches!(ty, Type::Array { .. } | Type::Struct { .. }))
+            .map(TypeId::index)
     };
     for (id, global) in module.globals() {
-        let instructions = global.body().into_iter().flat_map(|body| body.instructions().map(move |id| (body, id)));
+        let instructions = global
+            .body()
+            .into_iter()
+            .flat_map(|body| body.instructions().map(move |id| (body, id)));
         let stored = instructions.filter_map(|(body, id)| match body[id].op {
             Op::Alloca { ty, .. } | Op::Gep { source: ty, .. } => Some((ty, Some((body, id)))),
             _ => None,
@@ -41,9 +48,11 @@ pub(super) fn align_bytes(module: &mut Cow<'_, Module>) -> Result {
         for (ty, instruction) in [(global.value_type, None)].into_iter().chain(stored) {
             walk.start(ty.index());
             if std::iter::from_fn(|| walk.next(parts)).any(|index| index == TypeId::I8.index()) {
-                let error = unsupported!("LLVM 22 cannot lay out {} with `{part}`", types.display(ty));
+                let error =
+                    unsupported!("LLVM 22 cannot lay out {} with `{part}`", types.display(ty));
                 let error = error.in_global(module.label(id));
-                return Err(instruction.map_or(error.clone(), |(body, id)| error.about(module.describe(body, id))));
+                return Err(instruction
+                    .map_or(error.clone(), |(body, id)| error.about(module.describe(body, id))));
             }
         }
     }

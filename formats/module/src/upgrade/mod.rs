@@ -48,7 +48,8 @@ fn raise_to_3_0(site: &mut Site<'_, '_>) -> Result<Rewrite> {
     match (site.op, &*site.arguments.clone()) {
         (Op::Malloc(ty), &[count]) => {
             let module = &mut *site.code.module;
-            let (size, pointer) = (module.types.integer(module.pointer_bits(0)), module.types.pointer());
+            let (size, pointer) =
+                (module.types.integer(module.pointer_bits(0)), module.types.pointer());
             let (null, one) = (module.null(site.result), module.integer(TypeId::I32, 1));
             let end = site.code.gep(ty, null, &[one])?;
             let each = site.code.cast(CastOpcode::PtrToInt, end, size)?;

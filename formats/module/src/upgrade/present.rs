@@ -20,22 +20,35 @@ pub(super) fn raise(site: &mut Site<'_, '_>) -> Result<Rewrite> {
     let raised = match (&words[..], &arguments[..]) {
         (["lifetime" | "invariant", ..] | ["var", "annotation"], _) => {
             site.code.module.dropped.note(&format!("call of llvm.{name}"));
-            return Ok(if result == TypeId::VOID { Rewrite::Remove } else { Rewrite::Replace(site.code.module.null(result)) });
+            return Ok(if result == TypeId::VOID {
+                Rewrite::Remove
+            } else {
+                Rewrite::Replace(site.code.module.null(result))
+            });
         }
         (["annotation", ..] | ["ptr", "annotation", ..], &[value, ..]) => {
             site.code.module.dropped.note("annotation");
             Ok(value)
         }
-        ([name @ ("memcpy" | "memmove" | "memset"), ..], &[to, from, size, alignment, volatile]) => {
-            memory(site, name, [to, from, size, volatile], alignment)
+        (
+            [name @ ("memcpy" | "memmove" | "memset"), ..],
+            &[to, from, size, alignment, volatile],
+        ) => memory(site, name, [to, from, size, volatile], alignment),
+        ([name @ ("ctlz" | "cttz"), ..], &[value]) => {
+            site.call(&format!("{name}.{returned}"), result, &[value, no])
         }
-        ([name @ ("ctlz" | "cttz"), ..], &[value]) => site.call(&format!("{name}.{returned}"), result, &[value, no]),
         (["powi", ..], _) => site.call(&format!("powi.{returned}.i32"), result, &arguments),
         (["objectsize", ..], &[object, least]) => {
             site.call(&format!("objectsize.{returned}.p0"), result, &[object, least, no, no])
         }
         (["flt", "rounds"], _) => site.call("get.rounding", result, &[]),
-        (["va_start" | "va_end" | "va_copy" | "stacksave" | "stackrestore" | "frameaddress" | "prefetch"], _)
+        (
+            [
+                "va_start" | "va_end" | "va_copy" | "stacksave" | "stackrestore" | "frameaddress"
+                | "prefetch",
+            ],
+            _,
+        )
         | (["eh", "typeid", "for"], _) => site.call(&format!("{name}.p0"), result, &arguments),
         (["convert", direction, "fp16"], &[value]) => {
             let half = site.code.module.types.add(Type::Float(FloatKind::Half));
@@ -43,29 +56,45 @@ pub(super) fn raise(site: &mut Site<'_, '_>) -> Result<Rewrite> {
                 "to" => [CastOpcode::FpTrunc, CastOpcode::BitCast],
                 _ => [CastOpcode::BitCast, CastOpcode::FpExt],
             };
-            site.code.cast(first, value, half).and_then(|value| site.code.cast(second, value, result))
+            site.code
+                .cast(first, value, half)
+                .and_then(|value| site.code.cast(second, value, result))
         }
         _ => match for_target(site, &words, &arguments)? {
             Some(value) => Ok(value),
             None if !UNCHANGED.split(' ').any(|word| word == words[0]) => {
                 return Err(unsupported!("LLVM 22 has nothing that does what this intrinsic did"));
             }
-            None if site.code.module.types[result].has_identity() => site.call(&name, result, &arguments),
+            None if site.code.module.types[result].has_identity() => {
+                site.call(&name, result, &arguments)
+            }
             None => return Ok(Rewrite::Keep),
         },
     };
     raised.map(Rewrite::Replace)
 }
 
-fn for_target(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]) -> Result<Option<Value>> {
+fn for_target(
+    site: &mut Site<'_, '_>,
+    words: &[&str],
+    arguments: &[Value],
+) -> Result<Option<Value>> {
     let (result, no) = (site.result, site.no());
     let raised = match (words, arguments) {
         (["arm", "neon", name, vector], _) if neon_memory_arguments(name).is_some() => {
-            let suffix = if name.starts_with("vld") { format!("{vector}.p0") } else { format!("p0.{vector}") };
+            let suffix = if name.starts_with("vld") {
+                format!("{vector}.p0")
+            } else {
+                format!("p0.{vector}")
+            };
             site.call(&format!("arm.neon.{name}.{suffix}"), result, arguments)
         }
-        (["arm", "neon", "vcnt", vector], _) => site.call(&format!("ctpop.{vector}"), result, arguments),
-        (["arm", "neon", "vclz", vector], &[value]) => site.call(&format!("ctlz.{vector}"), result, &[value, no]),
+        (["arm", "neon", "vcnt", vector], _) => {
+            site.call(&format!("ctpop.{vector}"), result, arguments)
+        }
+        (["arm", "neon", "vclz", vector], &[value]) => {
+            site.call(&format!("ctlz.{vector}"), result, &[value, no])
+        }
         (["x86", "sse2", direction @ ("psrl" | "psll"), "dq", unit @ ..], &[value, count]) => {
             let count = site.immediate(count)? / if unit.is_empty() { 8 } else { 1 };
             match (*direction, 16u64.checked_sub(count)) {
@@ -102,10 +131,16 @@ fn mmx(site: &mut Site<'_, '_>, arguments: &[Value]) -> Result<Value> {
 }
 
 /// The alignment has gone from an argument to attributes of the pointers.
-fn memory(site: &mut Site<'_, '_>, name: &str, arguments: [Value; 4], alignment: Value) -> Result<Value> {
+fn memory(
+    site: &mut Site<'_, '_>,
+    name: &str,
+    arguments: [Value; 4],
+    alignment: Value,
+) -> Result<Value> {
     let (alignment, pointers) = (site.immediate(alignment)?, if name == "memset" { 1 } else { 2 });
     let overloaded = arguments[..pointers].iter().chain([&arguments[2]]);
-    let name = overloaded.fold(name.to_owned(), |name, &it| format!("{name}.{}", site.suffix_of(it)));
+    let name =
+        overloaded.fold(name.to_owned(), |name, &it| format!("{name}.{}", site.suffix_of(it)));
     let made = site.call(&name, TypeId::VOID, &arguments)?;
     if let Value::Instruction(id) = made
         && let Op::Call(call) = &mut site.code.body[id].op
@@ -121,14 +156,19 @@ fn memory(site: &mut Site<'_, '_>, name: &str, arguments: [Value; 4], alignment:
 pub(super) fn widen_constructors(module: &mut Module) {
     for name in ["llvm.global_ctors", "llvm.global_dtors"] {
         let Some(id) = module.find(name) else { continue };
-        let Some(Constant::Aggregate(entries)) = module[id].operands().next().and_then(|it| module.constants.get(it)) else {
+        let Some(Constant::Aggregate(entries)) =
+            module[id].operands().next().and_then(|it| module.constants.get(it))
+        else {
             continue;
         };
-        let pair = |&entry: &Value| <[Value; 2]>::try_from(module.constants.get(entry)?.operands()).ok();
+        let pair =
+            |&entry: &Value| <[Value; 2]>::try_from(module.constants.get(entry)?.operands()).ok();
         let Some(pairs) = entries.iter().map(pair).collect::<Option<Vec<_>>>() else { continue };
         let Some(first) = pairs.first() else { continue };
-        let ([priority, function], pointer) = (first.map(|it| module.constant_type(it)), module.types.pointer());
-        let (entry, null) = (module.types.structure(&[priority, function, pointer]), module.null(pointer));
+        let ([priority, function], pointer) =
+            (first.map(|it| module.constant_type(it)), module.types.pointer());
+        let (entry, null) =
+            (module.types.structure(&[priority, function, pointer]), module.null(pointer));
         let widen = |&[priority, function]: &[Value; 2]| {
             module.constants.add(entry, Constant::Aggregate([priority, function, null].into()))
         };

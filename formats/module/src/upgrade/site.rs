@@ -27,14 +27,24 @@ struct Symbols {
 }
 
 /// Shows `raise` each site. The declarations that are left with no call go.
-pub(super) fn rewrite(module: &mut Module, raise: fn(&mut Site<'_, '_>) -> Result<Rewrite>) -> Result {
+pub(super) fn rewrite(
+    module: &mut Module,
+    raise: fn(&mut Site<'_, '_>) -> Result<Rewrite>,
+) -> Result {
     let by_name = module.globals().map(|(id, global)| (global.name.clone(), id)).collect();
     let mut symbols = Symbols { by_name, ..Symbols::default() };
     for function in module.definitions() {
         module.build(function)?.rewrite(|code, id| visit(code, id, &mut symbols, raise))?;
     }
-    let is_unused = |id: &GlobalId| module.intrinsic((*id).into()).is_some() && !symbols.still_called.contains(id);
-    let unused: Vec<_> = module.globals().filter(|(_, it)| it.is_declaration()).map(|(id, _)| id).filter(is_unused).collect();
+    let is_unused = |id: &GlobalId| {
+        module.intrinsic((*id).into()).is_some() && !symbols.still_called.contains(id)
+    };
+    let unused: Vec<_> = module
+        .globals()
+        .filter(|(_, it)| it.is_declaration())
+        .map(|(id, _)| id)
+        .filter(is_unused)
+        .collect();
     for id in unused {
         module.dropped.note_if(!symbols.called.contains(&id), "unused declaration of an intrinsic");
         module.remove(id);
@@ -113,18 +123,27 @@ impl Site<'_, '_> {
     }
 
     /// Calls `llvm.name`. An intrinsic cannot return a struct with a name, so that is rebuilt.
-    pub(super) fn call(&mut self, name: &str, returns: TypeId, arguments: &[Value]) -> Result<Value> {
-        if let Type::Struct { name: Some(_), fields, .. } = self.code.module.types[returns].clone() {
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        returns: TypeId,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        if let Type::Struct { name: Some(_), fields, .. } = self.code.module.types[returns].clone()
+        {
             let literal = self.code.module.types.structure(&fields);
-            let (given, empty) = (self.call(name, literal, arguments)?, self.code.module.undef(returns));
+            let (given, empty) =
+                (self.call(name, literal, arguments)?, self.code.module.undef(returns));
             return (0..fields.len() as u32).map(Value::Index).try_fold(empty, |whole, index| {
                 let field = self.code.add(Op::ExtractValue, &[given, index])?;
                 self.code.add(Op::InsertValue, &[whole, field, index])
             });
         }
-        let (ty, name) = (self.function_type(returns, arguments), Name::from(&*format!("llvm.{name}")));
+        let (ty, name) =
+            (self.function_type(returns, arguments), Name::from(&*format!("llvm.{name}")));
         let module = &mut *self.code.module;
-        let known = self.symbols.by_name.get(&name).copied().filter(|&id| module[id].value_type == ty);
+        let known =
+            self.symbols.by_name.get(&name).copied().filter(|&id| module[id].value_type == ty);
         let callee = known.unwrap_or_else(|| module.add_function(name.clone(), ty));
         self.symbols.by_name.insert(name, callee);
         self.symbols.still_called.insert(callee);
@@ -132,10 +151,19 @@ impl Site<'_, '_> {
     }
 
     /// Calls a function of the C library, which the module may have declared in its own way.
-    pub(super) fn call_library(&mut self, name: &str, returns: TypeId, arguments: &[Value]) -> Result<Value> {
+    pub(super) fn call_library(
+        &mut self,
+        name: &str,
+        returns: TypeId,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let ty = self.function_type(returns, arguments);
         let module = &mut *self.code.module;
-        let function = *self.symbols.by_name.entry(name.into()).or_insert_with(|| module.add_function(name, ty));
+        let function = *self
+            .symbols
+            .by_name
+            .entry(name.into())
+            .or_insert_with(|| module.add_function(name, ty));
         let pointer = module.types.pointer_to(ty, 0);
         let callee = self.code.cast(CastOpcode::BitCast, function.into(), pointer)?;
         let operands = [&[callee], arguments].concat();

@@ -6,14 +6,20 @@ use crate::{Access, Alignment, BinaryOpcode, CastOpcode, Constant, Op, TypeId, V
 
 const UNALIGNED: Access = Access { alignment: Alignment(1), ..Access::PLAIN };
 
-pub(super) fn neon(site: &mut Site<'_, '_>, name: &str, arguments: &[Value]) -> Result<Option<Value>> {
+pub(super) fn neon(
+    site: &mut Site<'_, '_>,
+    name: &str,
+    arguments: &[Value],
+) -> Result<Option<Value>> {
     use BinaryOpcode::{Add, Mul, Sub};
     let result = site.result;
     if neon_memory_arguments(name) == Some(arguments.len() + 1) {
         let arguments = [arguments, &[site.int32(1)]].concat();
         return site.call(&site.name.clone(), result, &arguments).map(Some);
     }
-    let Some((stem, sign)) = name.split_at_checked(name.len().saturating_sub(1)) else { return Ok(None) };
+    let Some((stem, sign)) = name.split_at_checked(name.len().saturating_sub(1)) else {
+        return Ok(None);
+    };
     let widen = |site: &mut Site<'_, '_>, value| site.resize(value, result, sign == "s");
     let widened = |site: &mut Site<'_, '_>, opcode, lhs, rhs| {
         let (lhs, rhs) = (widen(site, lhs)?, widen(site, rhs)?);
@@ -44,7 +50,9 @@ pub(super) fn neon(site: &mut Site<'_, '_>, name: &str, arguments: &[Value]) -> 
 
 /// How many arguments a load or store of NEON has since 2.8, which added the alignment.
 pub(super) fn neon_memory_arguments(name: &str) -> Option<usize> {
-    let &[b'v', first, second, digit @ b'1'..=b'4', ref rest @ ..] = name.as_bytes() else { return None };
+    let &[b'v', first, second, digit @ b'1'..=b'4', ref rest @ ..] = name.as_bytes() else {
+        return None;
+    };
     let vectors = usize::from(digit - b'0');
     match (&[first, second], rest) {
         (b"ld", b"") => Some(2),
@@ -54,7 +62,11 @@ pub(super) fn neon_memory_arguments(name: &str) -> Option<usize> {
     }
 }
 
-pub(super) fn sse(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]) -> Result<Option<Value>> {
+pub(super) fn sse(
+    site: &mut Site<'_, '_>,
+    words: &[&str],
+    arguments: &[Value],
+) -> Result<Option<Value>> {
     let result = site.result;
     let raised = match (words, arguments) {
         (["pmulld"], &[lhs, rhs]) => site.code.binary(BinaryOpcode::Mul, lhs, rhs),
@@ -70,7 +82,8 @@ pub(super) fn sse(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]) 
             shuffle(site, value, zero, [0, 1, 6, 7])
         }
         ([half @ ("loadl" | "loadh"), "pd"], &[vector, address]) => {
-            let (element, lane) = (load(site, TypeId::DOUBLE, address)?, site.int32((*half == "loadh").into()));
+            let (element, lane) =
+                (load(site, TypeId::DOUBLE, address)?, site.int32((*half == "loadh").into()));
             site.code.add(Op::InsertElement, &[vector, element, lane])
         }
         (["loadu", _], &[address]) => load(site, result, address),
@@ -99,7 +112,12 @@ pub(super) fn store(site: &mut Site<'_, '_>, address: Value, value: Value) -> Re
     site.code.add(Op::Store(UNALIGNED), &[address, value])
 }
 
-fn shuffle(site: &mut Site<'_, '_>, lhs: Value, rhs: Value, lanes: impl IntoIterator<Item = u64>) -> Result<Value> {
+fn shuffle(
+    site: &mut Site<'_, '_>,
+    lhs: Value,
+    rhs: Value,
+    lanes: impl IntoIterator<Item = u64>,
+) -> Result<Value> {
     let lanes: Box<[_]> = lanes.into_iter().map(|lane| site.int32(lane as i64)).collect();
     let ty = site.code.module.types.vector(lanes.len() as u32, TypeId::I32);
     let mask = site.code.module.constants.add(ty, Constant::Aggregate(lanes));
@@ -107,7 +125,12 @@ fn shuffle(site: &mut Site<'_, '_>, lhs: Value, rhs: Value, lanes: impl IntoIter
 }
 
 /// The low half of two registers that are joined and moved right by `count` bytes. `None` is zero.
-pub(super) fn shift_bytes(site: &mut Site<'_, '_>, high: Option<Value>, low: Option<Value>, count: u64) -> Result<Value> {
+pub(super) fn shift_bytes(
+    site: &mut Site<'_, '_>,
+    high: Option<Value>,
+    low: Option<Value>,
+    count: u64,
+) -> Result<Value> {
     let size = if site.name.ends_with("palign.r") { 8 } else { 16 };
     let bytes = site.code.module.types.vector(size as u32, TypeId::I8);
     let (high, low, count) = match count / size {
@@ -116,7 +139,8 @@ pub(super) fn shift_bytes(site: &mut Site<'_, '_>, high: Option<Value>, low: Opt
         _ => (None, None, 0),
     };
     let zero = site.code.module.null(bytes);
-    let [high, low] = [high, low].map(|half| site.code.cast(CastOpcode::BitCast, half.unwrap_or(zero), bytes));
+    let [high, low] =
+        [high, low].map(|half| site.code.cast(CastOpcode::BitCast, half.unwrap_or(zero), bytes));
     let moved = shuffle(site, low?, high?, count..count + size)?;
     site.code.cast(CastOpcode::BitCast, moved, site.result)
 }

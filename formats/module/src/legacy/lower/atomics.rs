@@ -23,7 +23,9 @@ impl Lowering<'_, '_> {
     pub(super) fn access(&mut self, id: InstructionId, operands: &[Value]) -> Result<Rewrite> {
         let (op, ty) = (self.code.body[id].op, self.code.body[id].ty);
         let replacement = match (op, operands) {
-            (Op::Load(_, access) | Op::Store(access), _) if access.ordering == Ordering::NotAtomic => {
+            (Op::Load(_, access) | Op::Store(access), _)
+                if access.ordering == Ordering::NotAtomic =>
+            {
                 return Ok(Rewrite::Keep);
             }
             (Op::Fence(ordering, scope), _) => {
@@ -36,7 +38,8 @@ impl Lowering<'_, '_> {
                 self.with_bits(bits, ty)?
             }
             (Op::Store(access), &[pointer, value]) => {
-                let (pointer, integer, access) = self.as_integer(pointer, self.type_of(value), access)?;
+                let (pointer, integer, access) =
+                    self.as_integer(pointer, self.type_of(value), access)?;
                 let bits = self.all_bits(value, integer)?;
                 self.code.add(Op::Store(access), &[pointer, bits])?
             }
@@ -45,13 +48,16 @@ impl Lowering<'_, '_> {
                 let value_type = self.type_of(new);
                 let access = Access { ordering: covering(access.ordering, failure), ..access };
                 let (pointer, integer, access) = self.as_integer(pointer, value_type, access)?;
-                let (expected, new) = (self.all_bits(expected, integer)?, self.all_bits(new, integer)?);
+                let (expected, new) =
+                    (self.all_bits(expected, integer)?, self.all_bits(new, integer)?);
                 let [old, is_done] = self.exchange(access, [pointer, expected, new])?;
                 let results = [self.with_bits(old, value_type)?, is_done];
                 self.exchanges.insert(Value::Instruction(id), results);
                 self.struct_of(ty, &results)?
             }
-            (Op::AtomicRmw(opcode, access), &[pointer, value]) => self.modify(opcode, access, pointer, value)?,
+            (Op::AtomicRmw(opcode, access), &[pointer, value]) => {
+                self.modify(opcode, access, pointer, value)?
+            }
             _ => return Err(wrong_operands()),
         };
         Ok(Rewrite::Replace(replacement))
@@ -65,11 +71,18 @@ impl Lowering<'_, '_> {
     }
 
     /// The same access, to an integer of the size of `ty`.
-    fn as_integer(&mut self, pointer: Value, ty: TypeId, access: Access) -> Result<(Value, TypeId, Access)> {
+    fn as_integer(
+        &mut self,
+        pointer: Value,
+        ty: TypeId,
+        access: Access,
+    ) -> Result<(Value, TypeId, Access)> {
         let module = &mut *self.code.module;
         let bits = match module.types[ty] {
             Type::Pointer { address_space, .. } => Some(module.pointer_bits(address_space)),
-            Type::Vector { length, .. } => module.types.scalar_bits(ty).and_then(|it| it.checked_mul(length)),
+            Type::Vector { length, .. } => {
+                module.types.scalar_bits(ty).and_then(|it| it.checked_mul(length))
+            }
             _ => module.types.scalar_bits(ty),
         };
         let bits = bits.unwrap_or(0);
@@ -97,7 +110,13 @@ impl Lowering<'_, '_> {
         Ok([old, self.code.compare(Predicate::Eq, old, operands[1])?])
     }
 
-    fn modify(&mut self, opcode: RmwOpcode, access: Access, pointer: Value, value: Value) -> Result<Value> {
+    fn modify(
+        &mut self,
+        opcode: RmwOpcode,
+        access: Access,
+        pointer: Value,
+        value: Value,
+    ) -> Result<Value> {
         let ty = self.type_of(value);
         let (pointer, integer, access) = self.as_integer(pointer, ty, access)?;
         if opcode == RmwOpcode::Xchg || opcode as u8 <= RmwOpcode::UMin as u8 && ty == integer {
@@ -107,7 +126,8 @@ impl Lowering<'_, '_> {
         }
         let relaxed = Access { ordering: Ordering::Monotonic, ..access };
         let first = self.code.add(Op::Load(integer, relaxed), &[pointer])?;
-        let (before, again, after) = (self.code.block, self.code.add_block(), self.code.add_block());
+        let (before, again, after) =
+            (self.code.block, self.code.add_block(), self.code.add_block());
         self.code.jump(again)?;
         self.code.block = again;
         let phi = self.code.add_with(Op::Phi(integer), crate::Flags::NONE, &[])?;
@@ -128,12 +148,16 @@ impl Lowering<'_, '_> {
             FAdd => self.binary(BinaryOpcode::Add, old, value),
             FSub => self.binary(BinaryOpcode::Sub, old, value),
             FMax | FMin | FMaximum | FMinimum => {
-                let (is_max, keeps_nan) = (matches!(opcode, FMax | FMaximum), matches!(opcode, FMaximum | FMinimum));
+                let (is_max, keeps_nan) =
+                    (matches!(opcode, FMax | FMaximum), matches!(opcode, FMaximum | FMinimum));
                 self.extreme(is_max, keeps_nan, old, value)
             }
             UIncWrap => {
                 let wraps = self.code.compare(Predicate::Uge, old, value)?;
-                let (zero, next) = (self.integer(self.type_of(old), 0), self.binary_with(BinaryOpcode::Add, old, 1)?);
+                let (zero, next) = (
+                    self.integer(self.type_of(old), 0),
+                    self.binary_with(BinaryOpcode::Add, old, 1)?,
+                );
                 self.code.select(wraps, zero, next)
             }
             // Below zero is the greatest number, so one comparison finds both ways to wrap.

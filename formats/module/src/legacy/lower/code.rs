@@ -21,7 +21,8 @@ impl Module {
     /// The number that has just these bits set.
     pub(in crate::legacy) fn bit_range(&mut self, ty: TypeId, bits: std::ops::Range<u32>) -> Value {
         let below = |end: u32, word: u32| !u64::MAX.unbounded_shl(end.saturating_sub(word * 64));
-        let words = (0..bits.end.div_ceil(64)).map(|word| below(bits.end, word) & !below(bits.start, word));
+        let words =
+            (0..bits.end.div_ceil(64)).map(|word| below(bits.end, word) & !below(bits.start, word));
         self.number(ty, words)
     }
 
@@ -62,12 +63,22 @@ impl Lowering<'_, '_> {
         self.code.binary(opcode, lhs, rhs)
     }
 
-    pub(super) fn binary_with(&mut self, opcode: BinaryOpcode, lhs: Value, rhs: i64) -> Result<Value> {
+    pub(super) fn binary_with(
+        &mut self,
+        opcode: BinaryOpcode,
+        lhs: Value,
+        rhs: i64,
+    ) -> Result<Value> {
         let rhs = self.integer(self.type_of(lhs), rhs);
         self.binary(opcode, lhs, rhs)
     }
 
-    pub(super) fn compare_with(&mut self, predicate: Predicate, lhs: Value, rhs: i64) -> Result<Value> {
+    pub(super) fn compare_with(
+        &mut self,
+        predicate: Predicate,
+        lhs: Value,
+        rhs: i64,
+    ) -> Result<Value> {
         let rhs = self.integer(self.type_of(lhs), rhs);
         self.code.compare(predicate, lhs, rhs)
     }
@@ -182,7 +193,8 @@ impl Lowering<'_, '_> {
         condition: Value,
         then: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, [BlockId; 2])> {
-        let (before, inside, after) = (self.code.block, self.code.add_block(), self.code.add_block());
+        let (before, inside, after) =
+            (self.code.block, self.code.add_block(), self.code.add_block());
         self.code.branch(condition, inside, after)?;
         self.code.block = inside;
         let result = then(self)?;
@@ -212,19 +224,31 @@ impl Lowering<'_, '_> {
     }
 
     /// Calls an intrinsic of 3.0 or a function of the C library.
-    pub(super) fn call(&mut self, name: &str, returns: TypeId, arguments: &[Value]) -> Result<Value> {
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        returns: TypeId,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let parameters: Vec<_> = arguments.iter().map(|&it| self.type_of(it)).collect();
         let ty = self.code.module.types.function(returns, &parameters);
         let function = self.declare(name, ty);
         if function == self.code.function {
-            return Err(unsupported!("LLVM 3.0 does this by a call of {name}, which would call itself"));
+            return Err(unsupported!(
+                "LLVM 3.0 does this by a call of {name}, which would call itself"
+            ));
         }
         let callee = self.pointing_to(function.into(), ty)?;
         self.code.add(Op::Call(Call::new(ty)), &[&[callee], arguments].concat())
     }
 
     /// Calls an intrinsic of 3.0 whose name ends in the type of its first argument.
-    pub(super) fn overloaded(&mut self, name: &str, returns: TypeId, arguments: &[Value]) -> Result<Value> {
+    pub(super) fn overloaded(
+        &mut self,
+        name: &str,
+        returns: TypeId,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let suffix = self.suffix(self.type_of(arguments[0]));
         self.call(&format!("llvm.{name}.{suffix}"), returns, arguments)
     }

@@ -20,11 +20,16 @@ struct Format {
 
 impl Lowering<'_, '_> {
     /// The result of the intrinsic `name`, if it is one of these.
-    pub(super) fn on_floats(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+    pub(super) fn on_floats(
+        &mut self,
+        name: &str,
+        ty: TypeId,
+        arguments: &[Value],
+    ) -> Result<Option<Value>> {
         Ok(Some(match (name, arguments) {
-            ("sin" | "cos" | "exp" | "exp2" | "log" | "log2" | "log10", [_]) | ("pow", [_, _]) | ("fma", [_, _, _]) => {
-                self.overloaded(name, ty, arguments)?
-            }
+            ("sin" | "cos" | "exp" | "exp2" | "log" | "log2" | "log10", [_])
+            | ("pow", [_, _])
+            | ("fma", [_, _, _]) => self.overloaded(name, ty, arguments)?,
             ("powi", &[base, power]) => {
                 let power = self.resize(power, TypeId::I32, true)?;
                 self.overloaded(name, ty, &[base, power])?
@@ -38,7 +43,9 @@ impl Lowering<'_, '_> {
                 let one = self.power_of_two(ty, 0)?;
                 self.binary(Mul, value, one)?
             }
-            ("fabs", &[_]) | ("copysign", &[_, _]) if self.format(ty).is_err() => self.library(name, ty, arguments)?,
+            ("fabs", &[_]) | ("copysign", &[_, _]) if self.format(ty).is_err() => {
+                self.library(name, ty, arguments)?
+            }
             ("fabs", &[value]) => {
                 let magnitude = self.magnitude(value)?;
                 self.with_bits(magnitude, ty)?
@@ -51,42 +58,56 @@ impl Lowering<'_, '_> {
                 let bits = self.binary(Or, magnitude, sign)?;
                 self.with_bits(bits, ty)?
             }
-            ("maxnum" | "minnum" | "maximumnum" | "minimumnum" | "maximum" | "minimum", &[lhs, rhs]) => {
-                self.extreme(name.starts_with("max"), !name.ends_with("num"), lhs, rhs)?
-            }
             (
-                "floor" | "ceil" | "trunc" | "rint" | "nearbyint" | "round" | "roundeven" | "tan" | "asin"
-                | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "exp10",
+                "maxnum" | "minnum" | "maximumnum" | "minimumnum" | "maximum" | "minimum",
+                &[lhs, rhs],
+            ) => self.extreme(name.starts_with("max"), !name.ends_with("num"), lhs, rhs)?,
+            (
+                "floor" | "ceil" | "trunc" | "rint" | "nearbyint" | "round" | "roundeven" | "tan"
+                | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "exp10",
                 [_],
             )
             | ("atan2", [_, _]) => self.library(name, ty, arguments)?,
-            ("ldexp", &[_, power]) if self.width(power)? == 32 => self.library(name, ty, arguments)?,
+            ("ldexp", &[_, power]) if self.width(power)? == 32 => {
+                self.library(name, ty, arguments)?
+            }
             ("lround" | "llround" | "lrint" | "llrint", &[value]) => {
                 // `long long` has 64 bits everywhere, and a result that `long` cannot hold is unspecified.
                 let wide = self.code.module.types.shaped_like(ty, TypeId::I64);
-                let rounded = self.library(&format!("ll{}", name.trim_start_matches('l')), wide, &[value])?;
+                let rounded =
+                    self.library(&format!("ll{}", name.trim_start_matches('l')), wide, &[value])?;
                 self.resize(rounded, ty, true)?
             }
-            ("frexp" | "modf", [_]) => self.each_lane_of_pair(ty, arguments, |this, [first, second], lane| {
-                let stored = if name == "frexp" { TypeId::I32 } else { second };
-                let slot = this.code.alloca(stored)?;
-                let first = this.library(name, first, &[lane[0], slot])?;
-                let stored = this.code.load(stored, slot)?;
-                Ok([first, this.resize(stored, second, true)?])
-            })?,
+            ("frexp" | "modf", [_]) => {
+                self.each_lane_of_pair(ty, arguments, |this, [first, second], lane| {
+                    let stored = if name == "frexp" { TypeId::I32 } else { second };
+                    let slot = this.code.alloca(stored)?;
+                    let first = this.library(name, first, &[lane[0], slot])?;
+                    let stored = this.code.load(stored, slot)?;
+                    Ok([first, this.resize(stored, second, true)?])
+                })?
+            }
             ("sincos", &[value]) => {
                 let float = self.type_of(value);
-                let both = [self.overloaded("sin", float, &[value])?, self.overloaded("cos", float, &[value])?];
+                let both = [
+                    self.overloaded("sin", float, &[value])?,
+                    self.overloaded("cos", float, &[value])?,
+                ];
                 self.struct_of(ty, &both)?
             }
-            ("fptosi.sat" | "fptoui.sat", &[value]) => self.clamped(name == "fptosi.sat", value, ty)?,
-            ("is.fpclass", &[value, classes]) => self.is_in_classes(value, self.immediate(classes)?, ty)?,
+            ("fptosi.sat" | "fptoui.sat", &[value]) => {
+                self.clamped(name == "fptosi.sat", value, ty)?
+            }
+            ("is.fpclass", &[value, classes]) => {
+                self.is_in_classes(value, self.immediate(classes)?, ty)?
+            }
             _ => return Ok(None),
         }))
     }
 
     fn format(&self, ty: TypeId) -> Result<Format> {
-        let kind = self.code.module.types.float_kind(ty).ok_or_else(|| self.code.module.unsuitable(ty))?;
+        let kind =
+            self.code.module.types.float_kind(ty).ok_or_else(|| self.code.module.unsuitable(ty))?;
         lacks(kind == FloatKind::PpcFp128, "way to do this for ppc_fp128")?;
         let fraction = match kind {
             FloatKind::Half => 10,
@@ -96,7 +117,11 @@ impl Lowering<'_, '_> {
             FloatKind::X86Fp80 => 63,
             FloatKind::Fp128 | FloatKind::PpcFp128 => 112,
         };
-        Ok(Format { fraction, exponent: fraction + u32::from(kind == FloatKind::X86Fp80), sign: kind.bits() - 1 })
+        Ok(Format {
+            fraction,
+            exponent: fraction + u32::from(kind == FloatKind::X86Fp80),
+            sign: kind.bits() - 1,
+        })
     }
 
     /// The bits of 2 to this power, which is infinity if the type cannot hold it.
@@ -136,7 +161,9 @@ impl Lowering<'_, '_> {
             Some(FloatKind::Fp128) if has_other_long_double => "f128",
             _ => "l",
         };
-        self.each_lane(ty, arguments, |this, ty, lane| this.call(&format!("{name}{suffix}"), ty, lane))
+        self.each_lane(ty, arguments, |this, ty, lane| {
+            this.call(&format!("{name}{suffix}"), ty, lane)
+        })
     }
 
     /// Before 5.0, the root of a negative number was undefined. Now it is NaN.
@@ -146,14 +173,25 @@ impl Lowering<'_, '_> {
             return self.overloaded("sqrt", ty, &[value]);
         }
         let Ok(nan) = self.quiet_nan_bits(ty) else { return self.library("sqrt", ty, &[value]) };
-        let (root, zero, nan) = (self.overloaded("sqrt", ty, &[value])?, self.code.module.null(ty), self.constant(ty, nan));
+        let (root, zero, nan) = (
+            self.overloaded("sqrt", ty, &[value])?,
+            self.code.module.null(ty),
+            self.constant(ty, nan),
+        );
         let is_negative = self.code.compare(FloatOlt, value, zero)?;
         self.code.select(is_negative, nan, root)
     }
 
     /// The greater or lesser of two floats, with -0 below +0. A NaN is passed over, or else kept.
-    pub(super) fn extreme(&mut self, is_max: bool, keeps_nan: bool, lhs: Value, rhs: Value) -> Result<Value> {
-        let mut takes_lhs = self.code.compare(if is_max { FloatOgt } else { FloatOlt }, lhs, rhs)?;
+    pub(super) fn extreme(
+        &mut self,
+        is_max: bool,
+        keeps_nan: bool,
+        lhs: Value,
+        rhs: Value,
+    ) -> Result<Value> {
+        let mut takes_lhs =
+            self.code.compare(if is_max { FloatOgt } else { FloatOlt }, lhs, rhs)?;
         if self.format(self.type_of(lhs)).is_ok() {
             let (are_equal, bits) = (self.code.compare(FloatOeq, lhs, rhs)?, self.bits_of(lhs)?);
             let has_sign = self.compare_with(if is_max { Sge } else { Slt }, bits, 0)?;
@@ -183,7 +221,8 @@ impl Lowering<'_, '_> {
             (FloatUno, value, 0..0),
         ];
         for (predicate, bound, bits) in cases {
-            let (applies, clamped) = (self.code.compare(predicate, value, bound)?, self.code.module.bit_range(to, bits));
+            let (applies, clamped) =
+                (self.code.compare(predicate, value, bound)?, self.code.module.bit_range(to, bits));
             result = self.code.select(applies, clamped, result)?;
         }
         Ok(result)
@@ -209,7 +248,9 @@ impl Lowering<'_, '_> {
             let mut holds = match [negative, positive].map(|bit| classes >> bit & 1 == 1) {
                 [false, false] => continue,
                 [true, true] => self.integer(ty, -1),
-                [is_negative, _] => self.compare_with(if is_negative { Slt } else { Sge }, bits, 0)?,
+                [is_negative, _] => {
+                    self.compare_with(if is_negative { Slt } else { Sge }, bits, 0)?
+                }
             };
             for &(predicate, bound) in bounds {
                 let bound = self.constant(self.type_of(bits), bound);

@@ -7,7 +7,12 @@ use crate::{BinaryOpcode, Predicate, TypeId, Value};
 
 impl Lowering<'_, '_> {
     /// The result of the intrinsic `name`, if it is one of these.
-    pub(super) fn on_integers(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+    pub(super) fn on_integers(
+        &mut self,
+        name: &str,
+        ty: TypeId,
+        arguments: &[Value],
+    ) -> Result<Option<Value>> {
         Ok(Some(match (name, arguments) {
             ("smax", &[lhs, rhs]) => self.pick(Predicate::Sgt, lhs, rhs)?,
             ("smin", &[lhs, rhs]) => self.pick(Predicate::Slt, lhs, rhs)?,
@@ -20,17 +25,20 @@ impl Lowering<'_, '_> {
             }
             ("scmp", &[lhs, rhs]) => self.order(ty, [Predicate::Sgt, Predicate::Slt], lhs, rhs)?,
             ("ucmp", &[lhs, rhs]) => self.order(ty, [Predicate::Ugt, Predicate::Ult], lhs, rhs)?,
-            ("fshl" | "fshr", &[high, low, amount]) => self.funnel(name == "fshl", high, low, amount)?,
+            ("fshl" | "fshr", &[high, low, amount]) => {
+                self.funnel(name == "fshl", high, low, amount)?
+            }
             ("bswap" | "ctpop" | "ctlz" | "cttz", &[value, ..]) => {
                 self.each_lane(ty, &[value], |this, ty, lane| this.overloaded(name, ty, lane))?
             }
             ("bitreverse", &[value]) => self.reversed(value)?,
-            ("sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" | "sshl.sat" | "ushl.sat", &[lhs, rhs]) => {
-                self.saturating(&name[..4], lhs, rhs)?
-            }
             (
-                "sadd.with.overflow" | "uadd.with.overflow" | "ssub.with.overflow" | "usub.with.overflow"
-                | "smul.with.overflow" | "umul.with.overflow",
+                "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" | "sshl.sat" | "ushl.sat",
+                &[lhs, rhs],
+            ) => self.saturating(&name[..4], lhs, rhs)?,
+            (
+                "sadd.with.overflow" | "uadd.with.overflow" | "ssub.with.overflow"
+                | "usub.with.overflow" | "smul.with.overflow" | "umul.with.overflow",
                 &[_, _],
             ) => self.each_lane_of_pair(ty, arguments, |this, [value, flag], lane| {
                 let pair = this.code.module.types.structure(&[value, flag]);
@@ -42,7 +50,13 @@ impl Lowering<'_, '_> {
     }
 
     /// -1, 0 or 1.
-    fn order(&mut self, ty: TypeId, tests: [Predicate; 2], lhs: Value, rhs: Value) -> Result<Value> {
+    fn order(
+        &mut self,
+        ty: TypeId,
+        tests: [Predicate; 2],
+        lhs: Value,
+        rhs: Value,
+    ) -> Result<Value> {
         let [above, below] = tests.map(|predicate| {
             let holds = self.code.compare(predicate, lhs, rhs)?;
             self.resize(holds, ty, false)
@@ -53,14 +67,21 @@ impl Lowering<'_, '_> {
     /// A shift by the whole width is undefined, so the other half is shifted in two steps.
     fn funnel(&mut self, is_left: bool, high: Value, low: Value, amount: Value) -> Result<Value> {
         let (ty, width) = (self.type_of(high), i64::from(self.width(high)?));
-        let (kept, toward, other, back) = if is_left { (high, Shl, low, LShr) } else { (low, LShr, high, Shl) };
-        let known = self.code.module.constants.as_integer(amount).map(|it| (it % width as u64) as i64);
+        let (kept, toward, other, back) =
+            if is_left { (high, Shl, low, LShr) } else { (low, LShr, high, Shl) };
+        let known =
+            self.code.module.constants.as_integer(amount).map(|it| (it % width as u64) as i64);
         let (kept, other) = match known {
             _ if width == 1 || known == Some(0) => return Ok(kept),
-            Some(amount) => (self.binary_with(toward, kept, amount)?, self.binary_with(back, other, width - amount)?),
+            Some(amount) => (
+                self.binary_with(toward, kept, amount)?,
+                self.binary_with(back, other, width - amount)?,
+            ),
             None => {
-                let (amount, last) = (self.binary_with(URem, amount, width)?, self.integer(ty, width - 1));
-                let (rest, other) = (self.binary(Sub, last, amount)?, self.binary_with(back, other, 1)?);
+                let (amount, last) =
+                    (self.binary_with(URem, amount, width)?, self.integer(ty, width - 1));
+                let (rest, other) =
+                    (self.binary(Sub, last, amount)?, self.binary_with(back, other, 1)?);
                 (self.binary(toward, kept, amount)?, self.binary(back, other, rest)?)
             }
         };
@@ -75,10 +96,14 @@ impl Lowering<'_, '_> {
         let wide = self.code.module.types.shaped_like(ty, wide);
         let mut value = self.resize(value, wide, false)?;
         for step in (0..rounded.ilog2()).map(|power| 1u32 << power) {
-            let word = |word: u32| (0..64).filter(|bit| (word * 64 + bit) & step == 0).map(|bit| 1u64 << bit).sum();
+            let word = |word: u32| {
+                (0..64).filter(|bit| (word * 64 + bit) & step == 0).map(|bit| 1u64 << bit).sum()
+            };
             let mask = self.code.module.number(wide, (0..rounded.div_ceil(64)).map(word));
-            let (low, high) = (self.binary(And, value, mask)?, self.binary_with(LShr, value, step.into())?);
-            let (raised, lowered) = (self.binary_with(Shl, low, step.into())?, self.binary(And, high, mask)?);
+            let (low, high) =
+                (self.binary(And, value, mask)?, self.binary_with(LShr, value, step.into())?);
+            let (raised, lowered) =
+                (self.binary_with(Shl, low, step.into())?, self.binary(And, high, mask)?);
             value = self.binary(Or, raised, lowered)?;
         }
         if rounded > width {

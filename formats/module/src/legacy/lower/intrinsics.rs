@@ -41,27 +41,44 @@ fn is_among(names: &str, name: &str) -> bool {
 /// An intrinsic's name without the types that it is overloaded on.
 fn base_name(name: &str) -> &str {
     let is_type = |part: &str| {
-        let rest = ["nxv", "ppcf", "bf", "v", "i", "f", "p", "a"].iter().find_map(|it| part.strip_prefix(it));
+        let rest = ["nxv", "ppcf", "bf", "v", "i", "f", "p", "a"]
+            .iter()
+            .find_map(|it| part.strip_prefix(it));
         part != "v2" && rest.is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()))
     };
     let mut dots = name.match_indices('.').map(|(at, _)| at);
-    &name[..dots.find(|&at| is_type(name[at + 1..].split('.').next().unwrap_or(""))).unwrap_or(name.len())]
+    &name[..dots
+        .find(|&at| is_type(name[at + 1..].split('.').next().unwrap_or("")))
+        .unwrap_or(name.len())]
 }
 
 impl Lowering<'_, '_> {
     /// `full_name` is what follows `llvm.`.
-    pub(super) fn intrinsic(&mut self, id: InstructionId, call: Call, full_name: &str, arguments: &[Value]) -> Result<Rewrite> {
+    pub(super) fn intrinsic(
+        &mut self,
+        id: InstructionId,
+        call: Call,
+        full_name: &str,
+        arguments: &[Value],
+    ) -> Result<Rewrite> {
         let (name, ty) = (base_name(full_name), self.code.body[id].ty);
         let is_old = is_from_3_0(self.code.module);
-        if is_old || full_name.strip_prefix("x86.").is_some_and(|name| is_among(UNCHANGED_X86, name)) {
+        if is_old
+            || full_name.strip_prefix("x86.").is_some_and(|name| is_among(UNCHANGED_X86, name))
+        {
             // 3.0 gave `prefetch` its last parameter, and 2.x may come with fewer.
             if name != "prefetch" {
                 return Ok(self.redirect(id, call, full_name));
             }
         }
         let module = &mut *self.code.module;
-        let is_new = |(_, it): &(Slot, &Attribute)| !matches!(it.kind(), Some(AttributeKind::Alignment | AttributeKind::NoUnwind));
-        module.dropped.add("attribute of a call of an intrinsic", module.attributes.iter(call.attributes).filter(is_new).count());
+        let is_new = |(_, it): &(Slot, &Attribute)| {
+            !matches!(it.kind(), Some(AttributeKind::Alignment | AttributeKind::NoUnwind))
+        };
+        module.dropped.add(
+            "attribute of a call of an intrinsic",
+            module.attributes.iter(call.attributes).filter(is_new).count(),
+        );
         let result = if is_among(HINTS, name) {
             module.dropped.note(&format!("llvm.{name}"));
             if ty == TypeId::VOID { return Ok(Rewrite::Remove) } else { module.undef(ty) }
@@ -110,7 +127,11 @@ impl Lowering<'_, '_> {
 
     /// In bytes, for the argument at `position`.
     pub(super) fn argument_alignment(&self, call: Call, position: u32) -> u64 {
-        match self.code.module.attributes.find(call.attributes, Slot(position + 1), AttributeKind::Alignment) {
+        match self.code.module.attributes.find(
+            call.attributes,
+            Slot(position + 1),
+            AttributeKind::Alignment,
+        ) {
             Some(&Attribute::Integer(_, bytes)) => bytes,
             _ => 1,
         }
@@ -120,24 +141,38 @@ impl Lowering<'_, '_> {
         self.pointing_to(pointer, TypeId::I8)
     }
 
-    fn on_memory(&mut self, name: &str, call: Call, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+    fn on_memory(
+        &mut self,
+        name: &str,
+        call: Call,
+        ty: TypeId,
+        arguments: &[Value],
+    ) -> Result<Option<Value>> {
         Ok(Some(match (name, arguments) {
             // Up to 6, the alignment was an argument, as in 3.0.
             (
                 "memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline",
                 &[to, source, length, ref alignment @ .., is_volatile],
             ) => {
-                self.code.module.dropped.note_if(name.ends_with(".inline"), "inline, of memcpy or memset");
+                self.code
+                    .module
+                    .dropped
+                    .note_if(name.ends_with(".inline"), "inline, of memcpy or memset");
                 let (name, to) = (name.trim_end_matches(".inline"), self.bytes(to)?);
                 let mut full_name = format!("llvm.{name}.{}", self.suffix(self.type_of(to)));
                 let (mut source, mut bytes) = (source, self.argument_alignment(call, 0));
                 if name != "memset" {
-                    (source, bytes) = (self.bytes(source)?, bytes.min(self.argument_alignment(call, 1)));
+                    (source, bytes) =
+                        (self.bytes(source)?, bytes.min(self.argument_alignment(call, 1)));
                     full_name += &format!(".{}", self.suffix(self.type_of(source)));
                 }
                 full_name += &format!(".{}", self.suffix(self.type_of(length)));
                 let stated = self.integer(TypeId::I32, bytes.min(1 << 29) as i64);
-                self.call(&full_name, ty, &[to, source, length, *alignment.first().unwrap_or(&stated), is_volatile])?
+                self.call(
+                    &full_name,
+                    ty,
+                    &[to, source, length, *alignment.first().unwrap_or(&stated), is_volatile],
+                )?
             }
             // From 22 on there is no size, and -1 stands for the whole object.
             ("lifetime.start" | "lifetime.end", &[ref size @ .., pointer]) => {
@@ -146,7 +181,11 @@ impl Lowering<'_, '_> {
             }
             ("prefetch", &[pointer, is_write, locality, ref cache @ ..]) => {
                 let data = self.integer(TypeId::I32, 1);
-                self.plain(name, ty, &[pointer, is_write, locality, *cache.first().unwrap_or(&data)])?
+                self.plain(
+                    name,
+                    ty,
+                    &[pointer, is_write, locality, *cache.first().unwrap_or(&data)],
+                )?
             }
             ("objectsize", &[pointer, is_least, ..]) => {
                 let pointer = self.bytes(pointer)?;
@@ -164,9 +203,11 @@ impl Lowering<'_, '_> {
             }
             // Moving the pointer keeps what it is derived from, which a cast from an integer would not.
             ("ptrmask", &[_, _]) => self.each_lane(ty, arguments, |this, ty, lane| {
-                let address = this.code.cast(CastOpcode::PtrToInt, lane[0], this.type_of(lane[1]))?;
+                let address =
+                    this.code.cast(CastOpcode::PtrToInt, lane[0], this.type_of(lane[1]))?;
                 let masked = this.binary(BinaryOpcode::And, address, lane[1])?;
-                let (distance, base) = (this.binary(BinaryOpcode::Sub, masked, address)?, this.bytes(lane[0])?);
+                let (distance, base) =
+                    (this.binary(BinaryOpcode::Sub, masked, address)?, this.bytes(lane[0])?);
                 let moved = this.code.gep(TypeId::I8, base, &[distance])?;
                 this.code.cast(CastOpcode::BitCast, moved, ty)
             })?,
@@ -176,7 +217,13 @@ impl Lowering<'_, '_> {
     }
 
     /// Calls an intrinsic whose parameter at `position` is an `i8**`.
-    fn with_slot(&mut self, name: &str, ty: TypeId, arguments: &[Value], position: u32) -> Result<Value> {
+    fn with_slot(
+        &mut self,
+        name: &str,
+        ty: TypeId,
+        arguments: &[Value],
+        position: u32,
+    ) -> Result<Value> {
         let result = self.plain(name, ty, arguments)?;
         let module = &mut *self.code.module;
         let pointee = Attribute::Type(AttributeKind::ElementType, module.types.pointer());
@@ -185,15 +232,25 @@ impl Lowering<'_, '_> {
         Ok(result)
     }
 
-    fn on_the_rest(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+    fn on_the_rest(
+        &mut self,
+        name: &str,
+        ty: TypeId,
+        arguments: &[Value],
+    ) -> Result<Option<Value>> {
         Ok(Some(match (name, arguments) {
             ("expect" | "expect.with.probability", &[value, likely, ..]) => {
                 self.code.module.dropped.note_if(name != "expect", "probability of llvm.expect");
-                self.each_lane(ty, &[value, likely], |this, ty, lane| this.overloaded("expect", ty, lane))?
+                self.each_lane(ty, &[value, likely], |this, ty, lane| {
+                    this.overloaded("expect", ty, lane)
+                })?
             }
             ("is.constant", &[value]) => {
                 let constant = self.code.module.constants.get(value);
-                let is_number = matches!(constant, Some(Constant::Integer(_) | Constant::WideInteger(_) | Constant::Float(_)));
+                let is_number = matches!(
+                    constant,
+                    Some(Constant::Integer(_) | Constant::WideInteger(_) | Constant::Float(_))
+                );
                 self.integer(ty, is_number.into())
             }
             ("allow.runtime.check" | "allow.ubsan.check", _) => self.integer(ty, 1),
@@ -203,10 +260,16 @@ impl Lowering<'_, '_> {
             }
             ("get.rounding", []) => self.plain("flt.rounds", ty, &[])?,
             ("eh.return", &[_, _]) => self.overloaded(name, ty, arguments)?,
-            ("convert.to.fp16", &[value]) if self.type_of(value) == TypeId::FLOAT => self.plain(name, ty, arguments)?,
+            ("convert.to.fp16", &[value]) if self.type_of(value) == TypeId::FLOAT => {
+                self.plain(name, ty, arguments)?
+            }
             ("convert.from.fp16", &[_]) => {
                 let float = self.plain(name, TypeId::FLOAT, arguments)?;
-                if ty == TypeId::FLOAT { float } else { self.code.add(Op::Cast { opcode: CastOpcode::FpExt, to: ty }, &[float])? }
+                if ty == TypeId::FLOAT {
+                    float
+                } else {
+                    self.code.add(Op::Cast { opcode: CastOpcode::FpExt, to: ty }, &[float])?
+                }
             }
             _ => return Ok(None),
         }))

@@ -17,28 +17,44 @@ enum Addresses {
 
 impl Lowering<'_, '_> {
     /// The result of the intrinsic `name`, if it is one of these.
-    pub(super) fn on_vectors(&mut self, name: &str, call: Call, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+    pub(super) fn on_vectors(
+        &mut self,
+        name: &str,
+        call: Call,
+        ty: TypeId,
+        arguments: &[Value],
+    ) -> Result<Option<Value>> {
         let name = name.strip_prefix("experimental.").unwrap_or(name);
         if let Some(operation) = name.strip_prefix("vector.reduce.") {
             return self.reduced(operation.strip_prefix("v2.").unwrap_or(operation), ty, arguments);
         }
         Ok(Some(match (name, arguments) {
             // Up to 21, the alignment was an argument before the mask.
-            ("masked.load" | "masked.gather" | "masked.expandload", &[from, ref alignment @ .., mask, others]) => {
+            (
+                "masked.load" | "masked.gather" | "masked.expandload",
+                &[from, ref alignment @ .., mask, others],
+            ) => {
                 let mut place = self.masked(name, call, (0, from), alignment, others)?;
                 self.vector_of(ty, |this, index| {
                     let (element, other) = (place.element, this.lane(others, index)?);
                     let (loaded, [inside, outside]) =
-                        place.visit(this, mask, index, |this, at, access| this.code.add(Op::Load(element, access), &[at]))?;
+                        place.visit(this, mask, index, |this, at, access| {
+                            this.code.add(Op::Load(element, access), &[at])
+                        })?;
                     let phi = this.code.add(Op::Phi(element), &[loaded, inside, other, outside])?;
                     Ok(phi)
                 })?
             }
-            ("masked.store" | "masked.scatter" | "masked.compressstore", &[values, to, ref alignment @ .., mask]) => {
+            (
+                "masked.store" | "masked.scatter" | "masked.compressstore",
+                &[values, to, ref alignment @ .., mask],
+            ) => {
                 let mut place = self.masked(name, call, (1, to), alignment, values)?;
                 for index in 0..self.length(self.type_of(values))? {
                     let value = self.lane(values, index)?;
-                    place.visit(self, mask, index, |this, at, access| this.code.add(Op::Store(access), &[at, value]))?;
+                    place.visit(self, mask, index, |this, at, access| {
+                        this.code.add(Op::Store(access), &[at, value])
+                    })?;
                 }
                 values
             }
@@ -64,13 +80,16 @@ impl Lowering<'_, '_> {
             }
             ("get.active.lane.mask", &[base, count]) => {
                 let left = self.saturating("usub", count, base)?;
-                self.vector_of(ty, |this, index| this.compare_with(Predicate::Ugt, left, index.into()))?
+                self.vector_of(ty, |this, index| {
+                    this.compare_with(Predicate::Ugt, left, index.into())
+                })?
             }
             ("cttz.elts", &[vector, _]) => {
                 let length = self.length(self.type_of(vector))?;
                 let none = self.integer(ty, length.into());
                 (0..length).rev().try_fold(none, |later, index| {
-                    let (element, position) = (self.lane(vector, index)?, self.integer(ty, index.into()));
+                    let (element, position) =
+                        (self.lane(vector, index)?, self.integer(ty, index.into()));
                     let is_set = self.compare_with(Predicate::Ne, element, 0)?;
                     self.code.select(is_set, position, later)
                 })?
@@ -103,19 +122,27 @@ impl Lowering<'_, '_> {
             Ok(first)
         })?;
         let mut seconds = seconds.into_iter();
-        let second = self.each_lane(second, &[], |_, _, _| seconds.next().ok_or_else(crate::typing::wrong_operands))?;
+        let second = self.each_lane(second, &[], |_, _, _| {
+            seconds.next().ok_or_else(crate::typing::wrong_operands)
+        })?;
         self.struct_of(ty, &[first, second])
     }
 
     /// The lane of `whole` where a vector of the type `part` starts.
     fn start(&self, start: Value, whole: TypeId, part: TypeId) -> Result<u32> {
-        let (start, room) = (self.immediate(start)?, self.length(whole)?.checked_sub(self.length(part)?));
+        let (start, room) =
+            (self.immediate(start)?, self.length(whole)?.checked_sub(self.length(part)?));
         let fits = u32::try_from(start).ok().filter(|&start| Some(start) <= room);
         fits.ok_or_else(|| invalid!("the part at {start} is not within the vector"))
     }
 
     /// The lanes are combined in order, which is right for floats with or without `reassoc`.
-    fn reduced(&mut self, operation: &str, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+    fn reduced(
+        &mut self,
+        operation: &str,
+        ty: TypeId,
+        arguments: &[Value],
+    ) -> Result<Option<Value>> {
         let Some((&vector, start)) = arguments.split_last() else { return Ok(None) };
         let mut sum = start.first().copied();
         for index in 0..self.length(self.type_of(vector))? {
@@ -127,17 +154,29 @@ impl Lowering<'_, '_> {
                 "and" => self.binary(BinaryOpcode::And, so_far, next)?,
                 "or" => self.binary(BinaryOpcode::Or, so_far, next)?,
                 "xor" => self.binary(BinaryOpcode::Xor, so_far, next)?,
-                "smax" | "smin" | "umax" | "umin" => self.on_integers(operation, ty, &[so_far, next])?.unwrap_or(next),
-                "fmax" | "fmin" | "fmaximum" | "fminimum" => {
-                    self.extreme(operation.starts_with("fmax"), operation.ends_with("mum"), so_far, next)?
+                "smax" | "smin" | "umax" | "umin" => {
+                    self.on_integers(operation, ty, &[so_far, next])?.unwrap_or(next)
                 }
+                "fmax" | "fmin" | "fmaximum" | "fminimum" => self.extreme(
+                    operation.starts_with("fmax"),
+                    operation.ends_with("mum"),
+                    so_far,
+                    next,
+                )?,
                 _ => return Ok(None),
             });
         }
         Ok(sum)
     }
 
-    fn masked(&mut self, name: &str, call: Call, (position, base): (u32, Value), alignment: &[Value], values: Value) -> Result<Masked> {
+    fn masked(
+        &mut self,
+        name: &str,
+        call: Call,
+        (position, base): (u32, Value),
+        alignment: &[Value],
+        values: Value,
+    ) -> Result<Masked> {
         let addresses = match name {
             "masked.load" | "masked.store" => Addresses::Consecutive,
             "masked.gather" | "masked.scatter" => Addresses::Scattered,
@@ -154,11 +193,15 @@ impl Lowering<'_, '_> {
         let mut base = base;
         if addresses != Addresses::Scattered {
             let is_packed_closer = bits < 8 || !bits.is_power_of_two();
-            crate::legacy::lacks(is_packed_closer, format_args!("way to reach one lane of {bits} bits in memory"))?;
+            crate::legacy::lacks(
+                is_packed_closer,
+                format_args!("way to reach one lane of {bits} bits in memory"),
+            )?;
             bytes = bytes.min((bits / 8).into());
             base = self.pointing_to(base, element)?;
         }
-        let access = Access { alignment: Alignment(bytes.max(1).ilog2() as u8 + 1), ..Access::PLAIN };
+        let access =
+            Access { alignment: Alignment(bytes.max(1).ilog2() as u8 + 1), ..Access::PLAIN };
         Ok(Masked { addresses, base, element, access })
     }
 }

@@ -5,8 +5,8 @@ use crate::constants::data_elements;
 use crate::error::{Result, invalid, unsupported};
 use crate::legacy::{check_lanes, check_space_cast, lacks};
 use crate::{
-    BinaryOpcode, CastOpcode, Constant, ConstantId, Expression, InlineAsm, Module, Op, Type, TypeId,
-    Value,
+    BinaryOpcode, CastOpcode, Constant, ConstantId, Expression, InlineAsm, Module, Op, Type,
+    TypeId, Value,
 };
 
 impl Module {
@@ -18,7 +18,9 @@ impl Module {
             Constant::Aggregate(elements) => *elements.get(index as usize)?,
             Constant::Data(bytes) => {
                 let bits = self.data_bits(ty)?;
-                let number = data_elements(bytes.get(index as usize * (bits as usize / 8)..)?, bits).next()?;
+                let number =
+                    data_elements(bytes.get(index as usize * (bits as usize / 8)..)?, bits)
+                        .next()?;
                 self.number(element, [number])
             }
             Constant::Null => self.null(element),
@@ -46,7 +48,8 @@ impl Retyping {
 
     fn known(&self, module: &Module, value: Value) -> Result<Value> {
         match value {
-            Value::Constant(id) => self.translated[id.index()].ok_or_else(|| invalid!("a constant is a part of itself")),
+            Value::Constant(id) => self.translated[id.index()]
+                .ok_or_else(|| invalid!("a constant is a part of itself")),
             Value::Global(id) if module[id].is_removed && module.intrinsic(value).is_some() => {
                 Err(invalid!("the address of the intrinsic @{} is taken", module[id].name))
             }
@@ -74,11 +77,17 @@ impl Retyping {
             Some(Constant::Undef) => module.undef(to),
             Some(Constant::InlineAsm(asm)) => {
                 let function_type = module.types.pointee(to).unwrap_or(asm.function_type);
-                module.constants.add(to, Constant::InlineAsm(Box::new(InlineAsm { function_type, ..(**asm).clone() })))
+                module.constants.add(
+                    to,
+                    Constant::InlineAsm(Box::new(InlineAsm { function_type, ..(**asm).clone() })),
+                )
             }
             _ => {
                 let op = Op::Cast { opcode: Self::conversion(module, from, to), to };
-                *self.casts.entry((value, to)).or_insert_with(|| module.expression(to, op, &[value]))
+                *self
+                    .casts
+                    .entry((value, to))
+                    .or_insert_with(|| module.expression(to, op, &[value]))
             }
         }
     }
@@ -99,7 +108,10 @@ impl Retyping {
                 return Ok(module.constants.add(ty, Constant::InlineAsm(asm)));
             }
             Constant::Data(bytes) if !is_string => {
-                let (element, bits) = (module.types.member(ty, 0).unwrap_or(TypeId::I8), module.data_bits(ty).unwrap_or(8));
+                let (element, bits) = (
+                    module.types.member(ty, 0).unwrap_or(TypeId::I8),
+                    module.data_bits(ty).unwrap_or(8),
+                );
                 data_elements(&bytes, bits).map(|number| module.number(element, [number])).collect()
             }
             Constant::Aggregate(members) => self.members(module, old, &members)?,
@@ -111,15 +123,27 @@ impl Retyping {
                 None => return Ok(module.constants.add(ty, scalar)),
             },
         };
-        Ok(if members.is_empty() { module.null(ty) } else { module.constants.add(ty, Constant::Aggregate(members.into())) })
+        Ok(if members.is_empty() {
+            module.null(ty)
+        } else {
+            module.constants.add(ty, Constant::Aggregate(members.into()))
+        })
     }
 
-    fn members(&mut self, module: &mut Module, old: TypeId, members: &[Value]) -> Result<Vec<Value>> {
+    fn members(
+        &mut self,
+        module: &mut Module,
+        old: TypeId,
+        members: &[Value],
+    ) -> Result<Vec<Value>> {
         let ty = self.types.get(old)?;
         let mut placed = vec![None; module.types.member_count(ty).unwrap_or(0) as usize];
         for (index, &member) in (0..).zip(members) {
             let member = self.known(module, member)?;
-            placed.get_mut(self.types.position(old, index) as usize).into_iter().for_each(|slot| *slot = Some(member));
+            placed
+                .get_mut(self.types.position(old, index) as usize)
+                .into_iter()
+                .for_each(|slot| *slot = Some(member));
         }
         let converted = (0..).zip(placed).map(|(index, member)| {
             let needed = module.types.member(ty, index).unwrap_or(ty);
@@ -131,10 +155,16 @@ impl Retyping {
         Ok(converted.collect())
     }
 
-    fn expression(&mut self, module: &mut Module, old: TypeId, expression: Expression) -> Result<Value> {
+    fn expression(
+        &mut self,
+        module: &mut Module,
+        old: TypeId,
+        expression: Expression,
+    ) -> Result<Value> {
         let Expression { mut op, flags, operands } = expression;
         let mut old_types: Vec<_> = operands.iter().map(|&it| self.old_type(it, module)).collect();
-        let mut operands = operands.iter().map(|&it| self.known(module, it)).collect::<Result<Vec<_>>>()?;
+        let mut operands =
+            operands.iter().map(|&it| self.known(module, it)).collect::<Result<Vec<_>>>()?;
         let ty = self.types.get(old)?;
         match (op, &mut *operands) {
             (Op::PtrAuth, _) => return Err(unsupported!("LLVM 3.0 has no signed pointers")),
@@ -154,15 +184,21 @@ impl Retyping {
                 let zero = match module.types.lanes(ty) {
                     Some((length, _)) => {
                         check_lanes(&module.types, ty)?;
-                        module.constants.add(ty, Constant::Aggregate(vec![zero; length as usize].into()))
+                        module
+                            .constants
+                            .add(ty, Constant::Aggregate(vec![zero; length as usize].into()))
                     }
                     None => zero,
                 };
                 return Ok(module.expression(ty, Op::Binary(BinaryOpcode::Sub), &[zero, value]));
             }
-            (Op::ExtractElement | Op::InsertElement, [.., index]) if module.constant_type(*index) != TypeId::I32 => {
+            (Op::ExtractElement | Op::InsertElement, [.., index])
+                if module.constant_type(*index) != TypeId::I32 =>
+            {
                 let number = module.constants.as_integer(*index);
-                let number = number.ok_or_else(|| unsupported!("LLVM 3.0 has no computed index of this type in a constant"))?;
+                let number = number.ok_or_else(|| {
+                    unsupported!("LLVM 3.0 has no computed index of this type in a constant")
+                })?;
                 *index = module.number(TypeId::I32, [number.min(u32::MAX.into())]);
                 old_types.last_mut().into_iter().for_each(|ty| *ty = TypeId::I32);
             }
@@ -183,17 +219,32 @@ impl Retyping {
     }
 
     /// A `getelementptr` that gives a vector, as one for each lane.
-    fn addresses(&mut self, module: &mut Module, old: TypeId, whole: &Expression, old_types: &[TypeId]) -> Result<Value> {
+    fn addresses(
+        &mut self,
+        module: &mut Module,
+        old: TypeId,
+        whole: &Expression,
+        old_types: &[TypeId],
+    ) -> Result<Value> {
         let ty = self.types.get(old)?;
         check_lanes(&module.types, ty)?;
         let scalars: Vec<_> = old_types.iter().map(|&ty| self.types.old.scalar(ty)).collect();
         let lanes = (0..module.types.lanes(ty).map_or(0, |(length, _)| length)).map(|index| {
-            let operands = whole.operands.iter().map(|&operand| match module.types.lanes(module.constant_type(operand)) {
-                Some(_) => module.constant_lane(operand, index),
-                None => Some(operand),
+            let operands = whole.operands.iter().map(|&operand| {
+                match module.types.lanes(module.constant_type(operand)) {
+                    Some(_) => module.constant_lane(operand, index),
+                    None => Some(operand),
+                }
             });
-            let operands = operands.collect::<Option<_>>().ok_or_else(|| unsupported!("LLVM 3.0 has no vectors of pointers"))?;
-            let address = self.operation(module, self.types.old.scalar(old), Expression { operands, ..*whole }, &scalars)?;
+            let operands = operands
+                .collect::<Option<_>>()
+                .ok_or_else(|| unsupported!("LLVM 3.0 has no vectors of pointers"))?;
+            let address = self.operation(
+                module,
+                self.types.old.scalar(old),
+                Expression { operands, ..*whole },
+                &scalars,
+            )?;
             Ok(self.cast(module, address, module.types.scalar(ty)))
         });
         let lanes = lanes.collect::<Result<_>>()?;
@@ -201,7 +252,13 @@ impl Retyping {
     }
 
     /// An expression whose operands are new already.
-    fn operation(&mut self, module: &mut Module, old: TypeId, mut it: Expression, old_types: &[TypeId]) -> Result<Value> {
+    fn operation(
+        &mut self,
+        module: &mut Module,
+        old: TypeId,
+        mut it: Expression,
+        old_types: &[TypeId],
+    ) -> Result<Value> {
         let plan = self.plan(module, it.op, old, &mut it.operands, old_types)?;
         (it.op, it.flags) = (plan.op, super::known_flags(module, plan.op, it.flags));
         for (operand, needed) in it.operands.iter_mut().zip(plan.needs) {

@@ -14,8 +14,8 @@ use super::hints::drop_flags;
 use crate::error::Result;
 use crate::walk::Walk;
 use crate::{
-    BinaryOpcode, BlockId, Builder, Constant, Constants, Flags, GlobalId, GlobalKind, InstructionId,
-    MetadataId, MetadataItem, Module, Op, Rewrite, Type, TypeId, Value,
+    BinaryOpcode, BlockId, Builder, Constant, Constants, Flags, GlobalId, GlobalKind,
+    InstructionId, MetadataId, MetadataItem, Module, Op, Rewrite, Type, TypeId, Value,
 };
 
 struct Retyping {
@@ -32,7 +32,9 @@ struct Retyping {
 
 pub(super) fn retype(module: &mut Module) -> Result {
     let ids: Vec<_> = module.globals().map(|(id, _)| id).collect();
-    ids.iter().try_for_each(|&id| shorten_structors(module, id).map_err(|error| error.in_global(module.label(id))))?;
+    ids.iter().try_for_each(|&id| {
+        shorten_structors(module, id).map_err(|error| error.in_global(module.label(id)))
+    })?;
     let constants = std::mem::take(&mut module.constants);
     let mut retyping = Retyping {
         translated: vec![None; constants.len()],
@@ -47,13 +49,18 @@ pub(super) fn retype(module: &mut Module) -> Result {
     let declared: Vec<_> = ids.iter().map(|&id| retyping.declare(module, id)).collect();
     for (&id, declared) in ids.iter().zip(&declared) {
         let outcome = if module[id].is_declaration() { Ok(()) } else { declared.clone() };
-        outcome.and_then(|()| retyping.define(module, id)).map_err(|error| error.in_global(module.label(id)))?;
+        outcome
+            .and_then(|()| retyping.define(module, id))
+            .map_err(|error| error.in_global(module.label(id)))?;
     }
     for (&id, declared) in ids.iter().zip(declared) {
         declared.map_err(|error| error.in_global(module.label(id)))?;
     }
     for (name, nodes) in module.metadata.named.clone() {
-        nodes.iter().try_for_each(|&node| retyping.metadata(module, node)).map_err(|error| error.about(format_args!("!{name}")))?;
+        nodes
+            .iter()
+            .try_for_each(|&node| retyping.metadata(module, node))
+            .map_err(|error| error.about(format_args!("!{name}")))?;
     }
     Ok(())
 }
@@ -62,8 +69,14 @@ pub(super) fn retype(module: &mut Module) -> Result {
 fn shorten_structors(module: &mut Module, id: GlobalId) -> Result {
     let is_list = matches!(module[id].name.reserved(), Some("global_ctors" | "global_dtors"));
     let (GlobalKind::Variable(variable), true) = (&module[id].kind, is_list) else { return Ok(()) };
-    let entries = variable.initializer.and_then(|list| module.constants.get(list)).map_or(&[][..], Constant::operands);
-    let entries: Vec<_> = entries.iter().filter_map(|&it| Some(module.constants.get(it)?.operands().to_vec())).collect();
+    let entries = variable
+        .initializer
+        .and_then(|list| module.constants.get(list))
+        .map_or(&[][..], Constant::operands);
+    let entries: Vec<_> = entries
+        .iter()
+        .filter_map(|&it| Some(module.constants.get(it)?.operands().to_vec()))
+        .collect();
     let procedure = module.types.function(TypeId::VOID, &[]);
     let pointer = module.types.add(Type::Pointer { pointee: Some(procedure), address_space: 0 });
     let pair = module.types.structure(&[TypeId::I32, pointer]);
@@ -123,7 +136,11 @@ impl Retyping {
         if let Some(old) = module[id].operands().next() {
             let new = self.value(module, old)?;
             let is_personality = module[id].function().is_some();
-            let new = if is_personality && self.types.old.has_typed_pointers { new } else { self.cast(module, new, needed) };
+            let new = if is_personality && self.types.old.has_typed_pointers {
+                new
+            } else {
+                self.cast(module, new, needed)
+            };
             module[id].operands_mut().for_each(|operand| *operand = new);
         }
         if module[id].body().is_some() {
@@ -136,8 +153,15 @@ impl Retyping {
     fn metadata(&mut self, module: &mut Module, root: MetadataId) -> Result {
         self.nodes.start(root.index());
         loop {
-            let links = |index| module.metadata.node(MetadataId::at(index)).map(|it| it.links().map(MetadataId::index).collect::<Vec<_>>());
-            let Some(index) = self.nodes.next(|index| links(index).unwrap_or_default()) else { return Ok(()) };
+            let links = |index| {
+                module
+                    .metadata
+                    .node(MetadataId::at(index))
+                    .map(|it| it.links().map(MetadataId::index).collect::<Vec<_>>())
+            };
+            let Some(index) = self.nodes.next(|index| links(index).unwrap_or_default()) else {
+                return Ok(());
+            };
             match module.metadata.get(MetadataId::at(index)) {
                 MetadataItem::Value(old) => {
                     let new = self.value(module, old)?;
@@ -164,7 +188,10 @@ impl Retyping {
             let mut operands = code.body.operands(id).to_vec();
             let old_type = |&operand: &Value| match operand {
                 Value::Instruction(id) => old_results[id.index()],
-                Value::Argument(index) => self.types.old[old_function].parts().nth(index as usize + 1).unwrap_or(TypeId::VOID),
+                Value::Argument(index) => self.types.old[old_function]
+                    .parts()
+                    .nth(index as usize + 1)
+                    .unwrap_or(TypeId::VOID),
                 _ => self.old_type(operand, code.module),
             };
             let old_types: Vec<_> = operands.iter().map(old_type).collect();
@@ -178,7 +205,13 @@ impl Retyping {
             for node in code.body.attachments(id).map(|it| it.node).chain(scopes) {
                 self.metadata(code.module, node)?;
             }
-            let plan = self.plan(code.module, code.body[id].op, old_results[id.index()], &mut operands, &old_types)?;
+            let plan = self.plan(
+                code.module,
+                code.body[id].op,
+                old_results[id.index()],
+                &mut operands,
+                &old_types,
+            )?;
             code.body.operands_mut(id).copy_from_slice(&operands);
             let flags = known_flags(code.module, plan.op, code.body[id].flags);
             let instruction = &mut code.body[id];
@@ -190,10 +223,13 @@ impl Retyping {
         // A block's casts are shared, which also keeps a `phi`'s entries for one block equal.
         let mut casts = HashMap::default();
         code.rewrite(|code, id| {
-            let mut uses: Vec<_> = (0..needs[id.index()].len()).map(|position| (id, position)).collect();
+            let mut uses: Vec<_> =
+                (0..needs[id.index()].len()).map(|position| (id, position)).collect();
             match code.body[id].op {
                 Op::Phi(_) => uses.clear(),
-                op if op.is_terminator() => uses.extend(incoming.remove(&code.block).unwrap_or_default()),
+                op if op.is_terminator() => {
+                    uses.extend(incoming.remove(&code.block).unwrap_or_default())
+                }
                 _ => {}
             }
             for (user, position) in uses {

@@ -18,38 +18,71 @@ pub(super) struct Plan {
 
 impl Retyping {
     /// A pointer to the new type `pointee`, in the address space of the old type `model`.
-    pub(super) fn pointer(&self, module: &mut Module, model: TypeId, pointee: TypeId) -> Result<TypeId> {
+    pub(super) fn pointer(
+        &self,
+        module: &mut Module,
+        model: TypeId,
+        pointee: TypeId,
+    ) -> Result<TypeId> {
         let space = module.space_of(self.types.get(model)?)?;
         Ok(module.types.pointer_to(pointee, space))
     }
 
     /// The new type of an argument. `byval` and its like take what they pass from the pointer's type.
-    fn parameter(&self, module: &mut Module, old: TypeId, attributes: Option<AttributesId>, position: usize) -> Result<TypeId> {
+    fn parameter(
+        &self,
+        module: &mut Module,
+        old: TypeId,
+        attributes: Option<AttributesId>,
+        position: usize,
+    ) -> Result<TypeId> {
         use AttributeKind::{ByVal, ElementType, StructRet};
         let is_opaque = matches!(self.types.old[old], Type::Pointer { pointee: None, .. });
-        let pointee = module.attributes.iter(attributes.filter(|_| is_opaque)).find_map(|(slot, attribute)| match *attribute {
-            Attribute::Type(ByVal | StructRet | ElementType, ty) if slot == Slot(position as u32 + 1) => Some(ty),
-            _ => None,
-        });
+        let pointee = module.attributes.iter(attributes.filter(|_| is_opaque)).find_map(
+            |(slot, attribute)| match *attribute {
+                Attribute::Type(ByVal | StructRet | ElementType, ty)
+                    if slot == Slot(position as u32 + 1) =>
+                {
+                    Some(ty)
+                }
+                _ => None,
+            },
+        );
         match pointee {
             Some(pointee) => self.pointer(module, old, self.types.get(pointee)?),
             None => self.types.get(old),
         }
     }
 
-    pub(super) fn signature(&self, module: &mut Module, old: TypeId, attributes: Option<AttributesId>) -> Result<TypeId> {
+    pub(super) fn signature(
+        &self,
+        module: &mut Module,
+        old: TypeId,
+        attributes: Option<AttributesId>,
+    ) -> Result<TypeId> {
         let signature = self.types.old.signature(old).ok_or_else(|| module.unsuitable(old))?;
         let parameters = signature.parameters.iter().enumerate();
-        let parameters = parameters.map(|(position, &ty)| self.parameter(module, ty, attributes, position)).collect::<Result<_>>()?;
+        let parameters = parameters
+            .map(|(position, &ty)| self.parameter(module, ty, attributes, position))
+            .collect::<Result<_>>()?;
         let returns = self.types.get(signature.returns)?;
         Ok(module.types.add(Type::Function { returns, parameters, variadic: signature.variadic }))
     }
 
     /// `old` and `old_types` are what the result and the operands had. The `operands` are new, and
     /// those that name a field are moved past any padding.
-    pub(super) fn plan(&self, module: &mut Module, mut op: Op, old: TypeId, operands: &mut [Value], old_types: &[TypeId]) -> Result<Plan> {
+    pub(super) fn plan(
+        &self,
+        module: &mut Module,
+        mut op: Op,
+        old: TypeId,
+        operands: &mut [Value],
+        old_types: &[TypeId],
+    ) -> Result<Plan> {
         let mut ty = self.types.get(old)?;
-        let usual = old_types.iter().map(|&old| Ok(Some(self.types.get(old)?).filter(|&it| module.types.is_data(it))));
+        let usual = old_types
+            .iter()
+            .map(|&old| Ok(Some(self.types.get(old)?).filter(|&it| module.types.is_data(it))));
         let mut needs = usual.collect::<Result<Vec<_>>>()?;
         if let Some(named) = op.type_mut() {
             let old_named = std::mem::replace(named, self.types.get(*named)?);
@@ -69,8 +102,13 @@ impl Retyping {
                 pointee = Some(*source);
                 ty = self.pointer(module, old, module.indexed(*source, &operands[1..])?)?;
             }
-            Op::Load(_, access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => {
-                module.dropped.note_if(access.alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29");
+            Op::Load(_, access)
+            | Op::Store(access)
+            | Op::AtomicRmw(_, access)
+            | Op::CmpXchg { access, .. } => {
+                module
+                    .dropped
+                    .note_if(access.alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29");
                 access.alignment.0 = access.alignment.0.min(MAX_ALIGNMENT.0);
                 pointee = needs.get(1).copied().flatten().or(Some(ty));
             }
@@ -81,7 +119,10 @@ impl Retyping {
             Op::Cast { opcode, .. } => {
                 let from = self.types.get(old_types[0])?;
                 let widths = module.types.scalar_bits(from).zip(module.types.scalar_bits(ty));
-                let is_of_pointers = matches!(opcode, CastOpcode::PtrToInt | CastOpcode::PtrToAddr | CastOpcode::IntToPtr);
+                let is_of_pointers = matches!(
+                    opcode,
+                    CastOpcode::PtrToInt | CastOpcode::PtrToAddr | CastOpcode::IntToPtr
+                );
                 // Vectors of pointers are vectors of integers now.
                 *opcode = match widths.filter(|_| is_of_pointers).map(|(from, to)| from.cmp(&to)) {
                     Some(std::cmp::Ordering::Less) => CastOpcode::ZExt,
@@ -113,7 +154,12 @@ impl Retyping {
         needs: &mut [Option<TypeId>],
     ) -> Result {
         call.function_type = match operands[0] {
-            Value::Global(id) if self.globals[id.index()].0 == old_function && module[id].function().is_some() => module[id].value_type,
+            Value::Global(id)
+                if self.globals[id.index()].0 == old_function
+                    && module[id].function().is_some() =>
+            {
+                module[id].value_type
+            }
             _ => self.signature(module, old_function, call.attributes)?,
         };
         needs[0] = Some(self.pointer(module, old_types[0], call.function_type)?);
@@ -121,7 +167,9 @@ impl Retyping {
         for position in 0..module.argument_count(*call, operands.len() - 1) {
             let needed = match fixed.get(position) {
                 Some(&parameter) => parameter,
-                None => self.parameter(module, old_types[position + 1], call.attributes, position)?,
+                None => {
+                    self.parameter(module, old_types[position + 1], call.attributes, position)?
+                }
             };
             needs[position + 1] = Some(needed).filter(|&it| module.types.is_data(it));
         }

@@ -25,7 +25,9 @@ impl TypeMap {
         let mut new: Vec<_> = old.iter().map(|(id, _)| id).collect();
         let (mut positions, mut walk) = (HashMap::default(), Walk::default());
         // A named struct keeps its id, so nothing waits for it and no cycle is left.
-        let parts = |index| old[TypeId::at(index)].parts().filter(|&it| !old[it].has_identity()).map(TypeId::index);
+        let parts = |index| {
+            old[TypeId::at(index)].parts().filter(|&it| !old[it].has_identity()).map(TypeId::index)
+        };
         (0..new.len()).for_each(|index| walk.start(index));
         while let Some(index) = walk.next(parts) {
             let id = TypeId::at(index);
@@ -54,14 +56,19 @@ impl TypeMap {
         let Some(fault) = self.faults[ty.index()] else { return Ok(self.new[ty.index()]) };
         let shown = self.old.display(fault);
         Err(match self.old[fault] {
-            Type::Pointer { .. } => unsupported!("LLVM 3.0 has one size for all pointers, and {shown} has another"),
+            Type::Pointer { .. } => {
+                unsupported!("LLVM 3.0 has one size for all pointers, and {shown} has another")
+            }
             _ => unsupported!("LLVM 3.0 has no type {shown}"),
         })
     }
 
     /// Where a member of the old type `ty` is now.
     pub(super) fn position(&self, ty: TypeId, index: u32) -> u32 {
-        self.positions.get(&ty).and_then(|positions| positions.get(index as usize).copied()).unwrap_or(index)
+        self.positions
+            .get(&ty)
+            .and_then(|positions| positions.get(index as usize).copied())
+            .unwrap_or(index)
     }
 
     pub(super) fn has_padding(&self) -> bool {
@@ -83,14 +90,19 @@ fn pad(types: &mut Types, fields: &mut Box<[TypeId]>, gaps: &[u64]) -> Vec<u32> 
 
 fn faults(module: &Module, types: &Types) -> Vec<Option<TypeId>> {
     let is_lacking = |ty: &Type| match *ty {
-        Type::Token | Type::X86Amx | Type::Target { .. } | Type::Vector { scalable: true, .. } => true,
+        Type::Token | Type::X86Amx | Type::Target { .. } | Type::Vector { scalable: true, .. } => {
+            true
+        }
         Type::Float(kind) => matches!(kind, FloatKind::Half | FloatKind::BFloat),
-        Type::Pointer { address_space: space @ 1.., .. } => module.pointer_bits(space) != module.pointer_bits(0),
+        Type::Pointer { address_space: space @ 1.., .. } => {
+            module.pointer_bits(space) != module.pointer_bits(0)
+        }
         _ => false,
     };
     let mut users = vec![Vec::new(); types.iter().len()];
     types.iter().for_each(|(id, ty)| ty.parts().for_each(|part| users[part.index()].push(id)));
-    let mut found: Vec<_> = types.iter().filter(|(_, ty)| is_lacking(ty)).map(|(id, _)| (id, id)).collect();
+    let mut found: Vec<_> =
+        types.iter().filter(|(_, ty)| is_lacking(ty)).map(|(id, _)| (id, id)).collect();
     let mut faults = vec![None; users.len()];
     while let Some((ty, fault)) = found.pop() {
         faults[ty.index()].get_or_insert(fault);
