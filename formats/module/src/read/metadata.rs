@@ -109,7 +109,7 @@ impl Resolver<'_> {
             };
             let metadata = &mut self.module.metadata;
             let id = metadata.add_record(raw.code() as u8, raw.operands(), links);
-            if raw.code() == LOCATION.into() {
+            if raw.code() == u64::from(LOCATION) {
                 // Its scope cannot be null, and is stored without the offset of other links.
                 let scope = &mut metadata.words[metadata.entries[id.index()].start as usize + 3];
                 *scope = scope.saturating_add(1);

@@ -170,7 +170,7 @@ impl Retyping {
                     }
                 }
                 MetadataItem::Node(node) => {
-                    let is_distinct = node.code() == crate::metadata::DISTINCT_TUPLE.into();
+                    let is_distinct = node.code() == u64::from(crate::metadata::DISTINCT_TUPLE);
                     module.dropped.note_if(is_distinct, "distinct, of metadata");
                 }
                 MetadataItem::String(_) => {}
