@@ -4,6 +4,7 @@ use core::fmt;
 use core::iter::FusedIterator;
 
 use crate::error::Error;
+use crate::frame::Access;
 use crate::instruction::{Dispatch, Instruction, StreamOf};
 use crate::stream::Reader;
 
@@ -79,13 +80,25 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
         &mut self,
         mut f: impl FnMut(&I) -> Result<(), E>,
     ) -> Result<(), E> {
-        while self.goes_on() {
-            match &I::decode_from(&mut self.reader, &mut self.context) {
-                Ok(op) => f(op)?,
-                Err(error) => return Err((*error).into()),
-            }
+        if !self.goes_on() {
+            return Ok(());
         }
-        Ok(())
+        // A copy can stay in registers.
+        let mut reader = self.reader;
+        let outcome = loop {
+            match &I::__decode(&mut reader, Access::Unique(&mut self.context)) {
+                Ok(op) => match f(op) {
+                    Ok(()) if !reader.is_empty() => {}
+                    outcome => break outcome,
+                },
+                Err(error) => {
+                    self.remained = reader.remaining();
+                    break Err((*error).into());
+                }
+            }
+        };
+        self.reader.catch_up(&reader);
+        outcome
     }
 
     /// Like [`next`](Iterator::next), but calls the visitor's method for the instruction. See
@@ -117,7 +130,7 @@ impl<'a, I: Instruction<'a>> Iterator for Decoder<'a, I> {
         if !self.goes_on() {
             return None;
         }
-        Some(I::decode_from(&mut self.reader, &mut self.context))
+        Some(I::__decode(&mut self.reader, Access::Unique(&mut self.context)))
     }
 }
 

@@ -150,6 +150,17 @@ impl<'a, F: Format> Frame<'a, F> {
     }
 }
 
+#[inline(always)]
+pub fn on_copy<'a, S: crate::Stream, T>(
+    reader: &mut Reader<'a, S>,
+    read: impl FnOnce(&mut Reader<'a, S>) -> T,
+) -> T {
+    let mut copy = *reader;
+    let result = read(&mut copy);
+    reader.catch_up(&copy);
+    result
+}
+
 /// The whole error of the instruction at `reader`, which is the variant at `index`.
 #[cold]
 pub fn locate<'a, I: Instruction<'a>>(
@@ -197,7 +208,7 @@ pub fn falls_back<'a, I: Instruction<'a>>(
     fault: &Fault,
 ) -> bool {
     // An open enum takes an unknown value, but cannot know the parameters that follow it.
-    let strictly = || I::__decode(&mut reader.strict(), Access::Shared(cx));
+    let strictly = || I::__decode_in(&mut reader.strict(), cx);
     let is_unknown = |error: Error| error.kind().is_unknown();
     let met_unknown = matches!(*fault, Fault::Operand(error) if is_unknown(error));
     !reader.is_strict() && (met_unknown || strictly().is_err_and(is_unknown))
@@ -209,7 +220,7 @@ pub fn reads_as_unknown<'a, I: Instruction<'a>>(
     mut reader: Reader<'a, StreamOf<'a, I>>,
     cx: &I::Context,
 ) -> bool {
-    I::__decode(&mut reader, Access::Shared(cx)).is_ok_and(|decoded| decoded.variant().unknown)
+    I::__decode_in(&mut reader, cx).is_ok_and(|decoded| decoded.variant().unknown)
 }
 
 /// Encodes one instruction, with `operands` writing those, and says whether it all fitted.

@@ -203,6 +203,16 @@ pub trait Instruction<'a>: Value {
     #[doc(hidden)]
     fn __index(&self) -> u16;
 
+    /// Keeps [`__decode`](Self::__decode) from being copied into each caller.
+    #[doc(hidden)]
+    #[inline]
+    fn __decode_in(
+        reader: &mut Reader<'a, StreamOf<'a, Self>>,
+        cx: &Self::Context,
+    ) -> Result<Self, Error> {
+        Self::__decode(reader, Access::Shared(cx))
+    }
+
     #[doc(hidden)]
     fn __decode(
         reader: &mut Reader<'a, StreamOf<'a, Self>>,

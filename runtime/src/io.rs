@@ -6,7 +6,6 @@ use std::io::{self, Read};
 
 use crate::error::{Error, ErrorKind};
 use crate::format::Format;
-use crate::frame::Access;
 use crate::instruction::Instruction;
 use crate::set::InstructionSet;
 use crate::stream::{Geometry, Reader, Stream};
@@ -96,7 +95,7 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
     pub fn read(&mut self) -> io::Result<Option<I::Op<'_>>> {
         // An instruction that outlived this loop would keep the buffer from being filled in it.
         while let Err(error) =
-            I::Op::__decode(&mut self.input.reader(), Access::Shared(&self.context)).map(drop)
+            I::Op::__decode_in(&mut self.input.reader(), &self.context).map(drop)
         {
             if !self.input.fill(error)? {
                 return Ok(None);

@@ -111,7 +111,7 @@ impl<'a> Sink<'a> {
             match #found {
                 #arms
                 #(_ if !__reader.is_strict() => #catch_all,)*
-                _ => __p::Err(__p::unknown_opcode::<Self>(__reader, __number)),
+                _ => __p::Err(__p::unknown_opcode::<Self>(&{ *__reader }, __number)),
             }
         }
     }
@@ -142,11 +142,20 @@ impl<'a> Sink<'a> {
         shape.0.iter().enumerate().map(arm).collect()
     }
 
+    /// Where all is inlined, the cold call gets a copy of the reader, so that it stays in registers.
+    fn recover(&self) -> TokenStream {
+        let call = self.call(self.path("recover"), quote!(&__fault));
+        if numbers::is_tabled(self.scope.item) {
+            return call;
+        }
+        quote!(__p::on_copy(__reader, #[inline(always)] |__reader| #call))
+    }
+
     /// A method for each shape, and one for their errors. Each builds its result in place.
     pub(super) fn methods(&self) -> TokenStream {
         let inline =
             if numbers::is_tabled(self.scope.item) { quote!(never) } else { quote!(always) };
-        let locate = |index| quote!(__p::Err(__p::locate::<Self>(__reader, #index, &__fault)));
+        let locate = |index| quote!(__p::Err(__p::locate::<Self>(&{ *__reader }, #index, &__fault)));
         let shapes = self.scope.shapes().map(|(shape, variant)| {
             let deliver = |variant: &Variant| self.deliver(variant);
             let (last, form, result) = if self.scope.item.is_patterned {
@@ -160,7 +169,7 @@ impl<'a> Sink<'a> {
             let failure = if variant.unknown {
                 locate(quote!(__p::NO_VARIANT))
             } else {
-                self.call(self.path("recover"), quote!(&__fault))
+                self.recover()
             };
             quote! {
                 #[inline(#inline)]

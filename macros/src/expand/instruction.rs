@@ -76,7 +76,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
             #[inline]
             fn __index(&self) -> __p::u16 { #index }
 
-            #[inline]
+            #[inline(always)]
             fn __decode(
                 __reader: &mut __rt::Reader<#input, #stream>,
                 __access: __p::Access<'_, #context>,

@@ -11,7 +11,6 @@ use super::labels::Failure;
 use super::{Builder, Built};
 use crate::error::Error;
 use crate::format::Format;
-use crate::frame::Access;
 use crate::instruction::Instruction;
 use crate::set::InstructionSet;
 use crate::stream::{Buffer, Stream, Writer};
@@ -215,7 +214,7 @@ impl<I: InstructionSet> Builder<I> {
         let _ = buffer
             .reader()
             .at(start)
-            .map(|mut units| I::Op::__decode(&mut units, Access::Unique(context)).is_ok());
+            .map(|mut units| I::Op::decode_from(&mut units, context).is_ok());
         Ok(())
     }
 

@@ -4,7 +4,6 @@ use core::marker::PhantomData;
 
 use super::{Codec, IntCodec, Natural};
 use crate::error::{Error, ErrorKind};
-use crate::frame::Access;
 use crate::instruction::{Instruction, StreamOf};
 use crate::stream::{Geometry, Reader, Stream, Writer};
 
@@ -167,7 +166,7 @@ pub enum Nested {}
 impl<'a, I: Instruction<'a>> Codec<'a, I, StreamOf<'a, I>, I::Context> for Nested {
     #[inline]
     fn decode(reader: &mut Reader<'a, StreamOf<'a, I>>, cx: &I::Context) -> Result<I, Error> {
-        I::__decode(reader, Access::Shared(cx))
+        I::__decode_in(reader, cx)
     }
 
     #[inline]

@@ -211,7 +211,7 @@ impl<'a, I: Instruction<'a>> Interpreter<'a, I> {
         I: Interpret<'a, H>,
     {
         self.run_in_bursts(handlers, 1, |reader, cx| {
-            if let Ok(op) = I::__decode(&mut { reader }, Access::Shared(cx)) {
+            if let Ok(op) = I::__decode_in(&mut { reader }, cx) {
                 trace(reader.position(), &op);
             }
         })
@@ -255,7 +255,7 @@ impl<'a, I: Instruction<'a>> Interpreter<'a, I> {
         let outside = Error::invalid("control runs off the end of the code");
         let reader = self.code.at(position).filter(|reader| !reader.is_empty());
         let decoded = reader.map_or(Err(outside), |mut reader| {
-            I::__decode(&mut reader, Access::Shared(&self.context)).map(|op| op.variant())
+            I::__decode_in(&mut reader, &self.context).map(|op| op.variant())
         });
         let named = outside.in_instruction(decoded.map_or_else(|error| error.instruction(), Some));
         let (place, kind) = match halt {
