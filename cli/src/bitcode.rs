@@ -4,13 +4,16 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use anyhow::Result;
-use clap::ArgMatches;
+use clap::{ArgMatches, Command};
+use opcodec::graph::Graph;
 use opcodec::command::{FileFormat, Listing, Stats, counted};
 use opcodec::schema::Schema;
 use opcodec_bitcode::bitstream::{Cursor, Entry, Totals};
 use opcodec_bitcode::records::Record;
 use opcodec_bitcode::{BlockKind, Reader, Writer, text};
 use serde_json::json;
+
+use crate::module;
 
 pub(crate) struct Bitcode;
 
@@ -27,6 +30,10 @@ impl FileFormat for Bitcode {
         Cursor::is_bitstream(start)
     }
 
+    fn add_flags(&self, subcommand: Command) -> Command {
+        if subcommand.get_name() == "convert" { module::add_flags(subcommand) } else { subcommand }
+    }
+
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
         let (reader, mut totals) = (Reader::new(bytes)?, Totals::default());
         let mut reader = if strict { reader.strict() } else { reader };
@@ -36,6 +43,14 @@ impl FileFormat for Bitcode {
             }
         }
         Ok(counted(totals.records, "record"))
+    }
+
+    fn verify(&self, bytes: &[u8]) -> Result<()> {
+        module::verify(bytes)
+    }
+
+    fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
+        module::graphs(bytes, wanted)
     }
 
     fn sets(&self) -> Vec<&'static Schema> {
@@ -90,7 +105,10 @@ impl FileFormat for Bitcode {
         Ok(text::assemble(text)?)
     }
 
-    fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
+    fn convert(&self, bytes: &[u8], flags: &ArgMatches) -> Result<Vec<u8>> {
+        if let Some(target) = module::target(flags)? {
+            return module::convert(bytes, target);
+        }
         let mut reader = Reader::new(bytes)?;
         let mut writer = Writer::editing(&reader);
         while let Some(item) = reader.next()? {
