@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod check;
+mod derive;
 mod errors;
 mod expand;
 mod model;
@@ -15,10 +16,7 @@ mod parse;
 mod snapshots;
 mod types;
 
-use proc_macro2::TokenStream;
-use syn::DeriveInput;
-
-use crate::errors::Errors;
+use crate::derive::derive;
 use crate::parse::Derive;
 
 /// Makes an enum an instruction set, or a struct one instruction.
@@ -41,19 +39,4 @@ pub fn derive_instruction(item: proc_macro::TokenStream) -> proc_macro::TokenStr
 #[proc_macro_derive(Operand, attributes(op))]
 pub fn derive_operand(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     derive(Derive::Operand, item.into()).into()
-}
-
-fn derive(derive: Derive, item: TokenStream) -> TokenStream {
-    let item: DeriveInput = match syn::parse2(item) {
-        Ok(item) => item,
-        Err(error) => return error.into_compile_error(),
-    };
-    let mut errors = Errors::default();
-    let input = parse::input(derive, &item, &mut errors);
-    check::input(&input, &mut errors);
-    let model = model::lower(&input, &mut errors);
-    match errors.into_tokens() {
-        None => expand::item(&model),
-        Some(errors) => [errors, expand::stub(&model)].into_iter().collect(),
-    }
 }

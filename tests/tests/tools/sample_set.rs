@@ -65,7 +65,7 @@ pub(crate) enum Machine<'a> {
 
 #[derive(Instruction)]
 #[op(format = LengthAndOpcode<Words32<BigEndian>, 16>)]
-enum Words<'a> {
+pub(crate) enum Words<'a> {
     Call(u32, Option<u32>, List<'a, u32>),
     #[op(unknown)]
     Unknown(u16, List<'a, u32>),
@@ -73,7 +73,7 @@ enum Words<'a> {
 
 #[derive(Instruction)]
 #[op(format = Bytes)]
-enum Packed {
+pub(crate) enum Packed {
     #[op(bits = ["to:4 0001", "to[11:0] 0010"])]
     Jump { to: Rel<i16> },
     #[op(bits = "rd:3+8 0 0011 rd!=8", align = 2, pad = 1)]

@@ -1,0 +1,108 @@
+//! Derived sets, and what the framework gives each: decoder, encoder, text, verifier and lock file.
+
+#[allow(dead_code)]
+#[path = "../../examples/riscv"]
+mod riscv {
+    pub(crate) mod isa;
+    pub(crate) mod operands;
+}
+#[allow(dead_code)]
+#[path = "../../examples/register_vm/isa.rs"]
+mod register_vm;
+#[allow(dead_code)]
+#[path = "../../tests/tests/tools/sample_set.rs"]
+mod sample_set;
+
+use std::sync::LazyLock;
+
+use opcodec::graph::Graph;
+use opcodec::reference::{LockError, Reference};
+use opcodec::verify::Verifier;
+use opcodec::{Bytes, Instruction, Leb, List, Operand, Rel, Sleb, Uleb};
+
+use crate::{accepted, required};
+use register_vm::Op as Registers;
+use riscv::isa::Op as Riscv;
+use sample_set::{Machine, Packed, Words};
+
+#[derive(Clone, Copy, Operand)]
+#[op(text = "[{base} + {offset}]")]
+struct Address {
+    base: u8,
+    #[op(with = Sleb, hex)]
+    offset: i32,
+}
+
+/// What the other sets lack.
+#[derive(Instruction)]
+#[op(format = Bytes)]
+enum Mixed<'a> {
+    Gather(#[op(count = Leb<32>)] List<'a, Address>),
+    Data(#[op(count = Uleb, quoted)] List<'a, u16>),
+    Real(f64, bool),
+    Wide(#[op(with = Uleb)] u64),
+    #[op(align = 4)]
+    Table(#[op(count = u8)] List<'a, Rel<i16>>),
+    #[op(bits = ["0x10:8, to:8", "0x11:8, to:32"])]
+    Jump { to: Rel<i32> },
+}
+
+/// Runs `check!` on each set.
+macro_rules! for_each_set {
+    ($check:ident, $input:expr) => {
+        $check!(Machine, $input);
+        $check!(Words, $input);
+        $check!(Packed, $input);
+        $check!(Mixed, $input);
+        $check!(Riscv, $input);
+        $check!(Registers, $input);
+    };
+}
+
+macro_rules! check_code {
+    ($set:ident, $code:expr) => {{
+        let code: &[u8] = $code;
+        let ops = Vec::from_iter($set::decode_all(code).map_while(accepted));
+        let encoded = required($set::encode_all(&ops), &stringify!($set));
+        let again = $set::decode_all(&encoded).map(|op| op.unwrap().to_string());
+        assert_eq!(Vec::from_iter(again), Vec::from_iter(ops.iter().map(ToString::to_string)));
+
+        accepted(Verifier::new($set::decode_all(code)).run());
+        let listing = accepted($set::disassemble(code));
+        assert_eq!(listing.is_some(), $set::decode_all(code).all(|op| op.is_ok()));
+        if let Some(listing) = listing {
+            assert_eq!(required($set::assemble(&listing), &listing), code, "{listing}");
+            assert!(Graph::of::<$set>(code).unwrap().dot().to_string().contains("digraph"));
+        }
+    }};
+}
+
+macro_rules! check_text {
+    ($set:ident, $text:expr) => {
+        if let Some(code) = accepted($set::assemble($text)) {
+            check_code!($set, &code);
+        }
+    };
+}
+
+/// What decodes is encoded as the same values, and its listing assembles to the same bytes.
+pub fn binary(code: &[u8]) {
+    for_each_set!(check_code, code);
+}
+
+/// The same, for code that is assembled.
+pub fn text(text: &[u8]) {
+    for_each_set!(check_text, text);
+}
+
+/// Whatever a lock file is updated to agrees with the sets.
+pub fn lock(text: &[u8]) {
+    static REFERENCE: LazyLock<Reference> = LazyLock::new(sample_set::reference);
+    let Ok(text) = str::from_utf8(text) else { return };
+    match REFERENCE.update_lock(text) {
+        Ok(accepted) | Err(LockError::Broken { accepted, .. }) => {
+            assert_eq!(REFERENCE.update_lock(&accepted), Ok(accepted));
+        }
+        Err(error) => assert!(!error.to_string().is_empty()),
+    }
+}
