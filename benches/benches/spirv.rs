@@ -38,6 +38,16 @@ fn files(input: &str) -> &'static Files {
 /// Reads every operand's value, as the baseline's callback does.
 struct Sum(u64);
 
+/// The baseline adds up a string by its words too.
+fn sum_of_words(bytes: &[u8]) -> u64 {
+    let (words, rest) = bytes.as_chunks();
+    let last = [0, 1, 2, 3].map(|index| rest.get(index).copied().unwrap_or(0));
+    words
+        .iter()
+        .fold(u32::from_le_bytes(last), |sum, word| sum.wrapping_add(u32::from_le_bytes(*word)))
+        .into()
+}
+
 impl OperandVisitor for Sum {
     type Error = Infallible;
 
@@ -47,7 +57,7 @@ impl OperandVisitor for Sum {
             Scalar::Signed(value) => value as u64,
             Scalar::F32(value) => value.to_bits().into(),
             Scalar::F64(value) => value.to_bits(),
-            Scalar::Text(text) => text.as_bytes().iter().map(|&byte| u64::from(byte)).sum(),
+            Scalar::Text(text) => sum_of_words(text.as_bytes()),
             _ => 0,
         });
         Ok(())

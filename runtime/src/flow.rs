@@ -21,6 +21,7 @@ pub(crate) enum Destination {
 
 pub(crate) struct Branch {
     pub(crate) from: u64,
+    #[cfg_attr(not(feature = "verify"), allow(dead_code, reason = "only a problem names it"))]
     pub(crate) variant: &'static Variant,
     pub(crate) field: &'static Field,
     pub(crate) to: Destination,

@@ -233,10 +233,8 @@ pub fn write_framed<F: Format>(
     opcode: Option<u64>,
     operands: impl FnOnce(&mut Writer<'_, F::Stream>) -> Result<(), Error>,
 ) -> Result<bool, Error> {
-    if writer.closed {
-        return Err(AFTER_END);
-    }
-    let mut window = writer.window().ok_or(ErrorKind::BufferTooSmall { needed: 0 })?;
+    let closed = writer.closed;
+    let Some(mut window) = open_window(writer) else { return Err(no_window(closed)) };
     let start = window.position();
     if let Some(opcode) = opcode {
         F::write_header(&mut window, opcode)?;
@@ -249,6 +247,17 @@ pub fn write_framed<F: Format>(
     writer.pass_window(offset);
     writer.closed = F::FRAMING == Framing::Rest;
     Ok(fits)
+}
+
+/// Apart from [`write_framed`], so that it is optimised once and not for each shape.
+#[inline]
+fn open_window<'w, S: crate::Stream>(writer: &'w mut Writer<'_, S>) -> Option<Writer<'w, S>> {
+    if writer.closed { None } else { writer.window() }
+}
+
+#[cold]
+fn no_window(closed: bool) -> Error {
+    if closed { AFTER_END } else { ErrorKind::BufferTooSmall { needed: 0 }.into() }
 }
 
 /// A `fallback` catch-all can hold a known opcode, but only with operands that its set cannot read.

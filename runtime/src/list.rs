@@ -73,6 +73,11 @@ where
 {
     const NEXT: DecodeNext<T> = DecodeNext(|cursor| {
         let each = X::unpack(cursor.packed_context);
+        // A plain element does not look at its position, so the bookmark can stay as it is.
+        if let length @ 1.. = E::__PLAIN_UNITS as usize * (S::UNIT_BITS / 8) as usize {
+            let element = cursor.bytes.split_off(..length)?;
+            return E::decode(&mut Reader::new(element), &each).ok();
+        }
         cursor.advance(|reader| E::decode(reader, &each).ok())
     });
 }

@@ -65,15 +65,22 @@ impl<'a> Str<'a> {
 /// Most strings are a few words long, where `CStr`'s search goes byte by byte.
 #[inline]
 fn find_nul(bytes: &[u8]) -> Option<usize> {
-    let (words, tail) = bytes.as_chunks::<4>();
-    for (index, word) in words.iter().enumerate() {
-        let word = u32::from_le_bytes(*word);
-        let zero_bytes = word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080;
-        if zero_bytes != 0 {
-            return Some(index * 4 + zero_bytes.trailing_zeros() as usize / 8);
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let in_word = |word: &[u8; 8]| {
+        let word = u64::from_le_bytes(*word);
+        let zero_bytes = word.wrapping_sub(ONES) & !word & ONES << 7;
+        (zero_bytes != 0).then(|| zero_bytes.trailing_zeros() as usize / 8)
+    };
+    let Some((before_last, last)) = bytes.split_last_chunk() else {
+        return bytes.iter().position(|&byte| byte == 0);
+    };
+    // The last word can overlap the one before it, which then has no NUL.
+    for (index, word) in bytes.as_chunks().0.iter().enumerate() {
+        if let Some(offset) = in_word(word) {
+            return Some(index * 8 + offset);
         }
     }
-    Some(words.len() * 4 + tail.iter().position(|&byte| byte == 0)?)
+    Some(before_last.len() + in_word(last)?)
 }
 
 impl<'a, S: Stream, C> Operand<'a, S, C> for Str<'a> {
@@ -192,5 +199,20 @@ impl fmt::Debug for Str<'_> {
             write!(f, "{}", chunk.invalid().escape_ascii())?;
         }
         f.write_char('"')
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_first_nul_is_found_at_any_place_in_any_length() {
+        for (length, place) in (0..=27).flat_map(|length| (0..27).map(move |at| (length, at))) {
+            for filler in [1, 0x80, 0xff] {
+                let mut bytes = [filler; 30];
+                bytes.iter_mut().skip(place).step_by(2).for_each(|byte| *byte = 0);
+                let found = super::find_nul(bytes.split_at(length).0);
+                assert_eq!(found, (place < length).then_some(place));
+            }
+        }
     }
 }

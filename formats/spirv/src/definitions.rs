@@ -45,9 +45,10 @@ impl Context for Definitions {}
 impl Definitions {
     #[inline]
     pub(crate) fn define(&mut self, result_type: Id, result: Id) {
-        let word = self.ids.get(result_type) ^ NUMBER_TYPE;
-        let is_integer = word & TAG == 0 && NumberType::is_integer(word);
-        self.ids.set(result, if is_integer { INTEGER_VALUE | word } else { 0 });
+        self.ids.derive(result_type, result, |word| {
+            let word = word ^ NUMBER_TYPE;
+            if word & TAG == 0 && NumberType::is_integer(word) { INTEGER_VALUE | word } else { 0 }
+        });
     }
 
     pub(crate) fn declare_integer(&mut self, result: Id, width: u32, signedness: u32) {

@@ -39,6 +39,21 @@ impl IdTable {
         }
     }
 
+    /// Sets the word of `to` from that of `from`. With one slow path, it is small enough to inline.
+    #[inline]
+    pub(crate) fn derive(&mut self, from: Id, to: Id, change: impl Fn(u32) -> u32) {
+        match (self.dense.get(from.0 as usize).copied(), self.dense.get_mut(to.0 as usize)) {
+            (Some(word), Some(slot)) => (*slot, self.entries) = (change(word), self.entries + 1),
+            _ => self.derive_far(from, to, change),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn derive_far(&mut self, from: Id, to: Id, change: impl Fn(u32) -> u32) {
+        self.set(to, change(self.get(from)));
+    }
+
     #[cold]
     fn get_far(&self, id: Id) -> u32 {
         self.sparse.get(&id.0).copied().unwrap_or(0)

@@ -1,9 +1,12 @@
 //! Constant assertions for the mistakes that need another type's constants to be seen.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
+use super::numbers;
 use super::scope::Scope;
 use crate::model::{Class, Element, Field, Length, Presence, Source, Storage, Variant};
 
@@ -12,7 +15,14 @@ pub(super) fn all(scope: &Scope) -> Vec<TokenStream> {
     if scope.item.codec.is_some() {
         return Vec::new();
     }
-    let layouts = scope.shapes().map(|(_, variant)| layout(scope, variant));
+    let mut made = HashSet::new();
+    let layouts = scope.shapes().map(|(_, variant)| {
+        // Only a large set, for its build time, tells of a repeated mistake just once.
+        if !numbers::is_large(scope.item) {
+            made.clear();
+        }
+        layout(scope, variant, &mut made)
+    });
     let fields = scope.shapes().flat_map(|(_, variant)| &variant.fields);
     let ranges = fields.filter_map(|field| range(scope, field));
     let all = layouts.chain(ranges).chain(width(scope)).chain(selection(scope));
@@ -54,24 +64,26 @@ pub(super) fn require(
     quote!(if !#condition { #failure })
 }
 
-fn layout(scope: &Scope, variant: &Variant) -> TokenStream {
+/// The checks of a variant's layout that are not yet `made`.
+fn layout(scope: &Scope, variant: &Variant, made: &mut HashSet<String>) -> TokenStream {
     let fields: Vec<_> =
         stored(variant).map(|field| (ending(scope, field), field.ty.span())).collect();
     let mut checks = TokenStream::new();
+    let mut check = |condition: TokenStream, span, message: &str| {
+        if made.insert(condition.to_string()) {
+            checks.extend(require(condition, span, message));
+        }
+    };
     for ((ending, span), (next, _)) in fields.iter().zip(fields.iter().skip(1)) {
         let message = "this operand ends only where the instruction does, so the next one cannot follow \
                        it; move it last, or give it a `count`, `len` or `when`";
-        checks.extend(require(quote!(#ending.allows(#next)), *span, message));
+        check(quote!(#ending.allows(#next)), *span, message);
     }
     if let (Class::Instructions(set), Some((ending, span))) = (&scope.item.class, fields.last()) {
         let format = scope.in_constant(&set.format);
         let message = "this operand ends only where the instruction does, and the format states no \
                        length; give it a `count`, `len` or `when`, or use a format with a length";
-        checks.extend(require(
-            quote!(#ending.suits(<#format as __rt::Format>::FRAMING)),
-            *span,
-            message,
-        ));
+        check(quote!(#ending.suits(<#format as __rt::Format>::FRAMING)), *span, message);
     }
     checks
 }

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 use std::io;
 
-use opcodec::{Error, Instruction};
+use opcodec::{Error, Instruction, Str};
 
 use super::outline::{Line, Outline, each_line};
 use super::printer::{Printer, REMARK, RESULT};
@@ -136,7 +136,7 @@ impl<'o> Page<'o> {
     fn new(options: &Disassembler, outline: &'o Outline, header: Header) -> Self {
         let Disassembler { color, escapes_controls, .. } = *options;
         let (text, names) = (Vec::new(), &outline.names);
-        let mut printer = Printer { text, names, color, escapes_controls, unseen: 0, in_id: false };
+        let mut printer = Printer { text, names, color, escapes_controls, unseen: 0 };
         if options.header {
             printer.painted(REMARK, |printer| printer.push(&header_comments(header)));
             printer.push("\n");
@@ -186,17 +186,25 @@ impl<'o> Page<'o> {
             return printer.spaces((self.indent + depth).saturating_sub(1));
         };
         printer.spaces(self.indent.saturating_sub("% = ".len() + printer.names.length(result)));
-        printer.painted(RESULT, |printer| {
-            printer.push("%");
-            printer.names.write(result, &mut printer.text);
-        });
+        printer.painted(
+            RESULT,
+            #[inline(always)]
+            |printer| printer.names.write_after(b"%", result, &mut printer.text),
+        );
         printer.push(" =");
-        printer.spaces(depth);
+        if depth > 0 {
+            printer.spaces(depth);
+        }
     }
 
     #[inline]
     fn knows_import(&mut self, op: &Op<'_>) -> bool {
         let Op::ExtInstImport { result, name } = *op else { return true };
+        self.import(result, name)
+    }
+
+    #[cold]
+    fn import(&mut self, result: Id, name: Str<'_>) -> bool {
         let is_non_semantic = name.as_bytes().starts_with(NON_SEMANTIC);
         self.is_non_semantic.insert(result, is_non_semantic);
         is_non_semantic || set_named(name).is_some()
@@ -236,6 +244,7 @@ impl<'o> Page<'o> {
     }
 
     /// How far the line is indented for its block. An empty line goes before each block.
+    #[inline(never)]
     fn depth(&mut self, op: &Op<'_>) -> usize {
         match op {
             Op::Label { .. } => {
@@ -249,6 +258,7 @@ impl<'o> Page<'o> {
         self.depth.map_or(0, |depth| depth + 2)
     }
 
+    #[inline(never)]
     fn headings(&mut self, line: &Line<'_>) {
         while let [(position, title), rest @ ..] = self.headings
             && *position == line.position
@@ -274,6 +284,7 @@ impl<'o> Page<'o> {
     }
 
     /// Keeps what follows the target in the text that was just written from `name` on.
+    #[inline(never)]
     fn remember_decoration(&mut self, op: &Op<'_>, name: usize) {
         let Op::Decorate { target, .. } = *op else { return };
         let decoration = self.printer.text[name..].splitn(4, |byte| *byte == b' ').last();
@@ -282,6 +293,7 @@ impl<'o> Page<'o> {
         known.extend(decoration.unwrap_or_default());
     }
 
+    #[inline(never)]
     fn comment(&mut self, line: &Line<'_>, start: usize) {
         let length = self.printer.text.len() - start - self.printer.unseen;
         // Each remark has a comma and a space before it.

@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::push_decimal;
+use super::pieces::push_decimal;
 
 /// The fields of a binary float after its sign.
 #[derive(Debug, Clone, Copy, PartialEq)]

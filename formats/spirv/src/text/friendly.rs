@@ -7,9 +7,10 @@ use core::ops::Range;
 
 use opcodec::Value;
 
+use super::HashMap;
 use super::number::print_literal;
 use super::outline::Line;
-use super::{HashMap, push_decimal};
+use super::pieces::{push_decimal, push_word};
 use crate::id_table::IdTable;
 use crate::kinds::{BuiltIn, Decoration, FPEncoding};
 use crate::{Id, Op};
@@ -60,19 +61,26 @@ impl FriendlyNames {
 
     #[inline]
     pub(super) fn write(&self, id: Id, text: &mut Vec<u8>) {
-        match self.span(id) {
-            Some(span) => text.extend_from_slice(&self.text[span.clone()]),
-            None => push_decimal(text, id.0),
-        }
+        self.write_after(b"", id, text);
     }
 
-    #[inline]
+    #[inline(always)]
+    pub(super) fn write_after<const N: usize>(&self, before: &[u8; N], id: Id, text: &mut Vec<u8>) {
+        let Some(span) = self.span(id) else { return push_word(text, before, id.0) };
+        text.extend_from_slice(before);
+        text.extend_from_slice(&self.text[span.clone()]);
+    }
+
+    #[inline(always)]
     pub(super) fn length(&self, id: Id) -> usize {
-        self.span(id).map_or(id.0.checked_ilog10().unwrap_or(0) as usize + 1, Range::len)
+        self.span(id).map_or_else(|| (id.0 | 1).ilog10() as usize + 1, Range::len)
     }
 
-    #[inline]
+    #[inline(always)]
     fn span(&self, id: Id) -> Option<&Range<usize>> {
+        if self.spans.is_empty() {
+            return None;
+        }
         self.spans.get((self.ids.get(id) as usize).wrapping_sub(FIRST_NAME as usize))
     }
 

@@ -33,23 +33,32 @@ impl<'t> Ids<'t> {
         self.highest.max(self.last_given) + 1
     }
 
-    /// The number of the id whose text, after the `%`, is `name`.
+    /// The number of the id whose text, after the `%`, is a plain number that is not preserved.
+    #[inline(always)]
+    pub(super) fn renumbered(&mut self, name: &[u8]) -> Option<u32> {
+        if self.preserves_numbers {
+            return None;
+        }
+        let written = Id(plain_decimal(name)?);
+        let mut number = self.numbered.get(written);
+        if number == 0 {
+            self.last_given += 1;
+            number = self.last_given;
+            self.numbered.set(written, number);
+        }
+        Some(number)
+    }
+
+    /// The number of any other id.
     #[inline]
     pub(super) fn number(&mut self, name: &'t [u8]) -> Result<u32, String> {
-        if self.preserves_numbers {
-            if let Some(number) = own_number(name) {
-                if number == u32::MAX {
-                    return Err(format!("no bound lies above the id {number}"));
-                }
-                self.highest = self.highest.max(number);
-                return Ok(number);
+        if self.preserves_numbers
+            && let Some(number) = own_number(name)
+        {
+            if number == u32::MAX {
+                return Err(format!("no bound lies above the id {number}"));
             }
-        } else if let Some(written) = plain_decimal(name) {
-            let mut number = self.numbered.get(Id(written));
-            if number == 0 {
-                number = self.fresh();
-                self.numbered.set(Id(written), number);
-            }
+            self.highest = self.highest.max(number);
             return Ok(number);
         }
         self.named.get(name).copied().map_or_else(|| self.add(name), Ok)

@@ -20,6 +20,7 @@ mod nesting;
 mod number;
 mod outline;
 mod parser;
+mod pieces;
 mod printer;
 mod tokens;
 
@@ -43,7 +44,7 @@ const fn is_id(kind: Kind) -> bool {
 /// Which word of an instruction is its result. Only a result type can come before it.
 #[inline]
 fn result_word(variant: &Variant) -> Option<usize> {
-    match variant.fields.first()?.role()? {
+    match variant.fields.first()?.own_role()? {
         Role::Def => Some(1),
         Role::Type => Some(2),
         _ => None,
@@ -52,9 +53,4 @@ fn result_word(variant: &Variant) -> Option<usize> {
 
 fn declares_type(variant: &Variant) -> bool {
     variant.name.starts_with("OpType") && result_word(variant).is_some()
-}
-
-#[inline]
-fn push_decimal(text: &mut alloc::vec::Vec<u8>, number: impl itoa::Integer) {
-    text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use opcodec::text::excerpt;
 
 use super::float::{Float, Refusal};
-use super::push_decimal;
+use super::pieces::push_decimal;
 use crate::NumberType;
 use crate::literal::NumberClass;
 

@@ -2,15 +2,17 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::borrow::Borrow;
 
 use opcodec::schema::{Class, Field, Role, Schema};
 use opcodec::{Instruction, OperandVisitor, Scalar, Value};
 
 use super::float::Float;
 use super::friendly::FriendlyNames;
+use super::is_id;
 use super::number::print_literal;
 use super::outline::Line;
-use super::{is_id, push_decimal};
+use super::pieces::{push_spaces, push_word};
 use crate::generated::spellings::MASK_NAMES;
 use crate::{Id, NumberType, Op};
 
@@ -28,8 +30,6 @@ pub(super) struct Printer<'o> {
     pub(super) escapes_controls: bool,
     /// How many bytes of escape sequences were written, which take no column.
     pub(super) unseen: usize,
-    /// Whether the next number is an id.
-    pub(super) in_id: bool,
 }
 
 /// The instruction holds something that has no name in `spirv-as`.
@@ -62,17 +62,17 @@ impl Printer<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, text: &str) {
         self.text.extend_from_slice(text.as_bytes());
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn spaces(&mut self, count: usize) {
-        self.text.resize(self.text.len() + count, b' ');
+        push_spaces(&mut self.text, count);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn painted(&mut self, color: &str, write: impl FnOnce(&mut Self)) {
         if self.color {
             self.escape_sequence(color);
@@ -89,18 +89,24 @@ impl Printer<'_> {
         self.unseen += sequence.len();
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn id(&mut self, id: Id) {
-        self.push(" ");
-        self.painted(ID, |this| {
-            this.push("%");
-            this.names.write(id, &mut this.text);
-        });
+        if self.color {
+            return self.painted_id(id);
+        }
+        self.names.write_after(b" %", id, &mut self.text);
     }
 
+    #[cold]
+    fn painted_id(&mut self, id: Id) {
+        self.push(" ");
+        self.painted(ID, |this| this.names.write_after(b"%", id, &mut this.text));
+    }
+
+    #[inline(never)]
     pub(super) fn number(&mut self, number: u32) {
         self.push(" ");
-        self.painted(NUMBER, |this| push_decimal(&mut this.text, number));
+        self.painted(NUMBER, |this| push_word(&mut this.text, b"", number));
     }
 
     fn literal(&mut self, number_type: NumberType, words: &[[u8; 4]]) {
@@ -121,6 +127,20 @@ impl Printer<'_> {
             this.text.extend_from_slice(rest);
         });
         self.push("\"");
+    }
+
+    #[inline(always)]
+    fn operand<T: Value>(&mut self, value: &T) -> Result<(), Nameless> {
+        if const { is_id(T::KIND) } {
+            return value.visit(&mut IdPrinter(self));
+        }
+        self.other_operand(value)
+    }
+
+    /// One copy for each type of operand, and not for each of the thousands of fields.
+    #[inline(never)]
+    fn other_operand<T: Value>(&mut self, value: &T) -> Result<(), Nameless> {
+        value.visit(self)
     }
 
     #[inline(never)]
@@ -144,26 +164,35 @@ impl OperandVisitor for Printer<'_> {
     #[inline(always)]
     fn enter(&mut self, schema: &'static Schema, index: usize) -> Result<(), Nameless> {
         match schema.class {
-            Class::Enum | Class::Instructions(_) => return self.name(schema, index),
-            Class::Group { prefix } => self.in_id = !prefix.is_empty(),
-            _ => {}
+            Class::Enum | Class::Instructions(_) => self.name(schema, index),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
-    /// One copy for each type of operand, and not for each of the thousands of fields.
-    #[inline(never)]
+    #[inline(always)]
     fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Nameless> {
-        if is_id(T::KIND) && field.role() == Some(Role::Def) {
+        if const { is_id(T::KIND) } && field.own_role() == Some(Role::Def) {
             return Ok(());
         }
-        value.visit(self)
+        self.operand(value)
+    }
+
+    #[inline]
+    fn optional<T: Value>(&mut self, value: Option<&T>) -> Result<(), Nameless> {
+        value.map_or(Ok(()), |value| self.operand(value))
+    }
+
+    #[inline]
+    fn list<T: Value>(
+        &mut self,
+        mut elements: impl ExactSizeIterator<Item = impl Borrow<T>>,
+    ) -> Result<(), Nameless> {
+        elements.try_for_each(|element| self.operand(element.borrow()))
     }
 
     #[inline]
     fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), Nameless> {
         match scalar {
-            Scalar::Unsigned(id) if core::mem::take(&mut self.in_id) => self.id(Id(id as u32)),
             Scalar::Unsigned(number) => self.number(number as u32),
             Scalar::Text(text) => self.string(text.as_bytes()),
             Scalar::F32(value) => {
@@ -193,6 +222,20 @@ impl OperandVisitor for Printer<'_> {
             self.push(flag.name);
             left &= left - 1;
         }
+        Ok(())
+    }
+}
+
+/// Prints the number inside an [`Id`].
+struct IdPrinter<'p, 'o>(&'p mut Printer<'o>);
+
+impl OperandVisitor for IdPrinter<'_, '_> {
+    type Error = Nameless;
+
+    #[inline(always)]
+    fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), Nameless> {
+        let Scalar::Unsigned(id) = scalar else { return Err(Nameless) };
+        self.0.id(Id(id as u32));
         Ok(())
     }
 }

@@ -35,7 +35,7 @@ impl<'t> Tokens<'t> {
         tokens
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn take(&mut self) -> &'t [u8] {
         self.last = self.current;
         self.current = self.following;
@@ -91,9 +91,49 @@ pub(super) fn is_opcode(token: &[u8]) -> bool {
     matches!(token, [b'O', b'p', b'A'..=b'Z', ..])
 }
 
-/// The next word, and what comes after it.
-#[inline]
-fn split_word(mut text: &[u8]) -> (&[u8], &[u8]) {
+/// The next word, and what comes after it. Most are found eight bytes at a time.
+#[inline(always)]
+fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let rest = match text {
+        [b' ', rest @ ..] => rest,
+        [b'\n', rest @ ..] => &rest[rest.first_chunk().map_or(0, leading_spaces)..],
+        _ => text,
+    };
+    let length = rest.first_chunk().map_or(0, plain_bytes);
+    match rest.split_at_checked(length) {
+        Some(split @ ([_, ..], [b' ' | b'\n', ..])) => split,
+        _ => split_any_word(rest),
+    }
+}
+
+const ONES: u64 = u64::from_le_bytes([1; 8]);
+
+#[inline(always)]
+fn leading_spaces(bytes: &[u8; 16]) -> usize {
+    (u128::from_le_bytes(*bytes) ^ u128::from_le_bytes([b' '; 16])).trailing_zeros() as usize / 8
+}
+
+/// How many bytes come before the first that could end a word or start a string.
+#[inline(always)]
+fn plain_bytes(bytes: &[u8; 32]) -> usize {
+    // The lowest byte that it marks is the first one under the limit.
+    let under = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & ONES << 7;
+    for (index, word) in bytes.as_chunks().0.iter().enumerate() {
+        let word = u64::from_le_bytes(*word);
+        // With two bits set, `(`, `)` and `,` all become `-`.
+        let brackets = (word | (ONES * 5)) ^ (ONES * u64::from(b'-'));
+        let marks = under(word, u64::from(b'"') + 1)
+            | under(brackets, 1)
+            | under(word ^ (ONES * u64::from(b';')), 1);
+        if marks != 0 {
+            return 8 * index + marks.trailing_zeros() as usize / 8;
+        }
+    }
+    bytes.len()
+}
+
+#[inline(never)]
+fn split_any_word(mut text: &[u8]) -> (&[u8], &[u8]) {
     let least = loop {
         match text {
             [b' ' | b'\t' | b'\r' | b'\n', rest @ ..] => text = rest,
@@ -116,5 +156,23 @@ pub(super) fn string_length(text: &[u8]) -> Option<usize> {
             return Some(length);
         }
         length += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_split_agrees_with_the_plain_one_for_any_byte_at_any_place() {
+        for line in
+            [&b" %1234567_abcdefghijklmnopqrstuvwxyz"[..], b"\n               OpTypePointer x"]
+        {
+            for (place, byte) in (0..line.len()).flat_map(|at| (0..=255).map(move |it| (at, it))) {
+                let mut text = [line, &[b' '; 40]].concat();
+                text[place] = byte;
+                assert_eq!(split_word(&text), split_any_word(&text), "{}", text.escape_ascii());
+            }
+        }
     }
 }

@@ -140,7 +140,7 @@ impl<'t> Parser<'t> {
         }
         let variant = self.variant(Op::SCHEMA, name)?;
         let is_too_new =
-            |&&(code, first): &&(u32, Version)| first > self.version && code == code_of(variant);
+            |&&(code, first): &&(u32, Version)| code == code_of(variant) && first > self.version;
         let Some((_, first)) = FIRST_VERSIONS.iter().find(is_too_new) else { return Ok(variant) };
         let Self { version, .. } = self;
         let message =

@@ -14,11 +14,12 @@ use crate::text::tokens::string_length;
 use crate::{Id, NumberType};
 
 impl<'t> Parser<'t> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self, kind: Kind) -> Step {
         if is_id(kind) { self.next_id() } else { self.other_operand(kind) }
     }
 
+    #[inline(never)]
     fn other_operand(&mut self, kind: Kind) -> Step {
         match kind {
             Kind::Optional(element) if self.tokens.is_at_operand() => self.operand(*element),
@@ -68,7 +69,7 @@ impl<'t> Parser<'t> {
         fields.iter().try_for_each(|field| self.operand(field.kind))
     }
 
-    #[inline]
+    #[inline(always)]
     fn token(&mut self) -> Step<&'t [u8]> {
         if !self.tokens.is_at_operand() {
             return Err(Halt::Missing);
@@ -80,13 +81,25 @@ impl<'t> Parser<'t> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn next_id(&mut self) -> Step {
-        self.token().and_then(|token| self.id(token))
+        let token = self.token()?;
+        self.id(token)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn id(&mut self, token: &'t [u8]) -> Step {
+        if let [b'%', name @ ..] = token
+            && let Some(number) = self.ids.renumbered(name)
+        {
+            self.push(number);
+            return Ok(());
+        }
+        self.any_id(token)
+    }
+
+    #[inline(never)]
+    fn any_id(&mut self, token: &'t [u8]) -> Step {
         let [b'%', name @ ..] = token else { return Err(self.expected("an id", token)) };
         let number = self.ids.number(name).map_err(|message| self.refuse(token, message))?;
         self.push(number);
