@@ -18,7 +18,7 @@ const RECIPES: [(&str, &str, &str); 19] = [
     ("c-thin", "mixed.c", "clang-22 -c -O2 -g -flto=thin"),
     (
         "c-cfi",
-        "mixed.c",
+        "checked.c",
         "clang-22 -c -O2 -flto=thin -fsanitize=cfi-icall -fno-sanitize-ignorelist",
     ),
     (
