@@ -76,14 +76,9 @@ impl<'a> Reader<'a> {
             Ok(None) => return Ok(None),
             Err(error) => return Err(error.named_by(context)),
         };
+        let mut fault = None;
         let record = match &entry {
-            Entry::Record(raw) => match Record::decode(raw, context, strict) {
-                Ok(record) => Some(record),
-                Err(cause) => {
-                    keep_raw(&entry, cause, context, strict)?;
-                    Some(Record::raw(raw))
-                }
-            },
+            Entry::Record(raw) => Record::decode(raw, context, strict, &mut fault),
             Entry::Enter(block) => {
                 enter(block.id, &entry, context, strict)?;
                 None
@@ -94,6 +89,9 @@ impl<'a> Reader<'a> {
             }
             Entry::Define(_) => None,
         };
+        if let Some(cause) = fault {
+            keep_raw(&entry, cause, context, strict)?;
+        }
         Ok(Some(Item { entry, record, context }))
     }
 

@@ -14,11 +14,15 @@ use crate::model::{ALL_VERSIONS, Class, Encoding, Fold, Item, Shape, Snippet, Va
 /// Above this many variants a set is built for size and build time: a table finds the variant, and
 /// the variants of one shape share their code. Below, all is inlined into one `match`.
 const MOST_INLINED: usize = 64;
+/// The same for fields. In one function that reads more, the compiler stops inlining their codecs.
+const MOST_FIELDS: usize = 200;
 /// A range in a `match` stays out of its jump table, so one of up to this many numbers is spelled out.
 const MOST_LISTED: u64 = 64;
 
 pub(super) fn is_large(item: &Item) -> bool {
+    let fields = item.shapes.iter().map(|shape| item.variants[shape.0[0]].fields.len());
     item.variants.len() > MOST_INLINED
+        || (!item.is_patterned && fields.sum::<usize>() > MOST_FIELDS)
 }
 
 /// Whether a table leads to the code of each shape. Patterns lead there by their own tree.

@@ -157,7 +157,7 @@ pub struct Field {
     pub spelling: Spelling,
     /// How it is stored.
     pub storage: &'static Storage,
-    declared_role: Option<Role>,
+    role: Option<Role>,
 }
 
 /// What an operand is to its instruction.
@@ -292,10 +292,7 @@ impl Field {
     /// The role declared on the field, or else the one declared inside its newtype. A literal has none.
     #[inline]
     pub const fn role(&self) -> Option<Role> {
-        match self.declared_role {
-            Some(role) => Some(role),
-            None => self.kind.role(),
-        }
+        self.role
     }
 
     #[doc(hidden)]
@@ -306,7 +303,8 @@ impl Field {
         declared_role: Option<Role>,
     ) -> Self {
         let (spelling, storage) = (Spelling::Plain, &Storage::NATURAL);
-        Self { name, doc, kind, bit: None, aliases: &[], spelling, storage, declared_role }
+        let role = if declared_role.is_some() { declared_role } else { kind.role() };
+        Self { name, doc, kind, bit: None, aliases: &[], spelling, storage, role }
     }
 
     #[doc(hidden)]

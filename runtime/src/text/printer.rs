@@ -77,8 +77,11 @@ impl<D: Dialect> Output for Exact<'_, D> {
         self.dialect.print_target(target, self.text)
     }
 
-    #[inline]
+    #[inline(always)]
     fn decimal(&mut self, number: u64) -> fmt::Result {
+        if number < 10 {
+            return self.text.write_char((b'0' + number as u8).into());
+        }
         self.text.write_str(itoa::Buffer::new().format(number))
     }
 }

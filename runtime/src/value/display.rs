@@ -4,7 +4,7 @@ use core::borrow::Borrow;
 use core::fmt::{self, Formatter, Write};
 use core::mem::{replace, take};
 
-use super::spelling::{self, is_enclosed, is_spread, label_of};
+use super::spelling::{self, is_enclosed, is_spread, label_of, prefixed_number};
 use super::{OperandVisitor, Scalar, Slot, Value, flags_of, unknown_bits, variant_at};
 use crate::schema::{Class, Field, Kind, Piece, Role, Schema, Spelling, Syntax, Variant};
 use crate::target::AnyTarget;
@@ -71,9 +71,9 @@ const OPEN: &str = "(";
 struct Gap {
     before: &'static str,
     /// Absent operands, each of which becomes a `_`.
-    absent: usize,
+    absent: u32,
     /// Absent operands that need no `_` if a later field of the same value is named.
-    absent_by_name: usize,
+    absent_by_name: u32,
     label: Option<&'static str>,
 }
 
@@ -81,8 +81,9 @@ struct Gap {
 #[derive(Clone, Copy, Default)]
 struct Level {
     variant: Option<&'static Variant>,
-    /// A template is printed by walking its value once for each field. This is that walk's field.
-    wanted: Option<u16>,
+    /// What is left of its template. If that has the fields in another order, it takes more walks.
+    pieces: Option<&'static [Piece]>,
+    is_repeated: bool,
     next: u16,
 }
 
@@ -126,25 +127,44 @@ impl<O: Output> Printer<'_, O> {
         (schema.selected && !O::EXACT) || self.pass == Pass::Definitions
     }
 
+    /// Punctuation is mostly one or two bytes, and a copy of a known length needs no call.
+    #[inline(always)]
+    fn punctuate(&mut self, text: &str) -> fmt::Result {
+        match *text.as_bytes() {
+            [] => Ok(()),
+            [b',', b' '] => self.out.write_str(", "),
+            [byte @ ..0x80] => self.out.write_char(byte.into()),
+            _ => self.out.write_str(text),
+        }
+    }
+
     /// Closes the gap before a token, and says what follows that token.
+    #[inline(always)]
     fn start_token(&mut self, then: &'static str) -> fmt::Result {
         let Gap { before, absent, label, .. } =
             replace(&mut self.gap, Gap { before: then, ..Gap::default() });
-        self.out.write_str(before)?;
-        for _ in 0..absent {
-            write!(self.out, "_{}", self.separator())?;
+        self.punctuate(before)?;
+        if absent > 0 {
+            self.blanks(absent)?;
         }
         label.map_or(Ok(()), |label| self.out.write_str(label).and(self.out.write_str(": ")))
     }
 
-    fn token(&mut self, token: &str, then: &'static str) -> fmt::Result {
-        self.start_token(then)?;
-        self.out.write_str(token)
+    #[cold]
+    fn blanks(&mut self, count: u32) -> fmt::Result {
+        (0..count).try_for_each(|_| write!(self.out, "_{}", self.separator()))
     }
 
+    #[inline(never)]
+    fn token(&mut self, token: &str, then: &'static str) -> fmt::Result {
+        self.start_token(then)?;
+        self.punctuate(token)
+    }
+
+    #[inline]
     fn close(&mut self, bracket: &str) -> fmt::Result {
         self.gap = Gap { before: self.separator(), ..Gap::default() };
-        self.out.write_str(bracket)
+        self.punctuate(bracket)
     }
 
     #[inline]
@@ -152,21 +172,57 @@ impl<O: Output> Printer<'_, O> {
         if self.place.is_in_quotes {
             return spelling::write_character(self.out, super::integer_in(value));
         }
-        if const { O::EXACT && T::KIND.is_integer() }
-            && self.pass != Pass::Definitions
-            && self.spell(T::KIND, super::integer_in(value))?
-        {
-            return Ok(());
+        if const { O::EXACT && T::KIND.is_integer() } && self.pass != Pass::Definitions {
+            let number = super::integer_in(value);
+            if const { matches!(T::KIND, Kind::Unsigned { .. }) || prefixed_number(T::KIND).is_some() }
+                && self.pass == Pass::All
+            {
+                return self.unsigned(
+                    const { &T::KIND },
+                    const { &prefixed_number(T::KIND) },
+                    number as u64,
+                );
+            }
+            if self.spell(T::KIND, number)? {
+                return Ok(());
+            }
         }
         if const { !matches!(T::KIND, Kind::Derived(_)) } {
             return value.visit(self);
         }
-        self.derived(&|printer| value.visit(printer))
+        self.derived(value)
+    }
+
+    /// Most operands are a number or an id, so these skip the walk.
+    #[inline(never)]
+    fn unsigned(
+        &mut self,
+        kind: &Kind,
+        newtype: &Option<(&'static str, &'static Field)>,
+        number: u64,
+    ) -> fmt::Result {
+        self.start_token(self.separator())?;
+        let role = self.place.role;
+        if let Some(field) = self.place.field.take()
+            && self.out.spell(Slot { field, kind: *kind, role }, number.into())
+        {
+            return Ok(());
+        }
+        if let &Some((prefix, field)) = newtype {
+            self.punctuate(prefix)?;
+            if self
+                .out
+                .spell(Slot { field, kind: field.kind, role: role.or(field.role()) }, number.into())
+            {
+                return Ok(());
+            }
+        }
+        self.integer(false, number)
     }
 
     fn spell(&mut self, kind: Kind, number: i128) -> Result<bool, fmt::Error> {
         let Some(field) = self.place.field.take() else { return Ok(false) };
-        self.start_token("")?;
+        self.token("", "")?;
         let is_spelled = self.out.spell(Slot { field, kind, role: self.place.role }, number);
         if is_spelled {
             self.gap.before = self.separator();
@@ -174,33 +230,72 @@ impl<O: Output> Printer<'_, O> {
         Ok(is_spelled)
     }
 
-    fn derived(&mut self, walk: &dyn Fn(&mut Self) -> fmt::Result) -> fmt::Result {
-        let outer = take(&mut self.level);
-        walk(self)?;
-        if let Some(variant @ Variant { template: Some(pieces), .. }) = self.level.variant
-            && self.pass != Pass::Definitions
-        {
-            let pass = replace(&mut self.pass, Pass::All);
-            for piece in *pieces {
-                match *piece {
-                    Piece::Text(text) => self.token(text, "")?,
-                    Piece::Field(index) => {
-                        self.level = Level { variant: Some(variant), wanted: Some(index), next: 0 };
-                        walk(self)?;
-                        self.end_piece()?;
-                    }
-                    Piece::Optional(lead, index) => {
-                        self.start_token(lead)?;
-                        self.level = Level { variant: Some(variant), wanted: Some(index), next: 0 };
-                        walk(self)?;
-                        self.gap = Gap::default();
-                    }
-                }
+    #[inline(never)]
+    fn derived<T: Value>(&mut self, value: &T) -> fmt::Result {
+        let (outer, mut left) = (take(&mut self.level), usize::MAX);
+        loop {
+            value.visit(self)?;
+            if self.level.pieces.is_none() || !self.needs_another_walk(&mut left) {
+                break;
             }
-            (self.gap.before, self.pass) = (self.separator(), pass);
         }
         self.level = outer;
         Ok(())
+    }
+
+    /// `left` is the number of pieces that the last walk left.
+    #[inline]
+    fn needs_another_walk(&mut self, left: &mut usize) -> bool {
+        let count = self.level.pieces.unwrap_or_default().len();
+        if count > 0 && count < replace(left, count) {
+            (self.level.is_repeated, self.level.next) = (true, 0);
+            return true;
+        }
+        if self.pass != Pass::Definitions {
+            self.gap.before = self.separator();
+        }
+        false
+    }
+
+    /// Goes on to `pieces`, and prints the text before their first field.
+    #[inline]
+    fn go_to(&mut self, mut pieces: &'static [Piece]) -> fmt::Result {
+        while let [Piece::Text(text), later @ ..] = pieces {
+            self.token(text, "")?;
+            pieces = later;
+        }
+        self.level.pieces = Some(pieces);
+        Ok(())
+    }
+
+    /// Prints a field of a value that has a template, if its piece is the next.
+    #[inline(never)]
+    fn piece(
+        &mut self,
+        field: &'static Field,
+        print: &dyn Fn(&mut Self) -> fmt::Result,
+    ) -> fmt::Result {
+        let index = self.level.next;
+        self.level.next += 1;
+        let (lead, later) = match self.level.pieces {
+            Some([Piece::Field(wanted), later @ ..]) if *wanted == index => (None, later),
+            Some([Piece::Optional(lead, wanted), later @ ..]) if *wanted == index => {
+                (Some(*lead), later)
+            }
+            _ => return Ok(()),
+        };
+        if let Some(lead) = lead {
+            self.token("", lead)?;
+        }
+        let (pass, place) = (replace(&mut self.pass, Pass::All), self.place);
+        self.move_to(field);
+        print(self)?;
+        (self.pass, self.place) = (pass, place);
+        match lead {
+            Some(_) => self.gap = Gap::default(),
+            None => self.end_piece()?,
+        }
+        self.go_to(later)
     }
 
     /// The text of a template follows, so an absent operand has to show.
@@ -213,6 +308,7 @@ impl<O: Output> Printer<'_, O> {
         Ok(())
     }
 
+    #[inline]
     fn enclosed<T: Value>(&mut self, value: &T, in_brackets: bool) -> fmt::Result {
         if in_brackets {
             self.token(OPEN, "")?;
@@ -223,56 +319,62 @@ impl<O: Output> Printer<'_, O> {
         if in_brackets { self.close(")") } else { Ok(()) }
     }
 
-    /// Moves to a field. If it is to be printed, says whether in brackets.
-    fn open_field(&mut self, field: &'static Field) -> Option<bool> {
-        let variant = self.level.variant?;
-        let index = self.level.next;
-        self.level.next += 1;
-        if variant.template.is_some() && self.level.wanted != Some(index) {
-            return None;
-        }
-        let is_definition = field.role() == Some(Role::Def);
-        let is_searching = self.pass == Pass::Definitions;
-        if self.pass != Pass::All && (is_definition || !is_spread(field.kind)) {
-            if is_definition != is_searching {
-                return None;
-            }
-            self.pass = Pass::All;
-        }
+    #[inline(always)]
+    fn move_to(&mut self, field: &'static Field) {
         self.place.field = Some(field);
         self.place.role = self.place.role.or(field.role());
         self.place.is_flag = field.bit.is_some();
         if field.spelling != Spelling::Plain {
             self.place.spelling = field.spelling;
         }
-        if self.out.names_fields()
-            && !is_searching
-            && let Some(label) = label_of(variant, field)
-        {
-            self.gap.label = Some(label);
-            return Some(matches!(field.kind, Kind::Derived(_)) && is_enclosed(field.kind));
-        }
-        Some(false)
     }
 
+    /// Whether this pass prints the field, or looks into it.
+    #[inline(never)]
+    fn is_in_pass(&mut self, field: &Field) -> bool {
+        let is_definition = field.role() == Some(Role::Def);
+        if is_definition || !is_spread(field.kind) {
+            if is_definition != (self.pass == Pass::Definitions) {
+                return false;
+            }
+            self.pass = Pass::All;
+        }
+        true
+    }
+
+    #[inline(always)]
     fn integer(&mut self, is_negative: bool, magnitude: u64) -> fmt::Result {
         if is_negative {
             self.out.write_char('-')?;
         }
         match self.place.spelling {
-            Spelling::Hex => write!(self.out, "{magnitude:#x}"),
+            Spelling::Hex => self.hex(magnitude),
             _ => self.out.decimal(magnitude),
         }
     }
-}
 
-impl<O: Output> OperandVisitor for Printer<'_, O> {
-    type Error = fmt::Error;
+    #[inline(never)]
+    fn hex(&mut self, number: u64) -> fmt::Result {
+        write!(self.out, "{number:#x}")
+    }
 
-    fn scalar(&mut self, scalar: Scalar<'_>) -> fmt::Result {
-        self.start_token(self.separator())?;
+    fn name(&mut self, schema: &Schema, variant: &Variant) -> fmt::Result {
+        match schema.class {
+            _ if self.is_nameless(schema) => Ok(()),
+            Class::Instructions(_) if variant.name.ends_with('.') => self.token(variant.name, ""),
+            Class::Instructions(_) => self.token(variant.name, " "),
+            _ if variant.template.is_some() => Ok(()),
+            Class::Enum => self.token(variant.name, self.before_parameters()),
+            Class::Mask | Class::Group { prefix: "" } => Ok(()),
+            Class::Group { prefix } => self.token(prefix, ""),
+        }
+    }
+
+    #[inline(never)]
+    fn other_scalar(&mut self, scalar: Scalar<'_>) -> fmt::Result {
+        self.token("", self.separator())?;
         match scalar {
-            Scalar::Bool(value) => self.out.write_str(if value { "true" } else { "false" }),
+            Scalar::Bool(value) => write!(self.out, "{value}"),
             Scalar::Unsigned(value) => self.integer(false, value),
             Scalar::Signed(value) => self.integer(value < 0, value.unsigned_abs()),
             Scalar::F32(value) if O::EXACT && value.is_nan() => {
@@ -287,24 +389,37 @@ impl<O: Output> OperandVisitor for Printer<'_, O> {
             Scalar::Bytes(bytes) => write!(self.out, "b\"{}\"", bytes.escape_ascii()),
         }
     }
+}
+
+impl<O: Output> OperandVisitor for Printer<'_, O> {
+    type Error = fmt::Error;
+
+    #[inline(always)]
+    fn scalar(&mut self, scalar: Scalar<'_>) -> fmt::Result {
+        match scalar {
+            Scalar::Bool(value) => {
+                self.token(if value { "true" } else { "false" }, self.separator())
+            }
+            _ => self.other_scalar(scalar),
+        }
+    }
 
     fn target(&mut self, target: AnyTarget) -> fmt::Result {
-        self.start_token(self.separator())?;
+        self.token("", self.separator())?;
         if self.out.spell_target(target) { Ok(()) } else { write!(self.out, "{target}") }
     }
 
     fn enter(&mut self, schema: &'static Schema, index: usize) -> fmt::Result {
+        if self.level.is_repeated {
+            return Ok(());
+        }
         let variant = variant_at(schema, index);
         self.level.variant = Some(variant);
-        match schema.class {
-            _ if self.is_nameless(schema) || self.level.wanted.is_some() => Ok(()),
-            Class::Instructions(_) if variant.name.ends_with('.') => self.token(variant.name, ""),
-            Class::Instructions(_) => self.token(variant.name, " "),
-            _ if variant.template.is_some() => Ok(()),
-            Class::Enum => self.token(variant.name, self.before_parameters()),
-            Class::Mask | Class::Group { prefix: "" } => Ok(()),
-            Class::Group { prefix } => self.token(prefix, ""),
-        }
+        self.name(schema, variant)?;
+        let is_searching = self.pass == Pass::Definitions;
+        variant
+            .template
+            .map_or(Ok(()), |pieces| self.go_to(if is_searching { &[] } else { pieces }))
     }
 
     fn flags(&mut self, schema: &'static Schema, bits: u64) -> fmt::Result {
@@ -315,22 +430,38 @@ impl<O: Output> OperandVisitor for Printer<'_, O> {
         match unknown_bits(schema, bits) {
             0 if bits != 0 => {}
             0 if !is_none_taken() => self.token("None", "")?,
-            unknown => self.start_token("").and(write!(self.out, "{unknown:#x}"))?,
+            unknown => self.token("", "").and(write!(self.out, "{unknown:#x}"))?,
         }
         self.gap.before = self.before_parameters();
         Ok(())
     }
 
+    #[inline(never)]
     fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> fmt::Result {
+        if self.level.pieces.is_some() {
+            return self.piece(field, &|printer| printer.value(value));
+        }
         let (pass, place) = (self.pass, self.place);
-        let Some(in_brackets) = self.open_field(field) else { return Ok(()) };
-        self.enclosed(value, in_brackets)?;
+        if pass != Pass::All && !self.is_in_pass(field) {
+            return Ok(());
+        }
+        self.move_to(field);
+        let variant =
+            self.level.variant.filter(|_| self.out.names_fields() && pass != Pass::Definitions);
+        let label = variant.and_then(|variant| label_of(variant, field));
+        self.gap.label = label.or(self.gap.label);
+        self.enclosed(
+            value,
+            const { matches!(T::KIND, Kind::Derived(_)) && is_enclosed(T::KIND) }
+                && label.is_some(),
+        )?;
         (self.pass, self.place) = (pass, place);
         Ok(())
     }
 
+    #[inline]
     fn leave(&mut self, schema: &'static Schema) -> fmt::Result {
-        if self.level.variant.is_some_and(|variant| variant.template.is_some()) {
+        if self.level.pieces.is_some() {
             return Ok(());
         }
         self.gap.absent += take(&mut self.gap.absent_by_name);
@@ -348,9 +479,10 @@ impl<O: Output> OperandVisitor for Printer<'_, O> {
         }
     }
 
+    #[inline]
     fn optional<T: Value>(&mut self, value: Option<&T>) -> fmt::Result {
         let is_flag = take(&mut self.place.is_flag);
-        let is_in_template = self.level.wanted.is_some();
+        let is_in_template = self.level.pieces.is_some();
         match value {
             Some(value) => {
                 return self
@@ -385,7 +517,7 @@ impl<O: Output> OperandVisitor for Printer<'_, O> {
         if O::EXACT || self.pass == Pass::Definitions {
             return Ok(!O::EXACT);
         }
-        self.start_token(self.separator())?;
+        self.token("", self.separator())?;
         write!(self.out, "{text}").map(|()| true)
     }
 }

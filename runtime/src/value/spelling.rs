@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Write};
 
-use crate::schema::{Class, Field, Kind, Schema, Syntax, Variant};
+use crate::schema::{Class, Field, Kind, Schema, Spelling, Syntax, Variant};
 use crate::string::Str;
 
 pub(crate) fn syntax_of(kind: Kind) -> Syntax {
@@ -36,19 +36,37 @@ pub(crate) const fn is_enclosed(kind: Kind) -> bool {
 }
 
 /// The name that can stand before a field. A lone field, or one of a tuple, has none.
+#[inline]
 pub(crate) fn label_of(variant: &Variant, field: &'static Field) -> Option<&'static str> {
     let is_index = field.name.as_bytes().first().is_some_and(u8::is_ascii_digit);
     let is_one_of_several = variant.fields.len() > 1 && variant.template.is_none();
     (is_one_of_several && field.bit.is_none() && !is_index).then_some(field.name)
 }
 
+/// The prefix and the field of a newtype around a number, if that is all that its text has.
+pub(super) const fn prefixed_number(kind: Kind) -> Option<(&'static str, &'static Field)> {
+    match kind {
+        Kind::Derived(Schema {
+            class: Class::Group { prefix },
+            variants: [Variant { fields: [only], template: None, .. }],
+            ..
+        }) if matches!(only.kind, Kind::Unsigned { .. })
+            && matches!(only.spelling, Spelling::Plain) =>
+        {
+            Some((prefix, only))
+        }
+        _ => None,
+    }
+}
+
+#[inline]
 fn needs_no_escape(byte: u8) -> bool {
     matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\'
 }
 
 pub(super) fn write_text(out: &mut impl Write, text: Str<'_>) -> fmt::Result {
     match text.to_str() {
-        Ok(plain) if plain.bytes().all(needs_no_escape) => {
+        Ok(plain) if plain.bytes().fold(true, |all, byte| all & needs_no_escape(byte)) => {
             ["\"", plain, "\""].into_iter().try_for_each(|part| out.write_str(part))
         }
         _ => write!(out, "{text:?}"),
@@ -56,6 +74,7 @@ pub(super) fn write_text(out: &mut impl Write, text: Str<'_>) -> fmt::Result {
 }
 
 /// One element of a `quoted` list.
+#[inline]
 pub(super) fn write_character(out: &mut impl Write, number: i128) -> fmt::Result {
     match u8::try_from(number) {
         Ok(byte) if needs_no_escape(byte) => out.write_char(byte.into()),

@@ -12,6 +12,11 @@ pub(super) const MAX_WIDTH: u64 = 32;
 pub(super) const CHAR6: &[u8; 64] =
     b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
+#[inline(always)]
+pub(super) fn char6(index: u64) -> u64 {
+    CHAR6[index as usize % CHAR6.len()].into()
+}
+
 /// How an [`Abbrev`] stores one operand. The [module](super) has an example.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum AbbrevOp {
@@ -124,7 +129,8 @@ pub(super) struct Plan {
     /// The first is the record's code.
     pub(super) scalars: Vec<Step>,
     pub(super) ending: Ending,
-    pub(super) has_char6_scalar: bool,
+    /// It has no blob, no char6 outside an array, and no array of elements that take no bits.
+    pub(super) is_usual: bool,
     /// The scalars that take no bits.
     pub(super) weightless: u64,
 }
@@ -182,7 +188,6 @@ impl Abbrev {
         let plan = &mut self.plan;
         plan.scalars.clear();
         plan.scalars.extend(self.ops.iter().copied().map_while(Step::of));
-        plan.has_char6_scalar = plan.scalars.iter().any(|step| step.is_char6);
         plan.weightless = plan.scalars.iter().filter(|step| step.width == 0).count() as u64;
         plan.ending = match self.ops[plan.scalars.len()..] {
             _ if plan.scalars.is_empty() => Ending::Malformed,
@@ -193,6 +198,9 @@ impl Abbrev {
             }
             _ => Ending::Malformed,
         };
+        plan.is_usual =
+            matches!(plan.ending, Ending::Nothing | Ending::Array(Step { width: 1.., .. }))
+                && !plan.scalars.iter().any(|step| step.is_char6);
     }
 }
 

@@ -7,9 +7,9 @@ use opcodec::{Bits, ErrorKind, IntCodec, Reader, Vbr};
 use super::abbrev::Step;
 use super::entry::{Block, Definition, Entry, Place, Record, Source};
 use super::scopes::Scopes;
-use super::unpack::{Extent, Unpacked, Unpacker, char6};
+use super::unpack::{self, Extent, Unpacked};
 use super::wrapper::Wrapper;
-use super::{BLOCKINFO, END_BLOCK, ENTER_SUBBLOCK, SET_BLOCK_ID, UNABBREVIATED};
+use super::{BLOCKINFO, END_BLOCK, ENTER_SUBBLOCK, SET_BLOCK_ID, UNABBREVIATED, quick};
 use crate::Error;
 use crate::error::invalid;
 
@@ -123,14 +123,12 @@ impl<'a> Cursor<'a> {
             return self.next_structure();
         }
         let abbrev_id = id as u32;
-        match self.unpack(abbrev_id) {
-            Ok(Extent { operands_end, end }) => {
-                let (words, source) =
-                    (&self.record.words[..end], Source { place: &self.place, start });
-                Ok(Some(Entry::Record(Record { words, operands_end, abbrev_id, source })))
-            }
-            Err(cause) => Err(self.record_error(cause, abbrev_id)),
-        }
+        let (Extent { operands_end, end }, is_usual) = match self.unpack_quickly(abbrev_id) {
+            Some(end) => (Extent { operands_end: end, end }, true),
+            None => (self.unpack(abbrev_id)?, false),
+        };
+        let (words, source) = (&self.record.words[..end], Source { place: &self.place, start });
+        Ok(Some(Entry::Record(Record { words, operands_end, abbrev_id, is_usual, source })))
     }
 
     /// Leaves the innermost open block by its stated length. No [`Entry::End`] comes for it.
@@ -180,37 +178,45 @@ impl<'a> Cursor<'a> {
         self.place.error(cause, self.place.position)
     }
 
+    /// The number of words, if the record is a usual one.
     #[inline(always)]
-    fn unpack(&mut self, abbrev_id: u32) -> Result<Extent, opcodec::Error> {
-        let Place { stream, position, scopes, .. } = &mut self.place;
-        let mut unpacker = Unpacker::new(stream, *position + u64::from(scopes.current.width));
-        let extent = if abbrev_id == UNABBREVIATED {
-            unpacker.unabbreviated(&mut self.record)?
+    fn unpack_quickly(&mut self, abbrev_id: u32) -> Option<usize> {
+        let (Place { stream, position, scopes, .. }, record) = (&mut self.place, &mut self.record);
+        let start = *position + u64::from(scopes.current.width);
+        let length;
+        if scopes.current.id == BLOCKINFO {
+            return None;
+        } else if abbrev_id == UNABBREVIATED {
+            (length, *position) = quick::unabbreviated(stream, start, &mut record.words)?;
         } else {
-            unpacker.abbreviated(&scopes.abbrev(abbrev_id)?.plan, &mut self.record)?
-        };
-        let end = unpacker.checked()?.position();
-        if scopes.current.id == BLOCKINFO && self.record.words[0] == SET_BLOCK_ID {
-            scopes.describe(&self.record.words[1..extent.operands_end])?;
+            let plan = &scopes.find(abbrev_id)?.plan;
+            let weightless_left = record.weightless_left.checked_sub(plan.weightless)?;
+            (length, *position) = quick::abbreviated(stream, start, &mut record.words, plan)?;
+            record.weightless_left = weightless_left;
         }
-        *position = end;
-        Ok(extent)
+        Some(length.get())
     }
 
     #[cold]
-    fn record_error(&self, cause: opcodec::Error, abbrev_id: u32) -> Error {
-        let Place { stream, position, scopes, .. } = &self.place;
-        let mut unpacker = Unpacker::new(stream, position + u64::from(scopes.current.width));
-        let step = match scopes.abbrev(abbrev_id) {
-            Ok(abbrev) => abbrev.plan.scalars.first(),
-            Err(_) => (abbrev_id == UNABBREVIATED).then_some(&Step::VBR6),
-        };
-        let code = step.and_then(|step| {
-            let code = unpacker.scalar(step).ok()?;
-            unpacker.checked().ok()?;
-            Some(if step.is_char6 { char6(code) } else { code })
+    #[inline(never)]
+    fn unpack(&mut self, abbrev_id: u32) -> Result<Extent, Error> {
+        let (place, record) = (&mut self.place, &mut self.record);
+        let unpacked = place.reader(place.scopes.current.width).and_then(|mut reader| {
+            let extent = record.read(&mut reader, place.scopes.plan(abbrev_id)?)?;
+            if place.scopes.current.id == BLOCKINFO && record.words[0] == SET_BLOCK_ID {
+                place.scopes.describe(&record.words[1..extent.operands_end])?;
+            }
+            place.position = reader.position();
+            Ok(extent)
         });
-        self.error(cause).in_record(code)
+        unpacked.map_err(|cause| self.error(cause).in_record(self.next_code(abbrev_id)))
+    }
+
+    fn next_code(&self, abbrev_id: u32) -> Option<u64> {
+        let scopes = &self.place.scopes;
+        let step =
+            scopes.plan(abbrev_id).ok()?.map_or(Some(&Step::VBR6), |plan| plan.scalars.first())?;
+        unpack::scalar(&mut self.place.reader(scopes.current.width).ok()?, step).ok()
     }
 
     #[inline(always)]
@@ -243,7 +249,7 @@ impl<'a> Cursor<'a> {
 }
 
 fn read_structure(place: &mut Place<'_>) -> Result<Structure, opcodec::Error> {
-    let mut reader = Unpacker::new(place.stream, place.position).checked()?;
+    let mut reader = place.reader(0)?;
     let scopes = &mut place.scopes;
     let structure = match reader.read(scopes.width())? {
         END_BLOCK => {

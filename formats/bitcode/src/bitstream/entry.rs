@@ -1,5 +1,7 @@
 //! What a cursor finds.
 
+use opcodec::{Bits, Reader};
+
 use super::abbrev::Abbrev;
 use super::scopes::Scopes;
 use crate::Error;
@@ -40,7 +42,14 @@ pub(super) struct Place<'a> {
     pub(super) scopes: Scopes,
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    /// A reader that starts `ahead` bits from here.
+    #[inline]
+    pub(super) fn reader(&self, ahead: u32) -> Result<Reader<'a, Bits>, opcodec::Error> {
+        let mut reader = Reader::new(self.stream);
+        reader.skip(self.position + u64::from(ahead)).map(|()| reader)
+    }
+
     #[cold]
     pub(super) fn error(&self, cause: opcodec::Error, start: u64) -> Error {
         Error::new(cause, self.origin + start, self.scopes.path())
@@ -113,6 +122,8 @@ pub struct Record<'r> {
     /// The index of a blob's length, or else the number of words.
     pub(super) operands_end: usize,
     pub(super) abbrev_id: u32,
+    /// Whether it is known to have the bits that a writer would give it.
+    pub(super) is_usual: bool,
     pub(super) source: Source<'r>,
 }
 

@@ -42,6 +42,7 @@ mod abbrev;
 mod cursor;
 mod entry;
 mod pack;
+mod quick;
 mod scopes;
 #[cfg(feature = "text")]
 mod stored;

@@ -1,9 +1,9 @@
 //! From a record's values to bits.
 
-use opcodec::{Bits, Error, ErrorKind, Writer};
+use opcodec::{Bits, Buffer, Error, ErrorKind, Writer};
 
-use super::ENTER_SUBBLOCK;
 use super::abbrev::{CHAR6, Ending, MALFORMED, Plan, Step};
+use super::{ENTER_SUBBLOCK, UNABBREVIATED};
 use crate::error::{invalid, invalid_value};
 
 /// A record to be written.
@@ -183,6 +183,45 @@ pub(super) fn pack(
         (Ending::Nothing, None) | (Ending::Blob, Some(_)) => Err(wrong_length()),
         _ => Err(invalid("the record and its abbreviation must both have a blob, or neither")),
     }
+}
+
+#[inline(always)]
+pub(super) fn append(
+    buffer: &mut Buffer<Bits>,
+    [id, id_width]: [u32; 2],
+    plan: Option<&Plan>,
+    record: Values<'_>,
+) -> Result<(), Error> {
+    buffer.append(
+        #[inline(always)]
+        |writer| {
+            let mut packer = Packer { writer, pending: id.into(), width: id_width };
+            pack(&mut packer, plan, record)?;
+            packer.flush()
+        },
+    )
+}
+
+/// This and the next are [`append`] for the usual cases, each small enough to stay in registers.
+#[inline(never)]
+pub(super) fn append_unabbreviated(
+    buffer: &mut Buffer<Bits>,
+    id_width: u32,
+    code: u64,
+    operands: &[u64],
+) -> Option<()> {
+    append(buffer, [UNABBREVIATED, id_width], None, Values { code, operands, blob: None }).ok()
+}
+
+#[inline(never)]
+pub(super) fn append_abbreviated(
+    buffer: &mut Buffer<Bits>,
+    id: [u32; 2],
+    plan: &Plan,
+    code: u64,
+    operands: &[u64],
+) -> Option<()> {
+    append(buffer, id, Some(plan), Values { code, operands, blob: None }).ok()
 }
 
 /// Whether the record ends in more zero-width elements than a reader is sure to take.

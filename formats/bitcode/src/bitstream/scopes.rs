@@ -137,10 +137,15 @@ impl Scopes {
     }
 
     #[inline(always)]
-    pub(super) fn abbrev(&self, id: u32) -> Result<&Abbrev, Error> {
+    pub(super) fn find(&self, id: u32) -> Option<&Abbrev> {
         let (index, inherited) = (id.wrapping_sub(FIRST_ABBREV) as usize, &*self.current.inherited);
-        let found = inherited.get(index).or_else(|| self.local().get(index - inherited.len()));
-        found.ok_or_else(|| invalid_value(id.into(), "is not the id of an abbreviation here"))
+        inherited.get(index).or_else(|| self.local().get(index - inherited.len()))
+    }
+
+    #[inline(always)]
+    pub(super) fn abbrev(&self, id: u32) -> Result<&Abbrev, Error> {
+        self.find(id)
+            .ok_or_else(|| invalid_value(id.into(), "is not the id of an abbreviation here"))
     }
 
     /// How records with this id are packed. An unabbreviated one has no plan.

@@ -82,13 +82,8 @@ impl Entry<'_> {
     /// The entry's bits, unless writing its values would give the same ones.
     #[inline]
     pub(crate) fn unusual_bits(&self) -> Option<StoredBits> {
-        if let Self::Record(record) = self {
-            let (scopes, bits) = (&record.source.place.scopes, self.bits());
-            let mut shortest = Counter(bits.start + u64::from(scopes.current.width));
-            pack(&mut shortest, scopes.plan(record.abbrev_id).ok()?, record.values()).ok()?;
-            if shortest.0 == bits.end && record.blob().is_none() {
-                return None;
-            }
+        if matches!(self, Self::Record(record) if record.is_usual) {
+            return None;
         }
         self.compare_bits().ok()?
     }

@@ -57,8 +57,8 @@ impl Totals {
         }
         self.records += 1;
         self.operands += record.operands_end as u64 - 1;
-        for word in record.words.iter().take(record.operands_end + 1) {
-            self.checksum = (self.checksum ^ word).wrapping_mul(0x100_0000_01b3);
-        }
+        let mixed = &record.words[..record.words.len().min(record.operands_end + 1)];
+        let mix = |sum: u64, word: &u64| (sum ^ word).wrapping_mul(0x100_0000_01b3);
+        self.checksum = mixed.iter().fold(self.checksum, mix);
     }
 }

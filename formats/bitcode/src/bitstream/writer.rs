@@ -3,8 +3,11 @@
 use opcodec::{Bits, Buffer, ErrorKind, Reader};
 
 use super::entry::{Entry, Record, Source};
-use super::pack::{Counter, Packer, Sink, Values, is_hollow, pack, pack_header};
-use super::scopes::Scopes;
+use super::pack::{
+    Counter, Packer, Sink, Values, append, append_abbreviated, append_unabbreviated, is_hollow,
+    pack, pack_header,
+};
+use super::scopes::{Scope, Scopes};
 use super::{Abbrev, BLOCKINFO, END_BLOCK, SET_BLOCK_ID, UNABBREVIATED};
 use crate::Error;
 use crate::error::invalid;
@@ -108,6 +111,11 @@ impl Writer {
         choice: Choice,
     ) -> Result<u32, Error> {
         let record = Values { code, operands, blob };
+        if let Choice::Exactly(id) | Choice::Prefer(id) = choice
+            && self.append_quickly(id, record).is_some()
+        {
+            return Ok(id);
+        }
         let id = match choice {
             Choice::Exactly(id) => id,
             Choice::Prefer(id) if self.end_with(id, record).is_some() => id,
@@ -172,6 +180,9 @@ impl Writer {
         original: &Record<'_>,
     ) -> Result<(), Error> {
         let (id, source) = (original.abbrev_id, original.source);
+        if original.is_usual && self.append_quickly(id, record).is_some() {
+            return Ok(());
+        }
         let Some(end) = self.end_with(id, record) else {
             return self.write_with(self.shortest(record), record);
         };
@@ -294,7 +305,23 @@ impl Writer {
         best.map_or(UNABBREVIATED, |(_, id)| id)
     }
 
-    #[inline]
+    /// Writes a record outside BLOCKINFO if it fits, and spends nothing on saying why it does not.
+    #[inline(always)]
+    fn append_quickly(&mut self, id: u32, record: Values<'_>) -> Option<()> {
+        let Scope { id: block, width, id_mask, .. } = self.scopes.current;
+        if block == BLOCKINFO || u64::from(id) > id_mask || record.blob.is_some() {
+            return None;
+        }
+        let (buffer, Values { code, operands, .. }) = (&mut self.buffer, record);
+        match id {
+            UNABBREVIATED => append_unabbreviated(buffer, width, code, operands),
+            _ => {
+                append_abbreviated(buffer, [id, width], &self.scopes.find(id)?.plan, code, operands)
+            }
+        }
+    }
+
+    #[inline(never)]
     fn write_with(&mut self, id: u32, record: Values<'_>) -> Result<(), Error> {
         self.append(id, record).map_err(|cause| self.error(cause).in_record(Some(record.code)))
     }
@@ -311,13 +338,7 @@ impl Writer {
             pack(&mut Counter(0), plan, record)?;
             self.note(record)?;
         }
-        let plan = self.scopes.plan(id)?;
-        self.buffer.append(|writer| {
-            let mut packer = Packer::new(writer);
-            packer.put(id.into(), width)?;
-            pack(&mut packer, plan, record)?;
-            packer.flush()
-        })
+        append(&mut self.buffer, [id, width], self.scopes.plan(id)?, record)
     }
 
     /// Follows BLOCKINFO's record that names a block.

@@ -67,10 +67,7 @@ pub(super) fn are_alike(old: &[Module<'_>], new: &[Module<'_>]) -> bool {
 
 #[cfg(feature = "text")]
 pub(super) fn digests(modules: &[Module<'_>]) -> Vec<u64> {
-    let digest = |bytes| {
-        let sha1 = sha1_smol::Sha1::from(bytes).digest().bytes();
-        u64::from_be_bytes(sha1.as_chunks().0[0])
-    };
+    let digest = |bytes| xxhash_rust::xxh64::xxh64(bytes, 0);
     let sharing = modules.chunk_by(|left, right| std::ptr::eq(left.strings, right.strings));
     let of_group = sharing.flat_map(|group| {
         let strings = digest(group[0].strings);

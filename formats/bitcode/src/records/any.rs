@@ -68,17 +68,20 @@ macro_rules! records {
                 }
             }
 
-            /// Decodes a record of the block that `cx` is in.
+            /// Decodes a record of the block that `cx` is in. It is raw if `fault` gets a cause.
+            ///
+            /// A record is large, and to wrap it in a `Result` would be to copy it once more.
             #[inline(always)]
             pub(crate) fn decode(
                 raw: &bitstream::Record<'a>,
                 cx: &mut Context,
                 strict: bool,
-            ) -> Result<Self, opcodec::Error> {
+                fault: &mut Option<opcodec::Error>,
+            ) -> Option<Self> {
                 use BlockKind::*;
                 match cx.block() {
-                    $(Some($blocks) => raw.decode_as(cx, strict).map(Self::$variant),)*
-                    _ => Ok(Self::raw(raw)),
+                    $(Some($blocks) => Self::decode_as::<$set<'_>>(raw, cx, strict, fault),)*
+                    _ => Some(Self::raw(raw)),
                 }
             }
 
@@ -164,7 +167,27 @@ records! {
 }
 
 impl<'a> Record<'a> {
-    pub(crate) fn raw(raw: &bitstream::Record<'a>) -> Self {
+    #[inline(never)]
+    fn decode_as<R>(
+        raw: &bitstream::Record<'a>,
+        cx: &mut Context,
+        strict: bool,
+        fault: &mut Option<opcodec::Error>,
+    ) -> Option<Self>
+    where
+        R: Instruction<'a, Format = bitstream::RecordFormat, Context = Context> + Into<Self>,
+    {
+        match raw.decode_as::<R>(cx, strict) {
+            Ok(record) => Some(record.into()),
+            Err(cause) => {
+                *fault = Some(cause);
+                Some(Self::raw(raw))
+            }
+        }
+    }
+
+    #[inline]
+    fn raw(raw: &bitstream::Record<'a>) -> Self {
         Self::Raw(RawRecord { code: raw.code(), operands: raw.operands(), blob: raw.blob() })
     }
 

@@ -160,11 +160,17 @@ impl Lines<'_> {
         Printer::default().print(value, &mut (), &mut self.text);
     }
 
+    #[inline(always)]
+    fn number(&mut self, before: &str, number: u32) {
+        self.text.push_str(before);
+        self.text.push_str(itoa::Buffer::new().format(number));
+    }
+
     #[inline]
     fn start(&mut self, id: Option<Id>) {
         self.text.push_str(&INDENT[..INDENT.len().min(2 * self.depth)]);
         if let Some((prefix, id)) = id {
-            self.value(prefix, &id);
+            self.number(prefix, id);
             self.text.push_str(" = ");
         }
     }
@@ -176,7 +182,7 @@ impl Lines<'_> {
         if let Entry::Record(record) = entry
             && (record.abbrev_id() != UNABBREVIATED || stored.is_some())
         {
-            self.value(" @", &record.abbrev_id());
+            self.number(" @", record.abbrev_id());
         }
         if let Some(stored) = stored {
             self.value(" stored ", &stored.count);
@@ -225,7 +231,7 @@ impl Lines<'_> {
             Some(BlockKind::Other(_)) | None => self.value("block ", &block.id),
             Some(kind) => self.text.extend(["block ", kind.name()]),
         }
-        self.value(" width ", &block.abbrev_width);
+        self.number(" width ", block.abbrev_width);
         if self.block == Some(BlockKind::Module) {
             self.globals.clear();
             self.names.table = self.tables.next().unwrap_or_default();
@@ -236,8 +242,8 @@ impl Lines<'_> {
         if let (Some(BlockKind::Function), Some(function)) = (self.block, cx.function()) {
             self.value(" ; ", &function);
             let name = self.globals.get(function.0 as usize).copied().flatten();
-            if let Some(name) = name.and_then(|name| self.names.quoted(name)) {
-                self.text.extend([" ", &name]);
+            if let Some(name) = name.and_then(|name| self.names.look_up(name)) {
+                self.value(" ", &name);
             }
             if cx.next_value().0 > self.ids.next_value() {
                 self.value(", arguments from %", &self.ids.next_value());

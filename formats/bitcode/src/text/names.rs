@@ -24,7 +24,7 @@ pub(super) struct NamePrinter<'a> {
     size: (u32, usize),
 }
 
-impl NamePrinter<'_> {
+impl<'a> NamePrinter<'a> {
     pub(super) fn new(file_bytes: usize) -> Self {
         Self {
             table: &[],
@@ -33,12 +33,21 @@ impl NamePrinter<'_> {
         }
     }
 
-    /// The name in quotes, unless it is outside the table.
-    pub(super) fn quoted(&mut self, name: StrtabRef) -> Option<String> {
-        let (name, mut text) = (name.get(self.table)?, String::new());
+    /// The name, unless it is outside the table.
+    pub(super) fn look_up(&mut self, name: StrtabRef) -> Option<Str<'a>> {
+        let name = name.get(self.table)?;
         self.budget = self.budget.checked_sub(name.len())?;
-        Printer::default().print(&Str::new(name), &mut (), &mut text);
-        Some(text)
+        Some(Str::new(name))
+    }
+
+    /// Puts the name in place of its size.
+    #[inline(never)]
+    fn spell(&mut self, offset: u32, text: &mut String) {
+        if let Some(name) = self.look_up(StrtabRef { offset, size: self.size.0 }) {
+            text.truncate(self.size.1);
+            Printer::default().print(&name, &mut (), text);
+            text.push_str(" at ");
+        }
     }
 }
 
@@ -47,10 +56,8 @@ impl Dialect for NamePrinter<'_> {
     fn print(&mut self, slot: Slot, number: i128, text: &mut String) -> bool {
         if slot.field.name == SIZE {
             self.size = (number as u32, text.len());
-        } else if slot.field.name == OFFSET
-            && let Some(name) = self.quoted(StrtabRef { offset: number as u32, size: self.size.0 })
-        {
-            text.replace_range(self.size.1..text.len() - " at ".len(), &name);
+        } else if slot.field.name == OFFSET {
+            self.spell(number as u32, text);
         }
         false
     }
