@@ -4,7 +4,7 @@ use opcodec::{Bits, Buffer, ErrorKind, Reader};
 
 use super::entry::{Entry, Record, Source};
 use super::pack::{
-    Counter, Packer, Sink, Values, append, append_abbreviated, append_unabbreviated, is_hollow,
+    Counter, Packer, Values, append, append_abbreviated, append_unabbreviated, is_hollow,
     pack, pack_header,
 };
 use super::scopes::{Scope, Scopes};
