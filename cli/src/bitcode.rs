@@ -5,8 +5,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::{ArgMatches, Command};
-use opcodec::graph::Graph;
 use opcodec::command::{FileFormat, Listing, Stats, counted};
+use opcodec::graph::Graph;
 use opcodec::schema::Schema;
 use opcodec_bitcode::bitstream::{Cursor, Entry, Totals};
 use opcodec_bitcode::records::Record;

@@ -94,8 +94,7 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
     /// `WouldBlock`, or once a file has grown, call it again.
     pub fn read(&mut self) -> io::Result<Option<I::Op<'_>>> {
         // An instruction that outlived this loop would keep the buffer from being filled in it.
-        while let Err(error) =
-            I::Op::__decode_in(&mut self.input.reader(), &self.context).map(drop)
+        while let Err(error) = I::Op::__decode_in(&mut self.input.reader(), &self.context).map(drop)
         {
             if !self.input.fill(error)? {
                 return Ok(None);

@@ -110,7 +110,10 @@ fn encode(op: &Op, out: &mut Vec<u8>) -> Option<()> {
         let imm = signed(imm.into(), 6)?;
         Some(fixed | reg(rd, 7)? | (imm & 32) << 7 | (imm & 31) << 2)
     };
-    let mut short = |half: u32| Some(out.extend_from_slice(&(half as u16).to_le_bytes()));
+    let mut short = |half: u32| {
+        out.extend_from_slice(&(half as u16).to_le_bytes());
+        Some(())
+    };
     let word = match *op {
         Op::Lui { rd, imm } => 0x37 | reg(rd, 7)? | (imm < 1 << 20).then_some(imm << 12)?,
         Op::Beq { rs1, rs2, imm } => b(0x0063, rs1, rs2, imm)?,

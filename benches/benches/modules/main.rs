@@ -47,14 +47,21 @@ fn main() {
     for path in corpus::large_bitcode() {
         let name = path.file_name().unwrap().display();
         for turn in 0..TURNS {
-            let [ours, theirs] = programs.each_ref().map(|it| tools::text(Command::new(it).arg(ROUNDS).arg(&path)));
-            for (race, peer) in [("resolving", "parseBitcodeFile"), ("writing", "WriteBitcodeToFile")] {
+            let [ours, theirs] =
+                programs.each_ref().map(|it| tools::text(Command::new(it).arg(ROUNDS).arg(&path)));
+            for (race, peer) in
+                [("resolving", "parseBitcodeFile"), ("writing", "WriteBitcodeToFile")]
+            {
                 record(&format!("{race}: {name}"), "opcodec", reported(&ours, race));
                 record(&format!("{race}: {name}"), peer, reported(&theirs, race));
             }
             if turn == 0 {
-                let [ours, theirs] = [ours, theirs].map(|report| reported(&report, "memory") / 1024.0);
-                println!("memory: {name}: opcodec {ours:.1} MiB, LLVM {theirs:.1} MiB, {:.2} x", theirs / ours);
+                let [ours, theirs] =
+                    [ours, theirs].map(|report| reported(&report, "memory") / 1024.0);
+                println!(
+                    "memory: {name}: opcodec {ours:.1} MiB, LLVM {theirs:.1} MiB, {:.2} x",
+                    theirs / ours
+                );
             }
         }
     }

@@ -30,7 +30,11 @@ pub(crate) fn graphs(bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<
 }
 
 fn global_name(id: GlobalId, global: &Global) -> String {
-    if global.name.is_empty() { id.index().to_string() } else { String::from_utf8_lossy(&global.name).into() }
+    if global.name.is_empty() {
+        id.index().to_string()
+    } else {
+        String::from_utf8_lossy(&global.name).into()
+    }
 }
 
 struct Printer<'m> {
@@ -42,10 +46,16 @@ struct Printer<'m> {
 
 impl<'m> Printer<'m> {
     fn new(module: &'m Module, function: &Global, body: &'m Body) -> Self {
-        let arguments = (0..).map(Value::Argument).take(module.types[function.value_type()].parts().count() - 1);
-        let results = |block| body.block(block).filter(|&id| body[id].ty != TypeId::VOID).map(Value::Instruction);
-        let locals = body.blocks().flat_map(|block| [block.into()].into_iter().chain(results(block)));
-        let numbers = arguments.chain(locals).filter(|&value| body.name(value).is_none()).zip(0..).collect();
+        let arguments = (0..)
+            .map(Value::Argument)
+            .take(module.types[function.value_type()].parts().count() - 1);
+        let results = |block| {
+            body.block(block).filter(|&id| body[id].ty != TypeId::VOID).map(Value::Instruction)
+        };
+        let locals =
+            body.blocks().flat_map(|block| [block.into()].into_iter().chain(results(block)));
+        let numbers =
+            arguments.chain(locals).filter(|&value| body.name(value).is_none()).zip(0..).collect();
         Self { module, body, numbers }
     }
 
@@ -78,8 +88,12 @@ impl<'m> Printer<'m> {
         }];
         words.extend(instruction.flags.names().map(String::from));
         match instruction.op {
-            Op::Compare(predicate) => words.push(format!("{predicate:?}").replace("Float", "").to_lowercase()),
-            Op::Alloca { ty, .. } | Op::Gep { source: ty, .. } => words.push(types.display(ty).to_string()),
+            Op::Compare(predicate) => {
+                words.push(format!("{predicate:?}").replace("Float", "").to_lowercase())
+            }
+            Op::Alloca { ty, .. } | Op::Gep { source: ty, .. } => {
+                words.push(types.display(ty).to_string())
+            }
             _ if instruction.ty == TypeId::VOID => {}
             _ => words.push(types.display(instruction.ty).to_string()),
         }
@@ -96,7 +110,9 @@ impl<'m> Printer<'m> {
             (_, Some(name), _) => format!("%{}", Name::from(name)),
             (_, _, Some(number)) => format!("%{number}"),
             (Value::Global(id), ..) => format!("@{}", global_name(id, &self.module[id])),
-            (Value::Constant(id), ..) => self.constant(&self.module.constants[id], self.module.constants.type_of(id)),
+            (Value::Constant(id), ..) => {
+                self.constant(&self.module.constants[id], self.module.constants.type_of(id))
+            }
             (Value::Index(index), ..) => index.to_string(),
             _ => "metadata".into(),
         }
@@ -106,10 +122,16 @@ impl<'m> Printer<'m> {
         let types = &self.module.types;
         match (constant, &types[types.scalar(ty)]) {
             (&Constant::Integer(bits), Type::Integer(1)) => (bits != 0).to_string(),
-            (&Constant::Integer(bits), &Type::Integer(width @ ..=64)) => ((bits as i64) << (64 - width) >> (64 - width)).to_string(),
+            (&Constant::Integer(bits), &Type::Integer(width @ ..=64)) => {
+                ((bits as i64) << (64 - width) >> (64 - width)).to_string()
+            }
             (Constant::Integer(bits), _) => bits.to_string(),
-            (&Constant::Float([bits, _]), Type::Float(FloatKind::Double)) => format!("{:?}", f64::from_bits(bits)),
-            (&Constant::Float([bits, _]), Type::Float(FloatKind::Float)) => format!("{:?}", f32::from_bits(bits as u32)),
+            (&Constant::Float([bits, _]), Type::Float(FloatKind::Double)) => {
+                format!("{:?}", f64::from_bits(bits))
+            }
+            (&Constant::Float([bits, _]), Type::Float(FloatKind::Float)) => {
+                format!("{:?}", f32::from_bits(bits as u32))
+            }
             (Constant::Null, Type::Pointer { .. }) => "null".into(),
             (Constant::Null, _) => "zeroinitializer".into(),
             (Constant::Undef, _) => "undef".into(),

@@ -36,7 +36,10 @@ pub(crate) fn target(flags: &ArgMatches) -> Result<Option<Target>> {
 }
 
 /// Does `job` on each module of a file. If there are several, an error says which.
-fn each_module<T>(bytes: &[u8], mut job: impl FnMut(LazyModule<'_>) -> Result<T>) -> Result<Vec<T>> {
+fn each_module<T>(
+    bytes: &[u8],
+    mut job: impl FnMut(LazyModule<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
     let modules = LazyModule::open_all(bytes)?;
     let is_alone = modules.len() == 1;
     let numbered = |(module, number)| match job(module) {
@@ -57,7 +60,10 @@ pub(crate) fn verify(bytes: &[u8]) -> Result<()> {
 pub(crate) fn convert(bytes: &[u8], target: Target) -> Result<Vec<u8>> {
     let modules = each_module(bytes, |module| Ok(module.finish()?.write(target)?))?;
     let count = modules.len();
-    ensure!(count == 1 || target == Target::Llvm22, "it holds {count} modules, and a file of LLVM 3.0 has one");
+    ensure!(
+        count == 1 || target == Target::Llvm22,
+        "it holds {count} modules, and a file of LLVM 3.0 has one"
+    );
     let mut file = Vec::new();
     for written in modules {
         file.extend(&written.bytes[file.len().min(MAGIC.len())..]);
@@ -73,8 +79,10 @@ pub(crate) fn convert(bytes: &[u8], target: Target) -> Result<Vec<u8>> {
 fn address_width(module: &Module) -> usize {
     let triple = module.triple.to_string();
     let architecture = triple.split('-').next().unwrap_or_default();
-    let is_wide = architecture.contains("64") && !architecture.ends_with("_32") && architecture != "air64"
-        || ["amdgcn", "s390x", "systemz", "sparcv9", "bpf", "bpfel", "bpfeb", "ve", "spirv"].contains(&architecture);
+    let is_wide =
+        architecture.contains("64") && !architecture.ends_with("_32") && architecture != "air64"
+            || ["amdgcn", "s390x", "systemz", "sparcv9", "bpf", "bpfel", "bpfeb", "ve", "spirv"]
+                .contains(&architecture);
     if is_wide { 16 } else { 8 }
 }
 

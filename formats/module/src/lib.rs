@@ -1,8 +1,6 @@
 //! Whole modules of LLVM bitcode: read from any release, walked and changed, and written for
 //! LLVM 22 or LLVM 3.0, without LLVM.
 
-#![allow(dead_code)]
-
 mod attributes;
 mod body;
 mod builder;

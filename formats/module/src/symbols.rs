@@ -35,20 +35,26 @@ impl Module {
     /// Private globals and those that LLVM reserves have none. Inline assembly is not searched.
     pub fn symbols(&self) -> Vec<Symbol> {
         let is_code = self.code_addresses();
-        let style = self.layout_parts().find_map(|part| part.strip_prefix("m:")).unwrap_or_default();
+        let style =
+            self.layout_parts().find_map(|part| part.strip_prefix("m:")).unwrap_or_default();
         let is_hidden = |global: &Global| {
             global.linkage == Linkage::Private
                 || global.name.starts_with(b"llvm.")
                 || matches!(global.kind, GlobalKind::Variable(_))
                     && global.section.as_ref().is_some_and(|it| **it == "llvm.metadata")
         };
-        let mut unnamed: Vec<_> = self.globals().filter(|(_, it)| it.name.is_empty() && !is_hidden(it)).collect();
+        let mut unnamed: Vec<_> =
+            self.globals().filter(|(_, it)| it.name.is_empty() && !is_hidden(it)).collect();
         unnamed.sort_by_key(|(_, global)| global.function().is_none());
         let numbers: foldhash::HashMap<_, _> = unnamed.iter().map(|(id, _)| *id).zip(1..).collect();
         let is_darwin = self.is_darwin();
         let symbol = |(id, global): (GlobalId, &Global)| {
             let given = numbers.get(&id).map(|number: &u32| format!("__unnamed_{number}"));
-            let name = self.decorated(global, given.as_ref().map_or(&global.name, String::as_bytes), style);
+            let name = self.decorated(
+                global,
+                given.as_ref().map_or(&global.name, String::as_bytes),
+                style,
+            );
             Symbol { name, letter: letter(global, is_code[id.index()], is_darwin), global: id }
         };
         self.globals().filter(|(_, global)| !is_hidden(global)).map(symbol).collect()
@@ -70,7 +76,9 @@ impl Module {
                         ref kind => break !matches!(kind, GlobalKind::Variable(_)),
                     },
                     (_, Some(Constant::Expression(it))) => match (it.op, it.operands.first()) {
-                        (Op::Cast { opcode: CastOpcode::AddrSpaceCast, .. }, _) | (_, None) => break false,
+                        (Op::Cast { opcode: CastOpcode::AddrSpaceCast, .. }, _) | (_, None) => {
+                            break false;
+                        }
                         (_, Some(&base)) => base,
                     },
                     _ => break false,
@@ -86,9 +94,13 @@ impl Module {
     /// counts as one word, as its size would take the whole data layout.
     fn argument_bytes(&self, function: &Global) -> u64 {
         let (types, word) = (&self.types, u64::from(self.pointer_bits(0).div_ceil(8)));
-        let size = |ty| types.scalar_bits(ty).map_or(word, |bits| {
-            (u64::from(bits) * types.member_count(ty).unwrap_or(1)).div_ceil(8).next_multiple_of(word)
-        });
+        let size = |ty| {
+            types.scalar_bits(ty).map_or(word, |bits| {
+                (u64::from(bits) * types.member_count(ty).unwrap_or(1))
+                    .div_ceil(8)
+                    .next_multiple_of(word)
+            })
+        };
         types[function.value_type].parts().skip(1).map(size).fold(0, u64::saturating_add)
     }
 
@@ -106,7 +118,11 @@ impl Module {
             (_, "x" | "o", _) => ("_", ""),
             _ => ("", ""),
         };
-        let suffix = if mark.is_empty() { String::new() } else { format!("{mark}{}", self.argument_bytes(global)) };
+        let suffix = if mark.is_empty() {
+            String::new()
+        } else {
+            format!("{mark}{}", self.argument_bytes(global))
+        };
         let import = if global.dll_storage == DllStorage::Import { "__imp_" } else { "" };
         let name = name.strip_prefix(&[1]).unwrap_or(name);
         [import.as_bytes(), prefix.as_bytes(), name, suffix.as_bytes()].concat()[..].into()

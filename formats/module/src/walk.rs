@@ -23,13 +23,6 @@ impl Walk {
         self.stack.push((root, false));
     }
 
-    /// Lets a later walk give `node` again.
-    pub(crate) fn forget(&mut self, node: usize) {
-        if let Some(state) = self.states.get_mut(node) {
-            *state = State::New;
-        }
-    }
-
     #[inline]
     pub(crate) fn next<I>(&mut self, mut children: impl FnMut(usize) -> I) -> Option<usize>
     where

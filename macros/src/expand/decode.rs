@@ -155,7 +155,8 @@ impl<'a> Sink<'a> {
     pub(super) fn methods(&self) -> TokenStream {
         let inline =
             if numbers::is_tabled(self.scope.item) { quote!(never) } else { quote!(always) };
-        let locate = |index| quote!(__p::Err(__p::locate::<Self>(&{ *__reader }, #index, &__fault)));
+        let locate =
+            |index| quote!(__p::Err(__p::locate::<Self>(&{ *__reader }, #index, &__fault)));
         let shapes = self.scope.shapes().map(|(shape, variant)| {
             let deliver = |variant: &Variant| self.deliver(variant);
             let (last, form, result) = if self.scope.item.is_patterned {
@@ -166,11 +167,8 @@ impl<'a> Sink<'a> {
             };
             let signature = self.signature(&self.name(shape.0[0]), last);
             let (fields, locals) = (fields_method(shape), locals(variant));
-            let failure = if variant.unknown {
-                locate(quote!(__p::NO_VARIANT))
-            } else {
-                self.recover()
-            };
+            let failure =
+                if variant.unknown { locate(quote!(__p::NO_VARIANT)) } else { self.recover() };
             quote! {
                 #[inline(#inline)]
                 #signature {

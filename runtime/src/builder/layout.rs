@@ -78,7 +78,10 @@ impl<I: InstructionSet> Builder<I> {
         pass.places.reserve_exact(self.draft.items.len() + 1);
         for index in 0..self.draft.items.len() {
             let units = self.variant_at(index).map_or(1, |variant| variant.align);
-            let aligned = buffer.append(|writer| Ok(writer.align(units.into())));
+            let aligned = buffer.append(|writer| {
+                writer.align(units.into());
+                Ok(())
+            });
             let (start, was) = (buffer.position(), earlier.get(index).copied());
             let was_size = was.map_or(0, |was| was.end() - was.start());
             let position = |bound: usize| match pass.places.get(bound) {
@@ -89,7 +92,10 @@ impl<I: InstructionSet> Builder<I> {
                 Some(_) => {
                     self.draft.fill_labels(index, Place::new(start, start + was_size), position)
                 }
-                None => Ok(self.guess_labels(index, start, &context)),
+                None => {
+                    self.guess_labels(index, start, &context);
+                    Ok(())
+                }
             };
             let least = match number {
                 _ if !self.draft.uses_labels(index) => 0,
@@ -101,7 +107,10 @@ impl<I: InstructionSet> Builder<I> {
                 filled.and_then(|()| self.append(index, least, &mut buffer, &mut context));
             if let Err(error) = aligned.and(written) {
                 // It keeps its room, so that the other instructions' errors are about themselves.
-                let _ = buffer.append(|writer| Ok(writer.write_zeros(was_size)));
+                let _ = buffer.append(|writer| {
+                    writer.write_zeros(was_size);
+                    Ok(())
+                });
                 pass.failures.push((index, error));
             }
             pass.places.push(Place::new(start, buffer.position()));

@@ -145,5 +145,6 @@ pub(super) fn next_budget(spent: u32, stack: usize) -> u32 {
 
 #[inline(always)]
 fn stack_address() -> usize {
-    core::ptr::from_ref(core::hint::black_box(&mut 0u8)).addr()
+    let local = 0u8;
+    core::ptr::from_ref(core::hint::black_box(&local)).addr()
 }

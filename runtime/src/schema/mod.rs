@@ -283,12 +283,6 @@ impl Kind {
 }
 
 impl Field {
-    /// The role declared on the field itself.
-    #[inline]
-    pub const fn own_role(&self) -> Option<Role> {
-        self.declared_role
-    }
-
     /// The role declared on the field, or else the one declared inside its newtype. A literal has none.
     #[inline]
     pub const fn role(&self) -> Option<Role> {

@@ -19,7 +19,9 @@ fn modules() -> impl Iterator<Item = (PathBuf, Vec<u8>, bool)> {
 /// The lines of `llvm-dis`, without the summary and what shows the order of uses.
 fn text(file: &[u8]) -> Vec<String> {
     let text = fed("llvm-dis-22", &["-o", "-"], file);
-    let is_kept = |line: &&str| !line.is_empty() && !line.starts_with('^') && !line.trim_start().starts_with("uselistorder");
+    let is_kept = |line: &&str| {
+        !line.is_empty() && !line.starts_with('^') && !line.trim_start().starts_with("uselistorder")
+    };
     let sorted = |line: &str| match line.split_once("; preds = ") {
         Some((label, blocks)) => {
             let mut blocks: Vec<_> = blocks.split(", ").collect();
@@ -36,7 +38,8 @@ fn assert_same_text(path: &PathBuf, file: &[u8]) {
     for (index, ours) in written.iter().enumerate() {
         let index = index.to_string();
         let extract = || fed("llvm-modextract-22", &["-b", "-n", &index, "-o", "-"], file);
-        let (theirs, ours) = (if written.len() == 1 { text(file) } else { text(&extract()) }, text(ours));
+        let (theirs, ours) =
+            (if written.len() == 1 { text(file) } else { text(&extract()) }, text(ours));
         let difference = theirs.iter().zip(&ours).find(|(theirs, ours)| theirs != ours);
         assert_eq!((difference, ours.len()), (None, theirs.len()), "{path:?}");
     }
@@ -49,7 +52,8 @@ fn every_module_resolves_and_is_written_with_what_llvm_22_has() {
     for (path, file, _) in modules() {
         let is_old = LazyModule::open_all(&file).unwrap()[0].module().dialect() < Dialect::V3_0;
         for written in converted(&file).unwrap_or_else(|error| panic!("{path:?}: {error}")) {
-            let mut module = Module::read(&written).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+            let mut module =
+                Module::read(&written).unwrap_or_else(|error| panic!("{path:?}: {error}"));
             module.check().unwrap();
             assert_eq!(release.foreign_records(&written), [""; 0], "{path:?}");
             if is_old {
@@ -91,9 +95,12 @@ fn the_symbols_are_those_of_llvm_nm() {
     for (path, file, _) in modules().filter(|(_, _, is_read)| *is_read) {
         let modules = LazyModule::open_all(&file).unwrap();
         let symbols = modules.iter().flat_map(|lazy| lazy.module().symbols());
-        let mut ours: Vec<_> = symbols.map(|it| format!("{} {}", it.letter, String::from_utf8_lossy(&it.name))).collect();
+        let mut ours: Vec<_> = symbols
+            .map(|it| format!("{} {}", it.letter, String::from_utf8_lossy(&it.name)))
+            .collect();
         let listing = tools::text(Command::new("llvm-nm-22").arg(&path));
-        let mut theirs: Vec<_> = listing.lines().map(|line| line.trim_start_matches([' ', '-'])).collect();
+        let mut theirs: Vec<_> =
+            listing.lines().map(|line| line.trim_start_matches([' ', '-'])).collect();
         ours.sort();
         theirs.sort();
         assert_eq!(ours, theirs, "{path:?}");

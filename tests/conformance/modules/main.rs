@@ -1,8 +1,8 @@
 //! Whole modules against LLVM 22: the same text, valid upgrades, symbols, and programs that run.
 
 mod corpus_files;
+mod programs;
 mod release;
-mod upgrades;
 
 use std::process::Command;
 
@@ -20,19 +20,4 @@ fn fed(program: &str, arguments: &[&str], file: &[u8]) -> Vec<u8> {
     let input = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&input, file).unwrap();
     tools::output(Command::new(program).args(arguments).stdin(input.reopen().unwrap()))
-}
-
-/// Compiles a module with clang, and gives what the program prints.
-fn run(file: &[u8], extra: &[&str]) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    let (module, program) = (folder.path().join("module.bc"), folder.path().join("program"));
-    std::fs::write(&module, file).unwrap();
-    tools::output(Command::new("clang++-22").arg(module).args(extra).arg("-o").arg(&program));
-    tools::text(&mut Command::new(program))
-}
-
-#[test]
-fn the_module_that_the_example_builds_compiles_and_runs() {
-    let file = tools::output(&mut Command::new(env!("CARGO_BIN_EXE_build-module")));
-    assert_eq!(run(&file, &[]), "111 steps\n");
 }

@@ -52,7 +52,7 @@ fn disassembled<'c>(groups: impl IntoIterator<Item = &'c [u8]>) -> Vec<(String, 
 fn compare(encodings: &[Vec<u8>], features: &str) -> HashSet<OpCode> {
     let theirs = disassembled(encodings.iter().map(Vec::as_slice));
     let theirs: HashMap<_, _> = theirs.iter().map(|(text, bytes)| (bytes, text)).collect();
-    let (mut met, mut source, mut code) = (HashSet::new(), String::new(), Vec::new());
+    let (mut met, mut source, mut code) = (HashSet::new(), String::new(), Vec::<u8>::new());
     for bytes in encodings {
         let mut text = String::new();
         let ours = listing::list(bytes, &mut text).is_ok().then(|| text.trim_end());

@@ -4,8 +4,8 @@ use opcodec::{Bits, Buffer, ErrorKind, Reader};
 
 use super::entry::{Entry, Record, Source};
 use super::pack::{
-    Counter, Packer, Values, append, append_abbreviated, append_unabbreviated, is_hollow,
-    pack, pack_header,
+    Counter, Packer, Values, append, append_abbreviated, append_unabbreviated, is_hollow, pack,
+    pack_header,
 };
 use super::scopes::{Scope, Scopes};
 use super::{Abbrev, BLOCKINFO, END_BLOCK, SET_BLOCK_ID, UNABBREVIATED};

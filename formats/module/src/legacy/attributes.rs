@@ -1,5 +1,7 @@
 //! Attributes, as the masks of 3.0.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 use opcodec_bitcode::records::{AttributeFlags, AttributeMask, SlotAndMask};
 
@@ -169,7 +171,7 @@ impl Lists {
         module: &mut Module,
         list: Option<AttributesId>,
     ) -> Result<Option<AttributesId>> {
-        if !self.0.contains_key(&list) {
+        if let Entry::Vacant(place) = self.0.entry(list) {
             let (mut kept, mut lost) = (Vec::new(), Dropped::default());
             for (slot, attribute) in module.attributes.iter(list) {
                 match equivalent(&module.attributes, list, slot, attribute)? {
@@ -179,7 +181,7 @@ impl Lists {
                     None => lost.note(&name(attribute)),
                 }
             }
-            self.0.insert(list, (module.attributes.add(kept), lost));
+            place.insert((module.attributes.add(kept), lost));
         }
         let (lowered, lost) = &self.0[&list];
         module.dropped.merge(lost);

@@ -89,7 +89,10 @@ impl Disassembler {
         let outline = Outline::new(module, self);
         let mut page = Page::new(self, &outline, module.header());
         page.printer.text.reserve(3 * size_of_val(module.words()));
-        each_line(module, |line| Ok::<_, Error>(page.line(line)))?;
+        each_line(module, |line| {
+            page.line(line);
+            Ok::<_, Error>(())
+        })?;
         Ok(page.printer.text)
     }
 

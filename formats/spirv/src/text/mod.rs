@@ -44,7 +44,7 @@ const fn is_id(kind: Kind) -> bool {
 /// Which word of an instruction is its result. Only a result type can come before it.
 #[inline]
 fn result_word(variant: &Variant) -> Option<usize> {
-    match variant.fields.first()?.own_role()? {
+    match variant.fields.first()?.role()? {
         Role::Def => Some(1),
         Role::Type => Some(2),
         _ => None,

@@ -171,7 +171,7 @@ impl OperandVisitor for Printer<'_> {
 
     #[inline(always)]
     fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Nameless> {
-        if const { is_id(T::KIND) } && field.own_role() == Some(Role::Def) {
+        if const { is_id(T::KIND) } && field.role() == Some(Role::Def) {
             return Ok(());
         }
         self.operand(value)
