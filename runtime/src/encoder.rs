@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::format::{Format, Framing};
 use crate::frame::Access;
 use crate::instruction::Instruction;
-use crate::stream::{Buffer, Reader};
+use crate::stream::Buffer;
 
 /// Collects instructions of the format `F`, and keeps their context `C` up to date.
 ///
@@ -81,22 +81,6 @@ impl<F: Format, C> Encoder<F, C> {
         })?;
         let fickle = Error::invalid("a codec gave two results for one value");
         if self.try_push(op) { Ok(()) } else { Err(fickle) }
-    }
-
-    /// Appends all that remains of `units`, unchecked. If that starts with an instruction of the set
-    /// `I`, in whatever encoding, the context is updated.
-    ///
-    /// # Errors
-    ///
-    /// If memory runs out.
-    pub fn push_units<'a, I>(&mut self, mut units: Reader<'a, F::Stream>) -> Result<(), Error>
-    where
-        I: Instruction<'a, Format = F, Context = C>,
-    {
-        self.buffer.append_units(units)?;
-        // Units that are no instruction teach nothing.
-        let _ = I::decode_from(&mut units, &mut self.context);
-        Ok(())
     }
 
     /// The context, as the instructions so far have left it.

@@ -1,18 +1,18 @@
-//! Every module of the corpus is converted, or refused for a reason that is listed here.
-
-use std::collections::BTreeMap;
+//! Every module of the corpus is converted, or refused for something that 3.0 lacks.
 
 use opcodec_module::{ErrorKind, LazyModule, Module, Target};
 use opcodec_tests::corpus;
 
 use crate::kit::Bench;
+use crate::release;
 
-/// Each reason, with the number of modules that are refused for it.
-const REFUSALS: &[(&str, usize)] = &[];
+/// The first has a landing pad in an entry block, which no release allows. The second has a
+/// `resume` and no landing pad, so that 3.0 has no place for the personality that LLVM 14 asks for.
+const BEYOND_LLVM_14: [&str; 2] = ["llvm-2007-2016/miscInstructions.3.2.bc", "llvm-ir/rust.bc"];
 
 #[test]
 fn each_module_is_converted_or_refused() {
-    let (bench, mut converted, mut refusals) = (Bench::new(), 0, BTreeMap::new());
+    let (bench, mut converted, mut refused) = (Bench::new(), 0, 0);
     for (path, row) in corpus::bitcode_files() {
         if !row["format"].starts_with(char::is_numeric) {
             continue;
@@ -22,38 +22,25 @@ fn each_module_is_converted_or_refused() {
         for module in LazyModule::open_all(&file).unwrap() {
             match module.finish().unwrap().write(Target::Llvm3_0) {
                 Ok(written) => {
-                    if std::panic::catch_unwind(|| bench.judge(&written.bytes)).is_err() {
-                        std::fs::write(
-                            format!("/tmp/legacy-bad/{}", row["path"].replace('/', "_")),
-                            &written.bytes,
-                        )
-                        .unwrap();
-                        continue;
+                    if BEYOND_LLVM_14.contains(&&*row["path"]) {
+                        assert_eq!(release::faults(&written.bytes), [""; 0]);
+                    } else {
+                        bench.judge(&written.bytes);
                     }
-                    let again =
-                        Module::read(&written.bytes).unwrap().write(Target::Llvm3_0).unwrap();
-                    assert_eq!(again.dropped.iter().collect::<Vec<_>>(), []);
+                    let again = Module::read(&written.bytes).unwrap().write(Target::Llvm3_0);
+                    assert_eq!(again.unwrap().dropped.iter().collect::<Vec<_>>(), []);
                     converted += 1;
                 }
                 Err(error) => {
-                    println!("  REFUSED {} {error}", row["path"]);
-                    //assert_eq!(error.kind(), ErrorKind::Unsupported, "{error}");
-                    //assert!(error.global().is_some(), "{error}");
-                    let message = error.to_string();
-                    *refusals
-                        .entry(
-                            message.rsplit_once("LLVM 3.0 has ").unwrap_or_default().1.to_owned(),
-                        )
-                        .or_insert(0) += 1;
+                    println!("  REFUSED {error}");
+                    assert_eq!(error.kind(), ErrorKind::Unsupported, "{error}");
+                    assert!(error.global().is_some(), "{error}");
+                    refused += 1;
                 }
             }
         }
     }
-    assert_eq!(
-        refusals.iter().map(|(reason, &count)| (reason.as_str(), count)).collect::<Vec<_>>(),
-        REFUSALS
-    );
-    assert_eq!(converted, 0);
+    assert_eq!((converted, refused), (293, 53));
 }
 
 /// LLVM 14 reads the files of 3.0 and 3.1, so it can say that nothing of them is lost.

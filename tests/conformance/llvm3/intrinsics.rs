@@ -138,7 +138,10 @@ fn on_floats() {
         "tan asin acos atan sinh cosh tanh exp10 sin cos exp exp2 log log2 log10",
         "$T %a",
     );
-    cases.calls(FLOATS, "$T", "copysign minimum maximum minimumnum maximumnum pow atan2", TWO);
+    cases.calls(FLOATS, "$T", "copysign pow atan2", TWO);
+    // llc 22 cannot compile these for `x86_fp80`.
+    let types = ["float", "double", "<4 x float>"];
+    cases.calls(&types, "$T", "minimum maximum minimumnum maximumnum", TWO);
     cases.calls(FLOATS, "$T", "fmuladd fma", "$T %a, $T %b, $T %c");
     for name in ["minnum", "maxnum"] {
         // Of two zeros, either will do.

@@ -40,7 +40,9 @@ impl Bench {
     /// Checks a file by 3.0's lists and LLVM 14's verifier, and gives LLVM 14's text of it.
     pub(crate) fn judge(&self, file: &[u8]) -> String {
         assert_eq!(release::faults(file), [""; 0]);
-        String::from_utf8_lossy(&self.filter("opt-14 -verify -S", file)).into_owned()
+        // It stops at a triple that it does not know, such as those of Metal and DXIL.
+        String::from_utf8_lossy(&self.filter("opt-14 -mtriple=x86_64 -verify -S", file))
+            .into_owned()
     }
 
     /// What a module prints once `llc` of this release has compiled it, and it is linked with `others`.

@@ -15,7 +15,7 @@ fn instructions() {
     for (code, subject, feature) in [
         ("%x = load half, ptr %p", "%x = load", "type half"),
         ("%x = alloca <vscale x 4 x i32>", "%x = alloca", "type <vscale x 4 x i32>"),
-        ("call void @takes_bfloat(bfloat 1.0)", "call @takes_bfloat", "type bfloat"),
+        ("call void %p(bfloat 1.0)", "call", "type bfloat"),
         ("%x = alloca inalloca i32", "%x = alloca", "inalloca or swifterror"),
         ("%x = alloca i8, align 1073741824", "%x = alloca", "alignment above 2^29"),
         ("%x = addrspacecast ptr %p to ptr addrspace(3)", "%x = addrspacecast", "addrspacecast"),
@@ -36,8 +36,9 @@ fn instructions() {
         ),
         ("store ptr ptrauth (ptr @f, i32 0), ptr %p", "store", "signed pointers"),
     ] {
-        let declarations = "declare void @takes_bfloat(bfloat)\ndeclare void @llvm.invented()";
-        let text = format!("{declarations}\ndefine void @f(ptr %p) {{\n{code}\nret void\n}}");
+        let text = format!(
+            "declare void @llvm.invented()\ndefine void @f(ptr %p) {{\n{code}\nret void\n}}"
+        );
         assert_refused(&bench, &text, &format!("in @f, {subject}: LLVM 3.0 has no {feature}"));
     }
 }

@@ -69,7 +69,32 @@ const INTRINSICS: &str = "
     x86.sse2.pmadd.wd: <4 x i32> (<8 x i16>, <8 x i16>)
     x86.sse2.pslli.w: <8 x i16> (<8 x i16>, i32)
     x86.sse2.packssdw.128: <8 x i16> (<4 x i32>, <4 x i32>)
-    x86.sse2.pmovmskb.128: i32 (<16 x i8>)";
+    x86.sse2.pmovmskb.128: i32 (<16 x i8>)
+    x86.sse2.psrl.dq: <2 x i64> (<2 x i64>, i32)
+    x86.mmx.psrl.q: x86_mmx (x86_mmx, x86_mmx)
+    x86.sse42.crc32.32.8: i32 (i32, i8)
+    x86.sse42.crc32.32.16: i32 (i32, i16)
+    x86.sse42.crc32.32.32: i32 (i32, i32)
+    x86.sse42.crc32.64.8: i64 (i64, i8)
+    x86.sse42.crc32.64.64: i64 (i64, i64)
+    arm.neon.vabds.T arm.neon.vabdu.T: T (T, T)
+    arm.neon.vmulls.v8i16 arm.neon.vmullu.v8i16 arm.neon.vmullp.v8i16: <8 x i16> (<8 x i8>, <8 x i8>)
+    arm.neon.vmulls.v4i32 arm.neon.vmullu.v4i32: <4 x i32> (<4 x i16>, <4 x i16>)
+    arm.neon.vmulls.v2i64 arm.neon.vmullu.v2i64: <2 x i64> (<2 x i32>, <2 x i32>)
+    arm.neon.vld1.T: T (i8*, i32)
+    arm.neon.vld2.T: { T, T } (i8*, i32)
+    arm.neon.vld3.T: { T, T, T } (i8*, i32)
+    arm.neon.vld4.T: { T, T, T, T } (i8*, i32)
+    arm.neon.vld2lane.T: { T, T } (i8*, T, T, i32, i32)
+    arm.neon.vld3lane.T: { T, T, T } (i8*, T, T, T, i32, i32)
+    arm.neon.vld4lane.T: { T, T, T, T } (i8*, T, T, T, T, i32, i32)
+    arm.neon.vst1.T: void (i8*, T, i32)
+    arm.neon.vst2.T: void (i8*, T, T, i32)
+    arm.neon.vst3.T: void (i8*, T, T, T, i32)
+    arm.neon.vst4.T: void (i8*, T, T, T, T, i32)
+    arm.neon.vst2lane.T: void (i8*, T, T, i32, i32)
+    arm.neon.vst3lane.T: void (i8*, T, T, T, i32, i32)
+    arm.neon.vst4lane.T: void (i8*, T, T, T, T, i32, i32)";
 
 /// The type that a part of an intrinsic's name spells.
 fn spelled(part: &str) -> String {

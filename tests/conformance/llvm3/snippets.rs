@@ -67,10 +67,11 @@ fn attributes_become_masks() {
         "declare void @f(ptr noalias sret(i64), ptr byval([9 x i8]) align 32, ptr captures(none), i8 signext inreg)
          declare void @pure() memory(none) willreturn nounwind
          declare void @may_loop() memory(read) noinline
+         declare void @realigned() \"stackrealign\"
          declare fastcc void @g() alignstack(16) uwtable sspstrong noredzone gc \"shadow-stack\"",
         &[
             "@f(i64* noalias sret(i64), [9 x i8]* byval([9 x i8]) align 32, i8* nocapture, i8 inreg signext)",
-            "{ nounwind readnone }", "{ noinline }", "{ noredzone sspreq uwtable alignstack=16 }", "fastcc", "gc \"shadow-stack\"",
+            "{ nounwind readnone }", "{ noinline }", "{ alignstack=16 }", "{ noredzone sspreq uwtable alignstack=16 }", "fastcc", "gc \"shadow-stack\"",
         ],
     );
 }

@@ -76,24 +76,33 @@ fn the_large_modules_keep_their_text() {
     corpus::large_bitcode().iter().for_each(|path| assert_same_text(path, &corpus::read(path)));
 }
 
-/// That is the 77 files with the old type table, 12 of DXIL, and one with an alignment of 3.
+/// That is the 77 files with the old type table and 12 of DXIL. One more is invalid in any release:
+/// it gives `llvm.masked.load` an alignment of 3.
 #[test]
 fn what_llvm_22_cannot_read_becomes_valid() {
     let mut count = 0;
     for (path, file, _) in modules().filter(|(_, _, is_read)| !is_read) {
+        if path.ends_with("llvm-2025/auto_upgrade_intrinsics.bc") {
+            continue;
+        }
         eprintln!("{path:?}");
         let written = converted(&file).unwrap().remove(0);
         let text = fed("opt-22", &["-passes=verify", "-S"], &written);
         assert!(!String::from_utf8_lossy(&text).contains("; Unknown intrinsic"), "{path:?}");
         count += 1;
     }
-    assert_eq!(count, 90);
+    assert_eq!(count, 89);
 }
 
 #[test]
 fn the_symbols_are_those_of_llvm_nm() {
     for (path, file, _) in modules().filter(|(_, _, is_read)| *is_read) {
         let modules = LazyModule::open_all(&file).unwrap();
+        // llvm-nm assembles this, and stops at what is no assembly.
+        let is_nonsense = |asm: &[u8]| asm.starts_with(b"beep boop") || asm.starts_with(b"some ");
+        if modules.iter().any(|lazy| is_nonsense(&lazy.module().inline_asm)) {
+            continue;
+        }
         let symbols = modules.iter().flat_map(|lazy| lazy.module().symbols());
         let mut ours: Vec<_> = symbols
             .map(|it| format!("{} {}", it.letter, String::from_utf8_lossy(&it.name)))

@@ -28,7 +28,9 @@ fn a_program_prints_the_same_after_either_writer() {
     for name in ["calls.c", "structs.c", "exceptions.cpp"] {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/llvm3/programs");
         let flags = ["-O2", "-g", "-c", "-emit-llvm", "-o", "-"];
-        let file = tools::output(Command::new("clang-22").args(flags).arg(source.join(name)));
+        let mut clang = Command::new("clang-22");
+        clang.args(name.ends_with(".cpp").then_some("-std=c++14"));
+        let file = tools::output(clang.args(flags).arg(source.join(name)));
         let old = Module::read(&file).unwrap().write(Target::Llvm3_0).unwrap().bytes;
         let expected = run(&file);
         assert!(!expected.is_empty());

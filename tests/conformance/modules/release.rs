@@ -113,7 +113,7 @@ fn the_lists_lack_what_opt_takes() {
         ["llvm.ctpop.twice", "llvm.invented.i32", "s0:64:64"]
     );
 
-    let listing = "bitcode 1 magic b\"BC\\xc0\\xde\"\nblock Module width 3 {\nraw 99 [1]\n}\n";
+    let listing = "bitcode 1 magic b\"BC\\xc0\\xde\"\nblock Module width 3 dialect \"5-22\" {\nraw 99 [1]\n}\n";
     let file = opcodec_bitcode::text::assemble(listing.as_bytes()).unwrap();
     assert_eq!(release.foreign_records(&file), ["record 99 of block 8"]);
 }

@@ -24,7 +24,6 @@ const BINDING_KEYS: &[&str] = &[
     "rodata-section",
     "relro-section",
     "split-stack",
-    "stackrealign",
     "instrument-function-entry",
     "instrument-function-exit",
     "instrument-function-entry-inlined",
@@ -37,8 +36,9 @@ const BINDING_KEYS: &[&str] = &[
     "use-soft-float",
 ];
 
-/// The bits of `memory(...)` that say that some location is written.
-const MEMORY_WRITES: u64 = 0xaaaa_aaaa_aaaa_aaaa;
+/// The bits of `memory(...)` that say that some location is read. The top byte is a version.
+const MEMORY_READS: u64 = 0x55_5555_5555_5555;
+const MEMORY_WRITES: u64 = MEMORY_READS << 1;
 
 /// The flag of the mask that says `kind` at `slot`, if 3.0 has one.
 fn flag(flags: &mut AttributeFlags, kind: AttributeKind, slot: Slot) -> Option<&mut bool> {
@@ -115,6 +115,10 @@ fn equivalent(
     let has = |slot, kind| all.find(list, slot, kind).is_some();
     let refuse_if = |is_binding| lacks(is_binding, name(attribute));
     let kind = match *attribute {
+        // This is what clang 3.0 made of `force_align_arg_pointer`.
+        Attribute::Text(ref key, _) if *key == "stackrealign" && !has(slot, StackAlignment) => {
+            return Ok(Some(Attribute::Integer(StackAlignment, 16)));
+        }
         Attribute::Text(ref key, ref value) => {
             let is_off = value.as_ref().is_some_and(|value| *value == "false");
             return refuse_if(!is_off && BINDING_KEYS.iter().any(|it| key == it)).map(|()| None);
@@ -135,11 +139,7 @@ fn equivalent(
         Attribute::Integer(Memory, effects)
             if effects & MEMORY_WRITES == 0 && has(slot, WillReturn) =>
         {
-            if effects == 0 {
-                ReadNone
-            } else {
-                ReadOnly
-            }
+            if effects & MEMORY_READS == 0 { ReadNone } else { ReadOnly }
         }
         Attribute::Integer(Captures, 0) => NoCapture,
         Attribute::Flag(StackProtectStrong) => StackProtectReq,

@@ -1,7 +1,6 @@
 //! Metadata, debug information and flags that 3.0 would not understand.
 
-use super::is_from_3_0;
-use crate::{Dropped, Flags, Metadata, MetadataId, Module, Name};
+use crate::{Dialect, Dropped, Flags, Metadata, MetadataId, Module, Name};
 
 /// The kinds of attachment that LLVM has defined, or has given another form, since 3.0.
 const NEWER_KINDS: &str = "DIAssignID absolute_symbol access_group alias.scope align alloc_token annotation \
@@ -38,7 +37,7 @@ fn debug_information(metadata: &Metadata) -> Vec<bool> {
 
 /// Tuples that a language or a device has given a meaning stay, as RenderScript's exports do.
 pub(super) fn drop_metadata(module: &mut Module) {
-    let is_old = is_from_3_0(module);
+    let is_old = module.dialect <= Dialect::V3_1;
     let is_debug = debug_information(&module.metadata);
     let Module { metadata, dropped, globals, .. } = module;
     metadata.named.retain_mut(|(name, nodes)| {

@@ -10,10 +10,11 @@ mod retype;
 
 use std::fmt::Display;
 
+use foldhash::HashSet;
 use opcodec_bitcode::bitstream::Wrapper;
 
 use crate::error::{Result, unsupported};
-use crate::{Dialect, Module, Op, Rewrite, TypeId, Types, Value, Written};
+use crate::{BinaryOpcode, Dialect, Module, Op, Rewrite, TypeId, Types, Value, Written};
 
 /// Older devices read only the format of 2.7.
 const FIRST_ANDROID_API: u32 = 14;
@@ -34,6 +35,7 @@ pub(crate) fn write(mut module: Module, android_api: Option<u32>) -> Result<Writ
     retype::retype(&mut module)?;
     attributes::lower(&mut module)?;
     layout::lower(&mut module)?;
+    copy_later_indices(&mut module)?;
     module.check()?;
     narrow_exchanges(&mut module)?;
     let mut bytes = emit::emit(&module)?;
@@ -41,6 +43,27 @@ pub(crate) fn write(mut module: Module, android_api: Option<u32>) -> Result<Writ
         bytes = Wrapper::android(api, ANDROID_COMPILER.0, ANDROID_COMPILER.1).wrap(&bytes)?;
     }
     Ok(Written { bytes, dropped: module.dropped })
+}
+
+/// 3.0 stores no type beside a vector's index, and readers since 3.5 need one for a value that is
+/// defined later. A copy just before the use suits both.
+fn copy_later_indices(module: &mut Module) -> Result {
+    for function in module.definitions() {
+        let mut earlier = HashSet::default();
+        module.build(function)?.rewrite(|code, id| {
+            earlier.insert(id);
+            if let (Op::ExtractElement | Op::InsertElement, &[.., index @ Value::Instruction(from)]) =
+                (code.body[id].op, code.body.operands(id))
+                && !earlier.contains(&from)
+            {
+                let copy = code.binary(BinaryOpcode::Or, index, index)?;
+                let last = code.body.operands(id).len() - 1;
+                code.body.operands_mut(id)[last] = copy;
+            }
+            Ok(Rewrite::Keep)
+        })?;
+    }
+    Ok(())
 }
 
 /// Makes each `cmpxchg` give the old value alone, as in 3.0. The module no longer checks then.
@@ -65,7 +88,7 @@ fn lacks(is_used: bool, feature: impl Display) -> Result {
     if is_used { Err(unsupported!("LLVM 3.0 has no {feature}")) } else { Ok(()) }
 }
 
-/// Whether the module's intrinsics and metadata mean what they do in 3.0.
+/// Whether the module's intrinsics mean what they do in 3.0.
 fn is_from_3_0(module: &Module) -> bool {
     module.dialect <= Dialect::V3_0
 }

@@ -40,7 +40,7 @@ pub(crate) struct Numbering<'m> {
 }
 
 impl<'m> Numbering<'m> {
-    pub(super) fn new(module: &'m Module, has_typed_pointers: bool) -> Result<Self> {
+    pub(super) fn new(module: &'m Module, is_old: bool) -> Result<Self> {
         let mut ids = Self {
             module,
             types: vec![NONE; module.types.iter().len()],
@@ -73,8 +73,8 @@ impl<'m> Numbering<'m> {
             .iter()
             .flat_map(|(_, nodes)| nodes)
             .for_each(|&node| ids.use_metadata(node));
-        ids.number_metadata();
-        ids.number_types(has_typed_pointers)?;
+        ids.number_metadata(is_old);
+        ids.number_types(is_old)?;
         let owned = (0..ids.constants.len()).filter(|&index| ids.constants[index] == USED);
         let mut constants: Vec<_> = owned.map(ConstantId::at).collect();
         ids.constants.fill(NONE);
@@ -189,7 +189,8 @@ impl<'m> Numbering<'m> {
     }
 
     /// Nodes stay in the order that they were read or made in, which has few forward references.
-    fn number_metadata(&mut self) {
+    /// In 3.0 a value has no id here, as it stands in each node that has it.
+    fn number_metadata(&mut self, is_old: bool) {
         let metadata = &self.module.metadata;
         while let Some(id) = self.nodes.pop() {
             match metadata.get(id) {
@@ -198,7 +199,7 @@ impl<'m> Numbering<'m> {
                 MetadataItem::String(_) => {}
             }
         }
-        for sort in [STRING, VALUE, VALUE + 1] {
+        for sort in [STRING, VALUE, VALUE + 1].into_iter().filter(|&it| !is_old || it != VALUE) {
             for (index, (entry, id)) in metadata.entries.iter().zip(&mut self.metadata).enumerate()
             {
                 if *id == USED && entry.code.min(VALUE + 1) == sort {

@@ -20,6 +20,7 @@ static void *work(void *argument) {
         atomic_fetch_add_explicit(&total, i, memory_order_relaxed);
         real += 0.5;
         __atomic_fetch_sub(&other, 1.0f, __ATOMIC_ACQ_REL);
+        __atomic_fetch_add(&other, 0.25f, __ATOMIC_RELAXED);
         __atomic_fetch_max(&greatest, i, __ATOMIC_SEQ_CST);
         mine[i].next = atomic_load_explicit(&stack, memory_order_acquire);
         while (!atomic_compare_exchange_weak_explicit(&stack, &mine[i].next, &mine[i], memory_order_release, memory_order_acquire)) {}

@@ -24,6 +24,8 @@ static void fill(char *to, const struct test *test, int first, int step) {
     for (int lane = 0; lane < 4; lane++, to += size) {
         int index = (first + lane * step) % COUNT;
         unsigned __int128 number = integer(index, bits);
+        // Loading an odd width is defined only if the bits above it are zero.
+        if (bits < 128) number &= ((unsigned __int128)1 << bits) - 1;
         if (!test->is_float) memcpy(to, &number, size);
         else if (bits == 32) *(float *)to = reals[index];
         else if (bits == 64) *(double *)to = reals[index];

@@ -18,7 +18,7 @@
         SHOW(atan2##suffix(x, y)), SHOW(ldexp##suffix(x, 3)), SHOW(fmod##suffix(x, y));          \
         type whole;                                                                              \
         int power = 0;                                                                           \
-        type fraction = modf##suffix(x, &whole), mantissa = frexp##suffix(x, &power);            \
+        type fraction = modf##suffix(x, &whole), mantissa = __builtin_frexp##suffix(x, &power);  \
         SHOW(fraction), SHOW(whole), SHOW(mantissa);                                             \
         if (isfinite(x) && x < 1e9) printf("%d %ld %lld ", power, lround##suffix(x), llrint##suffix(x)); \
         printf("%d %d %d %d %d\n", isinf(x), isnormal(x), fpclassify(x), !!signbit(x), isless(x, y)); \

@@ -7,6 +7,7 @@
 #define APART __attribute__((noinline))
 
 APART int clamp(int value, int low, int high) { return value < low ? low : value > high ? high : value; }
+APART int greater(int a, int b) { return a > b ? a : b; }
 APART unsigned spread(unsigned a, unsigned b) { return (a > b ? a : b) - (a < b ? a : b); }
 APART unsigned rotate(unsigned value, unsigned by) { return value << (by & 31) | value >> (-by & 31); }
 APART unsigned floor_at_zero(unsigned a, unsigned b) { return a > b ? a - b : 0; }
@@ -27,7 +28,7 @@ int main(void) {
             unsigned difference;
             int overflows = __builtin_add_overflow(a, b, &sum) + 2 * __builtin_mul_overflow(a, b, &product)
                 + 4 * __builtin_sub_overflow((unsigned)a, (unsigned)b, &difference);
-            printf("%d %u %x %u %u %d %d ", clamp(a, -9, b), spread(a, b), rotate(a, b), floor_at_zero(a, b), ceiling(a, b), saturate(a, b), order(a, b));
+            printf("%d %d %u %x %u %u %d %d ", greater(a, b), clamp(a, -9, b), spread(a, b), rotate(a, b), floor_at_zero(a, b), ceiling(a, b), saturate(a, b), order(a, b));
             printf("%d %d %d %u %d %lx\n", overflows, sum, product, difference, guarded(a, b, 4), (uint64_t)(wide(a, b) >> 40));
         }
         unsigned a = values[i];

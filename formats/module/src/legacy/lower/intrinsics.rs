@@ -66,8 +66,8 @@ impl Lowering<'_, '_> {
         if is_old
             || full_name.strip_prefix("x86.").is_some_and(|name| is_among(UNCHANGED_X86, name))
         {
-            // 3.0 gave `prefetch` its last parameter, and 2.x may come with fewer.
-            if name != "prefetch" {
+            // 2.x may give `prefetch` fewer parameters, and its bit fields become `bitreverse`.
+            if !matches!(name, "prefetch" | "bitreverse") {
                 return Ok(self.redirect(id, call, full_name));
             }
         }
