@@ -74,3 +74,35 @@ fn a_cut_file_is_an_error_with_its_place() {
         );
     }
 }
+
+#[test]
+fn a_module_is_converted_checked_and_listed() {
+    let symbols = output("symbols -", MODULE);
+    let expected =
+        ["T margin", "D quorum", "T tally"].map(|it| format!("{} {it}\n", "-".repeat(16)));
+    assert_eq!(String::from_utf8_lossy(&symbols), expected.concat());
+    for target in ["llvm-22", "llvm-3.0", "llvm-3.0 --android-api 16"] {
+        let file = output(&format!("convert - --to {target} -o -"), MODULE);
+        output("check --deep -", &file);
+        assert_eq!(output("symbols -", &file), symbols);
+    }
+    let dropped = piped("convert - --to llvm-3.0 -o -", MODULE).stderr;
+    assert!(String::from_utf8_lossy(&dropped).contains("dropped: source file name (1)\n"));
+    assert!(output("cfg -", MODULE).starts_with(b"digraph"));
+}
+
+#[test]
+fn a_target_that_does_not_exist_is_bad_usage() {
+    for flags in [
+        "--to llvm-4",
+        "--android-api 16",
+        "--to llvm-3.0 --android-api 13",
+        "--to llvm-22 --android-api 16",
+    ] {
+        assert_eq!(
+            piped(&format!("convert ../examples/data/tally.bc {flags} -o -"), b"").status.code(),
+            Some(2),
+            "{flags}"
+        );
+    }
+}

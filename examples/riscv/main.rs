@@ -62,7 +62,7 @@ mod tests {
         let assembling = |text: &str| Op::assemble(text).unwrap_err().to_string();
         assert!(assembling("c.add a0, zero").contains("it would decode as c.jalr"));
         assert!(assembling("beq a0, a1, 3").contains("it must be a multiple of 2"));
-        assert!(assembling("addi a0, a1, 2048").contains("2048 does not fit in 12 bits"));
+        assert!(assembling("addi a0, a1, 2048").contains("2048 does not fit in 12 signed bits"));
         assert!(assembling("c.and a0, t0").contains("5 is outside the range from 8 to 15"));
     }
 
@@ -81,12 +81,18 @@ mod tests {
     #[test]
     fn the_reference_and_the_lock_hold_the_patterns() {
         let reference = Reference::of::<Op>();
-        assert!(reference.markdown().contains("101 to[11\\|4\\|9:8"));
-        assert!(reference.json().contains("\"pattern\": \"101 to[11|4|9:8"));
+        assert!(reference.markdown().contains("101 to[11] to[4] to[9:8]"));
+        assert!(reference.json().contains("\"pattern\": \"101 to[11] to[4] to[9:8]"));
         let lock = reference.lock();
         assert!(reference.update_lock(&lock).unwrap() == lock);
-        let swapped = reference.update_lock(&lock.replace("to[11|4|9:8", "to[4|11|9:8"));
-        assert!(swapped.unwrap_err().to_string().contains("`c.j` was pattern `101 to[4|11|9:8"));
+        let swapped =
+            reference.update_lock(&lock.replace("to[11] to[4] to[9:8]", "to[4] to[11] to[9:8]"));
+        assert!(
+            swapped
+                .unwrap_err()
+                .to_string()
+                .contains("`c.j` was pattern `101 to[4] to[11] to[9:8]")
+        );
     }
 
     #[test]

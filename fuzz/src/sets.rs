@@ -35,7 +35,7 @@ struct Address {
 
 /// What the other sets lack.
 #[derive(Instruction)]
-#[op(format = Bytes)]
+#[op(format = Bytes, bits = "code:8")]
 enum Mixed<'a> {
     Gather(#[op(count = Leb<32>)] List<'a, Address>),
     Data(#[op(count = Uleb, quoted)] List<'a, u16>),

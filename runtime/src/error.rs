@@ -227,6 +227,9 @@ impl fmt::Display for ErrorKind {
             Self::UnknownOpcode { opcode } => write!(f, "unknown opcode {opcode} ({opcode:#x})"),
             Self::UnknownValue { of, value } => write!(f, "unknown {of} {value}"),
             Self::UnknownBits { of, bits } => write!(f, "unknown {of} bits {bits:#x}"),
+            Self::TooWide { value, bits } if value.unbounded_shr(bits) == 0 => {
+                write!(f, "{value} does not fit in {bits} signed bits")
+            }
             Self::TooWide { value, bits } => write!(f, "{value} does not fit in {bits} bits"),
             Self::TooNegative { value, bits } => {
                 write!(f, "{value} is below the range of this {bits}-bit field")

@@ -204,6 +204,13 @@ pub fn reads_as(schema: &'static Schema, index: u16) -> Error {
     ErrorKind::ReadsAs { other: variant.map_or("", |variant| variant.name) }.into()
 }
 
+/// For an operand with fields after the pattern, in a place that stores only its bits.
+#[cold]
+#[inline]
+pub fn has_no_rest() -> Error {
+    Error::invalid("only a plain field of an instruction can have words after the pattern")
+}
+
 /// Gives `?` a place to stop at.
 #[inline(always)]
 pub fn try_form<T>(write: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {

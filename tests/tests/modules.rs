@@ -12,32 +12,37 @@ fn edited(old: &str, new: &str) -> Vec<u8> {
 
 #[test]
 fn each_fault_names_its_function_and_record() {
-    for (old, new, message) in [
-        ("Return value: %8", "Return value: %40 as t0", ""),
-        ("Return value: %8", "Return value: %2", ""),
-        ("value: %3, opcode: Add", "value: %2, opcode: Add", ""),
-        ("%7 from bb1", "%7 from bb9", ""),
-        ("Phi ty: t0", "Phi ty: t99", ""),
-        ("DeclareBlocks count: 4", "DeclareBlocks count: 5", ""),
-        ("DeclareBlocks count: 4", "DeclareBlocks count: 3", ""),
-        ("DeclareBlocks count: 4", "DeclareBlocks count: 4000000000", ""),
-        ("ordering: Acquire, scope: 1", "ordering: Release, scope: 1", ""),
-        (
-            "false, ordering: Release, scope: 1\n    Return",
-            "false, ordering: Acquire, scope: 1\n    Return",
-            "",
-        ),
-        ("Fence ordering: Acquire", "Fence ordering: Monotonic", ""),
-        ("is_declaration: false", "is_declaration: true", ""),
-        ("is_declaration: true", "is_declaration: false", ""),
-        ("arguments: [%2]", "arguments: [%3]", ""),
-    ] {
-        let file = edited(old, new);
-        let error = Module::read(&file).map(drop).expect_err(new);
-        println!("{new} => {error}");
-        assert!(error.to_string().contains(message), "{error}");
-        assert_eq!(error.kind(), ErrorKind::Invalid, "{error}");
+    #[rustfmt::skip]
+    let faults = [
+        ("Return value: %8", "Return value: %40 as t0", "Return at bit 1844: the value 40 is never defined"),
+        ("Return value: %8", "Return value: %2", "Return at bit 1844: an operand is i32*, where i32 is needed"),
+        ("value: %3, opcode: Add", "value: %2, opcode: Add", "OldAtomicRmw at bit 1492: it cannot work on i32*"),
+        ("%7 from bb1", "%7 from bb9", "Phi at bit 1740: there is no block 9"),
+        ("Phi ty: t0", "Phi ty: t99", "Phi at bit 1740: there is no type 99"),
+        ("count: 4", "count: 5", "the end of the block at bit 1940: the function has 4 blocks, and declares 5"),
+        ("count: 4", "count: 3", "Invoke at bit 1688: there is no block 3"),
+        ("count: 4", "count: 4000000000", "the end of the block at bit 1972: the function has 4 blocks, and declares 4000000000"),
+        ("Acquire, scope: 1", "Release, scope: 1", "AtomicLoad at bit 1440: it cannot have the ordering Release"),
+        ("Release, scope: 1\n    Return", "Acquire, scope: 1\n    Return", "OldAtomicStore at bit 1786: it cannot have the ordering Acquire"),
+        ("Fence ordering: Acquire", "Fence ordering: Monotonic", "Fence at bit 1608: it cannot have the ordering Monotonic"),
+        ("arguments: [%2]", "arguments: [%3]", "Invoke at bit 1688: an operand is i32, where i32* is needed"),
+    ];
+    for (old, new, message) in faults {
+        let error = Module::read(&edited(old, new)).map(drop).expect_err(new);
+        let expected = (ErrorKind::Invalid, format!("in @claim, {message}"));
+        assert_eq!((error.kind(), error.to_string()), expected);
     }
+}
+
+#[test]
+fn bodies_and_definitions_must_pair_up() {
+    let refusal = |file: Vec<u8>| Module::read(&file).map(drop).unwrap_err().to_string();
+    let missing = refusal(edited("is_declaration: true", "is_declaration: false"));
+    assert_eq!(missing, "in @personality, Function at bit 841: its body is missing");
+
+    let body = "block Function width 4 {\nDeclareBlocks count: 1\nUnreachable\n}\n}";
+    let spare = format!("{}{body}", LISTING.trim_end().strip_suffix('}').unwrap());
+    assert_eq!(refusal(assemble(spare.as_bytes()).unwrap()), "");
 }
 
 #[test]
@@ -57,7 +62,9 @@ fn every_value_has_a_type() {
     let body = module[module.find("claim").unwrap()].body().unwrap();
     let shown = |id| module.types.display(body[id].ty).to_string();
     let types: Vec<_> = body.instructions().map(shown).collect();
-    assert_eq!(types.join("; "), "");
+    let expected =
+        "i32; i32; { i32, i1 }; i32; void; void; i32; i32; void; void; { i32*, i32 }; void";
+    assert_eq!(types.join("; "), expected);
 }
 
 #[test]
@@ -89,7 +96,7 @@ fn a_built_instruction_is_checked_as_it_is_added() {
     let ty = module.types.function(TypeId::I32, &[]);
     let (function, wide) = (module.add_function("f", ty), module.integer(TypeId::I64, 1));
     let error = module.build(function).unwrap().add(Op::Return, &[wide]).unwrap_err();
-    assert_eq!(error.to_string(), "");
+    assert_eq!(error.to_string(), "in @f, ret: an operand is i64, where i32 is needed");
 }
 
 #[test]

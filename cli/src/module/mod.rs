@@ -5,7 +5,8 @@ mod graphs;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use clap::error::ErrorKind::ArgumentConflict;
 use clap::{Arg, ArgMatches, Command, value_parser};
 use opcodec::command::files;
 use opcodec_bitcode::MAGIC;
@@ -28,10 +29,8 @@ pub(crate) fn target(flags: &ArgMatches) -> Result<Option<Target>> {
     Ok(match release.map(String::as_str) {
         None => None,
         Some("llvm-3.0") => Some(api.map_or(Target::Llvm3_0, |&api| Target::Android(api))),
-        Some(_) => {
-            ensure!(api.is_none(), "--android-api needs --to llvm-3.0");
-            Some(Target::Llvm22)
-        }
+        Some(_) if api.is_none() => Some(Target::Llvm22),
+        Some(_) => bail!(clap::Error::raw(ArgumentConflict, "--android-api needs --to llvm-3.0\n")),
     })
 }
 

@@ -10,7 +10,7 @@ const FOLD_KEYS: &[&str] = &["fold", "escape"];
 
 pub(super) fn all(input: &Input, variant: &Variant, errors: &mut Errors) {
     let holds_number =
-        variant.attrs.unknown.is_present() && input.attrs.select.is_none() && !input.is_patterned();
+        variant.attrs.unknown.is_present() && input.attrs.select.is_none() && !input.is_patterned;
     for (index, field) in variant.fields.iter().enumerate() {
         at_most_one(&field.keys, &["def", "use", "type", "target"], errors);
         if input.is_mask() {
@@ -129,7 +129,7 @@ fn fold(input: &Input, variant: &Variant, field: &Field, errors: &mut Errors) {
         return;
     };
     let has_number = input.is_enum() || input.derive == Derive::Instruction;
-    if input.is_patterned() {
+    if input.is_patterned {
         let why = "cannot be used with patterns; give the field bits, or a form for each value";
         refuse(keys, &["fold"], why, errors);
     } else if !has_number || input.attrs.select.is_some() || variant.attrs.unknown.is_present() {

@@ -34,7 +34,7 @@ fn alignment(align: Option<&Key<u64>>, errors: &mut Errors) {
 }
 
 fn patterns(input: &Input, errors: &mut Errors) {
-    if input.is_patterned() {
+    if input.is_patterned {
         let why = "cannot be used with patterns, which say how it is stored; remove it";
         refuse(&input.keys, &["select", "tag", "mask", "with"], why, errors);
     }
@@ -46,7 +46,7 @@ fn patterns(input: &Input, errors: &mut Errors) {
         names.push(name);
     }
     for Variant { keys, damaged, .. } in &input.variants {
-        if input.is_patterned() {
+        if input.is_patterned {
             refuse(keys, &["fallback"], "cannot be used with patterns; remove it", errors);
         } else if !damaged && !input.damaged {
             refuse(keys, &["rank"], "orders patterns that overlap; add `bits`", errors);
@@ -202,7 +202,7 @@ fn catch_all(input: &Input, errors: &mut Errors) {
         refuse(keys, &["alias"], why, errors);
         if input.attrs.select.is_some() {
             refuse(keys, &["fallback"], "cannot be used with `select`; remove it", errors);
-        } else if variant.fields.is_empty() && !input.is_patterned() {
+        } else if variant.fields.is_empty() && !input.is_patterned {
             let message =
                 "the catch-all must keep the number; give it an integer as its first field";
             errors.on(variant.ident, message);

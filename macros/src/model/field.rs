@@ -121,7 +121,7 @@ pub(super) fn lower<'a>(
             index == 0
                 && variant.attrs.unknown.is_present()
                 && input.attrs.select.is_none()
-                && !input.is_patterned()
+                && !input.is_patterned
         };
         let bit =
             (input.is_mask() && !keeps_number).then(|| take_bit(field, &mut next_bit, errors));

@@ -127,7 +127,7 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
     if input.is_enum() || input.derive == Derive::Instruction {
         numbering::assign(input, &mut variants, errors);
     }
-    if input.is_patterned() {
+    if input.is_patterned {
         for (source, variant) in input.variants.iter().zip(&mut variants) {
             pattern::attach(input, source, variant, errors);
         }
@@ -145,7 +145,7 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
         codec: attrs.with.as_deref(),
         select: attrs.select.as_deref().map(Snippet::of_context),
         own_display: attrs.own_display.is_present(),
-        is_patterned: input.is_patterned(),
+        is_patterned: input.is_patterned,
         big_endian: pattern::is_big_endian(input),
         shapes: shape::group(&variants),
         variants,

@@ -54,7 +54,10 @@ fn pieces(mut rest: &str, names: &[String], fields: &[Field]) -> Result<Vec<Piec
         let (name, after) =
             field.ok_or("a brace has no partner; write `{{` or `}}` for the brace itself")?;
         let (name, lead) = name.split_once('?').map_or((name, None), |(name, it)| (name, Some(it)));
-        let index = names.iter().position(|known| known == name).ok_or_else(|| match names {
+        // Expressions and patterns call a tuple's fields `_0` and `_1`.
+        let number = name.strip_prefix('_').filter(|rest| rest.parse::<u16>().is_ok());
+        let is_meant = |known: &String| known == name || Some(known.as_str()) == number;
+        let index = names.iter().position(is_meant).ok_or_else(|| match names {
             [] => format!("there is no field `{name}`; remove it"),
             _ => format!("there is no field `{name}`; use `{}`", names.join("`, `")),
         })?;

@@ -31,6 +31,7 @@ pub(crate) struct Input<'a> {
     pub(crate) keys: Keys,
     /// Whether one of the item's attributes was unreadable, and may be one that seems missing.
     pub(crate) damaged: bool,
+    pub(crate) is_patterned: bool,
     pub(crate) variants: Vec<Variant<'a>>,
 }
 
@@ -75,14 +76,6 @@ impl Input<'_> {
         matches!(self.item.data, Data::Enum(_))
     }
 
-    pub(crate) fn is_patterned(&self) -> bool {
-        let has_bits = |variant: &Variant| {
-            let mut encodings = variant.attrs.encoding.iter();
-            variant.attrs.bits.is_some() || encodings.any(|encoding| encoding.bits.is_some())
-        };
-        self.attrs.bits.is_some() || self.variants.iter().any(has_bits)
-    }
-
     pub(crate) fn is_mask(&self) -> bool {
         self.derive == Derive::Operand && !self.is_enum() && self.attrs.mask.is_some()
     }
@@ -93,7 +86,7 @@ pub(crate) fn input<'a>(derive: Derive, item: &'a DeriveInput, errors: &mut Erro
     let mut entries = split::entries(&item.attrs, Level::Item, errors);
     let is_struct = matches!(item.data, Data::Struct(_));
     let own = entries.extract_if(.., |entry| is_struct && is_for_variant(&entry.key)).collect();
-    let (attrs, keys) = read(entries, Level::Item, errors);
+    let (attrs, keys): (ItemAttrs, _) = read(entries, Level::Item, errors);
     let damaged = errors.count() > before;
     let variants = match &item.data {
         Data::Struct(body) => vec![variant(&item.ident, &item.attrs, own, &body.fields, errors)],
@@ -103,7 +96,12 @@ pub(crate) fn input<'a>(derive: Derive, item: &'a DeriveInput, errors: &mut Erro
             Vec::new()
         }
     };
-    Input { derive, item, attrs, keys, damaged, variants }
+    let is_patterned = attrs.bits.is_some() || variants.iter().any(has_bits);
+    Input { derive, item, attrs, keys, damaged, is_patterned, variants }
+}
+
+fn has_bits(Variant { attrs, .. }: &Variant) -> bool {
+    attrs.bits.is_some() || attrs.encoding.iter().any(|encoding| encoding.bits.is_some())
 }
 
 fn is_for_variant(key: &str) -> bool {

@@ -2,12 +2,12 @@
 
 use super::{Integer, convert};
 use crate::error::Error;
-use crate::stream::{low_mask, out_of_range, sign_extend};
+use crate::stream::{Reader, Stream, Writer, low_mask, out_of_range, sign_extend};
 
 /// A type that a field of a bit pattern can have.
 ///
 /// Every [`Integer`] is one, and so are `bool`, a derived enum of up to 64 variants with no fields,
-/// and a derived operand that is all pattern. A signed integer is sign-extended. An `Option` of one
+/// and a derived operand with patterns. A signed integer is sign-extended. An `Option` of one
 /// is absent when its bits are all zero.
 ///
 /// Implement it when the mapping depends on the width. Here the top quarter of any width is for
@@ -49,7 +49,7 @@ use crate::stream::{low_mask, out_of_range, sign_extend};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a field of a bit pattern",
-    note = "use an integer, a newtype of one, a `bool`, an enum with no fields, or an operand with `bits` of its own",
+    note = "use an integer, a newtype of one, a `bool`, an enum with no fields, or an operand with `bits` of its own and no generics, `context` or `stream`",
     note = "or implement `BitField` for it"
 )]
 pub trait BitField: Sized {
@@ -72,6 +72,26 @@ pub trait BitField: Sized {
     ///
     /// If it does not fit. The encoder then tries the next form.
     fn to_bits(&self, width: u32) -> Result<u64, Error>;
+
+    /// The value of these bits, and of what it keeps after the instruction's pattern.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __read<S: Stream>(bits: u64, width: u32, _: &mut Reader<'_, S>) -> Result<Self, Error> {
+        Self::from_bits(bits, width)
+    }
+
+    /// Its bits, where the rest will be written too.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __first_bits(&self, width: u32) -> Result<u64, Error> {
+        self.to_bits(width)
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __write_rest<S: Stream>(&self, _: &mut Writer<'_, S>) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 #[diagnostic::do_not_recommend]

@@ -49,6 +49,10 @@ impl Tool<'_> {
             _ => own(&matches),
         };
         match outcome {
+            Err(error) if let Some(usage) = error.downcast_ref::<clap::Error>() => {
+                let _ = usage.print();
+                ExitCode::from(2)
+            }
             Err(error) if !is_closed_pipe(&error) => {
                 tell(&error);
                 ExitCode::FAILURE

@@ -1,11 +1,12 @@
 //! One instruction or operand as text that parses back.
 
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use super::Dialect;
 use crate::target::AnyTarget;
-use crate::value::display::{Output, print};
+use crate::value::display::{Output, is_in_word, print};
 use crate::value::{Slot, Value};
 
 /// Writes one value so that a [`Parser`](super::Parser) gives it back.
@@ -37,8 +38,26 @@ pub struct Printer {
 impl Printer {
     /// Appends the text of `value` to `text`.
     pub fn print(self, value: &impl Value, dialect: &mut impl Dialect, text: &mut String) {
+        let mut out = Exact { printer: self, dialect, text, seams: Vec::new() };
         // Writing to a string cannot fail.
-        let _ = print(value, &mut Exact { printer: self, dialect, text });
+        let _ = print(value, &mut out);
+        if !out.seams.is_empty() {
+            part_words(out.text, &out.seams);
+        }
+    }
+}
+
+/// Puts a blank at each of `seams` that two words would otherwise run across.
+fn part_words(text: &mut String, seams: &[usize]) {
+    let Some(&first) = seams.first() else { return };
+    let rest = text.split_off(first);
+    let ends = seams.iter().skip(1).map(|seam| seam - first).chain([rest.len()]);
+    for (start, end) in seams.iter().zip(ends) {
+        let part = rest.get(start - first..end).unwrap_or_default();
+        if text.ends_with(is_in_word) && part.starts_with(is_in_word) {
+            text.push(' ');
+        }
+        text.push_str(part);
     }
 }
 
@@ -46,6 +65,7 @@ struct Exact<'p, D> {
     printer: Printer,
     dialect: &'p mut D,
     text: &'p mut String,
+    seams: Vec<usize>,
 }
 
 impl<D> Write for Exact<'_, D> {
@@ -75,6 +95,10 @@ impl<D: Dialect> Output for Exact<'_, D> {
 
     fn spell_target(&mut self, target: AnyTarget) -> bool {
         self.dialect.print_target(target, self.text)
+    }
+
+    fn seam(&mut self) {
+        self.seams.push(self.text.len());
     }
 
     #[inline(always)]

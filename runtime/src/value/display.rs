@@ -28,6 +28,9 @@ pub(crate) trait Output: Write {
         false
     }
 
+    /// Notes that a field ends here, and that its template puts no sign before what follows.
+    fn seam(&mut self) {}
+
     fn decimal(&mut self, number: u64) -> fmt::Result {
         write!(self, "{number}")
     }
@@ -54,6 +57,11 @@ pub(crate) fn print<T: Value, O: Output>(value: &T, out: &mut O) -> fmt::Result 
         (printer.gap, printer.pass) = (Gap { before, ..Gap::default() }, Pass::Others);
     }
     printer.value(value)
+}
+
+/// Whether two such characters in a row are read as one token.
+pub(crate) fn is_in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '.') || !character.is_ascii()
 }
 
 /// Which operands are printed. Inside an operand it is always `All`.
@@ -294,6 +302,13 @@ impl<O: Output> Printer<'_, O> {
         match lead {
             Some(_) => self.gap = Gap::default(),
             None => self.end_piece()?,
+        }
+        let may_fuse = match later.first() {
+            Some(Piece::Text(text) | Piece::Optional(text, _)) => text.starts_with(is_in_word),
+            next => next.is_some(),
+        };
+        if may_fuse {
+            self.out.seam();
         }
         self.go_to(later)
     }

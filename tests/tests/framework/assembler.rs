@@ -248,3 +248,23 @@ fn a_template_can_leave_out_an_absent_operand() {
     assert_eq!(Add::disassemble(&code).unwrap(), text);
     assert_eq!(Add::assemble(text).unwrap(), code);
 }
+
+#[test]
+fn fields_that_a_template_joins_stay_apart() {
+    #[derive(Debug, Instruction)]
+    #[op(format = Bytes, text = "{wide}{high}{low}px")]
+    struct Move {
+        wide: bool,
+        #[op(when = wide)]
+        high: Option<u8>,
+        low: i8,
+    }
+
+    for (code, text) in [(&[0, 0, 7][..], "false _ 7 px"), (&[0, 1, 2, 0xff], "true 2-1 px")] {
+        let listing = Move::disassemble(code).unwrap();
+        assert_eq!(listing, format!("    Move {text}\n"));
+        assert_eq!(Move::assemble(&listing).unwrap(), code);
+    }
+    let error = Move::assemble("Move false _ 200 px").unwrap_err().to_string();
+    assert!(error.contains("200 does not fit in 8 signed bits"), "{error}");
+}

@@ -16,8 +16,9 @@ pub(super) use self::read::fields as read_fields;
 pub(super) use self::write::forms as write_forms;
 use super::numbers;
 use super::scope::{Scope, literal};
-use crate::model::pattern::{Case, Pattern, Slice, Tree, low_mask};
-use crate::model::{Item, Shape};
+use crate::model::pattern::{Case, Held, Pattern, Slice, Tree, low_mask};
+use crate::model::{Class, Item, Shape, Variant};
+use crate::types::is_primitive;
 
 /// One form of one shape.
 pub(super) struct Arm<'a> {
@@ -170,4 +171,18 @@ fn field_width(slices: &[Slice]) -> u32 {
 fn widths(pattern: &Pattern) -> TokenStream {
     let widths = pattern.words.iter().map(|word| word.width);
     quote!([#(#widths),*])
+}
+
+/// Whether the field at `index` may keep words after the pattern. Every form must store its bits
+/// as they are, and a rule about them would see no more than the bits.
+fn may_have_rest(scope: &Scope, variant: &Variant, index: usize) -> bool {
+    let is_plain = |pattern: &Pattern| {
+        pattern
+            .slots
+            .iter()
+            .any(|it| it.field == index && matches!(it.held, Held::Bits { bias: 0, .. }))
+    };
+    matches!(scope.item.class, Class::Instructions(_))
+        && !is_primitive(variant.fields[index].ty)
+        && variant.patterns().all(is_plain)
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{field_width, hex, widths};
+use super::{field_width, hex, may_have_rest, widths};
 use crate::expand::scope::{Scope, literal, local};
 use crate::expand::storage;
 use crate::model::pattern::{Held, Pattern, Slice, Slot, low_mask};
@@ -44,6 +44,10 @@ pub(super) fn from_words(scope: &Scope, variant: &Variant, pattern: &Pattern) ->
                 let (bits, width) = (slices.iter().map(gather), field_width(slices));
                 let bits = quote!(#(#bits)|*);
                 match bias {
+                    0 if may_have_rest(scope, variant, *field) => {
+                        let reader = quote!(__operands);
+                        quote_spanned!(ty.span()=> <#ty as __rt::BitField>::__read(#bits, #width, #reader))
+                    }
                     0 => {
                         quote_spanned!(ty.span()=> <#ty as __rt::BitField>::from_bits(#bits, #width))
                     }
@@ -67,7 +71,10 @@ pub(super) fn from_words(scope: &Scope, variant: &Variant, pattern: &Pattern) ->
         let checked = storage::read_value(scope, quote!(__p::check_differs(&#name, #bits)), field);
         quote!(#checked;)
     };
-    pattern.slots.iter().map(bind).chain(pattern.forbidden.iter().map(refuse)).collect()
+    // Words after the pattern are in the order of the fields, and a copy needs its original.
+    let mut slots: Vec<_> = pattern.slots.iter().collect();
+    slots.sort_by_key(|slot| if let Held::SameAs(_) = slot.held { usize::MAX } else { slot.field });
+    slots.into_iter().map(bind).chain(pattern.forbidden.iter().map(refuse)).collect()
 }
 
 fn gather(&Slice { word, shift, low, width }: &Slice) -> TokenStream {

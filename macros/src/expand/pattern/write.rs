@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{field_width, hex, widths};
+use super::{field_width, hex, may_have_rest, widths};
 use crate::expand::numbers;
 use crate::expand::scope::{Scope, literal, local};
 use crate::expand::storage::attempt;
@@ -62,10 +62,19 @@ pub(in crate::expand) fn forms(
     let mut paths: Vec<_> = members().map(|member| scope.path(member)).collect();
     paths.pop();
     let (numbers, last) = ((0..paths.len()).map(literal), literal(paths.len()));
+    let rests = (0..variant.fields.len()).filter(|&index| may_have_rest(scope, variant, index));
+    let rests = rests.map(|index| {
+        let (name, ty, writer) = (local(index), variant.fields[index].ty, quote!(__writer));
+        let call =
+            quote_spanned!(ty.span()=> <#ty as __rt::BitField>::__write_rest(#name, #writer));
+        attempt(scope, call, index)
+    });
     quote!({
         let __member: __p::usize = match self { #(#paths { .. } => #numbers,)* _ => #last };
         let __version: __p::u32 = #version;
-        #chosen
+        let __chosen = #chosen;
+        #(#rests;)*
+        __chosen
     })
 }
 
@@ -77,6 +86,9 @@ fn into_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStrea
                 let width = field_width(slices);
                 let stored = hex(slices.iter().fold(0, |mask, slice| mask | slice.mask()));
                 let bits = match bias {
+                    0 if may_have_rest(scope, variant, *field) => {
+                        quote_spanned!(ty.span()=> <#ty as __rt::BitField>::__first_bits(#name, #width))
+                    }
                     0 => {
                         quote_spanned!(ty.span()=> <#ty as __rt::BitField>::to_bits(#name, #width))
                     }

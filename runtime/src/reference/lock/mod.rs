@@ -121,7 +121,8 @@ impl Reference {
     /// # let path = std::env::temp_dir().join(format!("op-{}.lock", std::process::id()));
     /// # std::fs::write(&path, Reference::of::<Op>().lock())?;
     /// Reference::of::<Op>().assert_locked(&path);
-    /// # std::fs::remove_file(path)
+    /// # std::fs::remove_file(path)?;
+    /// # Ok::<(), std::io::Error>(())
     /// ```
     ///
     /// # Panics

@@ -6,6 +6,7 @@ mod ebpf;
 mod javascript;
 mod jvm;
 mod lua;
+mod msp430;
 mod riscv;
 mod wasm;
 
