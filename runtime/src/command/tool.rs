@@ -39,6 +39,8 @@ pub struct Tool<'f>(pub &'f [&'f dyn FileFormat]);
 impl Tool<'_> {
     /// Adds the subcommands to `command`, and does what the process's arguments say. For a subcommand
     /// that `command` came with, it calls `own` with all the matches.
+    ///
+    /// The status is 1 after an error, and 2 if that is a `clap::Error`.
     pub fn run(self, command: Command, own: impl FnOnce(&ArgMatches) -> Result<()>) -> ExitCode {
         let mut command = self.add_to(command);
         let matches = command.get_matches_mut();
@@ -48,13 +50,13 @@ impl Tool<'_> {
             }
             _ => own(&matches),
         };
-        match outcome {
+        match &outcome {
             Err(error) if let Some(usage) = error.downcast_ref::<clap::Error>() => {
                 let _ = usage.print();
                 ExitCode::from(2)
             }
-            Err(error) if !is_closed_pipe(&error) => {
-                tell(&error);
+            Err(error) if !is_closed_pipe(error) => {
+                tell(error);
                 ExitCode::FAILURE
             }
             _ => ExitCode::SUCCESS,
