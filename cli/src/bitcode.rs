@@ -10,7 +10,7 @@ use opcodec::graph::Graph;
 use opcodec::schema::Schema;
 use opcodec_bitcode::bitstream::{Cursor, Entry, Totals};
 use opcodec_bitcode::records::Record;
-use opcodec_bitcode::{BlockKind, Reader, Writer, text};
+use opcodec_bitcode::{BlockKind, Item, Reader, Writer, text};
 use serde_json::json;
 
 use crate::module;
@@ -37,11 +37,12 @@ impl FileFormat for Bitcode {
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
         let (reader, mut totals) = (Reader::new(bytes)?, Totals::default());
         let mut reader = if strict { reader.strict() } else { reader };
-        while let Some(item) = reader.next()? {
+        let mut count = |item: &Item<'_>| {
             if let Entry::Record(record) = &item.entry {
                 totals.add(record);
             }
-        }
+        };
+        while reader.with_next(&mut count)?.is_some() {}
         Ok(counted(totals.records, "record"))
     }
 
@@ -111,9 +112,7 @@ impl FileFormat for Bitcode {
         }
         let mut reader = Reader::new(bytes)?;
         let mut writer = Writer::editing(&reader);
-        while let Some(item) = reader.next()? {
-            writer.copy(&item)?;
-        }
+        while reader.with_next(|item| writer.copy(item))?.transpose()?.is_some() {}
         Ok(writer.finish()?)
     }
 }

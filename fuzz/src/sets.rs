@@ -63,9 +63,14 @@ macro_rules! check_code {
     ($set:ident, $code:expr) => {{
         let code: &[u8] = $code;
         let ops = Vec::from_iter($set::decode_all(code).map_while(accepted));
-        let encoded = required($set::encode_all(&ops), &stringify!($set));
-        let again = $set::decode_all(&encoded).map(|op| op.unwrap().to_string());
-        assert_eq!(Vec::from_iter(again), Vec::from_iter(ops.iter().map(ToString::to_string)));
+        match $set::encode_all(&ops) {
+            Ok(encoded) => {
+                let again = $set::decode_all(&encoded).map(|op| op.unwrap().to_string());
+                assert!(again.eq(ops.iter().map(ToString::to_string)));
+            }
+            // A shorter form can move what follows it off its alignment.
+            Err(error) => assert!(error.to_string().contains("must start at"), "{error}"),
+        }
 
         accepted(Verifier::new($set::decode_all(code)).run());
         let listing = accepted($set::disassemble(code));

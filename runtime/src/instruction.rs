@@ -83,7 +83,7 @@ pub trait Instruction<'a>: Value {
     /// # Errors
     ///
     /// If the input ends, or is no instruction of this set. `reader` and `cx` are then unchanged.
-    #[inline]
+    #[inline(always)]
     fn decode_from(
         reader: &mut Reader<'a, StreamOf<'a, Self>>,
         cx: &mut Self::Context,

@@ -42,7 +42,8 @@ fn bodies_and_definitions_must_pair_up() {
 
     let body = "block Function width 4 {\nDeclareBlocks count: 1\nUnreachable\n}\n}";
     let spare = format!("{}{body}", LISTING.trim_end().strip_suffix('}').unwrap());
-    assert_eq!(refusal(assemble(spare.as_bytes()).unwrap()), "");
+    let spare = refusal(assemble(spare.as_bytes()).unwrap());
+    assert_eq!(spare, "the start of the block at bit 1952: this body has no declaration");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use opcodec::ErrorKind;
 
-use crate::bitstream::{Cursor, Entry};
+use crate::bitstream::{self, Cursor, Entry};
 use crate::records::Record;
 use crate::{BlockKind, Context, Dialect, Error};
 
@@ -70,29 +70,44 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     #[allow(clippy::should_implement_trait, reason = "an `Iterator` cannot lend")]
     pub fn next(&mut self) -> Result<Option<Item<'_>>, Error> {
-        let (context, strict) = (&mut self.context, self.strict);
+        self.with_next(|item| *item)
+    }
+
+    /// Lends the next item to `take`, and gives its result. An item is large, so this is much faster
+    /// than [`next`](Self::next), which copies it.
+    ///
+    /// ```
+    /// # let file = opcodec_bitcode::text::assemble(b"bitcode 1 magic \"DEMO\"\nblock 8 width 3 {\nraw 1 []\n}")?;
+    /// let (mut reader, mut records) = (opcodec_bitcode::Reader::new(&file)?, 0);
+    /// while let Some(is_record) = reader.with_next(|item| item.record.is_some())? {
+    ///     records += u32::from(is_record);
+    /// }
+    /// assert_eq!(records, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`next`](Self::next).
+    #[inline(always)]
+    pub fn with_next<'r, T>(
+        &'r mut self,
+        take: impl FnOnce(&Item<'r>) -> T,
+    ) -> Result<Option<T>, Error> {
+        let context = &mut self.context;
         let entry = match self.cursor.next() {
             Ok(Some(entry)) => entry,
             Ok(None) => return Ok(None),
             Err(error) => return Err(error.named_by(context)),
         };
-        let mut fault = None;
-        let record = match &entry {
-            Entry::Record(raw) => Record::decode(raw, context, strict, &mut fault),
-            Entry::Enter(block) => {
-                enter(block.id, &entry, context, strict)?;
-                None
-            }
-            Entry::End(_) => {
-                context.leave();
-                None
-            }
-            Entry::Define(_) => None,
-        };
-        if let Some(cause) = fault {
-            keep_raw(&entry, cause, context, strict)?;
+        let mut reading = Reading { strict: self.strict, failure: None };
+        let mut item = Item { entry, record: None, context: &UNSET };
+        reading.interpret(&item.entry, context, &mut item.record);
+        item.context = context;
+        match reading.failure {
+            Some(error) => Err(error),
+            None => Ok(Some(take(&item))),
         }
-        Ok(Some(Item { entry, record, context }))
     }
 
     /// Leaves the innermost open block by its stated length. No item comes for its end.
@@ -155,32 +170,45 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn enter(id: u32, entry: &Entry<'_>, context: &mut Context, strict: bool) -> Result<(), Error> {
-    match context.enter(id) {
-        BlockKind::Module => context.set_dialect(Dialect::detect(entry.ahead())),
-        BlockKind::Other(id) if strict => {
-            let cause = ErrorKind::UnknownValue { of: "block", value: id.into() };
-            return Err(entry.error(cause.into()).named_by(context));
-        }
-        _ => {}
-    }
-    Ok(())
+/// What an item's context is until its record has changed the real one.
+static UNSET: Context = Context::new(crate::MAGIC);
+
+/// The meaning of one entry is found in place, as a record is too large to return cheaply.
+pub(crate) struct Reading {
+    pub(crate) strict: bool,
+    failure: Option<Error>,
 }
 
-/// Only a raw record can keep an unexpected blob, or an operand that LLVM would cut to size.
-#[cold]
-fn keep_raw(
-    entry: &Entry<'_>,
-    cause: opcodec::Error,
-    context: &mut Context,
-    strict: bool,
-) -> Result<(), Error> {
-    let is_too_wide = matches!(cause.kind(), ErrorKind::TooWide { .. });
-    match entry {
-        Entry::Record(raw) if (cause.kind().is_unknown() || is_too_wide) && !strict => {
-            context.pass_untyped(raw.code());
-            Ok(())
+impl Reading {
+    #[inline(always)]
+    fn interpret<'r>(&mut self, entry: &Entry<'r>, cx: &mut Context, record: &mut Option<Record<'r>>) {
+        match entry {
+            Entry::Record(raw) => Record::decode(raw, cx, self, record),
+            Entry::Enter(block) => self.enter(block.id, entry, cx),
+            Entry::End(_) => cx.leave(),
+            Entry::Define(_) => {}
         }
-        _ => Err(entry.error(cause).within_record().named_by(context)),
+    }
+
+    fn enter(&mut self, id: u32, entry: &Entry<'_>, cx: &mut Context) {
+        match cx.enter(id) {
+            BlockKind::Module => cx.set_dialect(Dialect::detect(entry.ahead())),
+            BlockKind::Other(id) if self.strict => {
+                let cause = ErrorKind::UnknownValue { of: "block", value: id.into() };
+                self.failure = Some(entry.error(cause.into()).named_by(cx));
+            }
+            _ => {}
+        }
+    }
+
+    /// Only a raw record can keep an unexpected blob, or an operand that LLVM would cut to size.
+    #[cold]
+    pub(crate) fn keep_raw(&mut self, raw: &bitstream::Record<'_>, cause: opcodec::Error, cx: &mut Context) {
+        let is_too_wide = matches!(cause.kind(), ErrorKind::TooWide { .. });
+        if (cause.kind().is_unknown() || is_too_wide) && !self.strict {
+            cx.pass_untyped(raw.code());
+        } else {
+            self.failure = Some(Entry::Record(*raw).error(cause).within_record().named_by(cx));
+        }
     }
 }

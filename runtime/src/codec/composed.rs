@@ -77,7 +77,7 @@ pub(crate) fn write_element<'a, E: Codec<'a, T, S, X>, T, S: Stream, X>(
 pub struct Trailing<E>(PhantomData<E>);
 
 impl<'a, E: Codec<'a, T, S, C>, T, S: Stream, C> Codec<'a, Option<T>, S, C> for Trailing<E> {
-    #[inline]
+    #[inline(always)]
     fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<Option<T>, Error> {
         if reader.is_empty() { Ok(None) } else { E::decode(reader, cx).map(Some) }
     }

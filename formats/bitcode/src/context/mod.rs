@@ -82,21 +82,21 @@ impl AsRef<Numbering> for Context {
 
 impl Context {
     /// The context at the start of a stream. With any magic but the IR's, only BLOCKINFO is known.
-    pub fn new(magic: [u8; 4]) -> Self {
+    pub const fn new(magic: [u8; 4]) -> Self {
         Self {
-            is_ir: magic == MAGIC,
-            dialect: Dialect::default(),
+            is_ir: u32::from_le_bytes(magic) == u32::from_le_bytes(MAGIC),
+            dialect: Dialect::V5,
             block: None,
             outer: Vec::new(),
             numbering: Numbering { next: 0, is_relative: true, is_lost: false },
-            types: Types::default(),
+            types: Types::EMPTY,
             values: Vec::new(),
             bodies: Vec::new(),
             bodies_entered: 0,
             body: None,
             constant_type: None,
             stack_address_space: 0,
-            summary: SummaryLayout::default(),
+            summary: SummaryLayout::FIRST,
         }
     }
 

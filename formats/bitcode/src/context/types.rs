@@ -56,7 +56,7 @@ pub(super) struct Type {
 }
 
 /// The types of a module. [`Context`](crate::Context) has an example.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Types {
     all: Vec<Type>,
     members: Vec<TypeId>,
@@ -71,6 +71,16 @@ pub struct Types {
 }
 
 impl Types {
+    pub(super) const EMPTY: Self = Self {
+        all: Vec::new(),
+        members: Vec::new(),
+        by_shape: BTreeMap::new(),
+        pairs: BTreeMap::new(),
+        completed: 0,
+        has_pointer_vectors: false,
+        int32: None,
+    };
+
     /// The outline of a type.
     #[inline]
     pub fn shape(&self, id: TypeId) -> TypeShape {

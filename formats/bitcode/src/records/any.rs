@@ -10,6 +10,7 @@ use opcodec::{Instruction, OperandVisitor, Value};
 use super::*;
 use crate::bitstream::{self, Values};
 use crate::error::invalid;
+use crate::reader::Reading;
 use crate::{BlockKind, Context, Error};
 
 /// A record of a block that has no enum, or one with a blob that its enum has no place for.
@@ -68,20 +69,18 @@ macro_rules! records {
                 }
             }
 
-            /// Decodes a record of the block that `cx` is in. It is raw if `fault` gets a cause.
-            ///
-            /// A record is large, and to wrap it in a `Result` would be to copy it once more.
+            /// Decodes a record of the block that `cx` is in.
             #[inline(always)]
             pub(crate) fn decode(
                 raw: &bitstream::Record<'a>,
                 cx: &mut Context,
-                strict: bool,
-                fault: &mut Option<opcodec::Error>,
-            ) -> Option<Self> {
+                reading: &mut Reading,
+                place: &mut Option<Self>,
+            ) {
                 use BlockKind::*;
                 match cx.block() {
-                    $(Some($blocks) => Self::decode_as::<$set<'_>>(raw, cx, strict, fault),)*
-                    _ => Some(Self::raw(raw)),
+                    $(Some($blocks) => Self::decode_as::<$set<'_>>(raw, cx, reading, place),)*
+                    _ => *place = Some(Self::raw(raw)),
                 }
             }
 
@@ -171,17 +170,16 @@ impl<'a> Record<'a> {
     fn decode_as<R>(
         raw: &bitstream::Record<'a>,
         cx: &mut Context,
-        strict: bool,
-        fault: &mut Option<opcodec::Error>,
-    ) -> Option<Self>
-    where
+        reading: &mut Reading,
+        place: &mut Option<Self>,
+    ) where
         R: Instruction<'a, Format = bitstream::RecordFormat, Context = Context> + Into<Self>,
     {
-        match raw.decode_as::<R>(cx, strict) {
-            Ok(record) => Some(record.into()),
+        match raw.decode_as::<R>(cx, reading.strict) {
+            Ok(record) => *place = Some(record.into()),
             Err(cause) => {
-                *fault = Some(cause);
-                Some(Self::raw(raw))
+                reading.keep_raw(raw, cause, cx);
+                *place = Some(Self::raw(raw));
             }
         }
     }

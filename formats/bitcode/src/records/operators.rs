@@ -291,7 +291,7 @@ impl BinaryOpcode {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags_on(self, operand: TypedValue, cx: &Context) -> FlagKind {
         self.flags_on_type(cx.type_of_operand(operand), cx)
     }

@@ -117,11 +117,10 @@ impl<'a> Listing<'a> {
     /// Adds lines, and gives `Some` if they are the last.
     fn fill(&mut self) -> Result<Option<()>, Error> {
         while self.lines.text.len() < PART_BYTES {
-            let Some(item) = self.reader.next()? else {
+            if self.reader.with_next(|item| self.lines.item(item))?.is_none() {
                 self.footer();
                 return Ok(Some(()));
-            };
-            self.lines.item(&item);
+            }
         }
         Ok(None)
     }

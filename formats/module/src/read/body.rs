@@ -39,6 +39,16 @@ pub(super) struct Code {
     attachments: Vec<Attachment>,
 }
 
+/// What is to be read after an item of a function's block.
+enum Next {
+    Item,
+    End,
+    Constants,
+    Metadata,
+    UseLists,
+    Annotations,
+}
+
 /// An operand whose value comes later.
 #[derive(Debug)]
 struct Forward {
@@ -209,29 +219,40 @@ impl Resolver<'_> {
 
     fn body_records(&mut self, reader: &mut Reader<'_>) -> Result {
         reader.next()?;
-        while let Some(item) = reader.next()? {
-            if let Some(Record::Function(record)) = &item.record {
-                self.code.begin();
-                self.instruction(record).map_err(|error| error.at(place_of(&item)))?;
-                self.code.note_place(&item);
-                continue;
-            }
-            match (item.entry, item.context.block()) {
-                (Entry::Define(_), _) => {}
-                (Entry::Record(_), _) => return Err(unknown_record().at(place_of(&item))),
-                (Entry::End(_), _) => {
-                    return self.finish_body().map_err(|error| error.at(place_of(&item)));
-                }
-                (_, Some(BlockKind::Constants)) => self.constants(reader)?,
-                (_, Some(BlockKind::Metadata)) => self.metadata_block(reader)?,
-                (_, Some(BlockKind::UseLists)) => self.skip("use-list order", reader)?,
-                (_, Some(BlockKind::ValueNames | BlockKind::Attachments)) => {
-                    each_record(reader, |record, _| self.annotation(record))?;
-                }
-                _ => return Err(misplaced_block(&item)),
+        while let Some(next) = reader.with_next(|item| self.body_item(item))? {
+            match next? {
+                Next::Item => {}
+                Next::End => break,
+                Next::Constants => self.constants(reader)?,
+                Next::Metadata => self.metadata_block(reader)?,
+                Next::UseLists => self.skip("use-list order", reader)?,
+                Next::Annotations => each_record(reader, |record, _| self.annotation(record))?,
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn body_item(&mut self, item: &Item<'_>) -> Result<Next> {
+        if let Some(Record::Function(record)) = &item.record {
+            self.code.begin();
+            self.instruction(record).map_err(|error| error.at(place_of(item)))?;
+            self.code.note_place(item);
+            return Ok(Next::Item);
+        }
+        Ok(match (item.entry, item.context.block()) {
+            (Entry::Define(_), _) => Next::Item,
+            (Entry::Record(_), _) => return Err(unknown_record().at(place_of(item))),
+            (Entry::End(_), _) => {
+                self.finish_body().map_err(|error| error.at(place_of(item)))?;
+                Next::End
+            }
+            (_, Some(BlockKind::Constants)) => Next::Constants,
+            (_, Some(BlockKind::Metadata)) => Next::Metadata,
+            (_, Some(BlockKind::UseLists)) => Next::UseLists,
+            (_, Some(BlockKind::ValueNames | BlockKind::Attachments)) => Next::Annotations,
+            _ => return Err(misplaced_block(item)),
+        })
     }
 
     fn annotation(&mut self, record: &Record<'_>) -> Result {

@@ -87,14 +87,15 @@ fn each_record(
     reader: &mut Reader<'_>,
     mut take: impl FnMut(&Record<'_>, &Item<'_>) -> Result,
 ) -> Result {
-    while let Some(item) = reader.next()? {
-        match (&item.record, &item.entry) {
-            (Some(record), _) => take(record, &item).map_err(|error| error.at(place_of(&item)))?,
-            (_, Entry::End(_)) => break,
-            (_, Entry::Enter(_)) => return Err(misplaced_block(&item)),
-            _ => {}
-        }
-    }
+    let mut goes_on = |item: &Item<'_>| match (&item.record, &item.entry) {
+        (Some(record), _) => match take(record, item) {
+            Ok(()) => Ok(true),
+            Err(error) => Err(error.at(place_of(item))),
+        },
+        (_, Entry::Enter(_)) => Err(misplaced_block(item)),
+        (_, entry) => Ok(!matches!(entry, Entry::End(_))),
+    };
+    while reader.with_next(&mut goes_on)?.transpose()? == Some(true) {}
     Ok(())
 }
 
