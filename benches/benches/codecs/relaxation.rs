@@ -32,12 +32,15 @@ pub(crate) fn race() {
     };
     // Each jump outgrows its short form only once the next has.
     let chain = |count| assert_eq!(lay_out(count, 121, |index| index + 1), 128 * count + 4);
-    take_turns(
-        "relaxing, random",
-        &[("opcodec", &|| random(BRANCHES)), ("ten times the branches", &|| random(10 * BRANCHES))],
-    );
-    take_turns(
-        "relaxing, one chain",
-        &[("opcodec", &|| chain(BRANCHES)), ("ten times the branches", &|| chain(10 * BRANCHES))],
-    );
+    let races: [(_, &dyn Fn(usize)); 2] = [("random", &random), ("one chain", &chain)];
+    for (name, lay_out) in races {
+        // Equal work, or the shorter would more often fall in a quiet moment.
+        take_turns(
+            &format!("relaxing, {name}, against ten programs"),
+            &[
+                ("opcodec", &|| (0..10).for_each(|_| lay_out(BRANCHES))),
+                ("one program with ten times the branches", &|| lay_out(10 * BRANCHES)),
+            ],
+        );
+    }
 }

@@ -86,8 +86,44 @@ impl<'a> Sink<'a> {
         }
     }
 
+    /// Whether a first attempt looks for no cause of failure, so that its result stays in registers.
+    /// That is a second copy of the code, which a set that asks to build sooner does without.
+    fn is_hopeful(&self) -> bool {
+        let item = self.scope.item;
+        let is_inlined = !item.is_patterned && item.select.is_none() && !numbers::is_tabled(item);
+        is_inlined && !self.to_visitor && self.set.handler.is_some()
+    }
+
     /// The body of the function that finds the variant, given `__reader` and `__access`.
     pub(super) fn entry(&self) -> TokenStream {
+        if !self.is_hopeful() {
+            return self.exact_entry();
+        }
+        let (scope, format) = (self.scope, &self.set.format);
+        let known = scope.item.shapes.iter().flat_map(|shape| shape.0.iter().map(move |&it| (shape, it)));
+        let arms = known.filter(|&(_, index)| !scope.item.variants[index].unknown).map(|(shape, index)| {
+            let (variant, index, fields) = (&scope.item.variants[index], literal(index), fields_method(shape));
+            let (locals, value) = (locals(variant), scope.with_locals(variant));
+            quote! {
+                #index => if let __p::Some((#(#locals,)*)) =
+                    Self::#fields(__reader, &mut __access, &mut __p::Fault::Unwanted)
+                {
+                    return __p::Ok(#value);
+                }
+            }
+        });
+        let (version, exact) = (numbers::version(scope.item), self.call(self.path("exactly"), quote!()));
+        quote! {
+            let mut __access = __access;
+            let __cx = __access.get();
+            if let __p::Ok(__number) = __p::Frame::<#format>::peek(__reader) {
+                match __index_of(__number, #version) { #(#arms)* _ => {} }
+            }
+            __p::on_copy(__reader, #[inline(always)] |__reader| #exact)
+        }
+    }
+
+    fn exact_entry(&self) -> TokenStream {
         let scope = self.scope;
         if scope.item.is_patterned {
             return self.entry_by_pattern();
@@ -184,8 +220,13 @@ impl<'a> Sink<'a> {
         let fallback = self.call_catch_all().filter(|_| falls_back).into_iter();
         let signature = self.signature(&self.name("recover"), quote!(__fault: &__p::Fault));
         let (find, locate) = (self.find_variant(), locate(quote!(__index)));
+        let exact = self.is_hopeful().then(|| {
+            let (signature, body) = (self.signature(&self.name("exactly"), quote!()), self.exact_entry());
+            quote!(#[cold] #[inline(never)] #signature { #body })
+        });
         quote! {
             #(#shapes)*
+            #exact
 
             #[cold]
             #[inline(never)]

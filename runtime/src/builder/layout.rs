@@ -45,17 +45,17 @@ struct Pass {
 
 impl<I: InstructionSet> Builder<I> {
     pub(crate) fn lay_out(&mut self, context: impl Fn() -> I::Start) -> Result<Built, Failures> {
-        let mut pass = self.encode(context(), &[], 0);
+        let (mut pass, mut earlier) = (self.encode(context(), &[], 0, Vec::new()), Vec::new());
         let mut is_settled = self.draft.recorder.label_uses.is_empty();
         for number in 1..MOST_PASSES {
             if is_settled {
                 break;
             }
-            let mut earlier = pass.places;
+            let spare = core::mem::replace(&mut earlier, pass.places);
             if (2..CAREFUL_PASSES).contains(&number) {
                 self.sweep_back(&context(), &mut earlier);
             }
-            pass = self.encode(context(), &earlier, number);
+            pass = self.encode(context(), &earlier, number, spare);
             is_settled = pass.places == earlier;
         }
         let unsettled = Error::invalid("the branches' sizes do not settle in 100 passes");
@@ -72,9 +72,11 @@ impl<I: InstructionSet> Builder<I> {
         Ok(Built { bytes: pass.bytes, builder: self.draft.id, positions })
     }
 
-    /// Encodes everything. Labels ahead are as far off as they were `earlier`.
-    fn encode(&mut self, mut context: I::Start, earlier: &[Place], number: usize) -> Pass {
-        let (mut pass, mut buffer) = (Pass::default(), Buffer::<StreamOfSet<I>>::new());
+    /// Encodes everything. Labels ahead are as far off as they were `earlier`. `spare` gives memory.
+    fn encode(&mut self, mut context: I::Start, earlier: &[Place], number: usize, spare: Vec<Place>) -> Pass {
+        let mut pass = Pass { places: spare, ..Pass::default() };
+        let mut buffer = Buffer::<StreamOfSet<I>>::new();
+        pass.places.clear();
         pass.places.reserve_exact(self.draft.items.len() + 1);
         for index in 0..self.draft.items.len() {
             let units = self.variant_at(index).map_or(1, |variant| variant.align);
