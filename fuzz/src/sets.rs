@@ -44,7 +44,9 @@ enum Mixed<'a> {
     #[op(align = 4)]
     Table(#[op(count = u8)] List<'a, Rel<i16>>),
     #[op(bits = ["0x10:8, to:8", "0x11:8, to:32"])]
-    Jump { to: Rel<i32> },
+    Jump {
+        to: Rel<i32>,
+    },
 }
 
 /// Runs `check!` on each set.

@@ -12,6 +12,15 @@ fn ungrouped(ty: &Type) -> &Type {
     }
 }
 
+/// Whether it is `dyn Trait`, `impl Trait` or `Trait +`, alone or behind references.
+pub(crate) fn is_unnamed(ty: &Type) -> bool {
+    match ty {
+        Type::Reference(reference) => is_unnamed(&reference.elem),
+        Type::Group(group) => is_unnamed(&group.elem),
+        _ => matches!(ty, Type::TraitObject(_) | Type::ImplTrait(_)),
+    }
+}
+
 /// The `T` of a type written as `name<.., T>`.
 fn argument_of<'a>(ty: &'a Type, name: &str) -> Option<&'a Type> {
     let Type::Path(path) = ungrouped(ty) else { return None };

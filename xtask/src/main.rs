@@ -1,5 +1,6 @@
-//! `cargo xtask spirv GRAMMAR` writes the SPIR-V declarations from the Khronos grammar.
+//! Writes the project's generated files, or checks that they are current.
 
+mod api;
 mod spirv;
 
 use std::fs;
@@ -18,19 +19,28 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Records the public API in api/, and refuses to take anything out of it
+    Api {
+        /// Change nothing, and fail if a file is not current
+        #[arg(long)]
+        check: bool,
+    },
 }
 
 fn main() -> Result<()> {
-    let Task::Spirv { grammar, check } = Task::parse();
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../formats/spirv/src/generated");
-    for (name, text) in spirv::files(&grammar)? {
-        let path = folder.join(&name);
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let (task, folder, files, check) = match Task::parse() {
+        Task::Spirv { grammar, check } => {
+            ("spirv", "formats/spirv/src/generated", spirv::files(&grammar)?, check)
+        }
+        Task::Api { check } => ("api", api::FOLDER, api::files(&root)?, check),
+    };
+    for (name, text) in files {
+        let path = root.join(folder).join(&name);
         if check {
             let current = fs::read_to_string(&path).with_context(|| name.clone())?;
-            ensure!(
-                current.lines().eq(text.lines()),
-                "{name} is not current; run `cargo xtask spirv`"
-            );
+            let is_current = current.lines().eq(text.lines());
+            ensure!(is_current, "{name} is not current; run `cargo xtask {task}`");
         } else {
             fs::write(&path, text).with_context(|| name.clone())?;
         }

@@ -181,7 +181,12 @@ pub(crate) struct Reading {
 
 impl Reading {
     #[inline(always)]
-    fn interpret<'r>(&mut self, entry: &Entry<'r>, cx: &mut Context, record: &mut Option<Record<'r>>) {
+    fn interpret<'r>(
+        &mut self,
+        entry: &Entry<'r>,
+        cx: &mut Context,
+        record: &mut Option<Record<'r>>,
+    ) {
         match entry {
             Entry::Record(raw) => Record::decode(raw, cx, self, record),
             Entry::Enter(block) => self.enter(block.id, entry, cx),
@@ -203,7 +208,12 @@ impl Reading {
 
     /// Only a raw record can keep an unexpected blob, or an operand that LLVM would cut to size.
     #[cold]
-    pub(crate) fn keep_raw(&mut self, raw: &bitstream::Record<'_>, cause: opcodec::Error, cx: &mut Context) {
+    pub(crate) fn keep_raw(
+        &mut self,
+        raw: &bitstream::Record<'_>,
+        cause: opcodec::Error,
+        cx: &mut Context,
+    ) {
         let is_too_wide = matches!(cause.kind(), ErrorKind::TooWide { .. });
         if (cause.kind().is_unknown() || is_too_wide) && !self.strict {
             cx.pass_untyped(raw.code());

@@ -100,19 +100,24 @@ impl<'a> Sink<'a> {
             return self.exact_entry();
         }
         let (scope, format) = (self.scope, &self.set.format);
-        let known = scope.item.shapes.iter().flat_map(|shape| shape.0.iter().map(move |&it| (shape, it)));
-        let arms = known.filter(|&(_, index)| !scope.item.variants[index].unknown).map(|(shape, index)| {
-            let (variant, index, fields) = (&scope.item.variants[index], literal(index), fields_method(shape));
-            let (locals, value) = (locals(variant), scope.with_locals(variant));
-            quote! {
-                #index => if let __p::Some((#(#locals,)*)) =
-                    Self::#fields(__reader, &mut __access, &mut __p::Fault::Unwanted)
-                {
-                    return __p::Ok(#value);
+        let known =
+            scope.item.shapes.iter().flat_map(|shape| shape.0.iter().map(move |&it| (shape, it)));
+        let arms = known.filter(|&(_, index)| !scope.item.variants[index].unknown).map(
+            |(shape, index)| {
+                let (variant, index, fields) =
+                    (&scope.item.variants[index], literal(index), fields_method(shape));
+                let (locals, value) = (locals(variant), scope.with_locals(variant));
+                quote! {
+                    #index => if let __p::Some((#(#locals,)*)) =
+                        Self::#fields(__reader, &mut __access, &mut __p::Fault::Unwanted)
+                    {
+                        return __p::Ok(#value);
+                    }
                 }
-            }
-        });
-        let (version, exact) = (numbers::version(scope.item), self.call(self.path("exactly"), quote!()));
+            },
+        );
+        let (version, exact) =
+            (numbers::version(scope.item), self.call(self.path("exactly"), quote!()));
         quote! {
             let mut __access = __access;
             let __cx = __access.get();
@@ -221,7 +226,8 @@ impl<'a> Sink<'a> {
         let signature = self.signature(&self.name("recover"), quote!(__fault: &__p::Fault));
         let (find, locate) = (self.find_variant(), locate(quote!(__index)));
         let exact = self.is_hopeful().then(|| {
-            let (signature, body) = (self.signature(&self.name("exactly"), quote!()), self.exact_entry());
+            let (signature, body) =
+                (self.signature(&self.name("exactly"), quote!()), self.exact_entry());
             quote!(#[cold] #[inline(never)] #signature { #body })
         });
         quote! {

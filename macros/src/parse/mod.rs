@@ -12,6 +12,7 @@ pub(crate) use self::attributes::{FieldAttrs, ItemAttrs, VariantAttrs};
 use self::attributes::{Level, read};
 pub(crate) use self::values::{Alias, Key, Numbers, evaluate};
 use crate::errors::Errors;
+use crate::types::is_unnamed;
 
 /// The keys that say how a field is stored in the stream.
 pub(crate) const STORAGE_KEYS: &[&str] = &[
@@ -131,6 +132,9 @@ fn variant<'a>(
         let before = errors.count();
         let entries = split::entries(&source.attrs, Level::Field, errors);
         let (attrs, keys) = read(entries, Level::Field, errors);
+        if is_unnamed(&source.ty) {
+            errors.on(&source.ty, "a trait has no encoding; use an enum of the types that have it");
+        }
         let damaged = errors.count() > before;
         Field { member, ty: &source.ty, doc: doc(&source.attrs), attrs, keys, damaged }
     };

@@ -9,6 +9,7 @@ use syn::{Attribute, Expr, MacroDelimiter, Meta, MetaList, MetaNameValue, Token,
 
 use super::attributes::Level;
 use crate::errors::Errors;
+use crate::types::is_unnamed;
 
 pub(super) struct Entry {
     pub(super) key: String,
@@ -71,6 +72,12 @@ fn value(input: ParseStream, key: &str, level: Level) -> syn::Result<Expr> {
     let span = input.span();
     let no_type = |_| syn::Error::new(span, format!("`{key}` takes a type, without quotes"));
     let ty: Type = input.parse().map_err(no_type)?;
+    if is_unnamed(&ty) {
+        return Err(syn::Error::new_spanned(
+            ty,
+            format!("`{key}` takes one type, and no trait; name the type"),
+        ));
+    }
     Ok(Expr::Verbatim(ty.into_token_stream()))
 }
 

@@ -73,7 +73,13 @@ impl<I: InstructionSet> Builder<I> {
     }
 
     /// Encodes everything. Labels ahead are as far off as they were `earlier`. `spare` gives memory.
-    fn encode(&mut self, mut context: I::Start, earlier: &[Place], number: usize, spare: Vec<Place>) -> Pass {
+    fn encode(
+        &mut self,
+        mut context: I::Start,
+        earlier: &[Place],
+        number: usize,
+        spare: Vec<Place>,
+    ) -> Pass {
         let mut pass = Pass { places: spare, ..Pass::default() };
         let mut buffer = Buffer::<StreamOfSet<I>>::new();
         pass.places.clear();

@@ -16,7 +16,7 @@ use crate::value::{Reborrow, Recorder, Value};
 
 /// Collects instructions of the set `I`, and turns their labels into numbers at the end.
 ///
-/// [`Instruction::builder`] makes one. The derive's trait (`OpBuilder` for a set `Op`) gives it a
+/// [`Instruction::builder`](crate::Instruction::builder) makes one. The derive's trait (`OpBuilder` for a set `Op`) gives it a
 /// method for each variant. It copies what an instruction borrows, and keeps every error for
 /// [`finish`](Self::finish), so that calls can be chained.
 ///

@@ -212,7 +212,8 @@ pub struct SummaryLayout {
 }
 
 impl SummaryLayout {
-    pub(crate) const FIRST: Self = Self { version: 0, has_radix_tree: false, is_combined: false, weights: 0 };
+    pub(crate) const FIRST: Self =
+        Self { version: 0, has_radix_tree: false, is_combined: false, weights: 0 };
 
     /// Version 1 also counts the sites of each call.
     fn with_weights(self, weights: u8) -> Self {
