@@ -59,7 +59,7 @@ impl FileFormat for Bitcode {
     }
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
-        let mut stats = Stats { format: self.name(), ..Stats::default() };
+        let mut stats = Stats::new(self.name());
         let (mut reader, mut totals) = (Reader::new(bytes)?, Totals::default());
         let mut counts = BTreeMap::new();
         while let Some(item) = reader.next()? {

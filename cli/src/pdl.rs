@@ -53,7 +53,7 @@ impl FileFormat for Pdl {
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
         let program = Program::from_bytes(bytes)?;
-        let mut stats = Stats { format: "pdl", ..Stats::default() };
+        let mut stats = Stats::new("pdl");
         program
             .matcher()
             .chain(program.rewriters())

@@ -62,7 +62,7 @@ impl FileFormat for Spirv {
     }
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
-        let mut stats = Stats { format: "spirv", ..Stats::default() };
+        let mut stats = Stats::new("spirv");
         for op in Module::new(bytes)?.instructions() {
             let op = op?;
             stats.count(op.variant().name);

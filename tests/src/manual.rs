@@ -38,3 +38,9 @@ mod patterns {}
 
 #[doc = include_str!("../../docs/bitcode.md")]
 mod bitcode {}
+
+#[doc = include_str!("../../docs/modules.md")]
+mod modules {}
+
+#[doc = include_str!("../../docs/tutorial.md")]
+mod tutorial {}

@@ -108,3 +108,37 @@ fn android_has_no_3_0_before_api_14() {
     assert_eq!(file[..4], 0x0b17_c0de_u32.to_le_bytes());
     assert!(Module::read(&file).is_ok());
 }
+
+#[test]
+fn the_limits_hold_exactly() {
+    let with_type = |make: &dyn Fn(&mut Module) -> TypeId| {
+        let mut module = Module::new();
+        let ty = make(&mut module);
+        let ones = module.integer(ty, 1);
+        module.add_variable("v", ones);
+        module
+    };
+    let of_width = |bits| with_type(&|module| module.types.integer(bits)).check();
+    assert!(of_width(1 << 23).is_ok());
+    assert!(of_width((1 << 23) + 1).is_err());
+
+    let of_lanes =
+        |lanes| with_type(&|it| it.types.vector(lanes, TypeId::I8)).write(Target::Llvm3_0);
+    assert!(of_lanes(4096).is_ok());
+    assert!(of_lanes(4097).unwrap_err().to_string().ends_with("the limit is 4096"));
+}
+
+#[test]
+fn a_small_file_cannot_stand_for_a_huge_module() {
+    let read = |bodies| {
+        let mut module = Module::new();
+        let ty = module.types.function(TypeId::VOID, &[TypeId::I32; 10_000]);
+        for _ in 0..bodies {
+            let function = module.add_function("", ty);
+            module.build(function).unwrap().add(Op::Return, &[]).unwrap();
+        }
+        Module::read(&module.write(Target::Llvm22).unwrap().bytes).map(drop)
+    };
+    assert!(read(100).is_ok());
+    assert!(read(130).unwrap_err().to_string().contains("expands past the limit"));
+}

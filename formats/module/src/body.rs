@@ -19,7 +19,8 @@ pub struct Instruction {
 }
 
 /// The place in the source that an instruction comes from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location {
     /// From 1, or 0 if it is not known.
     pub line: u32,

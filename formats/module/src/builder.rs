@@ -50,6 +50,7 @@ pub struct Builder<'m> {
 
 /// What [`Builder::rewrite`] does with an instruction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Rewrite {
     /// It stays, after whatever was just added.
     Keep,

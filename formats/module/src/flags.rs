@@ -73,13 +73,13 @@ impl Flags {
     #[inline]
     pub(crate) fn of(stored: Option<records::Flags>) -> Self {
         match stored {
-            None | Some(records::Flags::Other(_)) => Self::NONE,
             Some(records::Flags::Wrap(it)) => Self::NUW.when(it.nuw) | Self::NSW.when(it.nsw),
             Some(records::Flags::FastMath(it)) => Self::of_fast_math(Some(it)),
             Some(records::Flags::Exact(is_set)) => Self::EXACT.when(is_set),
             Some(records::Flags::Disjoint(is_set)) => Self::DISJOINT.when(is_set),
             Some(records::Flags::NonNegative(is_set)) => Self::NNEG.when(is_set),
             Some(records::Flags::SameSign(is_set)) => Self::SAMESIGN.when(is_set),
+            _ => Self::NONE,
         }
     }
 
@@ -120,7 +120,7 @@ impl Flags {
             FlagKind::Disjoint => records::Flags::Disjoint(has(Self::DISJOINT)),
             FlagKind::NonNegative => records::Flags::NonNegative(has(Self::NNEG)),
             FlagKind::SameSign => records::Flags::SameSign(has(Self::SAMESIGN)),
-            FlagKind::Other => return None,
+            _ => return None,
         })
     }
 

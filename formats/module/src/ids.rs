@@ -57,6 +57,7 @@ impl BlockId {
 ///
 /// Where metadata is expected, any other value stands for itself as metadata.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Value {
     /// The address of a global.
     Global(GlobalId),

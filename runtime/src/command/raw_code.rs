@@ -112,7 +112,7 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
     }
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
-        let mut stats = Stats { format: self.name, ..Stats::default() };
+        let mut stats = Stats::new(self.name);
         for op in self.decoder(bytes) {
             let op = op?;
             stats.count(op.variant().name);

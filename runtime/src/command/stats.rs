@@ -12,6 +12,7 @@ const BAR_COLUMNS: u64 = 30;
 
 /// What `stats` prints.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Stats {
     /// The format's name.
     pub format: &'static str,
@@ -24,6 +25,11 @@ pub struct Stats {
 }
 
 impl Stats {
+    /// Nothing counted yet, in a file of the format with this name.
+    pub fn new(format: &'static str) -> Self {
+        Self { format, ..Self::default() }
+    }
+
     /// Counts one instruction.
     pub fn count(&mut self, name: &str) {
         match self.by_name.get_mut(name) {

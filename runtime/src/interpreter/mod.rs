@@ -16,6 +16,7 @@ use crate::target::{Origin, Place, Target};
 
 /// What a handler wants next. See [`Interpret`] for an example.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Flow<T> {
     /// Go on with the next instruction.
     Continue,

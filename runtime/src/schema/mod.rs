@@ -104,6 +104,7 @@ pub struct Variant {
 
 /// A part of a [`Variant`]'s template.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Piece {
     /// Text that stands as it is.
     Text(&'static str),

@@ -15,6 +15,7 @@ const SHOWN_BYTES: usize = 80;
 
 /// What is wrong with some bytes of a text. [`Diagnostics`] has an example.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Mistake {
     /// The bytes at fault.
     pub span: Range<usize>,

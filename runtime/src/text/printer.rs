@@ -26,16 +26,21 @@ use crate::value::{Slot, Value};
 /// let (load, mut text) = (Load { wide: false, high: None, low: 7 }, String::new());
 /// Printer::default().print(&load, &mut (), &mut text);
 /// text.push_str(" / ");
-/// Printer { field_names: true }.print(&load, &mut (), &mut text);
+/// Printer::default().field_names(true).print(&load, &mut (), &mut text);
 /// assert_eq!(text, "Load false, _, 7 / Load wide: false, low: 7");
 /// ```
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Printer {
-    /// Whether each of several named fields has `name:` before it.
-    pub field_names: bool,
+    pub(super) field_names: bool,
 }
 
 impl Printer {
+    /// Whether each of several named fields has `name:` before it.
+    #[must_use]
+    pub fn field_names(self, shown: bool) -> Self {
+        Self { field_names: shown }
+    }
+
     /// Appends the text of `value` to `text`.
     pub fn print(self, value: &impl Value, dialect: &mut impl Dialect, text: &mut String) {
         let mut out = Exact { printer: self, dialect, text, seams: Vec::new() };

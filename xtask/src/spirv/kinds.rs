@@ -107,7 +107,7 @@ impl Kinds<'_> {
         let name = &kind.kind;
         writeln!(out, "\n/// The mask `{name}`. Its default has no flag set.")?;
         writeln!(out, "#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]")?;
-        writeln!(out, "#[op(mask = u32)]\npub struct {name} {{")?;
+        writeln!(out, "#[op(mask = u32)]\n#[non_exhaustive]\npub struct {name} {{")?;
         let flags = kind.enumerants.iter().map(|flag| Ok((flag.value()?, flag)));
         let mut flags = flags.collect::<Result<Vec<_>>>()?;
         // The others name no flag, or two together.

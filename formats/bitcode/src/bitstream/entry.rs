@@ -85,6 +85,7 @@ impl<'r> Entry<'r> {
 
 /// The header of a block, as part of an [`Entry`].
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Block<'r> {
     /// What sort of block it is.
     pub id: u32,
@@ -106,6 +107,7 @@ impl Block<'_> {
 
 /// The definition of an abbreviation, as part of an [`Entry`].
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Definition<'r> {
     /// The id that records use for it. In BLOCKINFO, those of the block that is being described.
     pub id: u32,

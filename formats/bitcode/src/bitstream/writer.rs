@@ -16,6 +16,7 @@ type Attempt<T = ()> = Result<T, opcodec::Error>;
 
 /// Which abbreviation a record is written with. [`Writer`] has an example.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Choice {
     /// The one with this id, or none for [`UNABBREVIATED`]. A record that does not fit is an error.
     Exactly(u32),

@@ -108,7 +108,7 @@ macro_rules! records {
             /// Appends the text of a typed record.
             #[inline]
             pub(crate) fn print(&self, dialect: &mut impl text::Dialect, out: &mut String) {
-                let printer = text::Printer { field_names: true };
+                let printer = text::Printer::default().field_names(true);
                 match self {
                     $(Self::$variant(record) => printer.print(record, dialect, out),)*
                     Self::Raw(_) => {}

@@ -5,6 +5,7 @@ use opcodec::Operand;
 /// An attribute that LLVM has a number for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum AttributeKind {
     #[op(code = 1)]
     Alignment,

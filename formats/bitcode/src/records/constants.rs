@@ -14,6 +14,7 @@ use crate::bitstream::{RecordFormat, Words};
 /// A record of block 11. All but `SetType` take the next value id.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum ConstantRecord<'a> {
     /// The type of the constants that follow.
     #[op(code = 1, then = cx.constant_type = Some(ty))]

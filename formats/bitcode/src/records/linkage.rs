@@ -6,6 +6,7 @@ use opcodec::Operand;
 /// definition is in a comdat of its own name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum Linkage {
     External,
     OldWeakAny,
@@ -34,6 +35,7 @@ pub enum Linkage {
 /// Who can see a symbol.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum Visibility {
     Default,
     Hidden,
@@ -45,6 +47,7 @@ pub enum Visibility {
 /// Whether a variable is thread-local, and by which model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum ThreadLocal {
     No,
     GeneralDynamic,
@@ -58,6 +61,7 @@ pub enum ThreadLocal {
 /// Where a global's address does not matter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum UnnamedAddr {
     No,
     Global,
@@ -69,6 +73,7 @@ pub enum UnnamedAddr {
 /// Whether a symbol crosses the boundary of a Windows DLL.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum DllStorage {
     Default,
     Import,
@@ -80,6 +85,7 @@ pub enum DllStorage {
 /// Which of several comdats of one name the linker keeps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum ComdatKind {
     #[op(code = 1)]
     Any,
@@ -94,6 +100,7 @@ pub enum ComdatKind {
 /// A variable's own code model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum CodeModel {
     Default,
     Tiny,

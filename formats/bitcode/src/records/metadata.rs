@@ -18,6 +18,7 @@ use crate::bitstream::RecordFormat;
 /// `encoding` and `language` are DWARF's numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum MetadataRecord<'a> {
     /// One string, before 3.9.
     #[op(code = 1)]

@@ -8,6 +8,7 @@ use crate::{Context, TypeShape};
 /// A conversion.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum CastOpcode {
     Trunc,
     ZExt,
@@ -30,6 +31,7 @@ pub enum CastOpcode {
 /// An operator with one operand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum UnaryOpcode {
     FNeg,
     #[op(unknown)]
@@ -40,6 +42,7 @@ pub enum UnaryOpcode {
 /// `fadd`, `fsub`, `fmul`, `fdiv` and `frem`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum BinaryOpcode {
     Add,
     Sub,
@@ -61,6 +64,7 @@ pub enum BinaryOpcode {
 /// What `fcmp` or `icmp` tests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum Predicate {
     FloatFalse,
     FloatOeq,
@@ -96,6 +100,7 @@ pub enum Predicate {
 /// What `atomicrmw` does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum RmwOpcode {
     Xchg,
     Add,
@@ -125,6 +130,7 @@ pub enum RmwOpcode {
 /// How an atomic operation is ordered with others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(tag = u32)]
+#[non_exhaustive]
 pub enum Ordering {
     NotAtomic,
     Unordered,
@@ -205,6 +211,7 @@ pub struct GepFlags {
 /// An operator's optional flags. The opcode and the operand's type decide the variant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(context = FlagKind, select = *cx as u8)]
+#[non_exhaustive]
 pub enum Flags {
     /// Of `add`, `sub`, `mul`, `shl` and `trunc`.
     Wrap(Wrap),
@@ -246,6 +253,7 @@ impl<S: opcodec::Stream, C> opcodec::Codec<'_, bool, S, C> for LoneFlag {
 
 /// Which variant of [`Flags`] an operator takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FlagKind {
     Wrap,
     FastMath,

@@ -10,6 +10,7 @@ use crate::bitstream::RecordFormat;
 /// A record of BLOCKINFO, in a stream of any magic.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum BlockInfoRecord<'a> {
     /// The block that the following abbreviations and names are for.
     #[op(code = 1)]
@@ -26,6 +27,7 @@ pub enum BlockInfoRecord<'a> {
 /// A record of block 13 at the top level, from 3.8 on.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum IdentificationRecord<'a> {
     /// What wrote the module that follows. It can be empty.
     #[op(code = 1)]
@@ -40,6 +42,7 @@ pub enum IdentificationRecord<'a> {
 /// A record of block 13 inside a module, in 2.x.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum TypeNameRecord<'a> {
     /// The name of a type.
     #[op(code = 1)]
@@ -52,6 +55,7 @@ pub enum TypeNameRecord<'a> {
 /// A record of block 14.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum ValueNameRecord<'a> {
     /// The name of a value.
     #[op(code = 1)]
@@ -73,6 +77,7 @@ pub enum ValueNameRecord<'a> {
 /// A record of block 16.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum AttachmentRecord<'a> {
     /// The metadata of the function, or of an instruction, counting those without a result too.
     #[op(encoding(code = 7, versions = ..28), encoding(code = 11, versions = 28..))]
@@ -96,6 +101,7 @@ pub struct Attachment {
 /// A record of block 18.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum UseListRecord<'a> {
     /// The order of a value's uses.
     #[op(code = 1)]
@@ -118,6 +124,7 @@ pub enum UseListRecord<'a> {
 /// A record of block 19, in a combined index.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum ModulePathRecord<'a> {
     /// A module's file.
     #[op(code = 1)]
@@ -132,6 +139,7 @@ pub enum ModulePathRecord<'a> {
 /// A record of block 21.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum BundleTagRecord<'a> {
     /// The next tag for operand bundles.
     #[op(code = 1)]
@@ -144,6 +152,7 @@ pub enum BundleTagRecord<'a> {
 /// A record of block 22.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum MetadataKindRecord<'a> {
     /// The name of a kind of attachment.
     #[op(code = 6)]
@@ -156,6 +165,7 @@ pub enum MetadataKindRecord<'a> {
 /// A record of block 23.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum StringTableRecord<'a> {
     /// The names of the modules since the last string table.
     #[op(code = 1)]
@@ -171,6 +181,7 @@ pub enum StringTableRecord<'a> {
 /// A record of block 25.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum SymbolCacheRecord<'a> {
     /// A copy of the symbols for linkers. A writer drops it after an edit.
     #[op(code = 1)]
@@ -186,6 +197,7 @@ pub enum SymbolCacheRecord<'a> {
 /// A record of block 26.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[non_exhaustive]
 pub enum SyncScopeRecord<'a> {
     /// The name of the next synchronization scope.
     #[op(code = 1)]

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::host::Host;
 
 /// One value of PDL. See [`Natives`](crate::Natives) for an example.
+#[non_exhaustive]
 pub enum Entity<'a, H: Host> {
     /// What is not there: the third operand of an op with two, say.
     Null,

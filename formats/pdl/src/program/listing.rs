@@ -106,7 +106,7 @@ impl<'p> Spelling<'p> {
     }
 
     fn fields(&mut self, value: &impl Value, text: &mut String) {
-        Printer { field_names: true }.print(value, self, text);
+        Printer::default().field_names(true).print(value, self, text);
     }
 
     fn spell(&self, slot: Slot, index: usize, text: &mut String) -> Option<()> {

@@ -5,6 +5,7 @@ use crate::declare::*;
 /// The mask `ImageOperands`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct ImageOperands {
     /// Mask 0x1. Capability: `Shader`.
     #[op(bit = 0, name = "Bias")]
@@ -59,6 +60,7 @@ pub struct ImageOperands {
 /// The mask `FPFastMathMode`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct FPFastMathMode {
     /// Mask 0x1.
     #[op(bit = 0, name = "NotNaN")]
@@ -92,6 +94,7 @@ pub struct FPFastMathMode {
 /// The mask `SelectionControl`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct SelectionControl {
     /// Mask 0x1.
     #[op(bit = 0, name = "Flatten")]
@@ -107,6 +110,7 @@ pub struct SelectionControl {
 /// The mask `LoopControl`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct LoopControl {
     /// Mask 0x1.
     #[op(bit = 0, name = "Unroll")]
@@ -170,6 +174,7 @@ pub struct LoopControl {
 /// The mask `FunctionControl`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct FunctionControl {
     /// Mask 0x1.
     #[op(bit = 0, name = "Inline")]
@@ -194,6 +199,7 @@ pub struct FunctionControl {
 /// The mask `MemorySemantics`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct MemorySemantics {
     /// Mask 0x2.
     #[op(bit = 1, name = "Acquire")]
@@ -245,6 +251,7 @@ pub struct MemorySemantics {
 /// The mask `MemoryAccess`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct MemoryAccess {
     /// Mask 0x1.
     #[op(bit = 0, name = "Volatile")]
@@ -275,6 +282,7 @@ pub struct MemoryAccess {
 /// The mask `KernelProfilingInfo`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct KernelProfilingInfo {
     /// Mask 0x1. Capability: `Kernel`.
     #[op(bit = 0, name = "CmdExecTime")]
@@ -287,6 +295,7 @@ pub struct KernelProfilingInfo {
 /// The mask `RayFlags`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct RayFlags {
     /// Mask 0x1. Capability: `RayQueryKHR` or `RayTracingKHR`.
     #[op(bit = 0, name = "OpaqueKHR")]
@@ -329,6 +338,7 @@ pub struct RayFlags {
 /// The mask `FragmentShadingRate`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct FragmentShadingRate {
     /// Mask 0x1. Capability: `FragmentShadingRateKHR`.
     #[op(bit = 0, name = "Vertical2Pixels")]
@@ -350,6 +360,7 @@ pub struct FragmentShadingRate {
 /// The mask `RawAccessChainOperands`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct RawAccessChainOperands {
     /// Mask 0x1. Capability: `RawAccessChainsNV`.
     #[op(bit = 0, name = "RobustnessPerComponentNV")]
@@ -3369,6 +3380,7 @@ pub enum PackedVectorFormat {
 /// The mask `CooperativeMatrixOperands`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct CooperativeMatrixOperands {
     /// Mask 0x1.
     #[op(bit = 0, name = "MatrixASignedComponentsKHR")]
@@ -3434,6 +3446,7 @@ pub enum CooperativeMatrixUse {
 /// The mask `CooperativeMatrixReduce`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct CooperativeMatrixReduce {
     /// Mask 0x1.
     #[op(bit = 0, name = "Row")]
@@ -3477,6 +3490,7 @@ pub enum TensorClampMode {
 /// The mask `TensorAddressingOperands`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct TensorAddressingOperands {
     /// Mask 0x1. Capability: `CooperativeMatrixTensorAddressingNV`.
     #[op(bit = 0, name = "TensorView")]
@@ -3565,6 +3579,7 @@ pub enum NamedMaximumNumberOfRegisters {
 /// The mask `MatrixMultiplyAccumulateOperands`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct MatrixMultiplyAccumulateOperands {
     /// Mask 0x1.
     #[op(bit = 0, name = "MatrixASignedComponentsINTEL")]
@@ -3712,6 +3727,7 @@ pub enum ComponentType {
 /// The mask `TensorOperands`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct TensorOperands {
     /// Mask 0x1. Capability: `TensorsARM`.
     #[op(bit = 0, name = "NontemporalARM")]

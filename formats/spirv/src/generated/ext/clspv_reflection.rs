@@ -141,6 +141,7 @@ pub enum ClspvReflection<'a> {
 /// The mask `KernelPropertyFlags`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct KernelPropertyFlags {
     /// Mask 0x1.
     #[op(bit = 0, name = "MayUsePrintf")]

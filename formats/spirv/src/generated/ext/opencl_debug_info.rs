@@ -126,6 +126,7 @@ pub enum OpenClDebugInfo<'a> {
 /// The mask `DebugInfoFlags`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct DebugInfoFlags {
     /// Mask 0x1.
     #[op(bit = 0, name = "FlagIsProtected")]

@@ -153,6 +153,7 @@ pub enum ShaderDebugInfo<'a> {
 /// The mask `DebugInfoFlags`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct DebugInfoFlags {
     /// Mask 0x1.
     #[op(bit = 0, name = "FlagIsProtected")]
@@ -216,6 +217,7 @@ pub struct DebugInfoFlags {
 /// The mask `BuildIdentifierFlags`. Its default has no flag set.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Operand)]
 #[op(mask = u32)]
+#[non_exhaustive]
 pub struct BuildIdentifierFlags {
     /// Mask 0x1.
     #[op(bit = 0, name = "IdentifierPossibleDuplicates")]
