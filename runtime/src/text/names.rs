@@ -97,9 +97,11 @@ fn names_in(schema: &'static Schema) -> impl Iterator<Item = (&'static str, usiz
 pub(super) fn unknown<'k>(sort: &str, name: &[u8], known: impl Iterator<Item = &'k str>) -> String {
     let name = excerpt(name);
     let lower = name.to_lowercase();
-    let distances = known.map(|each| (strsim::osa_distance(&each.to_lowercase(), &lower), each));
+    let most = name.len().div_ceil(3);
+    let near = known.filter(|each| each.len().abs_diff(name.len()) <= most);
+    let distances = near.map(|each| (strsim::osa_distance(&each.to_lowercase(), &lower), each));
     match distances.min_by_key(|&(distance, _)| distance) {
-        Some((distance, nearest)) if distance <= name.len().div_ceil(3) => {
+        Some((distance, nearest)) if distance <= most => {
             format!("unknown {sort} `{name}`; did you mean `{nearest}`?")
         }
         _ => format!("unknown {sort} `{name}`"),
