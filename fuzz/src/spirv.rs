@@ -14,7 +14,7 @@ pub fn binary(bytes: &[u8]) {
     let ops = accepted(module.instructions().collect::<Result<Vec<_>, _>>());
     assert_eq!(FULL.list(&module).is_ok(), ops.is_some());
     accepted(module.verify());
-    for graph in accepted(module.graphs(&|_: &str| true)).into_iter().flatten() {
+    for graph in accepted(module.graphs(|_: &str| true)).into_iter().flatten() {
         assert!(graph.dot().to_string().contains("digraph"));
     }
     let Some(ops) = ops else { return };
