@@ -166,7 +166,6 @@ pub trait Host: Sized {
 }
 
 /// An op that is to be created. See [`Rewriter`](crate::Rewriter) for an example.
-#[non_exhaustive]
 pub struct NewOp<'a, H: Host> {
     /// Its name.
     pub name: H::Name,
