@@ -106,6 +106,7 @@ impl<S: Stream> Buffer<S> {
         self.grow(needed.max(self.bytes.len()) as u64)
     }
 
+    #[cfg(feature = "text")]
     pub(crate) fn append_units(&mut self, units: Reader<'_, S>) -> Result<(), Error> {
         self.append(|writer| units.units().try_for_each(|unit| writer.write(unit, S::UNIT_BITS)))
     }
@@ -163,6 +164,7 @@ impl<S: Stream> Buffer<S> {
     }
 }
 
+#[cfg(feature = "text")]
 impl<S: Stream> Reader<'_, S> {
     /// Each unit that remains.
     pub(crate) fn units(mut self) -> impl Iterator<Item = u64> {
