@@ -1,10 +1,11 @@
-//! What a set of 500 opcodes costs to compile: derived, hand-written, and with deku and binrw.
+//! What a set of 500 opcodes costs to compile: derived, hand-written, and with deku and binrw. Also
+//! what all of SPIR-V costs, beside rspirv.
 //!
 //! Each contender is a crate that exports a decoder and an encoder. Its dependencies are built
 //! before the clock starts.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
@@ -12,7 +13,7 @@ use opcodec_benches::{print_ratios, record};
 use opcodec_tests::tools;
 
 const OPCODES: usize = 500;
-const TURNS: usize = 3;
+const TURNS: usize = 2;
 
 /// Each variant's operand types: none to four, with the first two kinds the most common.
 fn variants() -> Vec<Vec<&'static str>> {
@@ -35,7 +36,10 @@ fn lines(field: impl Fn(usize, &str) -> String, line: impl Fn(usize, String) -> 
 fn declaration(attributes: &str, of_variant: impl Fn(usize) -> String) -> String {
     let variants = lines(
         |at, ty| format!("f{at}: {ty}, "),
-        |code, fields| format!("{} Op{code} {{ {fields} }},", of_variant(code)),
+        |code, fields| match &*fields {
+            "" => format!("{} Op{code},", of_variant(code)),
+            _ => format!("{} Op{code} {{ {fields} }},", of_variant(code)),
+        },
     );
     format!("{attributes} pub enum Op {{\n{variants}}}\n")
 }
@@ -96,24 +100,47 @@ fn with_binrw() -> String {
         pub fn encode(op: &Op, out: &mut Cursor<Vec<u8>>) -> BinResult<()> { op.write(out) }"
 }
 
-fn race(contender: &str, dependency: &str, source: &str) {
+/// A crate with this dependency and no code.
+fn project(dependency: &str) -> PathBuf {
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("build-time");
     let manifest = format!(
         "[workspace]\n[package]\nname = 'set'\nedition = '2024'\n[dependencies]\n{dependency}"
     );
     fs::create_dir_all(root.join("src")).expect("the folder can be made");
     fs::write(root.join("Cargo.toml"), manifest).expect("the manifest can be saved");
+    fs::write(root.join("src/lib.rs"), "").expect("the source can be saved");
+    root
+}
+
+/// The seconds that a command of cargo takes.
+fn cargo(root: &Path, command: &str) -> f64 {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(command.split(' ')).current_dir(root).env("CARGO_TARGET_DIR", "target");
+    let start = Instant::now();
+    tools::output(cargo.env("CARGO_INCREMENTAL", "0").env("RUSTC_WRAPPER", ""));
+    start.elapsed().as_secs_f64()
+}
+
+fn race(contender: &str, dependency: &str, source: &str) {
     for command in ["check", "build --release"] {
-        let compile = |source| {
+        let root = project(dependency);
+        cargo(&root, command);
+        for _ in 0..TURNS {
             fs::write(root.join("src/lib.rs"), source).expect("the source can be saved");
-            let mut cargo = Command::new(env!("CARGO"));
-            cargo.args(command.split(' ')).current_dir(&root).env("CARGO_TARGET_DIR", "target");
-            let start = Instant::now();
-            tools::output(cargo.env("CARGO_INCREMENTAL", "0").env("RUSTC_WRAPPER", ""));
-            start.elapsed().as_secs_f64()
-        };
-        compile("");
-        (0..TURNS).for_each(|_| record(&format!("cargo {command}"), contender, compile(source)));
+            let seconds = cargo(&root, command);
+            println!("{contender}: cargo {command}: {seconds:.2} s");
+            record(&format!("500 opcodes: cargo {command}"), contender, seconds);
+        }
+    }
+}
+
+/// Builds the package itself, which is then the only thing that is not built already.
+fn race_library(contender: &str, package: &str, source: &str) {
+    let root = project(&format!("{package} = {source}"));
+    cargo(&root, "build --release");
+    for _ in 0..TURNS {
+        cargo(&root, &format!("clean --release -p {package}"));
+        record("SPIR-V: cargo build --release", contender, cargo(&root, "build --release"));
     }
 }
 
@@ -122,10 +149,11 @@ fn main() {
     race("by hand", "", &by_hand());
     race("opcodec, with builder and handler", ours, &derived(""));
     race("opcodec", ours, &derived("no_builder, no_handler"));
-    if !std::env::args().any(|argument| argument == "ours") {
-        let deku = "deku = { version = '0.20', default-features = false, features = ['std'] }";
-        race("deku", deku, &with_deku());
-        race("binrw", "binrw = '0.15'", &with_binrw());
-    }
+    let spirv = concat!("{ path = '", env!("CARGO_MANIFEST_DIR"), "/../formats/spirv' }");
+    race_library("opcodec", "opcodec-spirv", spirv);
+    race_library("rspirv", "rspirv", "'0.13'");
+    let deku = "deku = { version = '0.20', default-features = false, features = ['std'] }";
+    race("deku", deku, &with_deku());
+    race("binrw", "binrw = '0.15'", &with_binrw());
     print_ratios();
 }
