@@ -32,11 +32,10 @@ fn spirv(file: &[u8], copies: u32) -> Vec<u8> {
 fn bitcode(file: &[u8], copies: u32) -> Vec<u8> {
     let mut module = Module::read(file).unwrap();
     let defined = module.globals().filter(|(_, global)| global.body().is_some());
-    for mut global in Vec::from_iter(defined.map(|(_, global)| global.clone())) {
-        let name = global.name.to_string();
+    for (index, mut global) in Vec::from_iter(defined.map(|(_, it)| it.clone()).enumerate()) {
         (global.linkage, global.comdat) = (Linkage::External, None);
         for copy in 1..copies {
-            global.name = format!("{name}.{copy}").as_str().into();
+            global.name = format!("copy {copy} of {index}").as_str().into();
             let id = module.add_function("", global.value_type());
             module[id] = global.clone();
         }
@@ -50,7 +49,7 @@ fn measure(command: &Path, arguments: &str, input: &Path) -> [f64; 2] {
     let run = |_| {
         let (mut time, start) = (Command::new("time"), std::time::Instant::now());
         time.args(["-f", "%M", "-o"]).args([&report, command]).args(arguments.split(' '));
-        time.arg(input).stdout(Stdio::null()).stderr(Stdio::null());
+        time.arg(input).stdout(Stdio::null());
         assert!(time.status().unwrap().success(), "{arguments} {input:?}");
         [
             start.elapsed().as_secs_f64(),

@@ -82,11 +82,11 @@ fn the_large_modules_keep_their_text() {
 fn what_llvm_22_cannot_read_becomes_valid() {
     let mut count = 0;
     for (path, file, _) in modules().filter(|(_, _, is_read)| !is_read) {
+        eprintln!("{path:?}");
+        let written = converted(&file).unwrap().remove(0);
         if path.ends_with("llvm-2025/auto_upgrade_intrinsics.bc") {
             continue;
         }
-        eprintln!("{path:?}");
-        let written = converted(&file).unwrap().remove(0);
         let text = fed("opt-22", &["-passes=verify", "-S"], &written);
         assert!(!String::from_utf8_lossy(&text).contains("; Unknown intrinsic"), "{path:?}");
         count += 1;
@@ -96,6 +96,7 @@ fn what_llvm_22_cannot_read_becomes_valid() {
 
 #[test]
 fn the_symbols_are_those_of_llvm_nm() {
+    let mut count = 0;
     for (path, file, _) in modules().filter(|(_, _, is_read)| *is_read) {
         let modules = LazyModule::open_all(&file).unwrap();
         // llvm-nm assembles this, and stops at what is no assembly.
@@ -113,5 +114,7 @@ fn the_symbols_are_those_of_llvm_nm() {
         ours.sort();
         theirs.sort();
         assert_eq!(ours, theirs, "{path:?}");
+        count += 1;
     }
+    assert_eq!(count, 0);
 }
