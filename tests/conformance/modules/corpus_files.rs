@@ -116,5 +116,5 @@ fn the_symbols_are_those_of_llvm_nm() {
         assert_eq!(ours, theirs, "{path:?}");
         count += 1;
     }
-    assert_eq!(count, 0);
+    assert_eq!(count, 237);
 }
