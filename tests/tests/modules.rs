@@ -1,7 +1,8 @@
 //! Whole modules: what the reader refuses, loading on demand, and depth that must not reach the stack.
 
 use opcodec_bitcode::text::assemble;
-use opcodec_module::{ErrorKind, LazyModule, Module, Op, Target, TypeId};
+use opcodec_module::AttributeKind::ByVal;
+use opcodec_module::{Attribute, ErrorKind, LazyModule, Module, Op, Slot, Target, TypeId};
 
 const LISTING: &str = include_str!("../conformance/bitcode/programs/dialect-3.0.txt");
 
@@ -141,4 +142,17 @@ fn a_small_file_cannot_stand_for_a_huge_module() {
     };
     assert!(read(100).is_ok());
     assert!(read(130).unwrap_err().to_string().contains("expands past the limit"));
+}
+
+#[test]
+fn what_3_0_passes_through_a_pointer_needs_one() {
+    for slot in [0, 1, 2] {
+        let mut module = Module::new();
+        let ty = module.types.function(TypeId::VOID, &[TypeId::I32]);
+        let (function, by_value) =
+            (module.add_function("f", ty), Attribute::Type(ByVal, TypeId::I64));
+        module[function].attributes = module.attributes.add([(Slot(slot), by_value)]);
+        let error = module.write(Target::Llvm3_0).unwrap_err();
+        assert_eq!(error.to_string(), "in @f: ByVal is on no pointer");
+    }
 }

@@ -24,7 +24,7 @@ const CAREFUL_PASSES: usize = 40;
 const MOST_PASSES: usize = 100;
 
 /// What labels stand for until they have a position. Some short forms refuse zero.
-const GUESSES: [i128; 2] = [0, 4];
+pub(crate) const GUESSES: [i128; 2] = [0, 4];
 
 type StreamOfSet<I> = <<I as InstructionSet>::Frame as Format>::Stream;
 

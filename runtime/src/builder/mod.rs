@@ -4,6 +4,9 @@ mod labels;
 mod layout;
 mod replace;
 
+#[cfg(feature = "text")]
+pub(crate) use layout::GUESSES;
+
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;

@@ -14,3 +14,5 @@ mod serialize;
 
 pub use draft::{Draft, OperandSource};
 pub use roles::Reflect;
+#[cfg(feature = "text")]
+pub(crate) use roles::record_changed;

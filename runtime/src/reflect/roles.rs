@@ -57,13 +57,22 @@ pub trait Reflect: Value {
     where
         Self: Reborrow,
     {
-        draft.recorder.bytes.clear();
-        self.visit(&mut Changing { change, draft, place: Within::default() })?;
+        record_changed(self, draft, change)?;
         draft.finish::<Self>()
     }
 }
 
 impl<T: Value> Reflect for T {}
+
+/// Fills `draft` with `value`, whose numbers go through `change`.
+pub(crate) fn record_changed(
+    value: &impl Value,
+    draft: &mut Draft,
+    change: impl FnMut(Slot, i128) -> i128,
+) -> Result<(), Error> {
+    draft.recorder.bytes.clear();
+    value.visit(&mut Changing { change, draft, place: Within::default() })
+}
 
 #[derive(Clone, Copy, Default)]
 struct Within {

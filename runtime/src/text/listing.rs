@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::convert::Infallible;
 use core::fmt::Write;
 
+use super::slack::labels_keep_layout;
 use super::{Dialect, Printer};
 use crate::decoder::Decoder;
 use crate::error::Error;
@@ -49,7 +50,7 @@ pub struct Listing {
     labels: Labels,
 }
 
-type Labels = BTreeMap<u64, Vec<String>>;
+pub(super) type Labels = BTreeMap<u64, Vec<String>>;
 
 impl Listing {
     /// The plainest listing.
@@ -109,6 +110,21 @@ impl Listing {
         text: &mut String,
     ) -> Result<(), Error> {
         let labels = self.all_labels(Decoder::<I::Op<'_>>::new(code, context()));
+        let none = Labels::new();
+        let targets =
+            if labels_keep_layout::<I>(code, &context, &labels) { &labels } else { &none };
+        self.write_lines::<I>(code, &context, [&labels, targets], dialect, text)
+    }
+
+    /// `labels` stand before instructions, and `targets` in branches.
+    pub(super) fn write_lines<I: InstructionSet>(
+        &self,
+        code: Reader<'_, <I::Frame as Format>::Stream>,
+        context: &impl Fn() -> I::Start,
+        [labels, targets]: [&Labels; 2],
+        dialect: &mut impl Dialect,
+        text: &mut String,
+    ) -> Result<(), Error> {
         let mut mirror = Mirror::new(code.position(), context())?;
         let (mut decoder, mut rest) = (Decoder::<I::Op<'_>>::new(code, context()), code);
         let mut draft = Draft::new();
@@ -124,7 +140,7 @@ impl Listing {
             let op = draft.finish_with(I::__rebuild_op)?;
             let units = rest.split(decoder.position() - start)?;
             let at = Place::new(start, decoder.position());
-            let print = |text: &mut String| self.print(&op, at, &labels, dialect, text);
+            let print = |text: &mut String| self.print(&op, at, targets, dialect, text);
             self.line(units, mirror.encodes_as(&op, units)?, print, text);
         }
     }

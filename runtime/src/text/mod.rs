@@ -30,6 +30,7 @@ mod names;
 mod parser;
 mod printer;
 mod scalars;
+mod slack;
 
 pub use assembler::{Assembled, assemble};
 pub use cursor::Cursor;

@@ -119,6 +119,9 @@ impl Retyping {
 
     fn declare(&mut self, module: &mut Module, id: GlobalId) -> Result {
         let (value_type, pointer) = self.globals[id.index()];
+        if let Some(signature) = self.types.old.signature(value_type) {
+            self.check_pointers(module, module[id].attributes, signature.parameters)?;
+        }
         module[id].value_type = match module[id].kind {
             GlobalKind::Function(_) => self.signature(module, value_type, module[id].attributes)?,
             _ => self.types.get(value_type)?,

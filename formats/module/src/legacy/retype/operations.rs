@@ -1,7 +1,7 @@
 //! The types that an instruction or constant expression needs and gives in 3.0.
 
 use super::Retyping;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::legacy::globals::MAX_ALIGNMENT;
 use crate::legacy::lacks;
 use crate::{
@@ -52,6 +52,23 @@ impl Retyping {
             Some(pointee) => self.pointer(module, old, self.types.get(pointee)?),
             None => self.types.get(old),
         }
+    }
+
+    /// Refuses `byval` or `sret` on anything but a pointer among the old types `passed`.
+    pub(super) fn check_pointers(
+        &self,
+        module: &Module,
+        attributes: Option<AttributesId>,
+        passed: &[TypeId],
+    ) -> Result {
+        for (Slot(slot), attribute) in module.attributes.iter(attributes) {
+            if let Some(kind @ (AttributeKind::ByVal | AttributeKind::StructRet)) = attribute.kind()
+            {
+                let ty = passed.get(slot.wrapping_sub(1) as usize).map(|&ty| &self.types.old[ty]);
+                ensure!(matches!(ty, Some(Type::Pointer { .. })), "{kind:?} is on no pointer");
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn signature(
@@ -153,6 +170,7 @@ impl Retyping {
         old_types: &[TypeId],
         needs: &mut [Option<TypeId>],
     ) -> Result {
+        self.check_pointers(module, call.attributes, &old_types[1..])?;
         call.function_type = match operands[0] {
             Value::Global(id)
                 if self.globals[id.index()].0 == old_function
