@@ -81,7 +81,7 @@ fn what_spirv_dis_loses_is_listed_and_assembles_again() {
         "%1 = OpTypeInt 16 1\n%2 = OpConstant %1 !0x0000fffe\nOpSwitch %2 %3 !0x00008000 %4 -2 %5\n",
         "%2 = OpCooperativeMatrixReduceNV %1 %3 !0 %4\n",
         "%2 = OpCooperativeMatrixLoadTensorNV %1 %3 %4 %5 Aligned|Nontemporal 16 None\n",
-        "!0x0004000b %1 \"New.std\"\n",
+        "OpEntryPoint Vertex %2 \"main\"\nOpUnknown(11, 4) %1 779576654 6583411\n",
     ] {
         assert_eq!(list(BARE.raw_ids(true), &PRESERVING.assemble(text).unwrap()), text);
     }

@@ -217,6 +217,8 @@ impl<'o> Page<'o> {
     #[cold]
     fn by_number(&mut self, line: &Line<'_>, start: usize, depth: usize) {
         self.printer.text.truncate(start);
+        // A line that started with `!N` would be taken for more operands of the line before it.
+        let unknown = format!(" OpUnknown({}, {})", line.word(0) as u16, line.words.len());
         let words = |first| (first..line.words.len()).map(|index| line.word(index));
         match *line.op {
             Op::ExtInst { result_type, result, set, .. }
@@ -230,16 +232,15 @@ impl<'o> Page<'o> {
                 self.printer.number(line.word(4));
                 words(5).for_each(|id| self.printer.id(Id(id)));
             }
-            Op::ExtInstImport { result, name } => {
+            Op::ExtInstImport { result, .. } => {
                 self.margin(None, depth);
-                self.printer.push(&format!(" !{:#010x}", line.word(0)));
+                self.printer.push(&unknown);
                 self.printer.id(result);
-                self.printer.string(name.as_bytes());
+                words(2).for_each(|word| self.printer.number(word));
             }
             _ => {
                 self.margin(None, depth);
-                let (opcode, count) = (line.word(0) as u16, line.words.len());
-                self.printer.push(&format!(" OpUnknown({opcode}, {count})"));
+                self.printer.push(&unknown);
                 words(1).for_each(|word| self.printer.number(word));
                 self.printer.push("  ; note: ID bound may be incorrect after reassembly");
             }
