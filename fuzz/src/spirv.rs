@@ -26,9 +26,12 @@ pub fn binary(bytes: &[u8]) {
     let listing = FULL.raw_ids(true).list(&module).unwrap();
     match PRESERVING.assemble(&listing) {
         Ok(again) => assert_same(&again, &module),
-        // The text cannot say that an id is 0, the last, or declared twice.
+        // As for `spirv-as`, text cannot say that an id is 0, the last, or declared twice, or that a
+        // float has an encoding of another width.
         Err(mistakes) => assert!(
-            mistakes.iter().any(|it| ["twice", "id"].iter().any(|w| has_word(&it.message, w))),
+            mistakes
+                .iter()
+                .any(|it| ["twice", "id", "encoding"].iter().any(|w| has_word(&it.message, w))),
             "{mistakes}"
         ),
     }

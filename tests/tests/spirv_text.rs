@@ -198,3 +198,10 @@ fn damaged_texts_and_modules_give_an_error_or_come_back() {
     }
     assert!(listed > 150, "{listed}");
 }
+
+#[test]
+fn a_float_with_an_encoding_of_another_width_is_listed_but_not_assembled() {
+    let listing = list(BARE.raw_ids(true), &assemble("OpUnknown(22, 4) %1 17 0"));
+    assert_eq!(listing, "%1 = OpTypeFloat 17 BFloat16KHR\n");
+    assert_eq!(mistakes(listing), ["1:21: BFloat16KHR is no encoding of 17 bits"]);
+}
