@@ -197,6 +197,23 @@ impl Builder<'_> {
         self.add(Op::Branch, &[if_true.into(), if_false.into(), condition]).map(drop)
     }
 
+    /// Cuts or extends integers to those of `to`.
+    pub(crate) fn resize(&mut self, value: Value, to: TypeId, is_signed: bool) -> Result<Value> {
+        let types = &self.module.types;
+        let opcode = match types.scalar_bits(self.type_of(value)) > types.scalar_bits(to) {
+            true => CastOpcode::Trunc,
+            false if is_signed => CastOpcode::SExt,
+            false => CastOpcode::ZExt,
+        };
+        self.cast(opcode, value, to)
+    }
+
+    /// The type of a function that takes `arguments`.
+    pub(crate) fn function_type(&mut self, returns: TypeId, arguments: &[Value]) -> TypeId {
+        let parameters: Vec<_> = arguments.iter().map(|&it| self.type_of(it)).collect();
+        self.module.types.function(returns, &parameters)
+    }
+
     /// Shows `change` each instruction in turn, with the builder placed before it.
     ///
     /// `change` can add instructions and go on in a new block. The rest of the old block then moves

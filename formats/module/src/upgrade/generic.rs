@@ -16,7 +16,7 @@ pub(super) fn raise(
         ([name @ ("bswap" | "ctpop" | "ctlz" | "cttz"), ..], &[value]) => {
             let ty = site.code.type_of(value);
             let counted = site.call(&format!("{name}.{}", site.suffix(ty)), ty, arguments)?;
-            site.resize(counted, result, false)
+            site.code.resize(counted, result, false)
         }
         ([name @ ("memcpy" | "memmove" | "memset"), ..], &[to, from, size, alignment]) => {
             let pointers = if *name == "memset" { "p0i8" } else { "p0i8.p0i8" };
@@ -34,7 +34,7 @@ pub(super) fn raise(
         }
         (["eh", "typeid", "for", _], &[_]) => {
             let id = site.call("eh.typeid.for", TypeId::I32, arguments)?;
-            site.resize(id, result, true)
+            site.code.resize(id, result, true)
         }
         (["memory", "barrier"], _) => {
             site.code.add(Op::Fence(Ordering::SeqCst, SyncScope::SYSTEM), &[])
@@ -55,7 +55,7 @@ pub(super) fn raise(
         }
         (["part", "set", ..], &[value, part, low, high]) => {
             let field = BitField::new(site, value, low, high)?;
-            let part = site.resize(part, result, false)?;
+            let part = site.code.resize(part, result, false)?;
             let old = site.code.binary(BinaryOpcode::LShr, value, field.start)?;
             let old = site.code.binary(BinaryOpcode::And, old, field.mask)?;
             let new = field.take(site, part)?;
@@ -99,7 +99,7 @@ impl BitField {
     fn new(site: &mut Site<'_, '_>, value: Value, from: Value, to: Value) -> Result<Self> {
         let ty = site.code.type_of(value);
         let is_reversed = site.code.compare(Predicate::Ugt, from, to)?;
-        let (from, to) = (site.resize(from, ty, false)?, site.resize(to, ty, false)?);
+        let (from, to) = (site.code.resize(from, ty, false)?, site.code.resize(to, ty, false)?);
         let code = &mut *site.code;
         let (start, end) =
             (code.select(is_reversed, to, from)?, code.select(is_reversed, from, to)?);

@@ -53,7 +53,7 @@ fn raise_to_3_0(site: &mut Site<'_, '_>) -> Result<Rewrite> {
             let (null, one) = (module.null(site.result), module.integer(TypeId::I32, 1));
             let end = site.code.gep(ty, null, &[one])?;
             let each = site.code.cast(CastOpcode::PtrToInt, end, size)?;
-            let count = site.resize(count, size, false)?;
+            let count = site.code.resize(count, size, false)?;
             let bytes = site.code.binary(crate::BinaryOpcode::Mul, each, count)?;
             let memory = site.call_library("malloc", pointer, &[bytes])?;
             site.code.cast(CastOpcode::BitCast, memory, site.result).map(Rewrite::Replace)

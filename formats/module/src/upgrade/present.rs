@@ -104,9 +104,9 @@ fn for_target(
         }
         (["x86", _, "storeu", _], &[address, value]) => store(site, address, value),
         (["x86", "sse42", "crc32", "64", "8"], &[sum, byte]) => {
-            let sum = site.resize(sum, TypeId::I32, false)?;
+            let sum = site.code.resize(sum, TypeId::I32, false)?;
             let sum = site.call("x86.sse42.crc32.32.8", TypeId::I32, &[sum, byte])?;
-            site.resize(sum, result, false)
+            site.code.resize(sum, result, false)
         }
         (["x86", "mmx", ..], _) => mmx(site, arguments),
         _ => return Ok(None),

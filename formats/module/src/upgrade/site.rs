@@ -117,11 +117,6 @@ impl Site<'_, '_> {
         self.suffix(self.code.type_of(value))
     }
 
-    fn function_type(&mut self, returns: TypeId, arguments: &[Value]) -> TypeId {
-        let parameters: Vec<_> = arguments.iter().map(|&it| self.code.type_of(it)).collect();
-        self.code.module.types.function(returns, &parameters)
-    }
-
     /// Calls `llvm.name`. An intrinsic cannot return a struct with a name, so that is rebuilt.
     pub(super) fn call(
         &mut self,
@@ -140,7 +135,7 @@ impl Site<'_, '_> {
             });
         }
         let (ty, name) =
-            (self.function_type(returns, arguments), Name::from(&*format!("llvm.{name}")));
+            (self.code.function_type(returns, arguments), Name::from(&*format!("llvm.{name}")));
         let module = &mut *self.code.module;
         let known =
             self.symbols.by_name.get(&name).copied().filter(|&id| module[id].value_type == ty);
@@ -157,7 +152,7 @@ impl Site<'_, '_> {
         returns: TypeId,
         arguments: &[Value],
     ) -> Result<Value> {
-        let ty = self.function_type(returns, arguments);
+        let ty = self.code.function_type(returns, arguments);
         let module = &mut *self.code.module;
         let function = *self
             .symbols
@@ -168,17 +163,6 @@ impl Site<'_, '_> {
         let callee = self.code.cast(CastOpcode::BitCast, function.into(), pointer)?;
         let operands = [&[callee], arguments].concat();
         self.code.add_with(Op::Call(Call::new(ty)), Flags::NONE, &operands).map(Value::Instruction)
-    }
-
-    /// Cuts or extends integers to those of `to`.
-    pub(super) fn resize(&mut self, value: Value, to: TypeId, is_signed: bool) -> Result<Value> {
-        let types = &self.code.module.types;
-        let opcode = match types.scalar_bits(self.code.type_of(value)) > types.scalar_bits(to) {
-            true => CastOpcode::Trunc,
-            false if is_signed => CastOpcode::SExt,
-            false => CastOpcode::ZExt,
-        };
-        self.code.cast(opcode, value, to)
     }
 
     pub(super) fn int32(&mut self, value: i64) -> Value {

@@ -20,7 +20,7 @@ pub(super) fn neon(
     let Some((stem, sign)) = name.split_at_checked(name.len().saturating_sub(1)) else {
         return Ok(None);
     };
-    let widen = |site: &mut Site<'_, '_>, value| site.resize(value, result, sign == "s");
+    let widen = |site: &mut Site<'_, '_>, value| site.code.resize(value, result, sign == "s");
     let widened = |site: &mut Site<'_, '_>, opcode, lhs, rhs| {
         let (lhs, rhs) = (widen(site, lhs)?, widen(site, rhs)?);
         site.code.binary(opcode, lhs, rhs)
@@ -28,7 +28,7 @@ pub(super) fn neon(
     let distance = |site: &mut Site<'_, '_>, lhs, rhs| {
         let name = format!("arm.neon.vabd{sign}.{}", site.suffix_of(lhs));
         let narrow = site.call(&name, site.code.type_of(lhs), &[lhs, rhs])?;
-        site.resize(narrow, result, false)
+        site.code.resize(narrow, result, false)
     };
     let raised = match (stem, sign, arguments) {
         ("vmov", "n", &[value]) | ("vmovl", "s" | "u", &[value]) => widen(site, value),

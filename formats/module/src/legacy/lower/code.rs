@@ -89,17 +89,12 @@ impl Lowering<'_, '_> {
         self.code.select(holds, lhs, rhs)
     }
 
-    /// An integer, cut or extended.
+    /// An integer, cut or extended. A constant stays one, unless it is signed.
     pub(super) fn resize(&mut self, value: Value, to: TypeId, is_signed: bool) -> Result<Value> {
         if let (Some(number), false) = (self.code.module.constants.as_integer(value), is_signed) {
             return Ok(self.code.module.number(to, [number]));
         }
-        let opcode = match Some(self.width(value)?) > self.code.module.types.scalar_bits(to) {
-            true => CastOpcode::Trunc,
-            false if is_signed => CastOpcode::SExt,
-            false => CastOpcode::ZExt,
-        };
-        self.code.cast(opcode, value, to)
+        self.width(value).and_then(|_| self.code.resize(value, to, is_signed))
     }
 
     /// The bits of a float or pointer, as an integer. Vectors keep their lanes.
@@ -230,8 +225,7 @@ impl Lowering<'_, '_> {
         returns: TypeId,
         arguments: &[Value],
     ) -> Result<Value> {
-        let parameters: Vec<_> = arguments.iter().map(|&it| self.type_of(it)).collect();
-        let ty = self.code.module.types.function(returns, &parameters);
+        let ty = self.code.function_type(returns, arguments);
         let function = self.declare(name, ty);
         if function == self.code.function {
             return Err(unsupported!(
