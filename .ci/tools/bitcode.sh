@@ -1,5 +1,5 @@
 # LLVM 22, the baseline that times its bitstream classes, and the three large inputs.
-apt-get install -y --no-install-recommends clang-22 llvm-22 llvm-22-dev
+apt-get install -y --no-install-recommends clang-22 lld-22 llvm-22 llvm-22-dev
 
 export OPCODEC_LLVM_WALK=$TOOLS/llvm_walk
 # shellcheck disable=SC2046 # llvm-config prints several flags

@@ -1,14 +1,12 @@
 //! SPIR-V decoding, encoding and text, beside SPIRV-Tools, rspirv, rspirv2 and spirt.
 
-use std::convert::Infallible;
 use std::hint::black_box;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use divan::Bencher;
-use opcodec::schema::Schema;
-use opcodec::{OperandVisitor, Scalar, Value};
+use opcodec_benches::spirv::{by_for_loop, by_selective_visitor, by_try_each};
 use opcodec_benches::{print_ratios, record, reported, run};
 use opcodec_spirv::text::{Assembler, Disassembler};
 use opcodec_spirv::{Module, ModuleWriter, Op};
@@ -33,63 +31,6 @@ fn files(input: &str) -> &'static Files {
         LazyLock::new(|| readable(corpus::spirv_modules().into_iter().map(|(path, _)| path)));
     static LIBCLC: LazyLock<Files> = LazyLock::new(|| readable(corpus::libclc_spirv()));
     if input == "corpus" { &CORPUS } else { &LIBCLC }
-}
-
-/// Reads every operand's value, as the baseline's callback does.
-struct Sum(u64);
-
-/// The baseline adds up a string by its words too.
-fn sum_of_words(bytes: &[u8]) -> u64 {
-    let (words, rest) = bytes.as_chunks();
-    let last = [0, 1, 2, 3].map(|index| rest.get(index).copied().unwrap_or(0));
-    words
-        .iter()
-        .fold(u32::from_le_bytes(last), |sum, word| sum.wrapping_add(u32::from_le_bytes(*word)))
-        .into()
-}
-
-impl OperandVisitor for Sum {
-    type Error = Infallible;
-
-    fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), Infallible> {
-        self.0 = self.0.wrapping_add(match scalar {
-            Scalar::Unsigned(value) => value,
-            Scalar::Signed(value) => value as u64,
-            Scalar::F32(value) => value.to_bits().into(),
-            Scalar::F64(value) => value.to_bits(),
-            Scalar::Text(text) => sum_of_words(text.as_bytes()),
-            _ => 0,
-        });
-        Ok(())
-    }
-
-    fn enter(&mut self, _: &'static Schema, index: usize) -> Result<(), Infallible> {
-        self.scalar(Scalar::Unsigned(index as u64))
-    }
-
-    fn flags(&mut self, _: &'static Schema, bits: u64) -> Result<(), Infallible> {
-        self.scalar(Scalar::Unsigned(bits))
-    }
-}
-
-fn by_opcodec(bytes: &[u8]) -> bool {
-    let mut sum = Sum(0);
-    let outcome = Module::new(bytes).unwrap().instructions().try_each(|op| {
-        let Ok(()) = op.visit(&mut sum);
-        Ok::<_, opcodec::Error>(())
-    });
-    black_box(sum.0);
-    outcome.is_ok()
-}
-
-fn by_opcodec_iterator(bytes: &[u8]) -> bool {
-    let mut sum = Sum(0);
-    for op in Module::new(bytes).unwrap().instructions() {
-        let Ok(op) = &op else { return false };
-        let Ok(()) = op.visit(&mut sum);
-    }
-    black_box(sum.0);
-    true
 }
 
 fn by_opcodec_unread(bytes: &[u8]) -> bool {
@@ -145,8 +86,9 @@ macro_rules! decoders {
 }
 
 decoders! {
-    decode_opcodec: "opcodec", by_opcodec;
-    decode_opcodec_iterator: "opcodec, in a for loop", by_opcodec_iterator;
+    decode_opcodec: "opcodec", by_for_loop;
+    decode_opcodec_lending: "opcodec, through try_each", by_try_each;
+    decode_opcodec_selective: "opcodec, decorations and entry points", by_selective_visitor;
     decode_opcodec_unread: "opcodec, operands not summed", by_opcodec_unread;
     decode_rspirv: "rspirv", by_rspirv;
     decode_rspirv2: "rspirv2", by_rspirv2;

@@ -2,6 +2,8 @@
 //!
 //! The C and C++ peers are programs that time themselves, so divan's own table cannot show them.
 
+pub mod spirv;
+
 use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::sync::Mutex;

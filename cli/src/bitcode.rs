@@ -5,12 +5,13 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::{ArgMatches, Command};
-use opcodec::command::{FileFormat, Listing, Stats, counted};
+use opcodec::command::{FileFormat, Listing, Stats, counted, files};
 use opcodec::graph::Graph;
 use opcodec::schema::Schema;
 use opcodec_bitcode::bitstream::{Cursor, Entry, Totals};
 use opcodec_bitcode::records::Record;
-use opcodec_bitcode::{BlockKind, Item, Reader, Writer, text};
+use opcodec_bitcode::{BlockKind, Reader, Writer, text};
+use opcodec_module::ErrorKind;
 use serde_json::json;
 
 use crate::module;
@@ -26,6 +27,10 @@ impl FileFormat for Bitcode {
         "LLVM bitcode"
     }
 
+    fn extensions(&self) -> &'static [&'static str] {
+        &["bc"]
+    }
+
     fn has_magic(&self, start: &[u8]) -> bool {
         Cursor::is_bitstream(start)
     }
@@ -37,13 +42,16 @@ impl FileFormat for Bitcode {
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
         let (reader, mut totals) = (Reader::new(bytes)?, Totals::default());
         let mut reader = if strict { reader.strict() } else { reader };
-        let mut count = |item: &Item<'_>| {
-            if let Entry::Record(record) = &item.entry {
-                totals.add(record);
+        while let Some(item) = reader.next()? {
+            if let Entry::Record(record) = item.entry {
+                totals.add(&record);
             }
-        };
-        while reader.with_next(&mut count)?.is_some() {}
-        Ok(counted(totals.records, "record"))
+        }
+        let records = counted(totals.records, "record");
+        Ok(match reader.cursor().stray_bytes() {
+            0 => records,
+            stray => format!("{records}, and {}", counted(stray as u64, "stray byte")),
+        })
     }
 
     fn verify(&self, bytes: &[u8]) -> Result<()> {
@@ -103,7 +111,18 @@ impl FileFormat for Bitcode {
     }
 
     fn assemble(&self, text: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
-        Ok(text::assemble(text)?)
+        let patched = text::assemble_with_notes(text)?;
+        // Only a module that is known to be wrong is refused, and not one with unknown records.
+        if patched.is_edited
+            && let Err(error) = module::verify(&patched.bytes)
+            && error.downcast_ref().map(opcodec_module::Error::kind) == Some(ErrorKind::Invalid)
+        {
+            return Err(error.context("the edited module is not valid"));
+        }
+        for note in patched.notes {
+            files::report(&format!("note: {note}"));
+        }
+        Ok(patched.bytes)
     }
 
     fn convert(&self, bytes: &[u8], flags: &ArgMatches) -> Result<Vec<u8>> {

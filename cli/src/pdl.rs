@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgMatches, Args, Subcommand, ValueEnum};
 use opcodec::command::files::{self, with_bytes};
 use opcodec::command::{FileFormat, Listing, Stats, counted};
@@ -13,7 +13,7 @@ use opcodec::{Buffer, Encoder, Instruction, text};
 use opcodec_pdl::bytecode::{Op, Version};
 use opcodec_pdl::{Executor, Ir, Limits, Natives, Parts, Program};
 
-const MLIR_BYTECODE: &[u8] = b"ML\xefR";
+use crate::foreign::Foreign;
 
 pub(crate) struct Pdl;
 
@@ -24,6 +24,10 @@ impl FileFormat for Pdl {
 
     fn title(&self) -> &'static str {
         "compiled PDL"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["pdlbc"]
     }
 
     fn has_magic(&self, start: &[u8]) -> bool {
@@ -156,9 +160,9 @@ fn compile(file: &Path, output: &Path, llvm: Release) -> Result<()> {
         Release::Llvm15 => Version::Llvm15,
         Release::Llvm22 => Version::Llvm22,
     };
-    let bytes =
-        with_bytes(file, |bytes| Ok(Program::compile_for(text(bytes)?, version)?.to_bytes()?))?;
-    files::write(output, &bytes)
+    files::compile(file, output, |bytes| {
+        Ok(parse(file, bytes, |text| Program::compile_for(text, version))?.to_bytes()?)
+    })
 }
 
 fn rewrite(executor: &mut Executor<'_, Ir>, ir: &mut Ir, max_rewrites: Option<u64>) -> Result<()> {
@@ -175,10 +179,12 @@ impl Input {
         &self,
         job: impl FnOnce(&mut Executor<'_, Ir>, &mut Ir) -> Result<()>,
     ) -> Result<()> {
-        let given = self.patterns.as_deref().map(|path| with_bytes(path, program)).transpose()?;
+        let given = self.patterns.as_deref().map(program).transpose()?;
         with_bytes(&self.file, |bytes| {
-            let text = text(bytes)?;
-            self.execute_text(text, given, job).map_err(|error| {
+            let (text, ir) = parse(&self.file, bytes, |text| {
+                Ok((text, Ir::parse(text).map_err(|error| error.quoting(text))?))
+            })?;
+            self.execute_on(ir, given, job).map_err(|error| {
                 match error.downcast::<opcodec_pdl::Error>() {
                     Ok(error) => error.quoting(text).into(),
                     Err(other) => other,
@@ -187,13 +193,12 @@ impl Input {
         })
     }
 
-    fn execute_text(
+    fn execute_on(
         &self,
-        text: &str,
+        mut ir: Ir,
         given: Option<Program>,
         job: impl FnOnce(&mut Executor<'_, Ir>, &mut Ir) -> Result<()>,
     ) -> Result<()> {
-        let mut ir = Ir::parse(text)?;
         let program = if given.is_some() { given } else { ir.compile_patterns()? };
         let program = program
             .context("there is no `module @patterns`; name a file of patterns with --patterns")?;
@@ -203,22 +208,29 @@ impl Input {
     }
 }
 
-fn program(bytes: &[u8]) -> Result<Program> {
-    Ok(if Pdl.has_magic(bytes) {
-        Program::from_bytes(bytes)?
-    } else {
-        Program::compile(text(bytes)?)?
+fn program(path: &Path) -> Result<Program> {
+    with_bytes(path, |bytes| match Pdl.has_magic(bytes) {
+        true => Ok(Program::from_bytes(bytes)?),
+        false => parse(path, bytes, Program::compile),
     })
 }
 
-fn text(bytes: &[u8]) -> Result<&str> {
-    if Pdl.has_magic(bytes) {
-        bail!("this is a compiled program, which `match` and `run` take after --patterns");
-    }
-    if bytes.starts_with(MLIR_BYTECODE) {
-        bail!(
-            "this is MLIR bytecode; convert it with `mlir-opt --allow-unregistered-dialect --mlir-print-op-generic FILE`"
-        );
-    }
-    str::from_utf8(bytes).context("the text is not UTF-8")
+/// Reads MLIR's text. If the file is something else, the error says what.
+fn parse<'t, T>(
+    path: &Path,
+    bytes: &'t [u8],
+    read: impl FnOnce(&'t str) -> Result<T, opcodec_pdl::Error>,
+) -> Result<T> {
+    ensure!(
+        !Pdl.has_magic(bytes),
+        "this is a compiled program, which `match` and `run` take after --patterns"
+    );
+    let text = str::from_utf8(bytes).context("the text is not UTF-8");
+    text.and_then(|text| Ok(read(text)?)).map_err(|error| {
+        match (crate::own_format(bytes), Foreign::of(path, bytes)) {
+            (Some(what), _) => anyhow!("this is {what}, not MLIR's text"),
+            (None, None | Some(Foreign::MlirText)) => error,
+            (None, Some(foreign)) => anyhow!(foreign.advice()),
+        }
+    })
 }

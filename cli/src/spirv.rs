@@ -1,7 +1,9 @@
 //! The subcommands on SPIR-V.
 
+use std::borrow::Cow;
 use std::env;
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
@@ -10,20 +12,38 @@ use opcodec::command::{FileFormat, Listing, Stats, counted};
 use opcodec::graph::Graph;
 use opcodec::schema::Schema;
 use opcodec::{Instruction, Value};
-use opcodec_spirv::text::{Assembler, Disassembler, Environment};
+use opcodec_spirv::text::{Assembler, Disassembler, Environment, from_hex, is_hex};
 use opcodec_spirv::{Header, Module, ModuleWriter};
 
-const DIS_FLAGS: [(&str, &str); 6] = [
+const DIS_FLAGS: [(&str, &str); 9] = [
     ("raw-id", "Show ids as numbers, in place of friendly names"),
     ("no-header", "Leave out the header's comments"),
     ("no-indent", "Do not line the instructions up"),
+    ("color", "Use colour in a pipe too"),
     ("no-color", "Use no colour on a terminal"),
     ("comment", "Add headings, and show decorations beside their ids"),
     ("nested-indent", "Indent blocks by their depth in structured control flow"),
+    ("reorder-blocks", "List blocks in the order of structured control flow"),
+    ("handle-unknown-opcodes", "List unknown instructions as OpUnknown, which is the default"),
 ];
 
 fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
+}
+
+/// The module's bytes, which a file can hold as hex text.
+fn binary(file: &[u8]) -> Result<Cow<'_, [u8]>> {
+    Ok(if is_hex(file) { from_hex(file)?.into() } else { file.into() })
+}
+
+/// As in `spirv-dis`, a file that `-o` names gets no colour.
+fn wants_color(listing: &Listing<'_>) -> bool {
+    if listing.flags.get_flag("color") {
+        let output = listing.flags.get_one::<PathBuf>("output");
+        return listing.to_terminal || output.is_some_and(|path| path.as_os_str() == "-");
+    }
+    let is_unwanted = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    listing.to_terminal && !is_unwanted && !listing.flags.get_flag("no-color")
 }
 
 pub(crate) struct Spirv;
@@ -37,24 +57,24 @@ impl FileFormat for Spirv {
         "SPIR-V"
     }
 
+    fn extensions(&self) -> &'static [&'static str] {
+        &["spv"]
+    }
+
     fn has_magic(&self, start: &[u8]) -> bool {
-        Header::has_magic(start)
+        Header::has_magic(start) || is_hex(start)
     }
 
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
-        let module = Module::new(bytes)?;
-        let mut instructions =
-            if strict { module.instructions().strict() } else { module.instructions() };
-        let count = instructions.try_fold(0, |count, op| op.map(|_| count + 1))?;
-        Ok(counted(count, "instruction"))
+        Ok(counted(Module::new(&binary(bytes)?)?.check(strict)?, "instruction"))
     }
 
     fn verify(&self, bytes: &[u8]) -> Result<()> {
-        Ok(Module::new(bytes)?.verify()?)
+        Ok(Module::new(&binary(bytes)?)?.verify()?)
     }
 
     fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
-        Ok(Module::new(bytes)?.graphs(wanted)?)
+        Ok(Module::new(&binary(bytes)?)?.graphs(wanted)?)
     }
 
     fn sets(&self) -> Vec<&'static Schema> {
@@ -63,7 +83,7 @@ impl FileFormat for Spirv {
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
         let mut stats = Stats::new("spirv");
-        for op in Module::new(bytes)?.instructions() {
+        for op in Module::new(&binary(bytes)?)?.instructions() {
             let op = op?;
             stats.count(op.variant().name);
             stats.unknown += u64::from(op.has_unknown());
@@ -73,7 +93,10 @@ impl FileFormat for Spirv {
 
     fn add_flags(&self, subcommand: Command) -> Command {
         match subcommand.get_name() {
-            "dis" => subcommand.args(DIS_FLAGS.map(|(name, help)| switch(name, help))),
+            "dis" => subcommand.args(DIS_FLAGS.map(|(name, help)| match name {
+                "color" => switch(name, help).overrides_with("no-color"),
+                _ => switch(name, help),
+            })),
             "asm" => {
                 let names =
                     PossibleValuesParser::new(Environment::ALL.iter().map(|each| each.name));
@@ -88,20 +111,23 @@ impl FileFormat for Spirv {
 
     fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
         let is_given = |flag| listing.flags.get_flag(flag);
-        let is_plain =
-            is_given("no-color") || env::var_os("NO_COLOR").is_some_and(|v| !v.is_empty());
         let disassembler = Disassembler::new()
             .raw_ids(is_given("raw-id"))
             .header(!is_given("no-header"))
             .indent(!is_given("no-indent"))
             .nested_indent(is_given("nested-indent"))
+            .reorder_blocks(is_given("reorder-blocks"))
             .comments(is_given("comment"))
             .offsets(listing.offsets)
-            .color(listing.to_terminal && !is_plain)
+            .color(wants_color(listing))
             .escapes_controls(listing.to_terminal);
         disassembler
-            .write(&Module::new(bytes)?, out)
+            .write(&Module::new(&binary(bytes)?)?, out)
             .map_err(|error| error.downcast::<opcodec::Error>().map_or_else(Into::into, Into::into))
+    }
+
+    fn lists_in_color(&self) -> bool {
+        true
     }
 
     fn is_listing(&self, text: &[u8]) -> bool {
@@ -116,8 +142,13 @@ impl FileFormat for Spirv {
         Ok(target.map_or(assembler, |target| assembler.version(target.version)).assemble(text)?)
     }
 
+    fn default_output(&self) -> Option<&'static str> {
+        Some("out.spv")
+    }
+
     fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
-        let module = Module::new(bytes)?;
+        let bytes = binary(bytes)?;
+        let module = Module::new(&bytes)?;
         let mut writer = ModuleWriter::with_header(module.header());
         module.instructions().try_for_each(|op| writer.push(&op?))?;
         Ok(writer.finish())

@@ -81,13 +81,11 @@ fn a_module_is_converted_checked_and_listed() {
     let expected =
         ["T margin", "D quorum", "T tally"].map(|it| format!("{} {it}\n", "-".repeat(16)));
     assert_eq!(String::from_utf8_lossy(&symbols), expected.concat());
-    for target in ["llvm-22", "llvm-3.0", "llvm-3.0 --android-api 16"] {
+    for target in ["llvm-22", "llvm-3.0"] {
         let file = output(&format!("convert - --to {target} -o -"), MODULE);
         output("check --deep -", &file);
         assert_eq!(output("symbols -", &file), symbols);
     }
-    let dropped = piped("convert - --to llvm-3.0 -o -", MODULE).stderr;
-    assert!(String::from_utf8_lossy(&dropped).contains("dropped: source file name (1)\n"));
     assert!(output("cfg -", MODULE).starts_with(b"digraph"));
 }
 
@@ -104,5 +102,61 @@ fn a_target_that_does_not_exist_is_bad_usage() {
             Some(2),
             "{flags}"
         );
+    }
+}
+
+#[test]
+fn each_subcommand_reads_all_of_joined_files() {
+    let joined = [MODULE, &[0; 4], MODULE].concat();
+    let text = |arguments, file| String::from_utf8(output(arguments, file)).unwrap();
+    for (arguments, part) in [("symbols -", " margin\n"), ("dis -", "Triple"), ("cfg -", "select")]
+    {
+        let [once, twice] = [MODULE, &joined].map(|it| text(arguments, it).matches(part).count());
+        assert!(once > 0 && twice == 2 * once, "{arguments}");
+    }
+    assert_eq!(stats(&joined)["by_name"]["Function.Phi"], 6);
+    assert!(output("convert - -o -", &joined) == joined);
+    assert!(output("asm - -o -", &output("dis -", &joined)) == joined);
+    let converted = output("convert - --to llvm-22 -o -", &joined);
+    assert_eq!(output("symbols -", &converted), output("symbols -", &joined));
+    assert_eq!(piped("convert - --to llvm-3.0 -o -", &joined).status.code(), Some(1));
+    assert_eq!(piped("check -", &joined[..joined.len() - 600]).status.code(), Some(1));
+    assert!(text("check -", &[MODULE, b"\0junk"].concat()).contains("4 stray bytes"));
+}
+
+#[test]
+fn asm_says_what_an_edit_has_dropped() {
+    let listing = String::from_utf8(output("dis -", MODULE)).unwrap();
+    assert!(piped("asm - -o -", listing.as_bytes()).stderr.is_empty());
+    let notes =
+        piped("asm - -o -", listing.replace("opcode: Sub", "opcode: Add").as_bytes()).stderr;
+    assert!(String::from_utf8_lossy(&notes).contains("summary was stale and is dropped"));
+}
+
+#[test]
+fn symbols_fails_if_those_of_inline_assembly_are_not_known() {
+    let listing = String::from_utf8(output("dis -", MODULE)).unwrap();
+    let listing = listing.replace("  Triple", "InlineAsm \".globl start\"\nTriple");
+    let Output { status, stdout, stderr } =
+        piped("symbols -", &output("asm - -o -", listing.as_bytes()));
+    assert_eq!((status.code(), stdout), (Some(1), output("symbols -", MODULE)));
+    assert!(String::from_utf8_lossy(&stderr).contains("inline assembly"));
+}
+
+#[test]
+fn asm_refuses_an_edit_that_leaves_the_module_invalid() {
+    let listing = String::from_utf8(output("dis -", MODULE)).unwrap();
+    for (old, new, message) in [
+        ("name: \"margin\"", "name: \"tally\"", "two globals have this name"),
+        ("SetType ty: t1 ", "SetType ty: t0 ", "is not valid"),
+    ] {
+        let edited = listing.replace(old, new);
+        let Output { status, stdout, stderr } = piped("asm - -o -", edited.as_bytes());
+        let complaint = String::from_utf8(stderr).unwrap();
+        assert!(status.code() == Some(1) && stdout.is_empty(), "{new}");
+        assert!(complaint.contains(message), "{complaint}");
+        // A file that is invalid already still comes back.
+        let invalid = opcodec_bitcode::text::assemble(edited.as_bytes()).unwrap();
+        assert!(output("asm - -o -", &output("dis -", &invalid)) == invalid);
     }
 }

@@ -182,7 +182,7 @@ fn an_error_quotes_the_line_of_its_own_file() {
         ""
     );
     folder.write("bad", "\n\"a.b\"(%x) : (i1) -> ()");
-    let quotation = "error: bad: line 2, column 7: `%x` is never defined\n  \"a.b\"(%x) : (i1) -> ()\n        ^\n";
+    let quotation = "error: bad: line 2, column 7: `%x` is never defined\n 2 | \"a.b\"(%x) : (i1) -> ()\n   |       ^\n";
     for args in ["pdl run bad", "pdl match payload --patterns bad", "pdl compile bad -o program"] {
         folder.fails(args, quotation);
     }

@@ -10,7 +10,7 @@ mod riscv {
 #[path = "../../examples/register_vm/isa.rs"]
 mod register_vm;
 #[allow(dead_code)]
-#[path = "../../tests/tests/tools/sample_set.rs"]
+#[path = "../../tests/tools/sample_set.rs"]
 mod sample_set;
 
 use std::sync::LazyLock;

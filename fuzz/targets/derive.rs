@@ -16,6 +16,9 @@ mod expand;
 mod model;
 #[path = "../../macros/src/parse/mod.rs"]
 mod parse;
+#[allow(dead_code, reason = "only the derives are fuzzed")]
+#[path = "../../macros/src/skip_others.rs"]
+mod skip_others;
 #[path = "../../macros/src/types.rs"]
 mod types;
 

@@ -12,6 +12,7 @@ mod errors;
 mod expand;
 mod model;
 mod parse;
+mod skip_others;
 #[cfg(test)]
 mod snapshots;
 mod types;
@@ -39,4 +40,16 @@ pub fn derive_instruction(item: proc_macro::TokenStream) -> proc_macro::TokenStr
 #[proc_macro_derive(Operand, attributes(op))]
 pub fn derive_operand(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     derive(Derive::Operand, item.into()).into()
+}
+
+/// On the `impl` of a visitor: dispatch skips the operands of the instructions that it has no method for.
+///
+/// They still go to `otherwise`, and their `then` still runs. Only the operands that `then` needs are
+/// decoded, so a mistake in the others is not found. It takes effect in a format that states lengths.
+#[proc_macro_attribute]
+pub fn skip_others(
+    arguments: proc_macro::TokenStream,
+    item: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    skip_others::expand(arguments.into(), item.into()).into()
 }

@@ -56,103 +56,71 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+// In the order of dependence: a module uses those above it, and names only the traits of a later one.
+mod error;
+
+mod stream;
+
+pub mod schema;
+
+mod operand;
+
+mod set;
+
+pub mod reflect;
+
 #[cfg(feature = "alloc")]
 mod builder;
-mod checks;
-mod codec;
-#[cfg(feature = "command")]
-pub mod command;
-mod context;
-mod decoder;
-mod emit;
-#[cfg(feature = "alloc")]
-mod encoder;
-mod error;
-#[cfg(any(feature = "text", feature = "verify"))]
-mod flow;
-mod format;
-mod frame;
-#[cfg(feature = "text")]
-pub mod graph;
-mod instruction;
+
 mod interpreter;
-#[cfg(feature = "std")]
-mod io;
-mod list;
-mod numbering;
-mod pattern;
-#[cfg(feature = "reference")]
-pub mod reference;
-#[cfg(feature = "reflect")]
-pub mod reflect;
-mod rules;
-pub mod schema;
-mod set;
-mod stream;
-mod string;
-mod target;
-#[cfg(feature = "testing")]
-pub mod testing;
+
 #[cfg(feature = "text")]
 pub mod text;
-mod value;
-#[cfg(feature = "verify")]
-pub mod verify;
+
+mod tools;
+
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
 
 #[cfg(feature = "alloc")]
 pub use builder::{Builder, Built};
-pub use codec::{
-    BitField, Codec, Fixed, IntCodec, Integer, Leb, MinimalLeb, Natural, Operand, PaddedLeb,
-    SignedVbr, Sleb, Uleb, Vbr,
-};
-pub use context::{Context, ElementContext, Version};
-pub use decoder::Decoder;
-pub use emit::IntoOperand;
-#[cfg(feature = "alloc")]
-pub use encoder::Encoder;
 pub use error::{Error, ErrorKind};
-pub use format::{Format, Framing, Header, LengthAndOpcode, Tagged, ToEnd};
-pub use instruction::{Dispatch, Instruction, StreamOf, VariantData};
 pub use interpreter::{Flow, Interpret, Interpreter, RunError, RunErrorKind};
+pub use opcodec_macros::{Instruction, Operand, skip_others};
+pub use operand::{
+    Abs, AnyTarget, BitField, Codec, ElementContext, Fixed, FromEnd, FromLabel, FromStart,
+    FromZero, IntCodec, Integer, IntoOperand, Label, Leb, List, ListIter, MinimalLeb, Natural,
+    Operand, Origin, PaddedLeb, Place, Rel, SignedVbr, Sleb, Str, Target, Uleb, Vbr,
+};
+#[cfg(feature = "alloc")]
+pub use reflect::owned::Owned;
+pub use reflect::reborrow::Reborrow;
+pub use reflect::slot::Slot;
+pub use reflect::value::{OperandVisitor, Scalar, Value};
+#[doc(inline)]
+pub use schema::Framing;
+#[cfg(feature = "alloc")]
+pub use set::Encoder;
 #[cfg(feature = "std")]
-pub use io::ReadDecoder;
-pub use list::{List, ListIter};
-pub use opcodec_macros::{Instruction, Operand};
-pub use set::InstructionSet;
+pub use set::ReadDecoder;
+pub use set::{
+    Context, Decoder, Dispatch, Format, Header, Instruction, InstructionSet, LengthAndOpcode,
+    StreamOf, Tagged, ToEnd, VariantData, Version,
+};
 #[cfg(feature = "alloc")]
 pub use stream::Buffer;
 pub use stream::{
     BigEndian, Bits, ByteOrder, Bytes, LittleEndian, Reader, Stream, Words16, Words32, Words64,
     Writer,
 };
-pub use string::Str;
-pub use target::{
-    Abs, AnyTarget, FromEnd, FromLabel, FromStart, FromZero, Label, Origin, Place, Rel, Target,
-};
-#[cfg(feature = "alloc")]
-pub use value::Owned;
-pub use value::{OperandVisitor, Reborrow, Scalar, Slot, Value};
-
-/// What generated code calls. It changes with the derives, and is no part of the public API.
-#[doc(hidden)]
-pub mod __private {
-    pub use crate::checks::*;
-    pub use crate::codec::composed::*;
-    pub use crate::codec::runs::*;
-    pub use crate::emit::Emit;
-    pub use crate::frame::*;
-    pub use crate::interpreter::thread::*;
-    pub use crate::numbering::*;
-    pub use crate::pattern::*;
-    pub use crate::rules::*;
-    pub use crate::schema::storage::{Describe, Undescribed};
-    pub use crate::value::{Stored, field_at, variant_at};
-    pub use core::clone::Clone;
-    pub use core::cmp::{Eq, PartialEq};
-    pub use core::hash::Hash;
-    pub use core::marker::Copy;
-    pub use core::option::Option::{self, None, Some};
-    pub use core::primitive::{bool, i128, str, u8, u16, u32, u64, usize};
-    pub use core::result::Result::{self, Err, Ok};
-    pub use core::{fmt, panic};
-}
+#[cfg(feature = "command")]
+pub use tools::command;
+#[cfg(feature = "text")]
+pub use tools::graph;
+#[cfg(feature = "reference")]
+pub use tools::reference;
+#[cfg(feature = "testing")]
+pub use tools::testing;
+#[cfg(feature = "verify")]
+pub use tools::verify;

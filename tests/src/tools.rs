@@ -20,3 +20,19 @@ pub fn output(command: &mut Command) -> Vec<u8> {
 pub fn text(command: &mut Command) -> String {
     String::from_utf8_lossy(&output(command)).into_owned()
 }
+
+/// A command that runs one of the project's examples, which is built first.
+///
+/// # Panics
+///
+/// If it does not build.
+pub fn example(name: &str) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--workspace", "--message-format=json", "--example", name]);
+    let messages = text(cargo.current_dir(env!("CARGO_MANIFEST_DIR")));
+    let executable = |line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        Some(message["executable"].as_str()?.to_owned())
+    };
+    Command::new(messages.lines().find_map(executable).expect("cargo names the program"))
+}

@@ -1,6 +1,5 @@
 //! Writes the project's generated files, or checks that they are current.
 
-mod api;
 mod spirv;
 
 use std::fs;
@@ -19,28 +18,17 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Records the public API in api/, and refuses to take anything out of it
-    Api {
-        /// Change nothing, and fail if a file is not current
-        #[arg(long)]
-        check: bool,
-    },
 }
 
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let (task, folder, files, check) = match Task::parse() {
-        Task::Spirv { grammar, check } => {
-            ("spirv", "formats/spirv/src/generated", spirv::files(&grammar)?, check)
-        }
-        Task::Api { check } => ("api", api::FOLDER, api::files(&root)?, check),
-    };
-    for (name, text) in files {
-        let path = root.join(folder).join(&name);
+    let Task::Spirv { grammar, check } = Task::parse();
+    for (name, text) in spirv::files(&grammar)? {
+        let path = root.join("formats/spirv/src/generated").join(&name);
         if check {
             let current = fs::read_to_string(&path).with_context(|| name.clone())?;
             let is_current = current.lines().eq(text.lines());
-            ensure!(is_current, "{name} is not current; run `cargo xtask {task}`");
+            ensure!(is_current, "{name} is not current; run `cargo xtask spirv`");
         } else {
             fs::write(&path, text).with_context(|| name.clone())?;
         }

@@ -69,7 +69,6 @@ impl Error {
         self
     }
 
-    #[cfg(feature = "text")]
     pub(crate) fn cause(&self) -> opcodec::Error {
         self.0.cause
     }

@@ -40,7 +40,9 @@ mod block;
 mod context;
 mod dialect;
 mod error;
+mod narrow;
 mod patch;
+mod positions;
 mod reader;
 pub mod records;
 #[cfg(feature = "text")]
@@ -51,6 +53,7 @@ pub use block::BlockKind;
 pub use context::{Context, TypeShape, Types};
 pub use dialect::Dialect;
 pub use error::Error;
+pub use patch::{Note, Patched};
 pub use reader::{Item, Reader, SkippedBody};
 pub use writer::Writer;
 

@@ -1,8 +1,9 @@
 //! Reading a file as typed records.
 
-use opcodec::ErrorKind;
+use opcodec::{ErrorKind, Instruction};
 
-use crate::bitstream::{self, Cursor, Entry};
+use crate::bitstream::{self, Cursor, Entry, RecordFormat};
+use crate::narrow::narrow;
 use crate::records::Record;
 use crate::{BlockKind, Context, Dialect, Error};
 
@@ -12,8 +13,27 @@ use crate::{BlockKind, Context, Dialect, Error};
 #[derive(Debug, Clone)]
 pub struct Reader<'a> {
     cursor: Cursor<'a>,
-    context: Context,
-    strict: bool,
+    reading: Reading,
+}
+
+/// What gives an entry its meaning.
+#[derive(Debug, Clone)]
+pub(crate) struct Reading {
+    pub(crate) context: Context,
+    strictness: Strictness,
+    /// Room for a record whose operands are narrowed.
+    scratch: Vec<u64>,
+}
+
+/// What a reader does with what it does not know.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Strictness {
+    /// It is carried through.
+    Lenient,
+    /// It is refused, unless LLVM has a default for it.
+    AsLlvm,
+    /// It is refused.
+    Strict,
 }
 
 /// One entry of the stream, with its meaning. It borrows from the [`Reader`] until the next.
@@ -26,6 +46,8 @@ pub struct Item<'r> {
     pub record: Option<Record<'r>>,
     /// The context after this entry.
     pub context: &'r Context,
+    /// The code and operands that `record` was decoded from, if they are not the entry's.
+    pub(crate) narrowed: Option<&'r Vec<u64>>,
 }
 
 /// A function's body that a [`Reader`] can [`revisit`](Reader::revisit).
@@ -42,14 +64,54 @@ impl<'a> Reader<'a> {
     ///
     /// As [`Cursor::new`].
     pub fn new(file: &'a [u8]) -> Result<Self, Error> {
-        let cursor = Cursor::new(file)?;
-        Ok(Self { context: Context::new(cursor.magic()), cursor, strict: false })
+        Cursor::new(file).map(Self::on)
     }
 
-    /// The same reader, but refusing unknown blocks, codes, enumerants, flags and tails in the IR.
+    /// A reader of the first stream of `file` alone.
+    pub(crate) fn of_stream(file: &'a [u8]) -> Result<Self, Error> {
+        Cursor::of_stream(file).map(Self::on)
+    }
+
+    fn on(cursor: Cursor<'a>) -> Self {
+        let context = Context::new(cursor.magic());
+        let reading = Reading { context, strictness: Strictness::Lenient, scratch: Vec::new() };
+        Self { cursor, reading }
+    }
+
+    /// The same reader, but refusing unknown blocks, codes, enumerants, flags and tails in the IR,
+    /// and more stray bytes after it than LLVM ignores.
     #[must_use]
     pub fn strict(self) -> Self {
-        Self { strict: self.cursor.magic() == crate::MAGIC, ..self }
+        self.with_strictness(Strictness::Strict)
+    }
+
+    /// As [`strict`](Self::strict), but where LLVM has a default for an unknown enumerant or ignores
+    /// an unknown flag, so does this reader.
+    ///
+    /// ```
+    /// use opcodec_bitcode::Reader;
+    /// use opcodec_bitcode::records::{Linkage, ModuleRecord, Record};
+    ///
+    /// let file = opcodec_bitcode::text::assemble(br#"bitcode 2 magic b"BC\xc0\xde"
+    ///     block Module width 3 dialect "3.0" {
+    ///       raw 7 [0, 0, 0, 99]
+    ///     }"#)?;
+    /// let mut reader = Reader::new(&file)?.with_llvm_defaults();
+    /// reader.next()?;
+    /// let Some(Record::Module(variable)) = reader.next()?.unwrap().record else { panic!() };
+    /// assert!(matches!(variable, ModuleRecord::Variable { linkage: Linkage::External, .. }));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_llvm_defaults(self) -> Self {
+        self.with_strictness(Strictness::AsLlvm)
+    }
+
+    fn with_strictness(mut self, strictness: Strictness) -> Self {
+        if self.cursor.magic() == crate::MAGIC {
+            (self.reading.strictness, self.cursor.refuses_stray_bytes) = (strictness, true);
+        }
+        self
     }
 
     /// The container's cursor, for the magic, the wrapper and the bytes after the last block.
@@ -59,7 +121,7 @@ impl<'a> Reader<'a> {
 
     /// The context after the last item.
     pub fn context(&self) -> &Context {
-        &self.context
+        &self.reading.context
     }
 
     /// The next item, or `None` after the last block.
@@ -70,14 +132,21 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     #[allow(clippy::should_implement_trait, reason = "an `Iterator` cannot lend")]
     pub fn next(&mut self) -> Result<Option<Item<'_>>, Error> {
-        self.with_next(|item| *item)
+        match self.cursor.next() {
+            Ok(Some(Entry::Record(raw))) => Record::decode(&raw, &mut self.reading),
+            Ok(Some(entry)) => self.reading.structure(entry),
+            Ok(None) => Ok(None),
+            Err(error) => Err(error.named_by(&self.reading.context)),
+        }
     }
 
-    /// Lends the next item to `take`, and gives its result. An item is large, so this is much faster
-    /// than [`next`](Self::next), which copies it.
+    /// Lends the next item to `take`, and gives its result.
+    ///
+    /// Matching on what [`next`](Self::next) gives is as fast. This spares a copy where the item
+    /// or its record goes to another function by reference.
     ///
     /// ```
-    /// # let file = opcodec_bitcode::text::assemble(b"bitcode 1 magic \"DEMO\"\nblock 8 width 3 {\nraw 1 []\n}")?;
+    /// # let file = opcodec_bitcode::text::assemble(b"bitcode 2 magic \"DEMO\"\nblock 8 width 3 {\nraw 1 []\n}")?;
     /// let (mut reader, mut records) = (opcodec_bitcode::Reader::new(&file)?, 0);
     /// while let Some(is_record) = reader.with_next(|item| item.record.is_some())? {
     ///     records += u32::from(is_record);
@@ -94,19 +163,10 @@ impl<'a> Reader<'a> {
         &'r mut self,
         take: impl FnOnce(&Item<'r>) -> T,
     ) -> Result<Option<T>, Error> {
-        let context = &mut self.context;
-        let entry = match self.cursor.next() {
-            Ok(Some(entry)) => entry,
-            Ok(None) => return Ok(None),
-            Err(error) => return Err(error.named_by(context)),
-        };
-        let mut reading = Reading { strict: self.strict, failure: None };
-        let mut item = Item { entry, record: None, context: &UNSET };
-        reading.interpret(&item.entry, context, &mut item.record);
-        item.context = context;
-        match reading.failure {
-            Some(error) => Err(error),
-            None => Ok(Some(take(&item))),
+        match self.next() {
+            Ok(Some(ref item)) => Ok(Some(take(item))),
+            Ok(None) => Ok(None),
+            Err(error) => Err(error),
         }
     }
 
@@ -118,8 +178,8 @@ impl<'a> Reader<'a> {
     ///
     /// As [`Cursor::skip_block`].
     pub fn skip_block(&mut self) -> Result<(), Error> {
-        self.cursor.skip_block().map_err(|error| error.named_by(&self.context))?;
-        self.context.skip();
+        self.cursor.skip_block().map_err(|error| error.named_by(&self.reading.context))?;
+        self.reading.context.skip();
         Ok(())
     }
 
@@ -130,16 +190,16 @@ impl<'a> Reader<'a> {
     ///
     /// As [`skip_block`](Self::skip_block).
     pub fn skip_body(&mut self, enter_bit: u64) -> Result<SkippedBody, Error> {
-        let index = self.context.bodies_entered.saturating_sub(1);
+        let index = self.reading.context.bodies_entered.saturating_sub(1);
         self.skip_block().map(|()| SkippedBody { enter_bit, index })
     }
 
     /// Goes to a skipped body of the open module, so that the next item enters it.
     pub fn revisit(&mut self, body: SkippedBody) {
-        while self.context.block().is_some_and(|block| block != BlockKind::Module) {
-            self.context.leave();
+        while self.reading.context.block().is_some_and(|block| block != BlockKind::Module) {
+            self.reading.context.leave();
         }
-        self.context.bodies_entered = body.index;
+        self.reading.context.bodies_entered = body.index;
         self.cursor.seek_in_outermost(body.enter_bit);
     }
 
@@ -151,7 +211,9 @@ impl<'a> Reader<'a> {
     ///
     /// If the rest of the stream is damaged.
     pub fn string_table(&self) -> Result<&'a [u8], Error> {
-        let mut cursor = self.cursor.fork();
+        // A module's table is in the module's own stream.
+        let mut cursor =
+            self.cursor.fork(self.reading.context.path().next() != Some(BlockKind::Module));
         while cursor.depth() > 0 {
             cursor.skip_block()?;
         }
@@ -170,55 +232,88 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// What an item's context is until its record has changed the real one.
-static UNSET: Context = Context::new(crate::MAGIC);
-
-/// The meaning of one entry is found in place, as a record is too large to return cheaply.
-pub(crate) struct Reading {
-    pub(crate) strict: bool,
-    failure: Option<Error>,
+impl<'r> Item<'r> {
+    #[inline(always)]
+    pub(crate) fn of(
+        raw: &bitstream::Record<'r>,
+        record: Record<'r>,
+        context: &'r Context,
+    ) -> Self {
+        Self { entry: Entry::Record(*raw), record: Some(record), context, narrowed: None }
+    }
 }
 
+/// An item is large, so each method gives the whole result of [`Reader::next`], which is then
+/// built in place.
 impl Reading {
     #[inline(always)]
-    fn interpret<'r>(
-        &mut self,
-        entry: &Entry<'r>,
-        cx: &mut Context,
-        record: &mut Option<Record<'r>>,
-    ) {
-        match entry {
-            Entry::Record(raw) => Record::decode(raw, cx, self, record),
-            Entry::Enter(block) => self.enter(block.id, entry, cx),
-            Entry::End(_) => cx.leave(),
-            Entry::Define(_) => {}
-        }
+    fn is_strict(&self) -> bool {
+        self.strictness != Strictness::Lenient
     }
 
-    fn enter(&mut self, id: u32, entry: &Entry<'_>, cx: &mut Context) {
-        match cx.enter(id) {
-            BlockKind::Module => cx.set_dialect(Dialect::detect(entry.ahead())),
-            BlockKind::Other(id) if self.strict => {
-                let cause = ErrorKind::UnknownValue { of: "block", value: id.into() };
-                self.failure = Some(entry.error(cause.into()).named_by(cx));
-            }
+    #[inline(never)]
+    fn structure<'r>(&'r mut self, entry: Entry<'r>) -> Result<Option<Item<'r>>, Error> {
+        match entry {
+            Entry::Enter(block) => match self.context.enter(block.id) {
+                BlockKind::Module => self.context.set_dialect(Dialect::detect(entry.ahead())),
+                BlockKind::Other(id) if self.is_strict() => {
+                    let cause = ErrorKind::UnknownValue { of: "block", value: id.into() };
+                    return Err(entry.error(cause.into()).named_by(&self.context));
+                }
+                _ => {}
+            },
+            Entry::End(_) => self.context.leave(),
             _ => {}
         }
+        Ok(Some(Item { entry, record: None, context: &self.context, narrowed: None }))
     }
 
-    /// Only a raw record can keep an unexpected blob, or an operand that LLVM would cut to size.
-    #[cold]
-    pub(crate) fn keep_raw(
-        &mut self,
-        raw: &bitstream::Record<'_>,
-        cause: opcodec::Error,
-        cx: &mut Context,
-    ) {
-        let is_too_wide = matches!(cause.kind(), ErrorKind::TooWide { .. });
-        if (cause.kind().is_unknown() || is_too_wide) && !self.strict {
-            cx.pass_untyped(raw.code());
-        } else {
-            self.failure = Some(Entry::Record(*raw).error(cause).within_record().named_by(cx));
+    #[inline(never)]
+    pub(crate) fn decode<'r, R>(
+        &'r mut self,
+        raw: &bitstream::Record<'r>,
+    ) -> Result<Option<Item<'r>>, Error>
+    where
+        R: Instruction<'r, Format = RecordFormat, Context = Context> + Into<Record<'r>>,
+    {
+        let is_strict = self.is_strict();
+        match raw.decode_as::<R>(&mut self.context, is_strict) {
+            Ok(record) => Ok(Some(Item::of(raw, record.into(), &self.context))),
+            Err(cause) => self.recover::<R>(raw, cause),
         }
+    }
+
+    /// Decodes a record with the operands that LLVM takes it to have, if that gets past `cause`.
+    ///
+    /// Only a raw record can keep an unexpected blob, or an operand that is too wide for LLVM too.
+    #[cold]
+    #[inline(never)]
+    fn recover<'r, R>(
+        &'r mut self,
+        raw: &bitstream::Record<'r>,
+        mut cause: opcodec::Error,
+    ) -> Result<Option<Item<'r>>, Error>
+    where
+        R: Instruction<'r, Format = RecordFormat, Context = Context> + Into<Record<'r>>,
+    {
+        let is_strict = self.is_strict();
+        let Self { context, strictness, scratch } = self;
+        raw.words().clone_into(scratch);
+        if raw.blob().is_none() && narrow(scratch, cause, context, *strictness) {
+            let narrowed = &*scratch;
+            match raw.with_words(narrowed).decode_as::<R>(context, is_strict) {
+                Ok(record) => {
+                    let item = Item::of(raw, record.into(), context);
+                    return Ok(Some(Item { narrowed: Some(narrowed), ..item }));
+                }
+                Err(next) => cause = next,
+            }
+        }
+        let is_too_wide = matches!(cause.kind(), ErrorKind::TooWide { .. });
+        if is_strict || !(cause.kind().is_unknown() || is_too_wide) {
+            return Err(Entry::Record(*raw).error(cause).within_record().named_by(context));
+        }
+        context.pass_untyped(raw.code());
+        Ok(Some(Item::of(raw, Record::raw(raw), context)))
     }
 }

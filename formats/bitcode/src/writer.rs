@@ -1,48 +1,92 @@
 //! Writing typed records, as a new file or as an edit of one.
 
+use std::collections::BTreeSet;
+
 use opcodec::Str;
 
-use crate::bitstream::{self, Abbrev, Choice, Entry, Values, Wrapper};
+use crate::bitstream::{self, Abbrev, Choice, Cursor, Entry, Values, Wrapper};
 use crate::error::invalid;
+use crate::patch::{self, Outline};
+use crate::positions::{Origins, refuse_stale};
 use crate::records::{Record, StringTableRecord, StrtabRef};
-use crate::{BlockKind, Context, Dialect, Error, Item, MAGIC, Reader, patch};
+use crate::{BlockKind, Context, Dialect, Error, Item, MAGIC, Note, Patched, Reader};
 
 /// Writes typed records, and patches what depends on their positions. The [crate] has an example.
 ///
-/// Value ids are absolute, and are stored as the dialect asks. They are not renumbered: whoever adds
-/// or drops a record that defines a value must change the ids of the later ones.
+/// Value ids are absolute, and are stored as the dialect asks. Ids are positions, and the writer
+/// does not renumber them: [`finish`](Self::finish) refuses an edit that moves what a copied or
+/// replaced record still refers to by its old number.
 #[derive(Debug, Clone)]
 pub struct Writer<'a> {
     stream: bitstream::Writer,
     context: Context,
-    /// The stream that is being edited.
-    original: &'a [u8],
-    wrapper: Option<Wrapper>,
+    /// The file that is being edited.
+    file: &'a [u8],
+    source: Source<'a>,
+    /// The streams of a joined file that are written already.
+    earlier: Vec<(bitstream::Writer, Source<'a>)>,
+    /// What [`set_wrapper`](Self::set_wrapper) was given.
+    wrapper: Option<Option<Wrapper>>,
     /// What [`add_string`](Self::add_string) has for the next string table, and where it goes.
     added_strings: Vec<u8>,
     string_table_size: usize,
 }
 
+/// The stream that one is written from. A new file has an empty one.
+#[derive(Debug, Clone, Default)]
+struct Source<'a> {
+    stream: &'a [u8],
+    wrapper: Option<Wrapper>,
+    origins: Origins,
+}
+
+impl<'a> Source<'a> {
+    fn of(cursor: &Cursor<'a>) -> Self {
+        Self { stream: cursor.stream(), wrapper: cursor.wrapper(), origins: Origins::default() }
+    }
+
+    /// The stream that was `written` from this one, with its trailing bytes. It is checked and
+    /// patched if there is a place for `notes`.
+    fn complete(
+        &self,
+        mut written: Vec<u8>,
+        notes: Option<&mut BTreeSet<Note>>,
+    ) -> Result<Vec<u8>, Error> {
+        if written == self.stream {
+            return Ok(written);
+        }
+        let has_blocks = written.len() > MAGIC.len();
+        let original = (!self.stream.is_empty()).then(|| Outline::of(self.stream)).transpose()?;
+        written.extend(original.as_ref().map_or(&[][..], |outline| outline.trailing));
+        let Some(notes) = notes.filter(|_| has_blocks) else { return Ok(written) };
+        if original.is_some() && !self.stream.starts_with(&written) {
+            refuse_stale(self.stream, &written, &self.origins)?;
+        }
+        patch::after_edit(original.as_ref(), written, notes)
+    }
+}
+
 impl<'a> Writer<'a> {
     /// A writer of a new file of LLVM's IR.
     pub fn new(dialect: Dialect) -> Self {
-        let mut writer = Self::with_magic(MAGIC, 0);
+        let mut writer = Self::with_source(MAGIC, &[], Source::default());
         writer.set_dialect(dialect);
         writer
     }
 
-    /// A writer for the items of `reader`, with the same magic, wrapper and trailing bytes.
+    /// A writer for the items of `reader`, with the same magic, wrappers and trailing bytes.
     pub fn editing(reader: &Reader<'a>) -> Self {
         let cursor = reader.cursor();
-        let (original, wrapper) = (cursor.stream(), cursor.wrapper());
-        Self { original, wrapper, ..Self::with_magic(cursor.magic(), original.len()) }
+        Self::with_source(cursor.magic(), cursor.file(), Source::of(cursor))
     }
 
-    fn with_magic(magic: [u8; 4], capacity: usize) -> Self {
+    fn with_source(magic: [u8; 4], file: &'a [u8], source: Source<'a>) -> Self {
         Self {
-            stream: bitstream::Writer::with_capacity(magic, capacity),
+            stream: bitstream::Writer::with_capacity(magic, source.stream.len()),
             context: Context::new(magic),
-            original: &[],
+            file,
+            source,
+            earlier: Vec::new(),
             wrapper: None,
             added_strings: Vec::new(),
             string_table_size: 0,
@@ -54,9 +98,9 @@ impl<'a> Writer<'a> {
         self.context.set_dialect(dialect);
     }
 
-    /// Puts a wrapper around the file, or takes it away.
+    /// Puts a wrapper around each stream of the file, or takes it away.
     pub fn set_wrapper(&mut self, wrapper: Option<Wrapper>) {
-        self.wrapper = wrapper;
+        self.wrapper = Some(wrapper);
     }
 
     /// The context after what has been written.
@@ -71,8 +115,18 @@ impl<'a> Writer<'a> {
     /// If earlier edits have left it without a meaning: a forward reference to a value that is now
     /// defined, say.
     pub fn copy(&mut self, item: &Item<'_>) -> Result<(), Error> {
+        self.note_origin(&item.entry)?;
         if let Some(record) = &item.record {
-            return self.write(record, Some(&item.entry), Choice::Shortest);
+            let written = match (item.narrowed, &item.entry) {
+                (Some(_), Entry::Record(_)) => {
+                    let copy =
+                        |stream: &mut bitstream::Writer, _: Values<'_>| stream.copy(&item.entry);
+                    let written = record.encode(&mut self.stream, &mut self.context, copy);
+                    written.map_err(|error| error.named_by(&self.context))
+                }
+                _ => self.write(record, Some(&item.entry), Choice::Shortest),
+            };
+            return written.map_err(|error| self.blame_moved_values(error));
         }
         self.stream.copy(&item.entry).map_err(|error| error.named_by(&self.context))?;
         match item.entry {
@@ -95,10 +149,11 @@ impl<'a> Writer<'a> {
         item: &Item<'_>,
         record: impl Into<Record<'r>>,
     ) -> Result<(), Error> {
+        self.note_origin(&item.entry)?;
         self.write(&record.into(), Some(&item.entry), Choice::Shortest)
     }
 
-    /// Writes a record, with the shortest abbreviation that fits.
+    /// Writes a record, with the shortest abbreviation that fits. Its ids are those of the new file.
     ///
     /// # Errors
     ///
@@ -117,6 +172,7 @@ impl<'a> Writer<'a> {
         record: impl Into<Record<'r>>,
         choice: Choice,
     ) -> Result<(), Error> {
+        self.source.origins.note(self.stream.bit_position(), None);
         self.write(&record.into(), None, choice)
     }
 
@@ -126,6 +182,7 @@ impl<'a> Writer<'a> {
     ///
     /// As [`bitstream::Writer::enter`].
     pub fn enter(&mut self, block: BlockKind, abbrev_width: u32) -> Result<(), Error> {
+        self.source.origins.note(self.stream.bit_position(), None);
         self.stream
             .enter(block.id(), abbrev_width)
             .map_err(|error| error.named_by(&self.context))?;
@@ -139,6 +196,7 @@ impl<'a> Writer<'a> {
     ///
     /// As [`bitstream::Writer::end`].
     pub fn end(&mut self) -> Result<(), Error> {
+        self.source.origins.note(self.stream.bit_position(), None);
         self.stream.end().map_err(|error| error.named_by(&self.context))?;
         self.context.leave();
         Ok(())
@@ -169,39 +227,95 @@ impl<'a> Writer<'a> {
     }
 
     /// The file. Each module that differs from the original gets right lengths, offsets, a right
-    /// metadata index and hash, and the symtab blob is dropped. The others keep what they had.
+    /// metadata index and hash, and the symtab blob and a stale summary are dropped. The others keep
+    /// what they had.
     ///
     /// # Errors
     ///
-    /// If a block is open, or an offset is for a block that is not there.
+    /// If a block is open, an offset is for a block that is not there, or the edit has left a
+    /// reference or a count stale.
     pub fn finish(self) -> Result<Vec<u8>, Error> {
-        let original = self.original;
-        self.finish_with(|stream| patch::after_edit(original, stream))
+        self.finish_with_notes().map(|patched| patched.bytes)
     }
 
-    /// The file with every record as it was given, and nothing patched but the lengths of blocks.
+    /// As [`finish`](Self::finish), and tells what it has dropped or renewed.
+    ///
+    /// # Errors
+    ///
+    /// As [`finish`](Self::finish).
+    pub fn finish_with_notes(self) -> Result<Patched, Error> {
+        let (mut notes, original) = (BTreeSet::new(), self.file);
+        let bytes = self.join(Some(&mut notes))?;
+        Ok(Patched { is_edited: bytes != original, bytes, notes })
+    }
+
+    /// The file with every record as it was given. Nothing is checked, and nothing is patched but
+    /// the lengths of blocks.
     ///
     /// # Errors
     ///
     /// If a block is open.
     pub fn finish_verbatim(self) -> Result<Vec<u8>, Error> {
-        self.finish_with(Ok)
+        self.join(None)
     }
 
-    fn finish_with(
-        self,
-        patch: impl FnOnce(Vec<u8>) -> Result<Vec<u8>, Error>,
-    ) -> Result<Vec<u8>, Error> {
-        if !self.added_strings.is_empty() {
-            return Err(self.error("names were added, but no string table follows"));
+    fn join(self, mut notes: Option<&mut BTreeSet<Note>>) -> Result<Vec<u8>, Error> {
+        self.require_string_table()?;
+        let mut file = Vec::new();
+        for (stream, source) in self.earlier.into_iter().chain([(self.stream, self.source)]) {
+            let written = stream.finish().map_err(|error| error.named_by(&self.context))?;
+            let mut stream = source.complete(written, notes.as_deref_mut())?;
+            if let Some(wrapper) = self.wrapper.as_ref().unwrap_or(&source.wrapper) {
+                stream = wrapper.wrap(&stream)?;
+            }
+            if file.is_empty() { file = stream } else { file.extend(stream) }
         }
-        let mut stream = self.stream.finish().map_err(|error| error.named_by(&self.context))?;
-        stream.extend(trailing_bytes(self.original, &stream)?);
-        let stream = patch(stream)?;
-        match self.wrapper {
-            Some(wrapper) => wrapper.wrap(&stream),
-            None => Ok(stream),
+        Ok(file)
+    }
+
+    fn require_string_table(&self) -> Result<(), Error> {
+        if self.added_strings.is_empty() {
+            return Ok(());
         }
+        Err(self.error("names were added, but no string table follows"))
+    }
+
+    /// Notes that what is written next stands for `entry`.
+    #[inline]
+    fn note_origin(&mut self, entry: &Entry<'_>) -> Result<(), Error> {
+        let is_ours = std::ptr::eq(entry.stream(), self.source.stream) || self.follow(entry)?;
+        self.source.origins.note(self.stream.bit_position(), is_ours.then(|| entry.bits().start));
+        Ok(())
+    }
+
+    /// Starts a new stream, if `entry` is the first that comes from another of the file's streams.
+    #[cold]
+    fn follow(&mut self, entry: &Entry<'_>) -> Result<bool, Error> {
+        let is_in_file = self.file.as_ptr_range().contains(&entry.stream().as_ptr());
+        if !is_in_file || self.context.block().is_some() || entry.stream_start() >= self.file.len()
+        {
+            return Ok(false);
+        }
+        self.require_string_table()?;
+        let cursor = Cursor::starting_at(self.file, entry.stream_start())?;
+        let stream = std::mem::replace(&mut self.stream, bitstream::Writer::new(cursor.magic()));
+        let source = std::mem::replace(&mut self.source, Source::of(&cursor));
+        // A stream that has lost all its blocks goes, with its magic.
+        if stream.as_bytes().len() > MAGIC.len() {
+            self.earlier.push((stream, source));
+        }
+        Ok(true)
+    }
+
+    /// An instruction that fitted in the original fails to if its operands are now other values.
+    #[cold]
+    fn blame_moved_values(&self, error: Error) -> Error {
+        if error.cause().operand().is_none() || self.context.block() != Some(BlockKind::Function) {
+            return error;
+        }
+        let reason = "the edit has moved or changed a value that this record refers to; replace \
+                      this record too, or edit the listing, which renumbers";
+        self.error(reason).in_record(error.code())
     }
 
     fn error(&self, reason: &'static str) -> Error {
@@ -247,14 +361,4 @@ impl<'a> Writer<'a> {
         let written = record.encode(&mut self.stream, &mut self.context, write);
         written.map_err(|error| error.named_by(&self.context))
     }
-}
-
-/// The bytes after the last block of `original`.
-fn trailing_bytes<'a>(original: &'a [u8], written: &[u8]) -> Result<&'a [u8], Error> {
-    if original == written || original.is_empty() {
-        return Ok(&[]);
-    }
-    let mut cursor = bitstream::Cursor::new(original)?;
-    while cursor.next()?.is_some() {}
-    Ok(cursor.rest())
 }

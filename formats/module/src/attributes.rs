@@ -2,7 +2,8 @@
 
 use std::hash::Hash;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use opcodec_bitcode::records::{AttributeKind, Slot};
 
 use crate::{AttributesId, Name, TypeId};
@@ -44,22 +45,18 @@ impl Attribute {
 /// Things that are each stored once, and numbered from 0.
 #[derive(Debug, Clone)]
 pub(crate) struct Interned<T> {
-    pub(crate) all: Vec<T>,
-    indices: HashMap<T, u32>,
+    pub(crate) all: IndexSet<T, RandomState>,
 }
 
 impl<T> Default for Interned<T> {
     fn default() -> Self {
-        Self { all: Vec::new(), indices: HashMap::default() }
+        Self { all: IndexSet::default() }
     }
 }
 
-impl<T: Clone + Eq + Hash> Interned<T> {
+impl<T: Eq + Hash> Interned<T> {
     pub(crate) fn add(&mut self, thing: T) -> u32 {
-        *self.indices.entry(thing).or_insert_with_key(|thing| {
-            self.all.push(thing.clone());
-            self.all.len() as u32 - 1
-        })
+        self.all.insert_full(thing).0 as u32
     }
 }
 

@@ -22,6 +22,18 @@ impl Dropped {
         self.0.iter().map(|(what, &count)| (what.as_str(), count))
     }
 
+    /// Why a program does the same without this sort of thing, if it is on the list of hints.
+    ///
+    /// ```
+    /// use opcodec_module::Dropped;
+    ///
+    /// assert_eq!(Dropped::reason("attribute cold"), Some("advice on speed or size"));
+    /// assert_eq!(Dropped::reason("attribute \"no-builtins\""), None);
+    /// ```
+    pub fn reason(what: &str) -> Option<&'static str> {
+        crate::legacy::reason(what)
+    }
+
     pub(crate) fn add(&mut self, what: &str, count: usize) {
         match self.0.get_mut(what) {
             Some(sum) => *sum += count as u64,

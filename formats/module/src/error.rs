@@ -42,13 +42,32 @@ struct Details {
     global: Option<Name>,
     subject: Option<String>,
     bit_position: Option<u64>,
+    /// If it stands for several errors, all of them. The other fields are those of the first.
+    parts: Vec<Error>,
 }
 
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
         let message = message.to_string();
-        Self(Box::new(Details { kind, message, global: None, subject: None, bit_position: None }))
+        let (global, subject, bit_position, parts) = Default::default();
+        Self(Box::new(Details { kind, message, global, subject, bit_position, parts }))
+    }
+
+    /// One error for all of these, if there are any.
+    pub(crate) fn join(errors: Vec<Self>) -> Option<Self> {
+        let mut whole = errors.first()?.clone();
+        if errors.len() > 1 {
+            whole.0.parts = errors;
+        }
+        Some(whole)
+    }
+
+    /// What is the same wherever this error occurs: its message, and the intrinsic that it is about.
+    pub(crate) fn cause(&self) -> String {
+        let intrinsic = self.0.subject.as_ref().and_then(|subject| subject.split_once("@llvm."));
+        let intrinsic = intrinsic.filter(|_| self.0.message.contains("this intrinsic"));
+        format!("{}{}", self.0.message, intrinsic.map_or("", |(_, name)| name))
     }
 
     #[cold]
@@ -71,6 +90,27 @@ impl Error {
         }
         self.0.bit_position = Some(place.bit);
         self.about(format_args!("{} at bit {}", place.record, place.bit))
+    }
+
+    /// Each refusal of a module that was being written, or else just this error.
+    ///
+    /// An error shows one on each line. Its other methods tell of the first.
+    ///
+    /// ```
+    /// use opcodec_module::{FloatKind, Module, Target, Type};
+    ///
+    /// let mut module = Module::new();
+    /// for (name, kind) in [("a", FloatKind::Half), ("b", FloatKind::BFloat)] {
+    ///     let ty = module.types.add(Type::Float(kind));
+    ///     let zero = module.null(ty);
+    ///     module.add_variable(name, zero);
+    /// }
+    /// let error = module.write(Target::Llvm3_0).unwrap_err();
+    /// let lines: Vec<_> = error.each().map(ToString::to_string).collect();
+    /// assert_eq!(lines, ["in @a: LLVM 3.0 has no type half", "in @b: LLVM 3.0 has no type bfloat"]);
+    /// ```
+    pub fn each(&self) -> impl ExactSizeIterator<Item = &Self> {
+        if self.0.parts.is_empty() { std::slice::from_ref(self) } else { &self.0.parts }.iter()
     }
 
     /// Its sort.
@@ -107,7 +147,11 @@ impl From<opcodec_bitcode::Error> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, global, subject, .. } = &*self.0;
+        let Details { message, global, subject, parts, .. } = &*self.0;
+        if let [first, others @ ..] = &**parts {
+            write!(f, "{first}")?;
+            return others.iter().try_for_each(|other| write!(f, "\n{other}"));
+        }
         match (global, subject) {
             (Some(global), Some(subject)) => write!(f, "in @{global}, {subject}: {message}"),
             (Some(global), None) => write!(f, "in @{global}: {message}"),

@@ -1,32 +1,26 @@
 //! The optional promises of an instruction.
 
-use std::ops::{BitAnd, BitOr};
-
 use opcodec_bitcode::records::{self, FastMath, FlagKind, GepFlags, Wrap};
 
-/// What an instruction promises about its operands. It is right to drop any of them.
-///
-/// ```
-/// use opcodec_module::Flags;
-///
-/// let flags = Flags::NSW | Flags::NUW;
-/// assert!(flags.contains(Flags::NSW));
-/// assert_eq!(flags.names().collect::<Vec<_>>(), ["nuw", "nsw"]);
-/// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub struct Flags(u16);
-
 macro_rules! flags {
-    ($($name:ident = $bit:literal $text:literal,)*) => {
-        impl Flags {
-            $(#[doc = concat!("`", $text, "`")] pub const $name: Self = Self(1 << $bit);)*
-
-            /// The keyword of each flag that is set.
-            pub fn names(self) -> impl Iterator<Item = &'static str> {
-                const ALL: &[(Flags, &str)] = &[$((Flags::$name, $text)),*];
-                ALL.iter().filter(move |(flag, _)| self.contains(*flag)).map(|(_, name)| *name)
+    ($($name:ident = $bit:literal $keyword:literal,)*) => {
+        bitflags::bitflags! {
+            /// What an instruction promises about its operands. It is right to drop any of them.
+            ///
+            /// ```
+            /// use opcodec_module::Flags;
+            ///
+            /// let flags = Flags::NSW | Flags::NUW;
+            /// assert!(flags.contains(Flags::NSW));
+            /// assert_eq!(flags.names().collect::<Vec<_>>(), ["nuw", "nsw"]);
+            /// ```
+            #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+            pub struct Flags: u16 {
+                $(#[doc = concat!("`", $keyword, "`")] const $name = 1 << $bit;)*
             }
         }
+
+        const KEYWORDS: &[(Flags, &str)] = &[$((Flags::$name, $keyword)),*];
     };
 }
 
@@ -50,18 +44,13 @@ flags! {
 
 impl Flags {
     /// No promise.
-    pub const NONE: Self = Self(0);
+    pub const NONE: Self = Self::empty();
     /// `fast`: all the flags for floats.
-    pub const FAST: Self = Self(0x7f00);
+    pub const FAST: Self = Self::from_bits_retain(0x7f00);
 
-    /// Whether all of `other` are set.
-    #[inline]
-    pub fn contains(self, other: Self) -> bool {
-        self & other == other
-    }
-
-    pub(crate) fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
+    /// The keyword of each flag that is set.
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        KEYWORDS.iter().filter(move |(flag, _)| self.contains(*flag)).map(|(_, keyword)| *keyword)
     }
 
     #[inline]
@@ -126,7 +115,7 @@ impl Flags {
 
     #[inline]
     pub(crate) fn fast_math(self) -> Option<FastMath> {
-        (self & Self::FAST != Self::NONE).then(|| FastMath {
+        self.intersects(Self::FAST).then(|| FastMath {
             nnan: self.contains(Self::NNAN),
             ninf: self.contains(Self::NINF),
             nsz: self.contains(Self::NSZ),
@@ -143,23 +132,5 @@ impl Flags {
         let inbounds = self.contains(Self::INBOUNDS);
         let nusw = inbounds || self.contains(Self::NUSW);
         GepFlags { inbounds, nusw, nuw: self.contains(Self::NUW), other: 0 }
-    }
-}
-
-impl BitOr for Flags {
-    type Output = Self;
-
-    #[inline]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitAnd for Flags {
-    type Output = Self;
-
-    #[inline]
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
     }
 }

@@ -33,6 +33,9 @@ pub struct Global {
     pub(crate) value_type: TypeId,
     pub(crate) ty: TypeId,
     pub(crate) is_removed: bool,
+    /// Whether its file had it as a `dllimport` alias, which releases up to 5 allowed. LLVM 22
+    /// still reads that, so it is written as it came.
+    pub(crate) is_old_imported_alias: bool,
 }
 
 /// The sorts of [`Global`].

@@ -11,8 +11,11 @@ mod enums;
 mod error;
 mod flags;
 mod global;
+#[cfg(feature = "text")]
+mod graph;
 mod ids;
 mod legacy;
+mod linkage;
 mod metadata;
 mod module;
 mod name;
@@ -49,7 +52,7 @@ pub use metadata::{Attachment, AttachmentKind, Field, Metadata, MetadataItem, No
 pub use module::Module;
 pub use name::Name;
 pub use op::{Access, AllocaKind, Call, CallKind, DebugKind, Op, SyncScope};
-pub use read::LazyModule;
+pub use read::{AssemblySymbol, LazyModule};
 pub use symbols::Symbol;
 pub use types::{FloatKind, Type, Types};
 pub use write::{Target, Written};

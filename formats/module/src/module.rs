@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use opcodec_bitcode::Dialect;
+use opcodec_bitcode::bitstream::Wrapper;
 use opcodec_bitcode::records::Alignment;
 
 use crate::{
@@ -53,6 +54,8 @@ pub struct Module {
     pub sync_scopes: Vec<Name>,
     pub(crate) globals: Vec<Global>,
     pub(crate) dialect: Dialect,
+    /// What stood around the file that it was read from.
+    pub(crate) wrapper: Option<Wrapper>,
     /// What the file had and the module has no place for.
     pub(crate) dropped: Dropped,
 }
@@ -80,6 +83,7 @@ impl Module {
             sync_scopes: vec!["singlethread".into(), Name::default()],
             globals: Vec::new(),
             dialect: Dialect::default(),
+            wrapper: None,
             dropped: Dropped::default(),
         }
     }
@@ -126,6 +130,7 @@ impl Module {
             value_type,
             ty: self.types.pointer_to(value_type, address_space),
             is_removed: false,
+            is_old_imported_alias: false,
         });
         GlobalId::at(self.globals.len() - 1)
     }

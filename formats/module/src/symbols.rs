@@ -1,8 +1,11 @@
 //! The symbols of a module, as a linker sees them.
 
+use std::cell::OnceCell;
+
+use crate::walk::Walk;
 use crate::{
-    CallingConvention, CastOpcode, Constant, DllStorage, Global, GlobalId, GlobalKind, Linkage,
-    Module, Name, Op, Value,
+    Attribute, AttributeKind, CallingConvention, CastOpcode, Constant, DllStorage, FloatKind,
+    Global, GlobalId, GlobalKind, Linkage, Module, Name, Op, Type, TypeId, Value,
 };
 
 /// A name that a module defines or needs.
@@ -30,9 +33,11 @@ pub struct Symbol {
 }
 
 impl Module {
-    /// Its symbols, in the order of its globals. It needs no body to be loaded.
+    /// The symbols of its globals, in their order. It needs no body to be loaded.
     ///
-    /// Private globals and those that LLVM reserves have none. Inline assembly is not searched.
+    /// Private globals and those that LLVM reserves have none.
+    /// [`LazyModule::assembly_symbols`](crate::LazyModule::assembly_symbols) has those of inline
+    /// assembly.
     pub fn symbols(&self) -> Vec<Symbol> {
         let is_code = self.code_addresses();
         let style =
@@ -47,13 +52,14 @@ impl Module {
             self.globals().filter(|(_, it)| it.name.is_empty() && !is_hidden(it)).collect();
         unnamed.sort_by_key(|(_, global)| global.function().is_none());
         let numbers: foldhash::HashMap<_, _> = unnamed.iter().map(|(id, _)| *id).zip(1..).collect();
-        let is_darwin = self.is_darwin();
+        let (is_darwin, sizes) = (self.is_darwin(), OnceCell::new());
         let symbol = |(id, global): (GlobalId, &Global)| {
             let given = numbers.get(&id).map(|number: &u32| format!("__unnamed_{number}"));
             let name = self.decorated(
                 global,
                 given.as_ref().map_or(&global.name, String::as_bytes),
                 style,
+                &sizes,
             );
             Symbol { name, letter: letter(global, is_code[id.index()], is_darwin), global: id }
         };
@@ -90,22 +96,71 @@ impl Module {
         (0..self.globals.len()).map(|index| is_code(GlobalId::at(index).into())).collect()
     }
 
-    /// What Windows puts after the name of a function that clears the stack itself. An aggregate
-    /// counts as one word, as its size would take the whole data layout.
-    fn argument_bytes(&self, function: &Global) -> u64 {
-        let (types, word) = (&self.types, u64::from(self.pointer_bits(0).div_ceil(8)));
-        let size = |ty| {
-            types.scalar_bits(ty).map_or(word, |bits| {
-                (u64::from(bits) * types.member_count(ty).unwrap_or(1))
-                    .div_ceil(8)
-                    .next_multiple_of(word)
-            })
+    /// The size and alignment of each type, in bytes, as Windows lays it out.
+    fn windows_sizes(&self) -> Vec<(u64, u64)> {
+        let (types, word) = (&self.types, u64::from(self.pointer_bits(0)));
+        let long_double = self.layout_parts().find_map(|it| it.strip_prefix("f80:")?.parse().ok());
+        let padded = |size: u64, to: u64| size.checked_next_multiple_of(to).unwrap_or(size);
+        let (mut walk, mut sizes) = (Walk::default(), vec![(0, 1); types.iter().len()]);
+        types.iter().for_each(|(id, _)| walk.start(id.index()));
+        let parts = |index| {
+            let ty = &types[TypeId::at(index)];
+            ty.parts().filter(move |_| !matches!(ty, Type::Pointer { .. })).map(TypeId::index)
         };
-        types[function.value_type].parts().skip(1).map(size).fold(0, u64::saturating_add)
+        while let Some(index) = walk.next(parts) {
+            let id = TypeId::at(index);
+            let bits = types.scalar_bits(id).map_or(word, u64::from);
+            let bytes = (bits * types.lanes(id).map_or(1, |it| u64::from(it.0))).div_ceil(8);
+            let (size, alignment) = match &types[id] {
+                Type::Array { length, element } => {
+                    let (size, alignment) = sizes[element.index()];
+                    (length.saturating_mul(size), alignment)
+                }
+                Type::Struct { fields, packed, .. } => {
+                    fields.iter().fold((0, 1), |(end, most), field| {
+                        let (size, alignment) = sizes[field.index()];
+                        let alignment = if *packed { 1 } else { alignment };
+                        (padded(end, alignment).saturating_add(size), alignment.max(most))
+                    })
+                }
+                Type::Float(FloatKind::X86Fp80) => (bytes, long_double.unwrap_or(128u64) / 8),
+                Type::Vector { .. } => (bytes, bytes.next_power_of_two()),
+                _ => (bytes, bytes.next_power_of_two().min(16)),
+            };
+            sizes[index] = (padded(size, alignment), alignment);
+        }
+        sizes
+    }
+
+    /// What Windows puts after the name of a function that clears the stack itself. One that
+    /// takes further arguments after its own has none.
+    fn argument_bytes(&self, function: &Global, sizes: &[(u64, u64)]) -> Option<u64> {
+        use AttributeKind::{ByVal, InAlloca, Preallocated, StructRet};
+        let Type::Function { parameters, variadic, .. } = &self.types[function.value_type] else {
+            return None;
+        };
+        let mut passed: Vec<_> = parameters.iter().copied().map(Some).collect();
+        for (slot, attribute) in self.attributes.iter(function.attributes) {
+            match (passed.get_mut(slot.0.wrapping_sub(1) as usize), attribute) {
+                (Some(ty), Attribute::Type(StructRet, _)) => *ty = None,
+                (Some(ty), Attribute::Type(ByVal | InAlloca | Preallocated, it)) => *ty = Some(*it),
+                _ => {}
+            }
+        }
+        let word = u64::from(self.pointer_bits(0).div_ceil(8));
+        let words = passed.iter().flatten().map(|ty| sizes[ty.index()].0.div_ceil(word));
+        let is_open = *variadic && passed.iter().any(Option::is_some);
+        (!is_open).then(|| words.fold(0, u64::saturating_add).saturating_mul(word))
     }
 
     /// `style` is the data layout's way of mangling names.
-    fn decorated(&self, global: &Global, name: &[u8], style: &str) -> Name {
+    fn decorated(
+        &self,
+        global: &Global,
+        name: &[u8],
+        style: &str,
+        sizes: &OnceCell<Vec<(u64, u64)>>,
+    ) -> Name {
         const STDCALL: CallingConvention = CallingConvention(64);
         const FASTCALL: CallingConvention = CallingConvention(65);
         const VECTORCALL: CallingConvention = CallingConvention(80);
@@ -118,10 +173,10 @@ impl Module {
             (_, "x" | "o", _) => ("_", ""),
             _ => ("", ""),
         };
-        let suffix = if mark.is_empty() {
-            String::new()
-        } else {
-            format!("{mark}{}", self.argument_bytes(global))
+        let count = || self.argument_bytes(global, sizes.get_or_init(|| self.windows_sizes()));
+        let suffix = match (!mark.is_empty()).then(count).flatten() {
+            Some(bytes) => format!("{mark}{bytes}"),
+            None => mark.get(1..).unwrap_or_default().to_owned(),
         };
         let import = if global.dll_storage == DllStorage::Import { "__imp_" } else { "" };
         let name = name.strip_prefix(&[1]).unwrap_or(name);

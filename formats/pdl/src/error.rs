@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use crate::program::Section;
+use opcodec::text::{Diagnostic, Mistake};
+
+use crate::bytecode::Section;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// The characters of a source line that are shown on each side of the fault.
-const EXCERPT: usize = 80;
 
 /// Why a text, a program or a run was refused, and where.
 ///
@@ -23,16 +22,9 @@ pub struct Error(Box<Details>);
 struct Details {
     message: String,
     byte_offset: Option<usize>,
-    excerpt: Option<Excerpt>,
+    /// It has no message, since [`Error::within`] can still add to that.
+    place: Option<Diagnostic>,
     instruction: Option<(Section, u32)>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-struct Excerpt {
-    line: usize,
-    column: usize,
-    before: String,
-    after: String,
 }
 
 impl Error {
@@ -44,7 +36,7 @@ impl Error {
 
     /// Where a text is at fault, counted from 1.
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
-        self.0.excerpt.as_ref().map(|excerpt| (excerpt.line, excerpt.column))
+        self.0.place.as_ref().map(|place| (place.line, place.column))
     }
 
     /// Places the error in a text, unless it has a place already.
@@ -53,14 +45,12 @@ impl Error {
         self
     }
 
-    #[cold]
-    pub(crate) fn at_op<H: crate::Host>(self, host: &H, op: H::Op) -> Self {
-        host.byte_offset(op).into_iter().fold(self, Self::at)
-    }
-
-    pub(crate) fn at_instruction(mut self, section: Section, address: u32) -> Self {
+    /// Names the instruction that the error is about, in the form of opcodec's own errors.
+    pub(crate) fn in_instruction(mut self, section: Section, address: u32, name: &str) -> Self {
         self.0.instruction = Some((section, address));
-        self
+        let section = if section == Section::Matcher { "matcher" } else { "rewriters" };
+        let byte = u64::from(address) * 2;
+        self.within(format_args!("{section}: at word {address} (byte {byte:#x}): {name}"))
     }
 
     /// The instruction that the verifier refused.
@@ -80,28 +70,19 @@ impl Error {
     #[must_use]
     pub fn quoting(mut self, text: &str) -> Self {
         let Some(offset) = self.0.byte_offset.take() else { return self };
-        let (before, after) = text.split_at(text.floor_char_boundary(offset));
-        let start = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
-        let column = start.chars().count();
-        let blank = |c: char| if c.is_control() { ' ' } else { c };
-        self.0.excerpt = Some(Excerpt {
-            line: before.matches('\n').count() + 1,
-            column: column + 1,
-            before: start.chars().skip(column.saturating_sub(EXCERPT)).map(blank).collect(),
-            after: after.lines().take(1).flat_map(str::chars).take(EXCERPT).map(blank).collect(),
-        });
+        let offset = text.floor_char_boundary(offset);
+        self.0.place = Some(Diagnostic::new(text.as_bytes(), Mistake::new(offset..offset, "")));
         self
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { message, excerpt, .. } = &*self.0;
-        let Some(Excerpt { line, column, before, after }) = excerpt else {
-            return f.write_str(message);
+        let Some(mut diagnostic) = self.0.place.clone() else {
+            return f.write_str(&self.0.message);
         };
-        let indent = " ".repeat(before.chars().count());
-        write!(f, "line {line}, column {column}: {message}\n  {before}{after}\n  {indent}^")
+        diagnostic.message.clone_from(&self.0.message);
+        diagnostic.fmt(f)
     }
 }
 
@@ -117,7 +98,7 @@ impl From<opcodec::Error> for Error {
 /// Returns an error with a formatted message.
 macro_rules! bail {
     ($($message:tt)*) => {
-        return Err($crate::Error::new(format_args!($($message)*)))
+        return Err($crate::error::Error::new(format_args!($($message)*)))
     };
 }
 

@@ -1,4 +1,4 @@
-//! Ordering the blocks of a region.
+//! Post-order walks, of a region's blocks and of nested ops.
 
 /// The nodes that `entry` reaches, each after its successors. These are tried in the order given.
 ///
@@ -22,4 +22,27 @@ pub(crate) fn post_order<N: Copy, I: Iterator<Item = N>>(
         }
     }
     order
+}
+
+/// Appends `root` and all inside it, each op after its `children` and those in the order given.
+#[inline]
+pub(crate) fn push_post_order<T: Copy>(
+    root: T,
+    ops: &mut Vec<T>,
+    children: impl Fn(T, &mut Vec<T>),
+) {
+    let start = ops.len();
+    children(root, ops);
+    if ops.len() == start {
+        return ops.push(root);
+    }
+    // Builds the reverse of the post-order, in which a parent precedes its children, and then flips
+    // it.
+    let mut pending = ops.split_off(start);
+    ops.push(root);
+    while let Some(op) = pending.pop() {
+        ops.push(op);
+        children(op, &mut pending);
+    }
+    ops[start..].reverse();
 }

@@ -31,7 +31,6 @@ pub mod generate;
 mod graph;
 mod host;
 mod ir;
-mod plan;
 mod program;
 mod report;
 mod sort;

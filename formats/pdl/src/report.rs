@@ -5,7 +5,9 @@ use std::fmt::{self, Write};
 use foldhash::HashMap;
 
 use crate::error::Result;
-use crate::{Entity, Executor, Found, Host, Ir, Value};
+use crate::execute::{Entity, Executor, Found};
+use crate::host::Host;
+use crate::ir::{Ir, Operation, Value};
 
 impl Executor<'_, Ir> {
     /// The matches of each op of the payload, as JSON with a line for each op. The project's manual
@@ -34,7 +36,7 @@ impl Executor<'_, Ir> {
 
 /// Ops and blocks are numbered in the order of the text.
 struct Places {
-    ops: HashMap<crate::Operation, usize>,
+    ops: HashMap<Operation, usize>,
     /// The number of the op or block, and the index there.
     values: HashMap<Value, (usize, usize)>,
 }

@@ -4,7 +4,8 @@ use std::fmt;
 
 use crate::bytecode::Kind;
 
-/// A [`Kind`], or a range of ops, for which the bytecode has no number.
+/// The type of a PDL value. It extends [`Kind`] with ranges of ops, which the bytecode cannot
+/// encode.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Sort {
     Attribute,
@@ -54,7 +55,7 @@ impl Sort {
         Self::RANGES.iter().position(|&range| range == self)
     }
 
-    /// The sort of a range's elements. Any other sort is its own.
+    /// The sort of a range's elements. Any other sort is returned unchanged.
     pub(crate) fn element(self) -> Self {
         self.store_class().map_or(self, |class| Self::SINGLES[class])
     }

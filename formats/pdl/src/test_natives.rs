@@ -1,7 +1,9 @@
 //! The native functions that MLIR's tests of PDL call.
 
 use crate::error::{Result, bail};
-use crate::{Entities, Entity, Host, Ir, Natives, NewOp, Operation, Rewriter, Value};
+use crate::execute::{Entities, Entity, Natives, Rewriter};
+use crate::host::{Host, NewOp};
+use crate::ir::{Ir, Operation, Value};
 
 const MAX_TYPES: usize = 1 << 16;
 

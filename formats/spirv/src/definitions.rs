@@ -43,7 +43,7 @@ pub struct Definitions {
 impl Context for Definitions {}
 
 impl Definitions {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn define(&mut self, result_type: Id, result: Id) {
         self.ids.derive(result_type, result, |word| {
             let word = word ^ NUMBER_TYPE;

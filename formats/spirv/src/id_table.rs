@@ -40,7 +40,7 @@ impl IdTable {
     }
 
     /// Sets the word of `to` from that of `from`. With one slow path, it is small enough to inline.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn derive(&mut self, from: Id, to: Id, change: impl Fn(u32) -> u32) {
         match (self.dense.get(from.0 as usize).copied(), self.dense.get_mut(to.0 as usize)) {
             (Some(word), Some(slot)) => (*slot, self.entries) = (change(word), self.entries + 1),

@@ -29,6 +29,8 @@ extern crate alloc;
 #[cfg(feature = "text")]
 extern crate std;
 
+#[cfg(feature = "verify")]
+mod check;
 mod compare;
 mod definitions;
 #[cfg(feature = "text")]
@@ -72,7 +74,7 @@ mod declare {
 
 pub use definitions::{Definitions, Import};
 pub use generated::op::{Op, OpCode, OpVisitor};
-pub use generated::spec_op::{SpecOp, SpecOpCode, SpecOpVisitor};
+pub use generated::spec_op::{SpecOp, SpecOpCode};
 pub use generated::{ext, kinds};
 pub use header::{Header, Version};
 pub use id::{Id, PairIdRefIdRef, PairIdRefLiteralInteger};

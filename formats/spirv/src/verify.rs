@@ -7,6 +7,7 @@ use opcodec::schema::Role;
 use opcodec::verify::{Problem, Problems};
 use opcodec::{Error, Instruction, Slot, Words32};
 
+use crate::check::{Progress, possible_results};
 use crate::id_table::IdTable;
 use crate::{Id, Module, Op};
 
@@ -21,7 +22,7 @@ impl Module<'_> {
     /// declared before it, that each branch goes to a label of its function, and that each block and
     /// function ends. It needs the feature `verify`.
     ///
-    /// An unknown opcode could define any id, so a module with one can use ids that seem undefined.
+    /// An id counts as defined if it stands where an unknown instruction could have its result.
     ///
     /// ```
     /// use opcodec_spirv::{Module, ModuleWriter, Op, Version};
@@ -41,16 +42,21 @@ impl Module<'_> {
     /// What is wrong. If an instruction does not decode, that is all.
     pub fn verify(&self) -> Result<(), Problems> {
         let mut verifier = Verifier { bound: self.header().bound, ..Verifier::default() };
-        self.for_each_placed(|op, at| verifier.define(op, at))?;
+        let mut progress = Progress::default();
+        self.for_each_placed(|op, at| {
+            progress.see(op.opcode());
+            if let Op::Capability { capability } = *op {
+                progress.see_capability(capability);
+            }
+            verifier.define(op, at);
+        })?;
         verifier.function = 0;
         let end = self.for_each_placed(|op, at| {
             verifier.check_nesting(op, at);
             verifier.check_uses(op, at);
         })?;
-        if verifier.in_function {
-            verifier
-                .problems
-                .add(Problem::new::<Words32>(end, "the module ends inside a function"));
+        if let Some(problem) = progress.early_end(end) {
+            verifier.problems.add(problem);
         }
         verifier.problems.into_result()
     }
@@ -71,7 +77,8 @@ struct Verifier {
     problems: Problems,
     bound: u32,
     ids: IdTable,
-    has_unknown: bool,
+    /// Not 0 for the ids that an unknown instruction could define.
+    perhaps_defined: IdTable,
     /// Not 0 for the types, and forward pointers, that have come by.
     declared: IdTable,
     /// How many functions have begun.
@@ -82,7 +89,9 @@ struct Verifier {
 
 impl Verifier {
     fn define(&mut self, op: &Op<'_>, at: u64) {
-        self.has_unknown |= matches!(op, Op::Unknown { .. });
+        if let Op::Unknown { operands, .. } = *op {
+            possible_results(operands).for_each(|id| self.perhaps_defined.set(id, 1));
+        }
         self.function += u32::from(matches!(op, Op::Function { .. }));
         let word = match op {
             Op::Label { .. } => LABEL + self.function,
@@ -113,7 +122,7 @@ impl Verifier {
     fn fault_of(&mut self, id: Id, role: Option<Role>) -> Option<&'static str> {
         match (role?, self.ids.get(id)) {
             _ if id.0 == 0 => Some("is no id"),
-            (_, 0) => (!self.has_unknown).then_some("is not defined"),
+            (_, 0) => (self.perhaps_defined.get(id) == 0).then_some("is not defined"),
             (Role::Def, TYPE) => {
                 self.declared.set(id, 1);
                 None

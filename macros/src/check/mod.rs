@@ -75,6 +75,7 @@ fn item_keys(input: &Input, errors: &mut Errors) {
     if input.derive == Derive::Instruction {
         let why = "is for `#[derive(Operand)]`; remove it";
         refuse(keys, &["stream", "tag", "mask", "prefix", "with"], why, errors);
+        at_most_one(keys, &["visitor", "no_visitor"], errors);
         at_most_one(keys, &["builder", "no_builder"], errors);
         at_most_one(keys, &["handler", "no_handler"], errors);
         if attrs.format.is_none() && !input.damaged {
@@ -84,8 +85,13 @@ fn item_keys(input: &Input, errors: &mut Errors) {
         }
     } else {
         let why = "is for `#[derive(Instruction)]`; remove it";
-        refuse(keys, &["format", "opcodes", "visitor", "syntax", "data"], why, errors);
-        refuse(keys, &["builder", "handler", "no_builder", "no_handler"], why, errors);
+        refuse(keys, &["format", "opcodes", "visitor", "syntax", "data", "fill"], why, errors);
+        refuse(
+            keys,
+            &["builder", "handler", "no_visitor", "no_builder", "no_handler"],
+            why,
+            errors,
+        );
         if input.is_enum() {
             refuse(keys, &["mask", "prefix"], "is for a struct; remove it", errors);
             at_most_one(keys, &["tag", "select", "with"], errors);

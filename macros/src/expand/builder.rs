@@ -40,7 +40,7 @@ fn method(scope: &Scope, variant: &Variant) -> TokenStream {
     let names: Vec<_> = variant.fields.iter().map(parameter).collect();
     let members = variant.fields.iter().map(|field| field.member);
     let types = variant.fields.iter().map(|field| field.ty);
-    let (name, doc) = (variant.verb(), format!("Appends `{}`.", variant.name));
+    let (name, doc) = (variant.builder_method(), format!("Appends `{}`.", variant.name));
     quote! {
         #[doc = #doc]
         #[inline]

@@ -25,7 +25,8 @@ pub(super) fn all(scope: &Scope) -> Vec<TokenStream> {
     });
     let fields = scope.shapes().flat_map(|(_, variant)| &variant.fields);
     let ranges = fields.filter_map(|field| range(scope, field));
-    let all = layouts.chain(ranges).chain(width(scope)).chain(selection(scope));
+    let updates = scope.shapes().map(|(_, variant)| lost_updates(scope, variant));
+    let all = layouts.chain(ranges).chain(updates).chain(width(scope)).chain(selection(scope));
     all.chain(super::pattern::checks(scope)).filter(|block| !block.is_empty()).collect()
 }
 
@@ -88,6 +89,22 @@ fn layout(scope: &Scope, variant: &Variant, made: &mut HashSet<String>) -> Token
     checks
 }
 
+/// A nested set's `then` must reach the outer context, unless the variant has one of its own.
+fn lost_updates(scope: &Scope, variant: &Variant) -> TokenStream {
+    let is_set = matches!(scope.item.class, Class::Instructions(_));
+    let is_lost = |storage: &&Storage| {
+        let is_passed_on = is_set && storage.updates_context();
+        matches!(storage.element, Element::Nested) && !is_passed_on && variant.then.is_none()
+    };
+    let message = "this set has a `then`, which is not run from a list, an operand or a field with \
+                   `context`; nest it as a plain field, or give this variant a `then` that does the same";
+    let check = |storage: &Storage| {
+        let ty = scope.in_constant(storage.ty);
+        require(quote!(!__p::has_then(<#ty as __rt::Value>::KIND)), storage.ty.span(), message)
+    };
+    stored(variant).filter(is_lost).map(check).collect()
+}
+
 /// A field that takes its value from an opcode or a mask must hold all that these can give it.
 fn range(scope: &Scope, field: &Field) -> Option<TokenStream> {
     let ty = scope.in_constant(field.ty);
@@ -148,6 +165,6 @@ fn selection(scope: &Scope) -> Option<TokenStream> {
     let format = scope.in_constant(&set.format);
     let message =
         "a set with `select` has no header that could state a length; use `ToEnd<Stream>`";
-    let condition = quote!(__p::needs_no_header(<#format as __rt::Format>::FRAMING));
+    let condition = quote!(!__p::states_length(<#format as __rt::Format>::FRAMING));
     Some(require(condition, set.format.span(), message))
 }

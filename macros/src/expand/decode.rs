@@ -76,7 +76,7 @@ impl<'a> Sink<'a> {
             let id = pattern::find(self.scope);
             return quote!(let __cx = __access.get(); let __id = #id; let __index = __id as __p::u16;);
         }
-        let peek = quote!(__p::Frame::<#format>::peek(__reader));
+        let peek = quote!(__p::OpenInstruction::<#format>::peek(__reader));
         let (number, version) =
             (item.select.as_ref().map_or(peek, numbers::selected), numbers::version(item));
         quote! {
@@ -87,16 +87,15 @@ impl<'a> Sink<'a> {
     }
 
     /// Whether a first attempt looks for no cause of failure, so that its result stays in registers.
-    /// That is a second copy of the code, which a set that asks to build sooner does without.
-    fn is_hopeful(&self) -> bool {
+    fn has_fast_attempt(&self) -> bool {
         let item = self.scope.item;
         let is_inlined = !item.is_patterned && item.select.is_none() && !numbers::is_tabled(item);
-        is_inlined && !self.to_visitor && self.set.handler.is_some()
+        is_inlined && !self.to_visitor
     }
 
     /// The body of the function that finds the variant, given `__reader` and `__access`.
     pub(super) fn entry(&self) -> TokenStream {
-        if !self.is_hopeful() {
+        if !self.has_fast_attempt() {
             return self.exact_entry();
         }
         let (scope, format) = (self.scope, &self.set.format);
@@ -121,7 +120,7 @@ impl<'a> Sink<'a> {
         quote! {
             let mut __access = __access;
             let __cx = __access.get();
-            if let __p::Ok(__number) = __p::Frame::<#format>::peek(__reader) {
+            if let __p::Ok(__number) = __p::OpenInstruction::<#format>::peek(__reader) {
                 match __index_of(__number, #version) { #(#arms)* _ => {} }
             }
             __p::on_copy(__reader, #[inline(always)] |__reader| #exact)
@@ -225,7 +224,7 @@ impl<'a> Sink<'a> {
         let fallback = self.call_catch_all().filter(|_| falls_back).into_iter();
         let signature = self.signature(&self.name("recover"), quote!(__fault: &__p::Fault));
         let (find, locate) = (self.find_variant(), locate(quote!(__index)));
-        let exact = self.is_hopeful().then(|| {
+        let exact = self.has_fast_attempt().then(|| {
             let (signature, body) =
                 (self.signature(&self.name("exactly"), quote!()), self.exact_entry());
             quote!(#[cold] #[inline(never)] #signature { #body })
@@ -255,13 +254,11 @@ pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
     let format = &set.format;
     let is_patterned = scope.item.is_patterned;
     let open = if is_patterned || scope.item.select.is_some() {
-        quote!(__p::Frame::<#format>::without_header(__reader))
+        quote!(__p::OpenInstruction::<#format>::without_header(__reader))
     } else {
-        quote!(__p::Frame::<#format>::open(__reader)?)
+        quote!(__p::OpenInstruction::<#format>::open(__reader)?)
     };
     let form = is_patterned.then(|| quote!(__form: __p::u16));
-    let inline =
-        if numbers::is_tabled(scope.item) { quote!(#[inline]) } else { quote!(#[inline(always)]) };
     let method = |(shape, variant): (&Shape, &Variant)| {
         let (name, locals) = (fields_method(shape), locals(variant));
         let types = variant.fields.iter().map(|field| field.ty);
@@ -269,11 +266,12 @@ pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
             rules::at_start(variant, Locals::Values).map(|it| storage::check_read(scope, it));
         let held = is_patterned.then(|| pattern::read_fields(scope, variant));
         let fields = storage::decode_fields(scope, variant);
-        let is_run = set.handler.is_some() && !variant.fields.is_empty();
+        let is_run = (set.handler.is_some() || !numbers::is_tabled(scope.item))
+            && !variant.fields.is_empty();
         let units = storage::plain_units(scope, variant).filter(|_| is_run).into_iter();
         let update = storage::update(variant, Locals::Values).into_iter();
         quote! {
-            #inline
+            #[inline(always)]
             fn #name(
                 __reader: &mut __rt::Reader<#input, #stream>,
                 __access: &mut __p::Access<'_, #context>,

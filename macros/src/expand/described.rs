@@ -37,12 +37,17 @@ pub(super) fn field(scope: &Scope, field: &Field) -> Option<TokenStream> {
     Some(quote!(.__stored(&const { __s::Storage::__new(__s::Source::#source, #rest) #alignment })))
 }
 
-/// The call that gives a schema's variant its rules, if it has any.
-pub(super) fn rules(Variant { require, pad, align, .. }: &Variant) -> Option<TokenStream> {
+/// The calls that give a schema's variant its rules.
+pub(super) fn rules(variant: &Variant) -> TokenStream {
+    let Variant { require, pad, align, .. } = variant;
     let [condition, units] = [require, pad].map(|rule| optional_text(rule.as_ref()));
     let (has_any, align) =
         (require.is_some() || pad.is_some() || align.is_some(), align.unwrap_or(1));
-    has_any.then(|| quote!(.__ruled(#condition, #units, #align as __p::u32)))
+    let rules = has_any.then(|| quote!(.__ruled(#condition, #units, #align as __p::u32)));
+    let then = variant.then.as_ref().map(|_| quote!(.__with_then()));
+    let rank = variant.rank;
+    let rank = (rank != 0 && !variant.unknown).then(|| quote!(.__ranked(#rank)));
+    quote!(#rules #then #rank)
 }
 
 fn optional_text(snippet: Option<&Snippet>) -> TokenStream {
@@ -95,7 +100,7 @@ pub(super) fn item(scope: &Scope) -> TokenStream {
     };
     let frame = if let Class::Instructions(set) = &item.class {
         let format = scope.in_constant(&set.format);
-        quote!(__p::Some(__s::Frame::__of::<#format>()))
+        quote!(__p::Some(__p::frame_of::<#format>()))
     } else {
         quote!(__p::None)
     };

@@ -22,7 +22,7 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
     let methods = distinct(scope).map(|variant| {
         let names = variant.fields.iter().map(parameter);
         let types = variant.fields.iter().map(|field| field.ty);
-        let (name, doc) = (variant.verb(), format!("Runs `{}`.", variant.name));
+        let (name, doc) = (variant.handler_method(), format!("Runs `{}`.", variant.name));
         quote! {
             #[doc = #doc]
             fn #name(&mut self, _: #runtime::Place, #(#names: #types),*)
@@ -130,7 +130,7 @@ fn by_number(scope: &Scope, set: &Set) -> (TokenStream, TokenStream) {
     };
     let find = quote! {
         let __table: &[__p::Step<#input, Self, __H>] = &const { #steps #table };
-        let __number = __p::Frame::<#format>::peek(__reader).ok()?;
+        let __number = __p::OpenInstruction::<#format>::peek(__reader).ok()?;
         __table.get(#place).copied()
     };
     (find, quote!(#(#arms)* #catch_all))
@@ -154,7 +154,8 @@ fn by_pattern(scope: &Scope) -> (TokenStream, TokenStream) {
 fn call(scope: &Scope, shape: &Shape, index: usize, form: Option<usize>) -> TokenStream {
     let form = form.map(literal);
     let variant = &scope.item.variants[index];
-    let (fields, locals, handler) = (fields_method(shape), locals(variant), variant.verb());
+    let (fields, locals, handler) =
+        (fields_method(shape), locals(variant), variant.handler_method());
     quote! {
         if let __p::Some((#(#locals,)*)) = Self::#fields(__reader, &mut __access, __fault, #form) {
             let __place = __rt::Place::new(__start, __reader.position());

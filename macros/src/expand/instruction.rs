@@ -6,7 +6,7 @@ use quote::quote;
 use super::decode::{Sink, field_readers};
 use super::scope::{Header, Scope};
 use super::storage::{self, Locals};
-use super::{encode, handler, opcode, visitor};
+use super::{encode, handler, opcode, skip, visitor};
 use crate::model::Set;
 
 /// The bodies of the functions that the two traits require.
@@ -21,12 +21,13 @@ pub(super) struct Bodies {
 }
 
 pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
-    let (value, visitor) = (Sink::value(scope, set), Sink::visitor(scope, set));
+    let (value, visitor) =
+        (Sink::value(scope, set), set.visitor.as_ref().map(|_| Sink::visitor(scope, set)));
     let bodies = Bodies {
         schema: quote!(Self::__OPCODEC_SCHEMA),
         index: quote!(self.__opcodec_index()),
         decode: value.entry(),
-        dispatch: visitor.entry(),
+        dispatch: visitor.iter().map(|sink| dispatch(scope, set, sink)).collect(),
         steps: handler::steps(scope, set),
         encode: encode::entry(scope),
         update: update(scope),
@@ -35,14 +36,22 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
     let helpers = [
         field_readers(scope, set),
         value.methods(),
-        visitor.methods(),
+        visitor.iter().map(Sink::methods).collect(),
+        skip::method(scope, set).unwrap_or_default(),
         encode::methods(scope, set),
     ];
     let (Header { params, bounds }, ty) = (scope.codec_header(&[]), &scope.ty);
+    let method_keys = skip::method_keys(scope, set);
     quote! {
+        #method_keys
         #traits
         impl #params #ty #bounds { #(#helpers)* }
     }
+}
+
+fn dispatch(scope: &Scope, set: &Set, sink: &Sink) -> TokenStream {
+    let (skip, decode) = (skip::entry(scope, set), sink.entry());
+    quote!(#skip let __access = __p::Access::Unique(__cx); #decode)
 }
 
 pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStream {
@@ -53,6 +62,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
     let (opcode_type, opcode) =
         (opcode::of_instruction(scope, set, &quote!(__p)), opcode::of_index(scope, set));
     let (data, interpret) = (data(scope, set), handler::with_body(scope, set, steps));
+    let fill = set.fill.iter();
     let (dispatch, display) = (dispatch_impl(scope, set, &dispatch), display(scope));
     quote! {
         #[automatically_derived]
@@ -63,6 +73,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
 
             const SCHEMA: &'static __rt::schema::Schema = #schema;
             const __SELECTED: __p::bool = #selected;
+            const __NEW_CONTEXT: __p::Option<fn() -> #context> = __p::DefaultOf::<#context>::NEW;
 
             #[inline]
             fn opcode(&self) -> #opcode_type {
@@ -72,6 +83,8 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
 
             #[inline]
             fn update(&self, __cx: &mut #context) { #update }
+
+            #(fn __filler() -> __p::Option<Self> { let __op: Self = #fill; __p::Some(__op) })*
 
             #[inline]
             fn __index(&self) -> __p::u16 { #index }
@@ -97,11 +110,11 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
     }
 }
 
-fn dispatch_impl(scope: &Scope, set: &Set, body: &TokenStream) -> TokenStream {
+fn dispatch_impl(scope: &Scope, set: &Set, body: &TokenStream) -> Option<TokenStream> {
     let Scope { ty, input, stream, context, .. } = scope;
-    let visitor = visitor::bound(scope, set);
+    let visitor = visitor::bound(scope, set)?;
     let Header { params, bounds } = scope.codec_header(&[quote!(__V: #visitor)]);
-    quote! {
+    Some(quote! {
         #[automatically_derived]
         impl #params __rt::Dispatch<#input, __V> for #ty #bounds {
             type Output = __V::Output;
@@ -111,12 +124,9 @@ fn dispatch_impl(scope: &Scope, set: &Set, body: &TokenStream) -> TokenStream {
                 __reader: &mut __rt::Reader<#input, #stream>,
                 __cx: &mut #context,
                 __visitor: &mut __V,
-            ) -> __p::Result<__V::Output, __rt::Error> {
-                let __access = __p::Access::Unique(__cx);
-                #body
-            }
+            ) -> __p::Result<__V::Output, __rt::Error> { #body }
         }
-    }
+    })
 }
 
 fn data(scope: &Scope, set: &Set) -> Option<TokenStream> {

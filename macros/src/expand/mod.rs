@@ -17,6 +17,7 @@ mod pattern;
 mod rules;
 mod schema;
 mod scope;
+mod skip;
 mod storage;
 mod stub;
 mod value;
@@ -40,7 +41,7 @@ pub(crate) fn item(item: &Item) -> TokenStream {
     with_declarations(&scope, quote!(#schema #value #numbers #tree #codec))
 }
 
-/// What an item with mistakes still gets, so that its uses raise no errors of their own.
+/// Stub impls for an item that failed to derive, so that its users report no follow-on errors.
 pub(crate) fn stub(item: &Item) -> TokenStream {
     let scope = Scope::new(item);
     with_declarations(&scope, stub::implement(&scope))
@@ -49,7 +50,8 @@ pub(crate) fn stub(item: &Item) -> TokenStream {
 fn with_declarations(scope: &Scope, mut hidden: TokenStream) -> TokenStream {
     let mut declarations = TokenStream::new();
     if let Class::Instructions(set) = &scope.item.class {
-        declarations.extend([opcode::declare(scope, set), visitor::declare(scope, set)]);
+        declarations.extend(opcode::declare(scope, set));
+        declarations.extend(visitor::declare(scope, set));
         declarations.extend(builder::declare(scope, set));
         declarations.extend(handler::declare(scope, set));
         hidden.extend(opcode::implement(scope, set));
@@ -66,6 +68,7 @@ fn with_declarations(scope: &Scope, mut hidden: TokenStream) -> TokenStream {
         const _: () = {
             use #runtime as __rt;
             use __rt::__private as __p;
+            use __p::NoDefault as _;
             #hidden
         };
     }

@@ -72,7 +72,7 @@ fn index_of(item: &Item) -> TokenStream {
         numbered.map(move |encoding| (literal(index), encoding))
     });
     if !is_large(item) {
-        return index_by_era(&encodings.collect::<Vec<_>>());
+        return index_by_version(&encodings.collect::<Vec<_>>());
     }
     let (dense, others): (Vec<_>, Vec<_>) = encodings.partition(|(_, encoding)| {
         encoding.is_permanent() && *encoding.codes.end() <= u16::MAX.into()
@@ -95,12 +95,12 @@ fn index_of(item: &Item) -> TokenStream {
 }
 
 /// A `match` on the number alone for each span of versions, so that each becomes one jump table.
-fn index_by_era(encodings: &[(Literal, &Encoding)]) -> TokenStream {
+fn index_by_version(encodings: &[(Literal, &Encoding)]) -> TokenStream {
     let changes = encodings.iter().flat_map(|(_, Encoding { versions, .. })| {
         [Some(*versions.start()), versions.end().checked_add(1)]
     });
     let starts: BTreeSet<_> = changes.flatten().chain([0]).collect();
-    let eras = starts.into_iter().rev().map(|since| {
+    let by_version = starts.into_iter().rev().map(|since| {
         let current = encodings.iter().filter(|(_, it)| it.versions.contains(&since));
         let arms = current.map(|(index, encoding)| {
             let [first, last] = ends(encoding);
@@ -112,7 +112,7 @@ fn index_by_era(encodings: &[(Literal, &Encoding)]) -> TokenStream {
         });
         quote!(#since.. => match __number { #(#arms)* _ => __p::NO_VARIANT },)
     });
-    quote!(match __version { #(#eras)* })
+    quote!(match __version { #(#by_version)* })
 }
 
 fn number_of(item: &Item) -> TokenStream {

@@ -169,6 +169,7 @@ pub(super) fn integer(scope: &Scope) -> Option<TokenStream> {
         impl #params __rt::Integer for #ty #bounds {
             const BITS: __p::u32 = <#inner as __rt::Integer>::BITS;
             const SIGNED: __p::bool = <#inner as __rt::Integer>::SIGNED;
+            const __IS_TARGET: __p::bool = <#inner as __rt::Integer>::__IS_TARGET;
 
             #[inline]
             fn to_i128(&self) -> __p::i128 {

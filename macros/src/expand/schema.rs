@@ -105,7 +105,8 @@ fn field(scope: &Scope, field: &Field) -> TokenStream {
         quote!(.__spelled(__rt::schema::Spelling::#spelling))
     });
     let storage = described::field(scope, field);
-    quote!(__Field::__new(#name, #doc, <#ty as __rt::Value>::KIND, #role) #flag #spelling #storage)
+    let read_back = field.is_read_back.then(|| quote!(.__read_back()));
+    quote!(__Field::__new(#name, #doc, <#ty as __rt::Value>::KIND, #role) #flag #spelling #storage #read_back)
 }
 
 /// Lists of fields, each defined once for all the variants that have it.
@@ -121,10 +122,14 @@ impl FieldLists {
         if scope.is_generic() || fields.is_empty() {
             return quote!(&[#(#each),*]);
         }
-        let describe = |field @ Field { name, doc, ty, role, spelling, .. }: &Field| {
-            let storage = described::field(scope, field);
-            format!("{name} {doc:?} {} {role:?} {spelling:?};", quote!(#ty #storage))
-        };
+        let describe =
+            |field @ Field { name, doc, ty, role, spelling, is_read_back, .. }: &Field| {
+                let storage = described::field(scope, field);
+                format!(
+                    "{name} {doc:?} {} {role:?} {spelling:?} {is_read_back};",
+                    quote!(#ty #storage)
+                )
+            };
         let fresh = self.indices.len();
         let index = *self.indices.entry(fields.iter().map(describe).collect()).or_insert(fresh);
         let name = format_ident!("__FIELDS_{index}");

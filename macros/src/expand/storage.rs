@@ -64,7 +64,7 @@ fn codec(scope: &Scope, storage: &Storage) -> TokenStream {
         None => element,
         Some(Length::Counted(count)) => quote_spanned!(span=> __p::Counted<#count, #element>),
         Some(Length::Given(_)) => quote_spanned!(span=> __p::Given<#element>),
-        Some(Length::Rest) => quote_spanned!(span=> __p::ToEnd<#element>),
+        Some(Length::Rest) => quote_spanned!(span=> __p::Remaining<#element>),
     };
     if trailing {
         quote_spanned!(span=> <__p::Trailing<#codec> as __rt::Codec<#input, __p::Option<#ty>, #stream, #context>>)
@@ -192,7 +192,7 @@ pub(super) fn plain_units(scope: &Scope, variant: &Variant) -> Option<TokenStrea
 /// Code for each field from `single`, but for neighbours of one type in an instruction from `run`.
 pub(super) fn by_runs(
     scope: &Scope,
-    variant: &Variant,
+    fields: &[Field],
     single: impl Fn(usize, &Field) -> TokenStream,
     run: impl Fn(Run) -> TokenStream,
 ) -> TokenStream {
@@ -212,7 +212,7 @@ pub(super) fn by_runs(
             }
         }
     };
-    variant.fields.chunk_by(alike).map(code).collect()
+    fields.chunk_by(alike).map(code).collect()
 }
 
 pub(super) struct Run<'a> {
@@ -225,6 +225,13 @@ pub(super) struct Run<'a> {
 
 /// Statements that decode each field into its variable. An instruction's error goes to `__fault`.
 pub(super) fn decode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
+    let fields = decode_first_fields(scope, variant, variant.fields.len());
+    let rules = rules::after_fields(variant, Locals::Values).map(|rule| check_read(scope, rule));
+    quote!(#fields #(#rules)*)
+}
+
+/// The same for the first `count` fields alone.
+pub(super) fn decode_first_fields(scope: &Scope, variant: &Variant, count: usize) -> TokenStream {
     let statement = |index, field: &Field| {
         let (name, ty, index) = (local(index), field.ty, literal(index));
         let step = match &field.source {
@@ -246,15 +253,13 @@ pub(super) fn decode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
         let value = step.value(scope, quote!(__p::blame(__fault, #index, __error)));
         quote!(let #name = #value;)
     };
-    let fields = by_runs(scope, variant, statement, |Run { ty, first, locals }| {
+    by_runs(scope, &variant.fields[..count], statement, |Run { ty, first, locals }| {
         quote! {
             let __p::Some(#locals) = __p::decode_run::<#ty, _, _, _>(__operands, __cx, __fault, #first) else {
                 return __p::None;
             };
         }
-    });
-    let rules = rules::after_fields(variant, Locals::Values).map(|rule| check_read(scope, rule));
-    quote!(#fields #(#rules)*)
+    })
 }
 
 fn decode(scope: &Scope, storage: &Storage) -> Step {
@@ -290,7 +295,7 @@ pub(super) fn encode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
     };
     let fields = by_runs(
         scope,
-        variant,
+        &variant.fields,
         statement,
         |Run { ty, first, locals }| quote!(__p::encode_run::<#ty, _, _, _>(#locals, __writer, __cx, #first)?;),
     );

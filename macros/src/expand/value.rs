@@ -92,7 +92,7 @@ fn visit_fields(scope: &Scope, variant: &Variant) -> TokenStream {
     };
     by_runs(
         scope,
-        variant,
+        &variant.fields,
         single,
         |Run { ty, first, locals }| quote!(__p::visit_run::<#ty, _, _>(#locals, __visitor, __variant, #first)?;),
     )
@@ -124,7 +124,7 @@ fn rebuild_fields(scope: &Scope, variant: &Variant) -> TokenStream {
     };
     let run =
         |Run { ty, locals, .. }: Run| quote!(let #locals = __p::rebuild_run::<#ty, _>(__stored)?;);
-    let fields = by_runs(scope, variant, single, run);
+    let fields = by_runs(scope, &variant.fields, single, run);
     quote!(#bits #fields)
 }
 

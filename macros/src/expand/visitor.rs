@@ -12,13 +12,14 @@ use super::scope::Scope;
 use crate::model::{Field, Set, Variant};
 
 /// The trait with the item's own parameters as its arguments.
-pub(super) fn bound(scope: &Scope, set: &Set) -> TokenStream {
-    let (name, arguments) = (&set.visitor, scope.generics().split_for_impl().1);
-    quote!(#name #arguments)
+pub(super) fn bound(scope: &Scope, set: &Set) -> Option<TokenStream> {
+    let (name, arguments) = (set.visitor.as_ref()?, scope.generics().split_for_impl().1);
+    Some(quote!(#name #arguments))
 }
 
-pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
-    let (visibility, name, runtime) = (&scope.item.source.vis, &set.visitor, &scope.item.runtime);
+pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
+    let (visibility, name, runtime) =
+        (&scope.item.source.vis, set.visitor.as_ref()?, &scope.item.runtime);
     let private = quote!(#runtime::__private);
     let (generics, opcode) = (scope.generics(), opcode::of_instruction(scope, set, &private));
     let bounds = &generics.where_clause;
@@ -35,19 +36,22 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
         };
         method(variant, &opcode)
     });
-    quote! {
+    Some(quote! {
         #[doc = #doc]
         #lints
         #visibility trait #name #generics #bounds {
             /// What each method returns.
             type Output;
 
+            #[doc(hidden)]
+            const __ONLY_METHODS: #private::Option<&'static [#private::u32]> = #private::None;
+
             /// Stands in for each method that is not implemented.
             fn otherwise(&mut self, opcode: #opcode) -> Self::Output;
 
             #(#methods)*
         }
-    }
+    })
 }
 
 /// Two variants with one method are a mistake that is already reported.

@@ -23,6 +23,8 @@ pub(crate) struct Field<'a> {
     /// The token that decides the bit.
     pub(crate) bit_span: Span,
     pub(crate) source: Source<'a>,
+    /// Whether an expression reads it while its variant is being decoded.
+    pub(crate) is_read_back: bool,
 }
 
 pub(crate) enum Source<'a> {
@@ -112,6 +114,9 @@ pub(super) fn lower<'a>(
     variant: &'a parse::Variant,
     errors: &mut Errors,
 ) -> Vec<Field<'a>> {
+    if input.is_mask() {
+        check_conditions(&variant.fields, errors);
+    }
     let mut next_bit = 0;
     let lower_one = |(index, field): (usize, &'a parse::Field)| {
         let attrs = &field.attrs;
@@ -150,9 +155,25 @@ pub(super) fn lower<'a>(
             bit,
             bit_span: bit_span(field),
             source,
+            is_read_back: false,
         }
     };
     variant.fields.iter().enumerate().map(lower_one).collect()
+}
+
+/// Refuses a flag whose bit would be another in a build without the `#[cfg]` flag before it.
+fn check_conditions(fields: &[parse::Field], errors: &mut Errors) {
+    let flags: Vec<_> = fields.iter().filter(|field| !field.attrs.unknown.is_present()).collect();
+    for (flag, next) in flags.iter().zip(flags.iter().skip(1)) {
+        if flag.cfg.is_some() && next.attrs.bit.is_none() && !next.damaged {
+            let (name, moved) = (default_name(&flag.member), default_name(&next.member));
+            let message = format!(
+                "`{moved}` would have another bit in a build without `{name}`; give `{moved}` a \
+                 `bit`, or move `{name}` to the end"
+            );
+            errors.on(flag.cfg, message);
+        }
+    }
 }
 
 fn default_name(member: &Member) -> String {

@@ -54,12 +54,14 @@ pub(crate) enum Class {
 pub(crate) struct Set {
     pub(crate) format: Type,
     pub(crate) opcodes: Ident,
-    pub(crate) visitor: Ident,
+    pub(crate) visitor: Option<Ident>,
     pub(crate) builder: Option<Ident>,
     pub(crate) handler: Option<Ident>,
     pub(crate) syntax: Ident,
     /// The type of the constants that variants carry.
     pub(crate) data: Option<Type>,
+    /// The instruction that fills the gap before an aligned one.
+    pub(crate) fill: Option<Expr>,
 }
 
 pub(crate) struct Variant<'a> {
@@ -110,9 +112,12 @@ impl Variant<'_> {
         format_ident!("visit_{}", self.snake_case())
     }
 
-    /// The builder's method and the handler for this variant.
-    pub(crate) fn verb(&self) -> Ident {
+    pub(crate) fn handler_method(&self) -> Ident {
         names::as_method(&self.snake_case())
+    }
+
+    pub(crate) fn builder_method(&self) -> Ident {
+        names::as_builder_method(&self.snake_case())
     }
 
     fn snake_case(&self) -> String {
@@ -133,6 +138,7 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
         }
         pattern::check_overlaps(input, &mut variants, errors);
     }
+    numbering::check_conditions(input, &variants, errors);
     names::check(input, &variants, errors);
     Item {
         source: input.item,
@@ -163,7 +169,8 @@ fn class(input: &Input, errors: &mut Errors) -> Class {
             format: attrs.format.as_deref().cloned().unwrap_or_else(|| parse_quote!(__rt::Bytes)),
             opcodes,
             data: attrs.data.as_deref().cloned(),
-            visitor,
+            fill: attrs.fill.as_deref().cloned(),
+            visitor: unless(attrs.no_visitor, visitor),
             builder: unless(attrs.no_builder, builder),
             handler: unless(attrs.no_handler, handler),
             syntax: attrs.syntax.as_deref().cloned().unwrap_or_else(|| format_ident!("Commas")),
@@ -200,7 +207,7 @@ fn variant<'a>(input: &Input, source: &'a parse::Variant, errors: &mut Errors) -
         Some(snippet)
     };
     let unranked = if attrs.unknown.is_present() { i128::MIN } else { 0 };
-    Variant {
+    let mut variant = Variant {
         rank: attrs.rank.as_deref().copied().unwrap_or(unranked),
         require: rule(attrs.require.as_deref()),
         pad: rule(attrs.pad.as_deref()),
@@ -217,5 +224,12 @@ fn variant<'a>(input: &Input, source: &'a parse::Variant, errors: &mut Errors) -
         template: template::lower(input, source, errors),
         fields: field::lower(input, source, errors),
         then: attrs.then.as_deref().map(|expr| Snippet::new(expr, &source.fields, all, errors)),
+    };
+    let storages = variant.fields.iter().filter_map(Field::storage);
+    let snippets = storages.flat_map(Storage::snippets).chain(&variant.require).chain(&variant.pad);
+    let mentioned: Vec<_> = snippets.flat_map(|it| &it.fields).map(|&(_, index)| index).collect();
+    for index in mentioned {
+        variant.fields[index].is_read_back = true;
     }
+    variant
 }

@@ -56,7 +56,15 @@ pub(super) fn generated(input: &Input, errors: &mut Errors) -> [Ident; 4] {
     defaults
 }
 
-/// A keyword, or a method that every builder has, gets a `_` after it.
+/// An inherent method of `Builder` would hide the variant's, so that name gets a `_` after it too.
+pub(super) fn as_builder_method(name: &str) -> Ident {
+    match name {
+        "distance" | "finish_or_replace" => format_ident!("{name}_"),
+        _ => as_method(name),
+    }
+}
+
+/// A keyword or a reserved name gets a `_` after it.
 pub(super) fn as_method(name: &str) -> Ident {
     const TAKEN: &str = "emit new_label bind_label label_here finish finish_in into try_into gen";
     let is_free = syn::parse_str::<Ident>(name).is_ok() && !TAKEN.split(' ').any(|it| it == name);

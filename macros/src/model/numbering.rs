@@ -1,6 +1,6 @@
 //! Gives each variant its numbers.
 //!
-//! The versions are cut into eras, within which the same variants exist. Each era is counted apart.
+//! The versions are cut into ranges in which the same variants exist. Each range is counted apart.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -21,7 +21,9 @@ pub(crate) struct Encoding {
     /// The token that decides the number.
     pub(crate) span: Span,
     /// Which of the variant's `encoding(...)` attributes it comes from.
-    pub(super) claim: usize,
+    pub(super) request: usize,
+    /// The last variant with a `#[cfg]` that its number is counted from.
+    pub(super) after_cfg: Option<usize>,
     pub(crate) pattern: Option<Pattern>,
 }
 
@@ -29,7 +31,7 @@ impl Encoding {
     /// For the pattern of a catch-all or a group, which take no number.
     pub(super) fn unnumbered(span: Span) -> Self {
         let codes = RangeInclusive::new(1, 0);
-        Self { codes, versions: ALL_VERSIONS, span, claim: 0, pattern: None }
+        Self { codes, versions: ALL_VERSIONS, span, request: 0, after_cfg: None, pattern: None }
     }
 
     /// In an item with patterns, each encoding has one.
@@ -43,27 +45,28 @@ impl Encoding {
 }
 
 /// What a variant's attributes ask for.
-struct Claim {
+struct Request {
     pinned: Option<u64>,
     versions: RangeInclusive<u32>,
     is_alias: bool,
     span: Span,
 }
 
-/// The numbers that a claim gets in one era.
-struct Grant {
+/// The numbers that a request gets in one range of versions.
+struct Assignment {
     codes: RangeInclusive<u64>,
     variant: usize,
-    claim: usize,
+    request: usize,
+    after_cfg: Option<usize>,
 }
 
 struct Numbering<'a> {
     input: &'a Input<'a>,
     reserved: Vec<RangeInclusive<u64>>,
-    claims: Vec<Vec<Claim>>,
+    requests: Vec<Vec<Request>>,
     /// The numbers that each variant takes in a row.
     widths: Vec<u64>,
-    /// By variant and claim, so that a mistake is reported once and not in every era.
+    /// By variant and request, so that a mistake is reported once and not for every range of versions.
     faults: BTreeMap<(usize, usize), Vec<(Span, String)>>,
 }
 
@@ -81,36 +84,58 @@ pub(super) fn assign(input: &Input, variants: &mut [Variant], errors: &mut Error
             .iter()
             .map(|range| within(range, u64::MAX, errors))
             .collect(),
-        claims: input.variants.iter().map(|variant| claims(variant, errors)).collect(),
+        requests: input.variants.iter().map(|variant| requests(variant, errors)).collect(),
         widths: variants.iter().map(width).collect(),
         faults: BTreeMap::new(),
     };
-    let mut granted = BTreeMap::<(usize, usize), Vec<Encoding>>::new();
-    for era in numbering.eras() {
-        for Grant { codes, variant, claim } in numbering.count(&era) {
-            let encodings = granted.entry((variant, claim)).or_default();
+    let mut assigned = BTreeMap::<(usize, usize), Vec<Encoding>>::new();
+    for version_range in numbering.version_ranges() {
+        for Assignment { codes, variant, request, after_cfg } in numbering.count(&version_range) {
+            let encodings = assigned.entry((variant, request)).or_default();
             match encodings.last_mut() {
-                Some(last) if last.codes == codes && *last.versions.end() + 1 == *era.start() => {
-                    last.versions = *last.versions.start()..=*era.end();
+                Some(last)
+                    if last.codes == codes
+                        && *last.versions.end() + 1 == *version_range.start() =>
+                {
+                    last.versions = *last.versions.start()..=*version_range.end();
+                    last.after_cfg = last.after_cfg.or(after_cfg);
                 }
                 _ => {
-                    let span = numbering.claims[variant][claim].span;
+                    let span = numbering.requests[variant][request].span;
                     encodings.push(Encoding {
                         codes,
-                        versions: era.clone(),
+                        versions: version_range.clone(),
                         span,
-                        claim,
+                        request,
+                        after_cfg,
                         pattern: None,
                     });
                 }
             }
         }
     }
-    for ((variant, _), encodings) in granted {
+    for ((variant, _), encodings) in assigned {
         variants[variant].encodings.extend(encodings);
     }
     for (span, message) in numbering.faults.into_values().flatten() {
         errors.at(span, message);
+    }
+}
+
+/// Refuses a stored number that would be another in a build without some `#[cfg]` variant.
+pub(super) fn check_conditions(input: &Input, variants: &[Variant], errors: &mut Errors) {
+    let is_stored = |encoding: &&Encoding| encoding.pattern.as_ref().is_none_or(|it| it.holds_code);
+    let mut reported = BTreeSet::new();
+    for moved in variants {
+        let mut causes = moved.encodings.iter().filter(is_stored).filter_map(|it| it.after_cfg);
+        let Some(cause) = causes.find(|&cause| reported.insert(cause)) else { continue };
+        let (cause, moved) = (&input.variants[cause], moved.ident);
+        let name = cause.ident;
+        let message = format!(
+            "`{moved}` would have another number in a build without `{name}`; give `{moved}` a \
+             `code`, or move `{name}` to the end"
+        );
+        errors.on(cause.cfg, message);
     }
 }
 
@@ -124,7 +149,7 @@ fn within(range: &Key<Numbers>, most: u64, errors: &mut Errors) -> RangeInclusiv
 }
 
 /// There are none for the catch-all, or if the variant's number could not be read.
-fn claims(variant: &parse::Variant, errors: &mut Errors) -> Vec<Claim> {
+fn requests(variant: &parse::Variant, errors: &mut Errors) -> Vec<Request> {
     let attrs = &variant.attrs;
     if attrs.unknown.is_present() {
         return Vec::new();
@@ -137,10 +162,10 @@ fn claims(variant: &parse::Variant, errors: &mut Errors) -> Vec<Claim> {
     if may_be_pinned && attrs.code.is_none() && discriminant.is_none() {
         return Vec::new();
     }
-    let mut claim = |code: Option<&Key<u64>>, versions: Option<&Key<Numbers>>| {
+    let mut request = |code: Option<&Key<u64>>, versions: Option<&Key<Numbers>>| {
         let code = code.or(discriminant.as_ref());
         let versions = versions.map(|versions| within(versions, u32::MAX.into(), errors));
-        Claim {
+        Request {
             pinned: code.map(|code| code.value),
             versions: versions
                 .map_or(ALL_VERSIONS, |range| *range.start() as u32..=*range.end() as u32),
@@ -149,15 +174,15 @@ fn claims(variant: &parse::Variant, errors: &mut Errors) -> Vec<Claim> {
         }
     };
     let encodings = attrs.encoding.iter();
-    let mut claims: Vec<_> =
-        encodings.map(|each| claim(each.code.as_ref(), Some(&each.versions))).collect();
-    if claims.is_empty() {
-        claims.push(claim(attrs.code.as_ref(), attrs.versions.as_ref()));
+    let mut requests: Vec<_> =
+        encodings.map(|each| request(each.code.as_ref(), Some(&each.versions))).collect();
+    if requests.is_empty() {
+        requests.push(request(attrs.code.as_ref(), attrs.versions.as_ref()));
     }
-    refuse_shared_versions(variant, &claims, errors);
+    refuse_shared_versions(variant, &requests, errors);
     for alias in &attrs.alias {
         if let Alias::Code(code) = alias.value {
-            claims.push(Claim {
+            requests.push(Request {
                 pinned: Some(code),
                 versions: ALL_VERSIONS,
                 is_alias: true,
@@ -165,12 +190,12 @@ fn claims(variant: &parse::Variant, errors: &mut Errors) -> Vec<Claim> {
             });
         }
     }
-    claims
+    requests
 }
 
-fn refuse_shared_versions(variant: &parse::Variant, claims: &[Claim], errors: &mut Errors) {
-    for (index, (later, source)) in claims.iter().zip(&variant.attrs.encoding).enumerate() {
-        let mut earlier = claims[..index].iter().map(|claim| &claim.versions);
+fn refuse_shared_versions(variant: &parse::Variant, requests: &[Request], errors: &mut Errors) {
+    for (index, (later, source)) in requests.iter().zip(&variant.attrs.encoding).enumerate() {
+        let mut earlier = requests[..index].iter().map(|request| &request.versions);
         if let Some(shared) = earlier.find(|versions| overlap(versions, &later.versions)) {
             let version = shared.start().max(later.versions.start());
             let message = format!("version {version} already has an encoding; leave it out here");
@@ -180,45 +205,48 @@ fn refuse_shared_versions(variant: &parse::Variant, claims: &[Claim], errors: &m
 }
 
 impl Numbering<'_> {
-    fn eras(&self) -> Vec<RangeInclusive<u32>> {
-        let ranges = self.claims.iter().flatten().map(|claim| &claim.versions);
+    fn version_ranges(&self) -> Vec<RangeInclusive<u32>> {
+        let ranges = self.requests.iter().flatten().map(|request| &request.versions);
         let edges = ranges.flat_map(|range| [Some(*range.start()), range.end().checked_add(1)]);
         let starts: BTreeSet<u32> = edges.flatten().chain([0]).collect();
         let ends = starts.iter().skip(1).map(|next| next - 1).chain([u32::MAX]);
         starts.iter().zip(ends).map(|(&start, end)| start..=end).collect()
     }
 
-    fn count(&mut self, era: &RangeInclusive<u32>) -> Vec<Grant> {
-        let mut grants = Vec::new();
+    fn count(&mut self, version_range: &RangeInclusive<u32>) -> Vec<Assignment> {
+        let mut assignments = Vec::new();
         let mut next = Some(0);
         // After a number that could not be read, a guess would collide with numbers that are right.
         let mut lost = false;
-        for variant in 0..self.claims.len() {
-            lost |= self.claims[variant].is_empty()
+        let mut last_cfg = None;
+        for variant in 0..self.requests.len() {
+            lost |= self.requests[variant].is_empty()
                 && !self.input.variants[variant].attrs.unknown.is_present();
             let mut exists = false;
-            for claim in 0..self.claims[variant].len() {
-                let Claim { pinned, versions, is_alias, .. } = &self.claims[variant][claim];
-                let applies = versions.contains(era.start()) && (exists || !is_alias);
+            for request in 0..self.requests[variant].len() {
+                let Request { pinned, versions, is_alias, .. } = &self.requests[variant][request];
+                let applies = versions.contains(version_range.start()) && (exists || !is_alias);
                 if !applies || (lost && pinned.is_none()) {
                     continue;
                 }
-                let Some(codes) = self.place(variant, claim, *pinned, next) else { continue };
+                let after_cfg = last_cfg.filter(|_| pinned.is_none());
+                let Some(codes) = self.place(variant, request, *pinned, next) else { continue };
                 if !std::mem::replace(&mut exists, true) {
                     (next, lost) = (codes.end().checked_add(1), false);
+                    last_cfg = self.input.variants[variant].cfg.map(|_| variant).or(after_cfg);
                 }
-                grants.push(Grant { codes, variant, claim });
+                assignments.push(Assignment { codes, variant, request, after_cfg });
             }
         }
-        self.find_collisions(&mut grants, era);
-        grants
+        self.find_collisions(&mut assignments, version_range);
+        assignments
     }
 
     /// The pinned numbers, or else the first from `next` on that are not reserved.
     fn place(
         &mut self,
         variant: usize,
-        claim: usize,
+        request: usize,
         pinned: Option<u64>,
         next: Option<u64>,
     ) -> Option<RangeInclusive<u64>> {
@@ -239,21 +267,26 @@ impl Numbering<'_> {
                 }
             }
         };
-        self.faults.insert((variant, claim), vec![(self.claims[variant][claim].span, message)]);
+        self.faults
+            .insert((variant, request), vec![(self.requests[variant][request].span, message)]);
         None
     }
 
-    fn find_collisions(&mut self, grants: &mut [Grant], era: &RangeInclusive<u32>) {
-        grants.sort_by_key(|grant| *grant.codes.start());
-        let Some((mut reaching, rest)) = grants.split_first() else { return };
-        for grant in rest {
-            if overlap(&reaching.codes, &grant.codes) {
-                let mut pair = [reaching, grant].map(|each| (each.variant, each.claim));
+    fn find_collisions(
+        &mut self,
+        assignments: &mut [Assignment],
+        version_range: &RangeInclusive<u32>,
+    ) {
+        assignments.sort_by_key(|assignment| *assignment.codes.start());
+        let Some((mut reaching, rest)) = assignments.split_first() else { return };
+        for assignment in rest {
+            if overlap(&reaching.codes, &assignment.codes) {
+                let mut pair = [reaching, assignment].map(|each| (each.variant, each.request));
                 pair.sort_unstable();
-                self.collision(*grant.codes.start(), pair, era);
+                self.collision(*assignment.codes.start(), pair, version_range);
             }
-            if grant.codes.end() > reaching.codes.end() {
-                reaching = grant;
+            if assignment.codes.end() > reaching.codes.end() {
+                reaching = assignment;
             }
         }
     }
@@ -262,16 +295,16 @@ impl Numbering<'_> {
         &mut self,
         code: u64,
         [first, second]: [(usize, usize); 2],
-        era: &RangeInclusive<u32>,
+        version_range: &RangeInclusive<u32>,
     ) {
         let owner = self.input.variants[first.0].ident;
         let number = format!("{} {code} ({code:#x})", self.noun());
-        let when = if *era == ALL_VERSIONS {
+        let when = if *version_range == ALL_VERSIONS {
             String::new()
         } else {
-            format!(" in version {}", era.start())
+            format!(" in version {}", version_range.start())
         };
-        let span = |(variant, claim): (usize, usize)| self.claims[variant][claim].span;
+        let span = |(variant, request): (usize, usize)| self.requests[variant][request].span;
         let both_sides = vec![
             (span(second), format!("{number} is already used by `{owner}`{when}; choose another")),
             (span(first), format!("`{owner}` takes {number} here")),

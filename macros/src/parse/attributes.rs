@@ -29,11 +29,13 @@ pub(crate) struct ItemAttrs {
     pub(crate) visitor: Option<Key<Ident>>,
     pub(crate) builder: Option<Key<Ident>>,
     pub(crate) handler: Option<Key<Ident>>,
+    pub(crate) no_visitor: Flag,
     pub(crate) no_builder: Flag,
     pub(crate) no_handler: Flag,
     pub(crate) syntax: Option<Key<Ident>>,
     pub(crate) own_display: Flag,
     pub(crate) data: Option<Key<Type>>,
+    pub(crate) fill: Option<Key<Expr>>,
     pub(crate) select: Option<Key<Expr>>,
     pub(crate) tag: Option<Key<Type>>,
     pub(crate) mask: Option<Key<Type>>,
@@ -125,7 +127,7 @@ pub(crate) struct FieldAttrs {
     pub(crate) unknown: Flag,
 }
 
-const FLAGS: &str = "own_display no_builder no_handler terminator unknown fallback whole nested rest \
+const FLAGS: &str = "own_display no_visitor no_builder no_handler terminator unknown fallback whole nested rest \
      escape def use type target hex quoted";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -143,8 +145,8 @@ impl Level {
     fn keys(self) -> impl Iterator<Item = &'static str> {
         let keys = match self {
             Self::Item => {
-                "format stream context reserved opcodes visitor builder handler no_builder no_handler \
-                 syntax own_display select tag mask prefix with data bits layout crate"
+                "format stream context reserved opcodes visitor builder handler no_visitor no_builder no_handler \
+                 syntax own_display select tag mask prefix with data bits layout fill crate"
             }
             Self::Variant => {
                 "code name alias versions encoding terminator then unknown fallback data text bits \

@@ -41,6 +41,8 @@ pub(crate) struct Variant<'a> {
     pub(crate) ident: &'a Ident,
     pub(crate) doc: String,
     pub(crate) discriminant: Option<&'a Expr>,
+    /// A `#[cfg]` that holds. The derive never sees a variant whose `cfg` does not.
+    pub(crate) cfg: Option<&'a Attribute>,
     pub(crate) attrs: VariantAttrs,
     pub(crate) keys: Keys,
     pub(crate) damaged: bool,
@@ -51,6 +53,7 @@ pub(crate) struct Field<'a> {
     pub(crate) member: Member,
     pub(crate) ty: &'a Type,
     pub(crate) doc: String,
+    pub(crate) cfg: Option<&'a Attribute>,
     pub(crate) attrs: FieldAttrs,
     pub(crate) keys: Keys,
     pub(crate) damaged: bool,
@@ -115,7 +118,12 @@ fn enum_variant<'a>(source: &'a syn::Variant, errors: &mut Errors) -> Variant<'a
     let unsplit = errors.count() > before;
     let discriminant = source.discriminant.as_ref().map(|(_, value)| value);
     let variant = variant(&source.ident, &source.attrs, entries, &source.fields, errors);
-    Variant { discriminant, damaged: unsplit || variant.damaged, ..variant }
+    Variant {
+        discriminant,
+        cfg: cfg(&source.attrs),
+        damaged: unsplit || variant.damaged,
+        ..variant
+    }
 }
 
 fn variant<'a>(
@@ -136,10 +144,31 @@ fn variant<'a>(
             errors.on(&source.ty, "a trait has no encoding; use an enum of the types that have it");
         }
         let damaged = errors.count() > before;
-        Field { member, ty: &source.ty, doc: doc(&source.attrs), attrs, keys, damaged }
+        Field {
+            member,
+            ty: &source.ty,
+            doc: doc(&source.attrs),
+            cfg: cfg(&source.attrs),
+            attrs,
+            keys,
+            damaged,
+        }
     };
     let fields = fields.iter().zip(fields.members()).map(field).collect();
-    Variant { ident, doc: doc(attributes), discriminant: None, attrs, keys, damaged, fields }
+    Variant {
+        ident,
+        doc: doc(attributes),
+        discriminant: None,
+        cfg: None,
+        attrs,
+        keys,
+        damaged,
+        fields,
+    }
+}
+
+fn cfg(attributes: &[Attribute]) -> Option<&Attribute> {
+    attributes.iter().find(|attribute| attribute.path().is_ident("cfg"))
 }
 
 /// The doc comment, without the space that follows each `///`.

@@ -3,19 +3,19 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Binding, Draft};
+use super::{Binding, Recorded};
 use crate::error::{Error, ErrorKind};
+use crate::operand::{Label, Place};
+use crate::reflect::LabelUse;
 use crate::schema::Anchor;
-use crate::stream::Reader;
-use crate::target::{Label, Place};
-use crate::value::{LabelUse, Stored};
+use crate::stream::{Reader, Stored};
 
 const STRAY: Error = Error::invalid("a label of another builder is used here");
 
 /// An error, with the index of its instruction.
 pub(super) type Failure = (usize, Error);
 
-impl Draft {
+impl Recorded {
     /// The bytes and the label uses that the instruction at `index` has in the recorder.
     pub(super) fn extent(&self, index: usize) -> (Range<usize>, Range<usize>) {
         let ends = |index: Option<usize>| {

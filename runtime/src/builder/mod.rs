@@ -1,21 +1,23 @@
 //! Collecting instructions whose branch targets are labels.
 
+mod gap;
 mod labels;
 mod layout;
+mod pass;
 mod replace;
+mod search;
 
 #[cfg(feature = "text")]
-pub(crate) use layout::GUESSES;
+pub(crate) use pass::GUESSES;
 
 use alloc::vec::Vec;
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::emit::Emit;
 use crate::error::Error;
-use crate::set::InstructionSet;
-use crate::target::Label;
-use crate::value::{Reborrow, Recorder, Value};
+use crate::operand::Label;
+use crate::reflect::{Reborrow, Recorder, Value};
+use crate::set::{Emit, InstructionSet};
 
 /// Collects instructions of the set `I`, and turns their labels into numbers at the end.
 ///
@@ -47,12 +49,12 @@ use crate::value::{Reborrow, Recorder, Value};
 /// # Ok::<(), opcodec::Error>(())
 /// ```
 pub struct Builder<I> {
-    draft: Draft,
+    recorded: Recorded,
     set: PhantomData<fn() -> I>,
 }
 
 /// All of a builder that does not depend on the set.
-struct Draft {
+struct Recorded {
     /// Tells this builder's labels from those of another.
     id: u32,
     recorder: Recorder,
@@ -70,7 +72,7 @@ struct Item {
     is_raw: bool,
 }
 
-impl Draft {
+impl Recorded {
     fn end_item(&mut self, is_raw: bool) {
         let (bytes_end, uses_end) = (self.recorder.bytes.len(), self.recorder.label_uses.len());
         self.items.push(Item { bytes_end, uses_end, is_raw });
@@ -101,8 +103,8 @@ fn fresh_id() -> u32 {
 impl<I> Builder<I> {
     pub(crate) fn new() -> Self {
         let (recorder, items, bindings) = Default::default();
-        let draft = Draft { id: fresh_id(), recorder, items, bindings, stray_binding: None };
-        Self { draft, set: PhantomData }
+        let recorded = Recorded { id: fresh_id(), recorder, items, bindings, stray_binding: None };
+        Self { recorded, set: PhantomData }
     }
 
     /// Appends an instruction that is already made.
@@ -111,16 +113,16 @@ impl<I> Builder<I> {
     }
 
     pub(crate) fn record(&mut self, op: &impl Value) -> &mut Self {
-        self.draft.recorder.record(op);
-        self.draft.end_item(false);
+        self.recorded.recorder.record(op);
+        self.recorded.end_item(false);
         self
     }
 
     /// Appends units as they are. If they are an instruction, it still updates the context.
     #[cfg(feature = "text")]
     pub(crate) fn record_units(&mut self, units: &Vec<u64>) {
-        self.draft.recorder.record(units);
-        self.draft.end_item(true);
+        self.recorded.recorder.record(units);
+        self.recorded.end_item(true);
     }
 
     /// A label to [bind](Self::bind_label) later.
@@ -130,14 +132,14 @@ impl<I> Builder<I> {
     /// If the builder has 2^32 labels already.
     pub fn new_label(&mut self) -> Label {
         #[allow(clippy::expect_used, reason = "the table would take 64 GiB by then")]
-        let index = u32::try_from(self.draft.bindings.len()).expect("too many labels");
-        self.draft.bindings.push(Binding::Unbound);
-        Label { builder: self.draft.id, index }
+        let index = u32::try_from(self.recorded.bindings.len()).expect("too many labels");
+        self.recorded.bindings.push(Binding::Unbound);
+        Label { builder: self.recorded.id, index }
     }
 
     /// Makes `label` stand for the place of the next instruction.
     pub fn bind_label(&mut self, label: Label) -> &mut Self {
-        let Draft { id, bindings, items, stray_binding, .. } = &mut self.draft;
+        let Recorded { id, bindings, items, stray_binding, .. } = &mut self.recorded;
         match bindings.get_mut(label.index as usize).filter(|_| label.builder == *id) {
             Some(binding @ Binding::Unbound) => *binding = Binding::Once(items.len()),
             Some(binding @ (Binding::Once(_) | Binding::Between { .. })) => {
@@ -175,8 +177,8 @@ impl<I> Builder<I> {
     /// ```
     pub fn distance(&mut self, from: Label, to: Label) -> Label {
         let label = self.new_label();
-        self.draft.bindings.pop();
-        self.draft.bindings.push(Binding::Between { from, to });
+        self.recorded.bindings.pop();
+        self.recorded.bindings.push(Binding::Between { from, to });
         label
     }
 }
@@ -217,7 +219,7 @@ impl<I, Op: Value + Reborrow<At<'static> = I>> Emit<Op> for Builder<I> {
 
 impl<I> fmt::Debug for Builder<I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Builder").field("instructions", &self.draft.items.len()).finish()
+        f.debug_struct("Builder").field("instructions", &self.recorded.items.len()).finish()
     }
 }
 

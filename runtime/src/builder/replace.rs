@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::{Binding, Builder, Built, Draft, Item};
+use super::{Binding, Builder, Built, Item, Recorded};
 use crate::error::Error;
+use crate::reflect::LabelUse;
 use crate::set::InstructionSet;
-use crate::value::LabelUse;
 
 /// What takes a branch's place is longer, and can put other branches out of reach in turn.
 const MOST_ROUNDS: usize = 100;
@@ -55,27 +55,27 @@ impl<I: InstructionSet> Builder<I> {
                 Ok(built) => return Ok(built),
                 Err(failures) => failures,
             };
-            let (first, mut old) = (failures.first.1, self.draft.take_items());
+            let (first, mut old) = (failures.first.1, self.recorded.take_items());
             let failed: Vec<_> = [failures.first].into_iter().chain(failures.others).collect();
             let (mut failed, mut moved_to) = (failed.into_iter().peekable(), Vec::new());
             for index in 0..old.items.len() {
-                moved_to.push(self.draft.items.len());
+                moved_to.push(self.recorded.items.len());
                 let Some((_, error)) = failed.next_if(|(failed, _)| *failed == index) else {
-                    self.draft.copy_item(&old, index);
+                    self.recorded.copy_item(&old, index);
                     continue;
                 };
                 old.restore_labels(index);
                 let op = I::__rebuild_op(&mut old.recording(index));
                 replace(op.filter(|_| old.uses_labels(index)).ok_or(error)?, &mut self);
-                if moved_to.last() == Some(&self.draft.items.len()) {
+                if moved_to.last() == Some(&self.recorded.items.len()) {
                     return Err(error);
                 }
             }
             if failed.next().is_some() || rounds.next().is_none() {
                 return Err(first);
             }
-            moved_to.push(self.draft.items.len());
-            for (binding, was) in self.draft.bindings.iter_mut().zip(old.bindings) {
+            moved_to.push(self.recorded.items.len());
+            for (binding, was) in self.recorded.bindings.iter_mut().zip(old.bindings) {
                 if let (Binding::Once(index), Binding::Once(_)) = (binding, was) {
                     *index = moved_to.get(*index).copied().unwrap_or(*index);
                 }
@@ -84,7 +84,7 @@ impl<I: InstructionSet> Builder<I> {
     }
 }
 
-impl Draft {
+impl Recorded {
     /// Leaves only the labels, and gives all as it was.
     fn take_items(&mut self) -> Self {
         let (recorder, items) = Default::default();

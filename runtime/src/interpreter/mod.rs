@@ -7,12 +7,10 @@ use core::fmt;
 
 pub use self::error::{RunError, RunErrorKind};
 use self::thread::{Exit, FIRST_BUDGET, Run, Step};
-use crate::codec::Integer;
 use crate::error::{Error, ErrorKind};
-use crate::frame::{Access, Fault};
-use crate::instruction::{Instruction, StreamOf};
+use crate::operand::{Integer, Origin, Place, Target};
+use crate::set::{Access, Fault, Instruction, StreamOf};
 use crate::stream::Reader;
-use crate::target::{Origin, Place, Target};
 
 /// What a handler wants next. See [`Interpret`] for an example.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -6,8 +6,7 @@
 #![allow(missing_docs, reason = "none of this is public API")]
 
 use super::{Flow, Halt, Interpret, RunErrorKind};
-use crate::frame::{Access, Fault};
-use crate::instruction::StreamOf;
+use crate::set::{Access, Fault, StreamOf};
 use crate::stream::{Geometry, Reader};
 
 /// The case of a catch-all, and of input that does not decode.

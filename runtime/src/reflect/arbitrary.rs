@@ -4,10 +4,10 @@ use arbitrary::{Arbitrary, Unstructured};
 
 use super::{Draft, OperandSource};
 use crate::error::Error;
-use crate::schema::{Kind, Schema};
+use crate::operand::Str;
+use crate::reflect::{Owned, Reborrow, Scalar, Value};
+use crate::schema::{Kind, Schema, flags_of, variant_at};
 use crate::stream::low_mask;
-use crate::string::Str;
-use crate::value::{Owned, Reborrow, Scalar, Value, flags_of, variant_at};
 
 /// Any value of the type, with small and extreme numbers the most likely. The encoder can refuse it,
 /// as a field can be narrower than its type.

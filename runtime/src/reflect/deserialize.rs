@@ -10,9 +10,9 @@ use serde::de::{
 
 use super::Draft;
 use super::serialize::{is_tuple, key_of};
-use crate::schema::{Class, Field, Kind, Schema, Variant};
-use crate::string::Str;
-use crate::value::{Owned, Reborrow, Scalar, Value, variant_at};
+use crate::operand::Str;
+use crate::reflect::{Owned, Reborrow, Scalar, Value};
+use crate::schema::{Class, Field, Kind, Schema, Variant, variant_at};
 
 /// It reads what `Serialize` writes. Named fields can come in any order, and an absent one can be
 /// left out.

@@ -3,9 +3,9 @@
 use core::fmt;
 
 use crate::error::{Error, ErrorKind};
-use crate::schema::{Class, Field, Kind, Schema, Variant};
-use crate::stream::{Reader, out_of_range};
-use crate::value::{Reborrow, Recorder, Scalar, Stored, Value, unknown_bits, variant_at};
+use crate::reflect::{Reborrow, Recorder, Scalar, Value};
+use crate::schema::{Class, Field, Kind, Schema, Variant, unknown_bits, variant_at};
+use crate::stream::{Reader, Stored, out_of_range};
 
 /// Gives the parts of a value, in the order in which a visitor would see them. See [`Draft`].
 #[allow(unused_variables, reason = "the names document the parameters")]

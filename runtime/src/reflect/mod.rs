@@ -1,18 +1,40 @@
-//! Making and changing instructions without naming their variants. It needs the feature `reflect`.
+//! Looking at, making and changing instructions without naming their variants.
 //!
-//! An [`OperandVisitor`](crate::OperandVisitor) takes a value apart. A [`Draft`] is its inverse: it
-//! asks an [`OperandSource`] for the parts, and gives the typed value.
+//! An [`OperandVisitor`] takes a value apart. A `Draft` is its inverse: it asks
+//! an `OperandSource` for the parts, and gives the typed value. Those two and `Reflect` need the
+//! feature `reflect`.
 
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
 #[cfg(feature = "serde")]
 mod deserialize;
+pub(crate) mod display;
+#[cfg(feature = "reflect")]
 mod draft;
+#[cfg(feature = "alloc")]
+pub(crate) mod owned;
+pub(crate) mod reborrow;
+#[cfg(feature = "alloc")]
+mod recorder;
+#[cfg(feature = "reflect")]
 mod roles;
 #[cfg(feature = "serde")]
 mod serialize;
+pub(crate) mod slot;
+pub(crate) mod spelling;
+mod standard;
+pub(crate) mod value;
 
+#[cfg(feature = "reflect")]
 pub use draft::{Draft, OperandSource};
+#[cfg(any(feature = "arbitrary", feature = "serde"))]
+pub(crate) use owned::Owned;
+pub(crate) use reborrow::Reborrow;
+#[cfg(feature = "alloc")]
+pub(crate) use recorder::{LabelUse, Recorder};
+#[cfg(feature = "reflect")]
 pub use roles::Reflect;
 #[cfg(feature = "text")]
 pub(crate) use roles::record_changed;
+pub(crate) use slot::{Slot, integer_in};
+pub(crate) use value::{OperandVisitor, Scalar, Value};

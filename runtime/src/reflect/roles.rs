@@ -5,9 +5,9 @@ use core::convert::Infallible;
 
 use super::Draft;
 use crate::error::{Error, ErrorKind};
-use crate::schema::{Class, Field, Kind, Role, Schema, Variant};
-use crate::target::AnyTarget;
-use crate::value::{OperandVisitor, Reborrow, Scalar, Slot, Value, integer_in, variant_at};
+use crate::operand::AnyTarget;
+use crate::reflect::{OperandVisitor, Reborrow, Scalar, Slot, Value, integer_in};
+use crate::schema::{Class, Field, Kind, Role, Schema, Variant, variant_at};
 
 /// The numbers in any instruction or operand: its integers, what its branch targets store, and the
 /// enumerants that have a role, as a register does.
@@ -41,7 +41,7 @@ use crate::value::{OperandVisitor, Reborrow, Scalar, Slot, Value, integer_in, va
 pub trait Reflect: Value {
     /// Shows each number to `see`, in the order of the stream.
     fn for_each_number(&self, see: impl FnMut(Slot, i128)) {
-        let Ok(()) = self.visit(&mut Reading { see, place: Within::default() });
+        let Ok(()) = self.visit(&mut Reading { see, place: Enclosing::default() });
     }
 
     /// A copy in `draft`, with what `change` gives for each number.
@@ -71,16 +71,16 @@ pub(crate) fn record_changed(
     change: impl FnMut(Slot, i128) -> i128,
 ) -> Result<(), Error> {
     draft.recorder.bytes.clear();
-    value.visit(&mut Changing { change, draft, place: Within::default() })
+    value.visit(&mut Changing { change, draft, place: Enclosing::default() })
 }
 
 #[derive(Clone, Copy, Default)]
-struct Within {
+struct Enclosing {
     field: Option<&'static Field>,
     role: Option<Role>,
 }
 
-impl Within {
+impl Enclosing {
     fn inside(self, field: &'static Field) -> Self {
         Self { field: Some(field), role: self.role.or(field.role()) }
     }
@@ -103,7 +103,7 @@ fn number_of(enumerant: &Variant) -> Option<i128> {
 
 struct Reading<F> {
     see: F,
-    place: Within,
+    place: Enclosing,
 }
 
 impl<F: FnMut(Slot, i128)> Reading<F> {
@@ -157,7 +157,7 @@ impl<F: FnMut(Slot, i128)> OperandVisitor for Reading<F> {
 struct Changing<'d, F> {
     change: F,
     draft: &'d mut Draft,
-    place: Within,
+    place: Enclosing,
 }
 
 impl<F: FnMut(Slot, i128) -> i128> Changing<'_, F> {

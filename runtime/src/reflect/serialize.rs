@@ -6,8 +6,9 @@ use alloc::vec::Vec;
 
 use serde::ser::{Error, Serialize, SerializeTuple, Serializer};
 
-use crate::schema::{Class, Field, Kind, Schema, Variant};
-use crate::value::{Owned, Stored, Value, unknown_bits};
+use crate::reflect::{Owned, Value};
+use crate::schema::{Class, Field, Kind, Schema, Variant, unknown_bits};
+use crate::stream::Stored;
 
 /// In a format that people read, it has the shape that serde's derive gives. A mask is a map of the
 /// flags that are set, a string that is not UTF-8 is its bytes, and a float that is not finite is
@@ -35,7 +36,7 @@ impl<T: Value> Serialize for Owned<T> {
 
 /// The name of a variant. Of several that share one, as versions can, the second is `name#2`.
 pub(super) fn key_of(schema: &'static Schema, index: usize) -> Cow<'static, str> {
-    let name = crate::value::variant_at(schema, index).name;
+    let name = crate::schema::variant_at(schema, index).name;
     match schema.variants.iter().take(index).filter(|earlier| earlier.name == name).count() {
         0 => name.into(),
         earlier => format!("{name}#{}", earlier + 1).into(),

@@ -19,11 +19,15 @@
 //! assert!(matches!(load.fields[1].kind, Kind::Signed { bits: 32 }));
 //! ```
 
-pub(crate) mod storage;
+mod lookup;
+mod storage;
 
 use core::ops::RangeInclusive;
 
-pub use storage::{Alignment, Coding, Frame, Length, Presence, Source, Storage, Tag};
+#[doc(hidden)]
+pub use lookup::{field_at, variant_at};
+pub(crate) use lookup::{flags_of, unknown_bits};
+pub use storage::{Alignment, Coding, Frame, Framing, Length, Presence, Source, Storage, Tag};
 
 /// A derived type: an instruction set or an operand.
 #[derive(Debug)]
@@ -100,6 +104,10 @@ pub struct Variant {
     pub pad: Option<&'static str>,
     /// It starts at a multiple of this many units.
     pub align: u32,
+    /// Whether it has a `then`, which changes the context.
+    pub has_then: bool,
+    /// Where two patterns match the same bits, the higher rank wins.
+    pub rank: i128,
 }
 
 /// A part of a [`Variant`]'s template.
@@ -159,6 +167,9 @@ pub struct Field {
     /// How it is stored.
     pub storage: &'static Storage,
     role: Option<Role>,
+    /// Whether an expression reads it while its variant is being decoded.
+    #[cfg_attr(not(feature = "std"), allow(dead_code, reason = "only `ReadDecoder` asks"))]
+    pub(crate) is_read_back: bool,
 }
 
 /// What an operand is to its instruction.
@@ -266,6 +277,29 @@ impl Kind {
         }
     }
 
+    /// The type inside any `Option`, list or array.
+    pub(crate) const fn innermost(self) -> Self {
+        match self {
+            Self::Optional(element) | Self::List(element) | Self::Array { element, .. } => {
+                element.innermost()
+            }
+            _ => self,
+        }
+    }
+
+    /// Whether it is, or is a list of, instructions that can change the context.
+    pub(crate) const fn changes_context(self) -> bool {
+        let Self::Derived(Schema { variants, .. }) = self.innermost() else { return false };
+        let mut variants = *variants;
+        while let [variant, rest @ ..] = variants {
+            if variant.changes_context() {
+                return true;
+            }
+            variants = rest;
+        }
+        false
+    }
+
     /// The role that a newtype gives its value, wherever it is used.
     const fn role(self) -> Option<Role> {
         match self {
@@ -299,7 +333,22 @@ impl Field {
     ) -> Self {
         let (spelling, storage) = (Spelling::Plain, &Storage::NATURAL);
         let role = if declared_role.is_some() { declared_role } else { kind.role() };
-        Self { name, doc, kind, bit: None, aliases: &[], spelling, storage, role }
+        Self {
+            name,
+            doc,
+            kind,
+            bit: None,
+            aliases: &[],
+            spelling,
+            storage,
+            role,
+            is_read_back: false,
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn __read_back(self) -> Self {
+        Self { is_read_back: true, ..self }
     }
 
     #[doc(hidden)]
@@ -356,7 +405,31 @@ impl Variant {
             requires: None,
             pad: None,
             align: 1,
+            has_then: false,
+            rank: 0,
         }
+    }
+
+    /// Whether it has a `then`, or a nested instruction that can have one.
+    pub(crate) const fn changes_context(&self) -> bool {
+        let mut fields = self.fields;
+        while let [field, rest @ ..] = fields {
+            if matches!(field.storage.coding, Coding::Nested) && field.kind.changes_context() {
+                return true;
+            }
+            fields = rest;
+        }
+        self.has_then
+    }
+
+    #[doc(hidden)]
+    pub const fn __with_then(self) -> Self {
+        Self { has_then: true, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __ranked(self, rank: i128) -> Self {
+        Self { rank, ..self }
     }
 
     #[doc(hidden)]

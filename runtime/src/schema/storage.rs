@@ -1,11 +1,5 @@
 //! How fields and types are stored. An expression of an attribute is kept as its text.
 
-use core::marker::PhantomData;
-
-use crate::codec::IntCodec;
-use crate::format::{Format, Framing};
-use crate::stream::Stream;
-
 /// How a [`Field`](super::Field) is stored.
 ///
 /// ```
@@ -133,7 +127,7 @@ pub enum Tag {
     Codec(Coding),
 }
 
-/// What a set's [`Format`] says about its instructions.
+/// What a set's [`Format`](crate::Format) says about its instructions.
 ///
 /// ```
 /// use opcodec::schema::{Coding, Tag};
@@ -156,6 +150,18 @@ pub struct Frame {
     pub big_endian: bool,
     /// What tells where an instruction ends.
     pub framing: Framing,
+}
+
+/// What tells where an instruction ends. See [`Format`](crate::Format) for an example.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Framing {
+    /// Its last operand does. So no operand can be optional or run to the end.
+    Operands,
+    /// Its header states a length.
+    Stated,
+    /// It takes all that remains of the reader.
+    Rest,
 }
 
 impl Storage {
@@ -188,30 +194,3 @@ impl Coding {
         }
     }
 }
-
-impl Frame {
-    #[doc(hidden)]
-    pub const fn __of<F: Format>() -> Self {
-        Self {
-            unit_bits: F::Stream::UNIT_BITS,
-            big_endian: F::Stream::BIG_ENDIAN,
-            framing: F::FRAMING,
-        }
-    }
-}
-
-/// `Describe::<C>::CODING` is what the codec `C` says of itself, whatever name it goes by.
-pub struct Describe<C>(PhantomData<C>);
-
-impl<C: IntCodec> Describe<C> {
-    /// An inherent constant wins over that of [`Undescribed`], where its bound holds.
-    pub const CODING: Option<Coding> = C::__CODING;
-}
-
-/// The answer of [`Describe`] for any other codec.
-pub trait Undescribed {
-    /// Nothing is known.
-    const CODING: Option<Coding> = None;
-}
-
-impl<C> Undescribed for Describe<C> {}

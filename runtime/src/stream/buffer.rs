@@ -106,6 +106,13 @@ impl<S: Stream> Buffer<S> {
         self.grow(needed.max(self.bytes.len()) as u64)
     }
 
+    pub(crate) fn append_zeros(&mut self, units: u64) -> Result<(), Error> {
+        self.append(|writer| {
+            writer.write_zeros(units);
+            Ok(())
+        })
+    }
+
     #[cfg(feature = "text")]
     pub(crate) fn append_units(&mut self, units: Reader<'_, S>) -> Result<(), Error> {
         self.append(|writer| units.units().try_for_each(|unit| writer.write(unit, S::UNIT_BITS)))
@@ -164,7 +171,7 @@ impl<S: Stream> Buffer<S> {
     }
 }
 
-#[cfg(feature = "text")]
+#[cfg(any(feature = "text", feature = "reference"))]
 impl<S: Stream> Reader<'_, S> {
     /// Each unit that remains.
     pub(crate) fn units(mut self) -> impl Iterator<Item = u64> {

@@ -2,7 +2,10 @@
 
 #[cfg(feature = "alloc")]
 mod buffer;
+#[cfg(feature = "std")]
+pub(crate) mod progress;
 mod reader;
+mod stored;
 mod varint;
 mod writer;
 
@@ -11,11 +14,12 @@ use core::marker::PhantomData;
 #[cfg(feature = "alloc")]
 pub use buffer::Buffer;
 pub(crate) use reader::Bookmark;
-pub use reader::Reader;
+pub use reader::{Reader, on_copy};
+pub use stored::Stored;
+pub(crate) use varint::sign_in_low_bit;
 pub use writer::Writer;
 
 use crate::error::{Error, ErrorKind};
-use crate::target::{LABEL_AS_INTEGER, UNPLACED_LABEL};
 
 mod sealed {
     pub trait Sealed {}
@@ -163,6 +167,10 @@ fn check_signed(value: i64, bits: u32) -> Result<i64, Error> {
     }
     Ok(value)
 }
+
+/// What a label is as an integer. No field holds it, and the error that says so names the cause.
+pub(crate) const LABEL_AS_INTEGER: i128 = 1 << 100;
+pub(crate) const UNPLACED_LABEL: Error = Error::invalid("only a builder can encode a label");
 
 /// The error for a number, of any 64-bit type, that a field of `bits` bits cannot hold.
 #[cold]

@@ -14,6 +14,11 @@ use crate::error::{Error, ErrorKind};
 /// The most bits that one 8-byte load holds at any bit offset.
 const LOAD_BITS: u32 = 56;
 
+const STRICT: u32 = 1;
+#[cfg(feature = "std")]
+const PROBING: u32 = 2;
+const SKIPS_VALUES: u32 = 4;
+
 /// A slice and a position in it. It is cheap to copy, which is how to look ahead.
 ///
 /// Every read checks its bounds, and fails with [`ErrorKind::UnexpectedEnd`] past the end.
@@ -39,8 +44,8 @@ pub struct Reader<'a, S> {
     end: u64,
     /// The position of a bit stream's `bytes`.
     bit_origin: u32,
-    /// Not a `bool`, whose spare values would become the tag of every `Result` that holds a reader.
-    strict: u32,
+    /// The flags below. An enum's spare values would become the tag of every `Result` with a reader.
+    mode: u32,
     stream: PhantomData<S>,
 }
 
@@ -71,7 +76,7 @@ impl<'a, S: Stream> Reader<'a, S> {
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
         let end = Self::units_in(bytes.len());
-        Self { bytes, bit_offset: 0, end, bit_origin: 0, strict: 0, stream: PhantomData }
+        Self { bytes, bit_offset: 0, end, bit_origin: 0, mode: 0, stream: PhantomData }
     }
 
     /// A reader of whole bytes that stand at `position` in their stream.
@@ -84,13 +89,46 @@ impl<'a, S: Stream> Reader<'a, S> {
     #[must_use]
     #[inline]
     pub fn strict(self) -> Self {
-        Self { strict: 1, ..self }
+        Self { mode: self.mode | STRICT, ..self }
     }
 
     /// Whether unknown values must be refused.
     #[inline]
     pub fn is_strict(&self) -> bool {
-        self.strict != 0
+        self.mode & STRICT != 0
+    }
+
+    /// The same reader, but going on from the current [`Progress`](super::progress::Progress).
+    #[cfg(feature = "std")]
+    pub(crate) fn probing(self, skips_values: bool) -> Self {
+        Self { mode: self.mode | PROBING | if skips_values { SKIPS_VALUES } else { 0 }, ..self }
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn not_probing(self) -> Self {
+        Self { mode: self.mode & STRICT, ..self }
+    }
+
+    #[cfg(feature = "std")]
+    #[inline(always)]
+    pub(crate) fn is_probing(&self) -> bool {
+        !S::PACKED && self.mode & PROBING != 0
+    }
+
+    /// Says that `units` from here are needed and missing, which spares a probe the attempts before.
+    #[inline(always)]
+    pub(crate) fn lacks(&self, units: u64, kind: ErrorKind) -> Error {
+        #[cfg(feature = "std")]
+        super::progress::await_units(*self, units);
+        #[cfg(not(feature = "std"))]
+        let _ = units;
+        kind.into()
+    }
+
+    /// Whether a `Vec` or a string may be decoded as empty, since nothing will look at it.
+    #[inline(always)]
+    pub(crate) fn skips_values(&self) -> bool {
+        !S::PACKED && self.mode & SKIPS_VALUES != 0
     }
 
     /// The units before this point, counted from the start of the whole input.
@@ -150,7 +188,9 @@ impl<'a, S: Stream> Reader<'a, S> {
     pub fn read_bytes(&mut self, count: u64) -> Result<&'a [u8], Error> {
         let rest = self.peek_bytes();
         let bytes = usize::try_from(count).ok().and_then(|count| rest.get(..count));
-        let bytes = bytes.ok_or(ErrorKind::UnexpectedEnd)?;
+        let Some(bytes) = bytes else {
+            return Err(self.lacks(count.div_ceil(S::UNIT_BYTES as u64), ErrorKind::UnexpectedEnd));
+        };
         if S::PACKED {
             self.align(8)?;
             self.skip(count.wrapping_mul(8))?;
@@ -357,6 +397,18 @@ impl Reader<'_, Bits> {
             None => last_bits(self.bytes, bit_offset),
         }
     }
+}
+
+/// Lends `read` a copy, so that a call that is not inlined leaves `reader` itself in registers.
+#[inline(always)]
+pub fn on_copy<'a, S: Stream, T>(
+    reader: &mut Reader<'a, S>,
+    read: impl FnOnce(&mut Reader<'a, S>) -> T,
+) -> T {
+    let mut copy = *reader;
+    let result = read(&mut copy);
+    reader.catch_up(&copy);
+    result
 }
 
 #[cold]

@@ -15,6 +15,12 @@ fn payload_bits(chunk_bits: u32) -> Result<u32, Error> {
     Ok(chunk_bits - 1)
 }
 
+/// The shift drops the only bit of `i64::MIN`, which leaves the lone sign that stands for it.
+#[inline(always)]
+pub(crate) fn sign_in_low_bit(value: i64) -> u64 {
+    value.unsigned_abs() << 1 | u64::from(value < 0)
+}
+
 impl<S: Stream> Reader<'_, S> {
     /// Reads chunks of `chunk_bits` bits, lowest first, whose top bit says that another follows.
     ///
@@ -104,8 +110,34 @@ impl<S: Stream> Writer<'_, S> {
     /// As [`write_vbr`](Self::write_vbr).
     #[inline(always)]
     pub fn write_signed_vbr(&mut self, value: i64, chunk_bits: u32) -> Result<(), Error> {
-        // The shift drops the only bit of `i64::MIN`, which leaves the lone sign that stands for it.
-        self.write_vbr(value.unsigned_abs() << 1 | u64::from(value < 0), chunk_bits)
+        self.write_vbr(sign_in_low_bit(value), chunk_bits)
+    }
+
+    /// Writes a VBR or LEB128 number with as many of the writer's spare units as it can take. It gets
+    /// no more chunks than a number of `most_bits` could need.
+    #[cold]
+    pub(crate) fn write_stretched(
+        &mut self,
+        mut value: i128,
+        chunk_bits: u32,
+        most_bits: u32,
+        is_signed: bool,
+    ) -> Result<(), Error> {
+        let step = payload_bits(chunk_bits)?;
+        let mut chunks_left = most_bits.min(64).div_ceil(step);
+        loop {
+            chunks_left = chunks_left.saturating_sub(1);
+            let payload = value as u64 & low_mask(step);
+            if matches!(value >> (step - u32::from(is_signed)), 0 | -1) {
+                if self.spare_units == 0 || chunks_left == 0 {
+                    return self.write(payload, chunk_bits);
+                }
+                let chunk_units = chunk_bits.div_ceil(S::UNIT_BITS);
+                self.spare_units = self.spare_units.saturating_sub(chunk_units);
+            }
+            self.write(payload | 1 << step, chunk_bits)?;
+            value >>= step;
+        }
     }
 
     /// Writes the shortest signed LEB128 form of `value`.

@@ -43,6 +43,8 @@ pub struct Writer<'b, S> {
     pub(crate) closed: bool,
     /// How many of the next instruction's forms to pass over.
     pub(crate) skipped_forms: u16,
+    /// How many units of spare chunks its branch targets are to take, where their codecs allow that.
+    pub(crate) spare_units: u32,
     stream: PhantomData<S>,
 }
 
@@ -56,7 +58,15 @@ impl<'b, S: Stream> Writer<'b, S> {
     /// A writer that goes on at an [`end`](Self::end) in `room`.
     #[inline(always)]
     pub(super) fn resume(room: &'b mut [u8], offset: u64) -> Self {
-        Self { room, offset, origin: 0, closed: false, skipped_forms: 0, stream: PhantomData }
+        Self {
+            room,
+            offset,
+            origin: 0,
+            closed: false,
+            skipped_forms: 0,
+            spare_units: 0,
+            stream: PhantomData,
+        }
     }
 
     /// The same writer, after `origin` bytes that are elsewhere, or as many bits.
@@ -215,6 +225,7 @@ impl<'b, S: Stream> Writer<'b, S> {
     #[inline(always)]
     pub(crate) fn window(&mut self) -> Option<Writer<'_, S>> {
         let ((byte, offset), end) = (self.next_byte(), self.end());
+        let spare_units = self.spare_units;
         let Some(room) = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..))
         else {
             core::hint::cold_path();
@@ -224,7 +235,7 @@ impl<'b, S: Stream> Writer<'b, S> {
             core::hint::cold_path();
             return None;
         }
-        Some(Writer { origin: end - offset, ..Writer::resume(room, offset) })
+        Some(Writer { origin: end - offset, spare_units, ..Writer::resume(room, offset) })
     }
 
     /// Lends `write` a window though the room has none left, and keeps as much as fits.
@@ -234,13 +245,18 @@ impl<'b, S: Stream> Writer<'b, S> {
         write: &dyn Fn(&mut Writer<'_, S>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let ((byte, offset), mut scratch) = (self.next_byte(), [0; WINDOW_BYTES]);
-        let (origin, closed, skipped_forms) =
-            (self.end() - offset, self.closed, self.skipped_forms);
+        let origin = self.end() - offset;
+        let Self { closed, skipped_forms, spare_units, .. } = *self;
         let rest = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..));
         let rest = rest.unwrap_or_default();
         scratch[0] = rest.first().copied().unwrap_or(0);
-        let mut lent =
-            Writer { origin, closed, skipped_forms, ..Writer::resume(&mut scratch, offset) };
+        let mut lent = Writer {
+            origin,
+            closed,
+            skipped_forms,
+            spare_units,
+            ..Writer::resume(&mut scratch, offset)
+        };
         write(&mut lent)?;
         let (end, closed, length) = (lent.end(), lent.closed, lent.byte_length() as usize);
         rest.iter_mut().zip(scratch).take(length).for_each(|(place, byte)| *place = byte);

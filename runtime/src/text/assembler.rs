@@ -7,13 +7,11 @@ use core::ops::Range;
 
 use super::{Cursor, Diagnostics, Dialect, Mistake, Parser, excerpt, names};
 use crate::builder::Builder;
-use crate::context::Context;
 use crate::error::{Error, ErrorKind};
-use crate::format::Format;
-use crate::set::InstructionSet;
+use crate::operand::Label;
+use crate::reflect::Slot;
+use crate::set::{Context, Format, InstructionSet};
 use crate::stream::{Stream, low_mask};
-use crate::target::Label;
-use crate::value::Slot;
 
 /// What [`assemble`] made of a text.
 #[derive(Debug, Clone)]

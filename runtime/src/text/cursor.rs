@@ -4,9 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::diagnostics::{Mistake, excerpt};
-
-pub(super) const BOM: &[u8] = b"\xef\xbb\xbf";
+use super::diagnostics::{Mistake, excerpt, without_bom};
 
 /// A place in a text of lines, in which `;` starts a comment.
 ///
@@ -33,7 +31,7 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
 impl<'t> Cursor<'t> {
     /// A cursor on the first line that has a token, or else at the end.
     pub fn new(text: &'t [u8]) -> Self {
-        let mut cursor = Self { rest: text.strip_prefix(BOM).unwrap_or(text), length: text.len() };
+        let mut cursor = Self { rest: without_bom(text), length: text.len() };
         if cursor.is_at_line_end() {
             cursor.next_line();
         }

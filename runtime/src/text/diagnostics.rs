@@ -6,8 +6,6 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
-use super::cursor::BOM;
-
 /// The mistakes that are reported before a text is given up.
 const MOST_MISTAKES: usize = 20;
 /// The bytes of a long line, or of a long token, that are shown on either side of a place.
@@ -105,17 +103,25 @@ impl Diagnostics {
 }
 
 impl Diagnostic {
-    fn new(text: &[u8], Mistake { span, message }: Mistake) -> Self {
+    /// Finds the place of a mistake in `text`, for a parser that stops at its first.
+    ///
+    /// ```
+    /// use opcodec::text::{Diagnostic, Mistake};
+    ///
+    /// let shown = Diagnostic::new(b"a b", Mistake::new(2..3, "why?")).to_string();
+    /// assert_eq!(shown, "line 1, column 3: why?\n 1 | a b\n   |   ^");
+    /// ```
+    pub fn new(text: &[u8], Mistake { span, message }: Mistake) -> Self {
         let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
         let (before, after) = text.split_at(span.start.min(text.len()));
-        let before = before.strip_prefix(BOM).unwrap_or(before);
+        let before = without_bom(before);
         let pairs = before.windows(2).filter(|pair| pair == b"\r\n").count();
         let line = 1 + before.iter().filter(|byte| is_break(byte)).count() - pairs;
         let before = before.rsplit(is_break).next().unwrap_or_default();
         let after = after.split(is_break).next().unwrap_or_default();
         let column = 1 + String::from_utf8_lossy(before).chars().count();
 
-        let (hidden, before) = before.split_at(before.len().saturating_sub(SHOWN_BYTES));
+        let (hidden, before) = split_near(before, before.len().saturating_sub(SHOWN_BYTES));
         let (marked, after) = after.split_at(span.len().min(after.len()));
         let before = format!("{}{}", if hidden.is_empty() { "" } else { "..." }, printable(before));
         let (marked, after) = (excerpt(marked), excerpt(after));
@@ -123,6 +129,21 @@ impl Diagnostic {
         let excerpt = [before + &marked + &after, " ".repeat(indent) + &"^".repeat(width)];
         Self { line, column, message: printable(message.as_bytes()), excerpt }
     }
+}
+
+/// Splits at `index`, or after the character that this would cut.
+fn split_near(bytes: &[u8], index: usize) -> (&[u8], &[u8]) {
+    let continuation = bytes.iter().skip(index).take(3).take_while(|&&byte| byte & 0xc0 == 0x80);
+    bytes.split_at(if index == 0 { 0 } else { index + continuation.count() })
+}
+
+/// A text without the byte order mark that some editors put before it.
+///
+/// ```
+/// assert_eq!(opcodec::text::without_bom("\u{feff}a".as_bytes()), b"a");
+/// ```
+pub fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
 /// The bytes as text that a terminal does not act on.
@@ -142,9 +163,10 @@ fn printable(bytes: &[u8]) -> String {
 ///
 /// ```
 /// assert_eq!(opcodec::text::excerpt(b"a\x1b"), "a\\u{1b}");
+/// assert!(opcodec::text::excerpt("€".repeat(50).as_bytes()).ends_with("€..."));
 /// ```
 pub fn excerpt(bytes: &[u8]) -> String {
-    let (shown, hidden) = bytes.split_at(bytes.len().min(SHOWN_BYTES));
+    let (shown, hidden) = split_near(bytes, bytes.len().min(SHOWN_BYTES));
     printable(shown) + if hidden.is_empty() { "" } else { "..." }
 }
 

@@ -3,8 +3,8 @@
 use alloc::string::String;
 
 use super::{Cursor, Mistake};
-use crate::target::{AnyTarget, Label};
-use crate::value::Slot;
+use crate::operand::{AnyTarget, Label};
+use crate::reflect::Slot;
 
 /// Spells operands from tables of yours: a constant by its value, say. `()` changes nothing.
 ///

@@ -6,21 +6,22 @@ use core::mem::{replace, swap};
 
 use super::cursor::{Cursor, is_word_byte};
 use super::{Dialect, Mistake, Names, Parser, scalars};
-use crate::reflect::Draft;
-use crate::schema::{Anchor, Class, Field, Kind, Piece, Role, Schema, Syntax, Variant};
-use crate::value::spelling::{is_enclosed, is_spread, label_of, syntax_of};
-use crate::value::{Slot, field_at, variant_at};
+use crate::reflect::spelling::{is_enclosed, is_spread, label_of, syntax_of};
+use crate::reflect::{Draft, Slot};
+use crate::schema::{
+    Anchor, Class, Field, Kind, Piece, Role, Schema, Syntax, Variant, field_at, variant_at,
+};
 
 /// What the fields around a value say of it.
 #[derive(Clone, Copy, Default)]
-struct Within {
+struct ParseSite {
     field: Option<&'static Field>,
     role: Option<Role>,
     /// Whether a definition here stands before the `=`.
     hoists: bool,
 }
 
-impl Within {
+impl ParseSite {
     fn inside(self, field: &'static Field) -> Self {
         let hoists = self.hoists && field.role() != Some(Role::Def) && is_spread(field.kind);
         Self { field: Some(field), role: self.role.or(field.role()), hoists }
@@ -50,7 +51,7 @@ pub(super) fn read(
     let equals = if hoists { find_equals(cursor.rest()) } else { None };
     let (definitions, comma_end) = (cursor.split(equals), cursor.token_start());
     let mut line = Line { parser, dialect, cursor: *cursor, definitions, comma_end };
-    line.value(kind, Within { hoists, ..Within::default() }, draft)?;
+    line.value(kind, ParseSite { hoists, ..ParseSite::default() }, draft)?;
     *cursor = line.cursor;
     if line.definitions.is_at_line_end() { Ok(()) } else { Err(line.definitions.expected("`=`")) }
 }
@@ -73,7 +74,7 @@ impl Line<'_, '_> {
         self.cursor.is_at_line_end() || matches!(self.cursor.rest(), [b')' | b']', ..])
     }
 
-    fn value(&mut self, kind: Kind, place: Within, draft: &mut Draft) -> Outcome {
+    fn value(&mut self, kind: Kind, place: ParseSite, draft: &mut Draft) -> Outcome {
         let start = self.cursor.token_start();
         if let Some(field) = place.field.filter(|_| kind.is_integer()) {
             let slot = Slot { field, kind, role: place.role };
@@ -111,7 +112,7 @@ impl Line<'_, '_> {
         }
     }
 
-    fn enclosed(&mut self, kind: Kind, place: Within, draft: &mut Draft) -> Outcome {
+    fn enclosed(&mut self, kind: Kind, place: ParseSite, draft: &mut Draft) -> Outcome {
         if !is_enclosed(kind) {
             return self.value(kind, place, draft);
         }
@@ -120,7 +121,12 @@ impl Line<'_, '_> {
         self.cursor.expect(")")
     }
 
-    fn list(&mut self, element: Kind, place: Within, draft: &mut Draft) -> Result<usize, Mistake> {
+    fn list(
+        &mut self,
+        element: Kind,
+        place: ParseSite,
+        draft: &mut Draft,
+    ) -> Result<usize, Mistake> {
         let (start, mut count) = (draft.open_list(), 0);
         if element.is_integer() && self.cursor.rest().starts_with(b"\"") {
             self.cursor.characters(|number| {
@@ -144,7 +150,7 @@ impl Line<'_, '_> {
         Ok(count)
     }
 
-    fn derived(&mut self, schema: &'static Schema, place: Within, draft: &mut Draft) -> Outcome {
+    fn derived(&mut self, schema: &'static Schema, place: ParseSite, draft: &mut Draft) -> Outcome {
         if self.parser.names.table(schema).has_templates {
             return self.best_form(schema, place, draft);
         }
@@ -161,7 +167,7 @@ impl Line<'_, '_> {
         &mut self,
         schema: &'static Schema,
         index: usize,
-        place: Within,
+        place: ParseSite,
         draft: &mut Draft,
     ) -> Outcome {
         let variant = variant_at(schema, index);
@@ -175,7 +181,9 @@ impl Line<'_, '_> {
                 let is_newtype = Kind::Derived(schema).is_integer();
                 let field = place.field.filter(|_| !is_newtype);
                 match variant.fields {
-                    [only] if is_newtype => self.value(only.kind, Within { field, ..place }, draft),
+                    [only] if is_newtype => {
+                        self.value(only.kind, ParseSite { field, ..place }, draft)
+                    }
                     _ => self.fields(variant, place, draft),
                 }
             }
@@ -184,7 +192,12 @@ impl Line<'_, '_> {
     }
 
     /// Of an enum with templates, the variant that reads the most text.
-    fn best_form(&mut self, schema: &'static Schema, place: Within, draft: &mut Draft) -> Outcome {
+    fn best_form(
+        &mut self,
+        schema: &'static Schema,
+        place: ParseSite,
+        draft: &mut Draft,
+    ) -> Outcome {
         let (start, comma_end) = (self.cursor, self.comma_end);
         let variants = schema.variants.iter().enumerate();
         let templated = variants.filter(|(_, each)| each.template.is_some()).map(|(i, _)| Some(i));
@@ -239,7 +252,7 @@ impl Line<'_, '_> {
         }
     }
 
-    fn mask(&mut self, schema: &'static Schema, place: Within, draft: &mut Draft) -> Outcome {
+    fn mask(&mut self, schema: &'static Schema, place: ParseSite, draft: &mut Draft) -> Outcome {
         let (start, mut bits) = (self.cursor.token_start(), 0);
         loop {
             let before = self.cursor;
@@ -281,7 +294,12 @@ impl Line<'_, '_> {
         outcome.map_err(|_| after.expected("`(` and parameters straight after the name"))
     }
 
-    fn fields(&mut self, variant: &'static Variant, place: Within, draft: &mut Draft) -> Outcome {
+    fn fields(
+        &mut self,
+        variant: &'static Variant,
+        place: ParseSite,
+        draft: &mut Draft,
+    ) -> Outcome {
         variant.fields.iter().try_for_each(|field| {
             let is_hoisted = place.hoists && field.role() == Some(Role::Def);
             if is_hoisted {
@@ -299,7 +317,7 @@ impl Line<'_, '_> {
         &mut self,
         variant: &'static Variant,
         field: &'static Field,
-        place: Within,
+        place: ParseSite,
         draft: &mut Draft,
     ) -> Outcome {
         self.skip_comma();
@@ -332,7 +350,7 @@ impl Line<'_, '_> {
         &mut self,
         variant: &'static Variant,
         pieces: &[Piece],
-        place: Within,
+        place: ParseSite,
         draft: &mut Draft,
     ) -> Outcome {
         let mut parts: Vec<_> = variant.fields.iter().map(|_| Draft::new()).collect();
@@ -346,7 +364,11 @@ impl Line<'_, '_> {
                     let field = field_at(variant, index.into());
                     let Some(part) = parts.get_mut(usize::from(index)) else { continue };
                     let start = self.cursor.token_start();
-                    self.value(field.kind, Within { hoists: false, ..place.inside(field) }, part)?;
+                    self.value(
+                        field.kind,
+                        ParseSite { hoists: false, ..place.inside(field) },
+                        part,
+                    )?;
                     self.parser.operands.push((field, start..self.cursor.offset()));
                 }
             }

@@ -7,17 +7,13 @@ use alloc::vec::Vec;
 use core::convert::Infallible;
 use core::fmt::Write;
 
-use super::slack::labels_keep_layout;
+use super::long_branches::labels_keep_layout;
 use super::{Dialect, Printer};
-use crate::decoder::Decoder;
 use crate::error::Error;
-use crate::format::Format;
-use crate::instruction::{Instruction, StreamOf};
-use crate::reflect::Draft;
-use crate::set::InstructionSet;
+use crate::operand::{AnyTarget, Place};
+use crate::reflect::{Draft, OperandVisitor, Slot, Value};
+use crate::set::{Decoder, Format, Instruction, InstructionSet, StreamOf};
 use crate::stream::{Buffer, Geometry, Reader, Stream};
-use crate::target::{AnyTarget, Place};
-use crate::value::{OperandVisitor, Slot, Value};
 
 const INDENT: &str = "    ";
 const COMMENT_COLUMN: usize = 40;
@@ -224,7 +220,7 @@ struct Mirror<S, C> {
 impl<S: Stream, C> Mirror<S, C> {
     fn new(position: u64, context: C) -> Result<Self, Error> {
         let mut buffer = Buffer::new();
-        buffer.append(|writer| (0..position).try_for_each(|_| writer.write(0, S::UNIT_BITS)))?;
+        buffer.append_zeros(position)?;
         Ok(Self { buffer, context })
     }
 

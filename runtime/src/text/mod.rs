@@ -26,15 +26,15 @@ mod diagnostics;
 mod dialect;
 mod line;
 mod listing;
+mod long_branches;
 mod names;
 mod parser;
 mod printer;
 mod scalars;
-mod slack;
 
 pub use assembler::{Assembled, assemble};
 pub use cursor::Cursor;
-pub use diagnostics::{Diagnostic, Diagnostics, Mistake, excerpt};
+pub use diagnostics::{Diagnostic, Diagnostics, Mistake, excerpt, without_bom};
 pub use dialect::Dialect;
 pub use listing::Listing;
 pub use names::Names;

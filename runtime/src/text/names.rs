@@ -7,8 +7,7 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 use super::diagnostics::excerpt;
-use crate::schema::{Class, Schema};
-use crate::value::variant_at;
+use crate::schema::{Class, Schema, variant_at};
 
 /// Finds variants, and the flags of masks, by name or alias. It indexes each type when first asked.
 ///

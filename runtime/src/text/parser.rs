@@ -5,10 +5,9 @@ use core::ops::Range;
 
 use super::{Cursor, Dialect, Mistake, Names, line};
 use crate::error::Error;
-use crate::reflect::Draft;
+use crate::reflect::{Draft, Reborrow, Value};
 use crate::schema::{Field, Kind};
 use crate::set::InstructionSet;
-use crate::value::{Reborrow, Value};
 
 /// Reads what a [`Printer`](super::Printer) writes, one value at a time. It needs no context.
 ///

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 
 use super::Dialect;
-use crate::target::AnyTarget;
-use crate::value::display::{Output, is_in_word, print};
-use crate::value::{Slot, Value};
+use crate::operand::AnyTarget;
+use crate::reflect::display::{Output, is_in_word, print};
+use crate::reflect::{Slot, Value};
 
 /// Writes one value so that a [`Parser`](super::Parser) gives it back.
 ///
@@ -74,12 +74,13 @@ struct Exact<'p, D> {
 }
 
 impl<D> Write for Exact<'_, D> {
-    #[inline]
+    #[inline(always)]
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.text.write_str(text)
+        self.text.push_str(text);
+        Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_char(&mut self, character: char) -> fmt::Result {
         self.text.write_char(character)
     }

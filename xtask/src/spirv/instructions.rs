@@ -116,7 +116,10 @@ pub enum ExtInst<'a> {
 
 fn open_nested(doc: &str, name: &str, out: &mut String) -> Result<()> {
     writeln!(out, "\n/// {doc}.\n#[derive(Clone, Copy, Instruction)]")?;
-    writeln!(out, "#[op(format = ToEnd<Words32>, syntax = Assignment, no_builder, no_handler)]")?;
+    writeln!(
+        out,
+        "#[op(format = ToEnd<Words32>, syntax = Assignment, no_visitor, no_builder, no_handler)]"
+    )?;
     Ok(writeln!(out, "#[non_exhaustive]\npub enum {name}<'a> {{")?)
 }
 

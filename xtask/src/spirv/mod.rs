@@ -40,9 +40,9 @@ pub(crate) fn files(folder: &Path) -> Result<Vec<(String, String)>> {
             instructions::declare_set(set, &grammar.instructions, kinds, out)?;
             kinds.declare_own(out)
         })?);
-        all_kinds.extend(grammar.operand_kinds);
+        all_kinds.push((format!("ext::{}", set.module), grammar.operand_kinds));
     }
-    all_kinds.extend(core.operand_kinds);
+    all_kinds.push(("kinds".to_owned(), core.operand_kinds));
     let mut tables = NOTICE.to_owned();
     spellings::generators(&folder.join("../spir-v.xml"), &mut tables)?;
     spellings::first_versions(&core.instructions, &mut tables)?;

@@ -40,21 +40,26 @@ pub(super) fn first_versions(instructions: &[Instruction], out: &mut String) -> 
     Ok(writeln!(out, "];")?)
 }
 
-pub(super) fn mask_names(kinds: &[Kind], out: &mut String) -> Result<()> {
+/// `kinds` are the operand kinds of each module of the crate.
+pub(super) fn mask_names(kinds: &[(String, Vec<Kind>)], out: &mut String) -> Result<()> {
     let mut rows = BTreeSet::new();
-    for Kind { kind, enumerants, .. } in kinds.iter().filter(|kind| kind.category == "BitEnum") {
+    let kinds = kinds.iter().flat_map(|(module, kinds)| kinds.iter().map(move |it| (module, it)));
+    for (module, Kind { kind, enumerants, .. }) in kinds.filter(|(_, it)| it.category == "BitEnum")
+    {
+        let mask = format!("<crate::{module}::{kind} as opcodec::Value>::KIND");
         let mut has_zero = false;
         for each in enumerants {
             let value = each.value()?;
             has_zero |= value == 0;
             if !value.is_power_of_two() && each.enumerant != "None" {
-                rows.insert((kind, each.enumerant.as_str(), value));
+                rows.insert((mask.clone(), each.enumerant.as_str(), value));
             }
         }
-        rows.extend((!has_zero).then_some((kind, "!0", 0)));
+        rows.extend((!has_zero).then_some((mask, "!0", 0)));
     }
     out.push_str("\n/// A mask, a text other than `None` for no flag or several, and its value.\n");
-    out.push_str("pub(crate) const MASK_NAMES: &[(&str, &str, u32)] = &[\n");
-    rows.iter().try_for_each(|row| writeln!(out, "    {row:?},"))?;
+    out.push_str("pub(crate) const MASK_NAMES: &[(opcodec::schema::Kind, &str, u32)] = &[\n");
+    rows.iter()
+        .try_for_each(|(mask, text, value)| writeln!(out, "    ({mask}, {text:?}, {value}),"))?;
     Ok(writeln!(out, "];")?)
 }

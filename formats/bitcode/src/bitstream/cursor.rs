@@ -9,9 +9,9 @@ use super::entry::{Block, Definition, Entry, Place, Record, Source};
 use super::scopes::Scopes;
 use super::unpack::{self, Extent, Unpacked};
 use super::wrapper::Wrapper;
-use super::{BLOCKINFO, END_BLOCK, ENTER_SUBBLOCK, SET_BLOCK_ID, UNABBREVIATED, quick};
+use super::{BLOCKINFO, END_BLOCK, ENTER_SUBBLOCK, SET_BLOCK_ID, UNABBREVIATED, joined, quick};
 use crate::Error;
-use crate::error::invalid;
+use crate::error::{invalid, invalid_value};
 
 /// A header word, a length word and a word that ends the block.
 const SMALLEST_BLOCK_BYTES: usize = 12;
@@ -19,6 +19,9 @@ const SMALLEST_BLOCK_BYTES: usize = 12;
 /// Reads a bitstream lazily. Each entry borrows the cursor's one buffer, until the next call.
 ///
 /// As in LLVM, a block's stated length matters only when the block is skipped.
+///
+/// A file can hold several streams of one magic, each with or without a wrapper, and with padding
+/// between them. The cursor reads them all in turn.
 ///
 /// ```
 /// use opcodec_bitcode::bitstream::{Choice, Cursor, Entry, Writer};
@@ -43,9 +46,14 @@ const SMALLEST_BLOCK_BYTES: usize = 12;
 /// ```
 #[derive(Clone)]
 pub struct Cursor<'a> {
+    /// Empty if the cursor stops at the end of its stream.
     file: &'a [u8],
     place: Place<'a>,
     record: Unpacked,
+    /// The stray bytes after the streams before this one.
+    stray_before: usize,
+    /// Whether more stray bytes after a stream's last block than LLVM ignores are an error.
+    pub(crate) refuses_stray_bytes: bool,
 }
 
 /// An entry that is no record, without what it borrows.
@@ -62,9 +70,20 @@ impl<'a> Cursor<'a> {
     ///
     /// If the wrapper points outside the file, or no block follows the magic.
     pub fn new(file: &'a [u8]) -> Result<Self, Error> {
-        let range = Wrapper::locate(file).map_err(|cause| Error::new(cause, 0, Vec::new()))?;
-        let (origin, stream) = (range.start as u64 * 8, &file[range]);
-        let place = Place { stream, origin, position: 32, scopes: Scopes::default() };
+        Self::starting_at(file, 0)
+    }
+
+    /// A cursor that reads only the first stream of `file`.
+    pub(crate) fn of_stream(file: &'a [u8]) -> Result<Self, Error> {
+        Ok(Self { file: &[], ..Self::new(file)? })
+    }
+
+    /// A cursor for the stream or wrapper that starts at this byte.
+    pub(crate) fn starting_at(file: &'a [u8], start: usize) -> Result<Self, Error> {
+        let (part, first_bit) = (&file[start..], start as u64 * 8);
+        let range = Wrapper::locate(part).map_err(|it| Error::new(it, first_bit, Vec::new()))?;
+        let (origin, stream) = (first_bit + range.start as u64 * 8, &part[range]);
+        let place = Place { stream, origin, start, position: 32, scopes: Scopes::default() };
         match stream.get(4..) {
             Some(rest) if starts_block(rest) => {}
             Some(rest) if rest.len() >= SMALLEST_BLOCK_BYTES => {
@@ -72,7 +91,8 @@ impl<'a> Cursor<'a> {
             }
             _ => return Err(place.error(ErrorKind::UnexpectedEnd.into(), 0)),
         }
-        Ok(Self { file, place, record: Unpacked::new(stream) })
+        // The limit on operands that take no bits is for all the streams together.
+        Ok(Self { file, record: Unpacked::new(part), ..Self::at(&place) })
     }
 
     /// Whether a file that starts with these bytes is wrapped, or has a block after its first four.
@@ -90,11 +110,28 @@ impl<'a> Cursor<'a> {
 
     /// What stands around the stream, if anything does.
     pub fn wrapper(&self) -> Option<Wrapper> {
-        let start = (self.place.origin / 8) as usize;
-        (start > 0).then(|| Wrapper::around(self.file, start..start + self.place.stream.len()))
+        let header = self.file.get(self.place.start..(self.place.origin / 8) as usize)?;
+        (!header.is_empty()).then(|| Wrapper::around(header, self.wrapper_trailer()))
     }
 
-    /// The bitstream, from its magic on and without the wrapper.
+    pub(crate) fn file(&self) -> &'a [u8] {
+        self.file
+    }
+
+    fn stream_end(&self) -> usize {
+        (self.place.origin / 8) as usize + self.place.stream.len()
+    }
+
+    fn wrapper_trailer(&self) -> &'a [u8] {
+        joined::gap(self.file.get(self.stream_end()..).unwrap_or_default(), self.magic())
+    }
+
+    /// The byte of the file where the current stream starts, with any wrapper.
+    pub fn stream_start(&self) -> usize {
+        self.place.start
+    }
+
+    /// The current bitstream from its magic on, up to the end of its wrapper or else of the file.
     pub fn stream(&self) -> &'a [u8] {
         self.place.stream
     }
@@ -102,6 +139,18 @@ impl<'a> Cursor<'a> {
     /// The bytes not read yet. Once [`next`](Self::next) gives `None`, those after the last block.
     pub fn rest(&self) -> &'a [u8] {
         &self.place.stream[self.place.position.div_ceil(8) as usize..]
+    }
+
+    /// After a stream's last block, the bytes up to the next stream.
+    pub(crate) fn trailing(&self) -> &'a [u8] {
+        joined::gap(self.rest(), self.magic())
+    }
+
+    /// Once [`next`](Self::next) gives `None`, how many bytes of the file belong to no stream or
+    /// wrapper header, and are not zeros that pad one.
+    pub fn stray_bytes(&self) -> usize {
+        let gaps = [self.trailing(), self.wrapper_trailer()];
+        self.stray_before + gaps.map(joined::stray_bytes).iter().sum::<usize>()
     }
 
     /// The number of open blocks.
@@ -154,6 +203,32 @@ impl<'a> Cursor<'a> {
         Err(place.error(cause, place.position))
     }
 
+    /// Moves past the usual records that come next, unless the id of the open block is `wanted`.
+    ///
+    /// Unlike [`skip_block`](Self::skip_block), it trusts no stated length.
+    pub(crate) fn skip_records_unless_in(&mut self, wanted: &[u32]) {
+        let id = self.place.scopes.current.id;
+        if id != BLOCKINFO && !wanted.contains(&id) {
+            while self.skip_record().is_some() {}
+        }
+    }
+
+    #[inline(always)]
+    fn skip_record(&mut self) -> Option<()> {
+        let Place { stream, position, scopes, .. } = &mut self.place;
+        let id = (quick::window_at(stream, *position)? & scopes.current.id_mask) as u32;
+        let plan = match id {
+            UNABBREVIATED => None,
+            _ => Some(&scopes.find(id).filter(|abbrev| abbrev.plan.is_usual)?.plan),
+        };
+        let weightless = plan.map_or(0, |plan| plan.weightless);
+        let weightless_left = self.record.weightless_left.checked_sub(weightless)?;
+        let end = quick::end_of(stream, *position + u64::from(scopes.current.width), plan)?;
+        *position = Some(end).filter(|end| end / 8 < stream.len() as u64)?;
+        self.record.weightless_left = weightless_left;
+        Some(())
+    }
+
     /// Goes to an entry of the outermost open block.
     pub(crate) fn seek_in_outermost(&mut self, position: u64) {
         while self.depth() > 1 {
@@ -162,15 +237,17 @@ impl<'a> Cursor<'a> {
         self.place.position = position.min(self.place.stream.len() as u64 * 8);
     }
 
-    /// A cursor for looking ahead. Unlike a clone, it copies no buffer.
-    pub(crate) fn fork(&self) -> Self {
-        Self::at(&self.place)
+    /// A cursor for looking ahead, which goes on to the later streams if it `is_unbounded`. Unlike
+    /// a clone, it copies no buffer.
+    pub(crate) fn fork(&self, is_unbounded: bool) -> Self {
+        Self { file: if is_unbounded { self.file } else { &[] }, ..Self::at(&self.place) }
     }
 
-    /// A cursor that can read on from `place`, but knows no wrapper.
+    /// A cursor that can read on from `place`, to the end of its stream.
     pub(super) fn at(place: &Place<'a>) -> Self {
         let place = Place { scopes: place.scopes.fork(), ..*place };
-        Self { file: &[], record: Unpacked::new(place.stream), place }
+        let record = Unpacked::new(place.stream);
+        Self { file: &[], record, place, stray_before: 0, refuses_stray_bytes: false }
     }
 
     /// An error that is placed where the cursor stands.
@@ -221,8 +298,11 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn next_structure(&mut self) -> Result<Option<Entry<'_>>, Error> {
+        if self.depth() == 0 && !starts_block(self.rest()) && !self.next_stream()? {
+            return Ok(None);
+        }
         let start = self.place.position;
-        let Some(structure) = self.read_structure()? else { return Ok(None) };
+        let structure = self.read_structure()?;
         let (source, scopes) = (Source { place: &self.place, start }, &self.place.scopes);
         Ok(Some(match structure {
             Structure::Enter => {
@@ -240,11 +320,41 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(never)]
-    fn read_structure(&mut self) -> Result<Option<Structure>, Error> {
-        if self.depth() == 0 && !starts_block(self.rest()) {
-            return Ok(None);
+    fn read_structure(&mut self) -> Result<Structure, Error> {
+        read_structure(&mut self.place).map_err(|cause| self.error(cause))
+    }
+
+    /// Moves from the end of a stream's last block to the next stream, if there is one.
+    #[cold]
+    #[inline(never)]
+    fn next_stream(&mut self) -> Result<bool, Error> {
+        if self.file.is_empty() {
+            return Ok(false);
         }
-        read_structure(&mut self.place).map(Some).map_err(|cause| self.error(cause))
+        let (rest, trailing) = (self.rest(), self.trailing());
+        let stray = joined::stray_bytes(trailing);
+        if self.refuses_stray_bytes && stray > joined::IGNORED_BYTES {
+            let reason = "bytes follow the last block, and are no bitstream";
+            return Err(self.error(invalid_value(stray as u64, reason)));
+        }
+        let is_wrapped = self.place.origin != self.place.start as u64 * 8;
+        let start = match is_wrapped {
+            false => self.stream_end() - rest.len() + trailing.len(),
+            true if trailing.len() == rest.len() => {
+                self.stream_end() + self.wrapper_trailer().len()
+            }
+            true => return Err(self.error(invalid("a second stream follows in the same wrapper"))),
+        };
+        if start == self.file.len() {
+            return Ok(false);
+        }
+        let next = Self::starting_at(self.file, start)?;
+        if next.magic() != self.magic() {
+            return Err(next.error(invalid("this stream has another magic than the one before it")));
+        }
+        self.stray_before = self.stray_bytes();
+        self.place = next.place;
+        Ok(true)
     }
 }
 
@@ -275,7 +385,7 @@ fn read_structure(place: &mut Place<'_>) -> Result<Structure, opcodec::Error> {
 }
 
 /// Whether bytes at the top level are a block, whole or cut short, and not trailing data.
-fn starts_block(rest: &[u8]) -> bool {
+pub(super) fn starts_block(rest: &[u8]) -> bool {
     let Some(header) = rest.first_chunk().copied().map(u32::from_le_bytes) else { return false };
     // A one-chunk id, a one-chunk width that is not 0, and then zero padding.
     let looks_like_header = header >> 13 == 0 && header >> 10 != 0 && header & 1 << 9 == 0;

@@ -38,6 +38,8 @@ pub(super) struct Place<'a> {
     pub(super) stream: &'a [u8],
     /// The bits of the file before the stream.
     pub(super) origin: u64,
+    /// The byte of the file where the stream's wrapper starts, or else the stream.
+    pub(super) start: usize,
     pub(super) position: u64,
     pub(super) scopes: Scopes,
 }
@@ -57,9 +59,20 @@ impl<'a> Place<'a> {
 }
 
 impl<'r> Entry<'r> {
-    /// The bits that the entry takes, counted from the magic.
+    /// The bits that the entry takes, counted from the magic of its stream.
     pub fn bits(&self) -> std::ops::Range<u64> {
         self.source().start..self.source().place.position
+    }
+
+    /// The stream that it is in, as [`Cursor::stream`](super::Cursor::stream) gives it.
+    #[inline]
+    pub(crate) fn stream(&self) -> &'r [u8] {
+        self.source().place.stream
+    }
+
+    /// The byte of the file where its stream starts, with any wrapper.
+    pub(crate) fn stream_start(&self) -> usize {
+        self.source().place.start
     }
 
     pub(super) fn source(&self) -> Source<'r> {
@@ -125,7 +138,7 @@ pub struct Record<'r> {
     pub(super) operands_end: usize,
     pub(super) abbrev_id: u32,
     /// Whether it is known to have the bits that a writer would give it.
-    pub(super) is_usual: bool,
+    pub(crate) is_usual: bool,
     pub(super) source: Source<'r>,
 }
 

@@ -41,6 +41,7 @@
 mod abbrev;
 mod cursor;
 mod entry;
+mod joined;
 mod pack;
 mod quick;
 mod scopes;

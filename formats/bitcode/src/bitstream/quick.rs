@@ -16,7 +16,7 @@ pub(super) type Found = Option<(NonZeroUsize, u64)>;
 
 /// The bits from `position` on. Eight bytes must be there, so a field in them is inside the input.
 #[inline(always)]
-fn window_at(stream: &[u8], position: u64) -> Option<u64> {
+pub(super) fn window_at(stream: &[u8], position: u64) -> Option<u64> {
     let start = usize::try_from(position / 8).ok()?;
     let bytes = stream.get(start..start.checked_add(8)?)?.first_chunk()?;
     Some(u64::from_le_bytes(*bytes) >> (position % 8))
@@ -29,7 +29,7 @@ fn vbr6(stream: &[u8], position: &mut u64) -> Option<u64> {
         value |= window >> chunk & 31 << (5 * chunk);
         if window & 32 << (6 * chunk) == 0 {
             *position += 6 * (chunk + 1);
-            return (chunk == 0 || value >> (5 * chunk) != 0).then_some(value);
+            return (chunk == 0 || window & 31 << (6 * chunk) != 0).then_some(value);
         }
     }
     window = window_at(stream, *position + 54)?;
@@ -92,6 +92,50 @@ pub(super) fn abbreviated(
     let Ending::Array(element) = &plan.ending else { return Some((length, position)) };
     let (count, end) = array(stream, position, rest, element)?;
     Some((length.saturating_add(count), end))
+}
+
+/// The position after a record, whose operands are not unpacked. With no plan, it is unabbreviated.
+#[inline(always)]
+pub(super) fn end_of(stream: &[u8], mut position: u64, plan: Option<&Plan>) -> Option<u64> {
+    let Some(plan) = plan else {
+        vbr6(stream, &mut position)?;
+        let count = vbr6(stream, &mut position)?;
+        return after_vbr6s(stream, position, count);
+    };
+    for step in &plan.scalars {
+        if step.more == 0 {
+            position += u64::from(step.width);
+        } else {
+            scalar(window_at(stream, position)?, step, &mut position)?;
+        }
+    }
+    let Ending::Array(element) = &plan.ending else { return Some(position) };
+    let count = vbr6(stream, &mut position)?;
+    if element.more == 0 {
+        return position.checked_add(count.checked_mul(element.width.into())?);
+    }
+    for _ in 0..count {
+        scalar(window_at(stream, position)?, element, &mut position)?;
+    }
+    Some(position)
+}
+
+/// Counts the chunks that end a value, nine chunks at a time.
+#[inline(always)]
+fn after_vbr6s(stream: &[u8], mut position: u64, mut count: u64) -> Option<u64> {
+    const CONTINUATION_BITS: u64 = 0o40_40_40_40_40_40_40_40_40;
+    while count > 0 {
+        let mut ends = !window_at(stream, position)? & CONTINUATION_BITS;
+        while ends != 0 {
+            count -= 1;
+            if count == 0 {
+                return Some(position + u64::from(ends.trailing_zeros()) + 1);
+            }
+            ends &= ends - 1;
+        }
+        position += 54;
+    }
+    Some(position)
 }
 
 #[inline(never)]

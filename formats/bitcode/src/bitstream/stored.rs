@@ -80,11 +80,7 @@ fn shifted(phase: u64, source: Reader<'_, Bits>, count: u64) -> Attempt<Buffer<B
 
 impl Entry<'_> {
     /// The entry's bits, unless writing its values would give the same ones.
-    #[inline]
     pub(crate) fn unusual_bits(&self) -> Option<StoredBits> {
-        if matches!(self, Self::Record(record) if record.is_usual) {
-            return None;
-        }
         self.compare_bits().ok()?
     }
 

@@ -79,6 +79,16 @@ impl<'r> Record<'r> {
         self.decode_as(cx, false).map_err(|cause| Entry::Record(*self).error(cause).within_record())
     }
 
+    /// The code and the operands.
+    pub(crate) fn words(&self) -> &'r [u64] {
+        &self.words[..self.operands_end]
+    }
+
+    /// The same record, with this code and these operands.
+    pub(crate) fn with_words(&self, words: &'r [u64]) -> Self {
+        Self { words, operands_end: words.len(), ..*self }
+    }
+
     #[inline(always)]
     pub(crate) fn decode_as<R>(
         &self,

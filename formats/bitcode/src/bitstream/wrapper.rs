@@ -74,7 +74,7 @@ impl Wrapper {
         &self.header
     }
 
-    /// The bytes after the stream.
+    /// The bytes after the stream, up to the next one.
     pub fn trailer(&self) -> &[u8] {
         &self.trailer
     }
@@ -118,8 +118,8 @@ impl Wrapper {
         Ok(offset as usize..end as usize)
     }
 
-    pub(super) fn around(file: &[u8], stream: Range<usize>) -> Self {
-        Self { header: file[..stream.start].to_vec(), trailer: file[stream.end..].to_vec() }
+    pub(super) fn around(header: &[u8], trailer: &[u8]) -> Self {
+        Self { header: header.to_vec(), trailer: trailer.to_vec() }
     }
 }
 

@@ -221,6 +221,11 @@ impl Context {
         }
     }
 
+    /// Whether as many bodies were entered as the module has definitions of functions.
+    pub(crate) fn has_all_bodies(&self) -> bool {
+        self.bodies_entered == self.bodies.len()
+    }
+
     /// Leaves a block whose remaining records are not read.
     pub(crate) fn skip(&mut self) {
         self.numbering.is_lost |= self.block == Some(BlockKind::Constants);

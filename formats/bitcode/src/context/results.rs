@@ -13,7 +13,7 @@ impl Context {
         self.numbering.next = self.numbering.next.saturating_add(1);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn define(&mut self, ty: Option<TypeId>) {
         self.push(ty, u32::MAX);
     }
@@ -56,7 +56,7 @@ impl Context {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn define_like(&mut self, operand: TypedValue) {
         self.define(self.type_of_operand(operand));
     }
@@ -168,7 +168,7 @@ impl Context {
         function_type.or_else(|| self.types.pointee(self.type_of_operand(callee)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn define_returned(&mut self, function_type: Option<TypeId>, callee: TypedValue) {
         let called = self.types.shape_of(self.called_type(function_type, callee));
         if let TypeShape::Function { returns, .. } = called

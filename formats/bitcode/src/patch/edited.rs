@@ -3,45 +3,79 @@
 use std::collections::HashMap;
 
 use crate::bitstream::{Cursor, Entry};
-use crate::{BlockKind, Error};
+use crate::{BlockKind, Error, MAGIC};
 
 /// A module's bytes, and the string table that it uses.
 #[derive(Clone, Copy)]
-pub(super) struct Module<'a> {
+pub(crate) struct Module<'a> {
     /// From the start of its identification block, if it has one.
     bytes: &'a [u8],
-    pub(super) strings: &'a [u8],
+    /// If it has a summary, the bytes that the summary describes, which are those before it.
+    pub(crate) summarized: Option<&'a [u8]>,
+    pub(crate) strings: &'a [u8],
 }
 
-/// Reads every record, since a block's stated length can be wrong.
-pub(super) fn modules(stream: &[u8]) -> Result<Vec<Module<'_>>, Error> {
-    let (mut modules, mut with_strings) = (Vec::<Module>::new(), 0);
-    if stream.is_empty() {
-        return Ok(modules);
+/// The modules of one stream, and the bytes between its last block and the next stream.
+#[derive(Default)]
+pub(crate) struct Outline<'a> {
+    pub(crate) modules: Vec<Module<'a>>,
+    pub(crate) trailing: &'a [u8],
+}
+
+impl<'a> Outline<'a> {
+    pub(crate) fn of(stream: &'a [u8]) -> Result<Self, Error> {
+        Self::showing(stream, |_| {})
     }
-    let (mut cursor, mut start) = (Cursor::new(stream)?, 4);
-    loop {
-        let depth = cursor.depth();
-        let Some(entry) = cursor.next()? else { return Ok(modules) };
-        match entry {
-            Entry::End(block) if depth == 1 && block.id != BlockKind::Identification.id() => {
-                let end = (entry.bits().end / 8) as usize;
-                if block.id == BlockKind::Module.id() {
-                    modules.push(Module { bytes: &stream[start..end], strings: &[] });
-                }
-                start = end;
-            }
-            Entry::Record(record)
-                if depth == 1 && record.block_id() == BlockKind::StringTable.id() =>
-            {
-                if let Some(bytes) = record.string_table_range() {
-                    let waiting = &mut modules[with_strings..];
-                    waiting.iter_mut().for_each(|module| module.strings = &stream[bytes.clone()]);
-                    with_strings = modules.len();
-                }
-            }
-            _ => {}
+
+    /// Goes through every block, since its stated length can be wrong. `look` sees the start of each,
+    /// and the records of attachments.
+    pub(crate) fn showing(
+        stream: &'a [u8],
+        mut look: impl FnMut(&Entry<'_>),
+    ) -> Result<Self, Error> {
+        use BlockKind::{Attachments, FullSummary, Identification, StringTable, Summary};
+        let (mut modules, mut with_strings) = (Vec::<Module>::new(), 0);
+        if stream.len() <= MAGIC.len() {
+            return Ok(Self::default());
         }
+        let (mut cursor, is_ir) = (Cursor::of_stream(stream)?, stream.starts_with(&MAGIC));
+        let (mut start, mut body, mut summarized) = (MAGIC.len(), 0, None);
+        loop {
+            cursor.skip_records_unless_in(&[StringTable.id(), Attachments.id()]);
+            let depth = cursor.depth();
+            let Some(entry) = cursor.next()? else { break };
+            look(&entry);
+            let end = || (entry.bits().end / 8) as usize;
+            match entry {
+                Entry::Enter(_) if depth == 0 => (body, summarized) = (end(), None),
+                Entry::Enter(block)
+                    if depth == 1 && [Summary.id(), FullSummary.id()].contains(&block.id) =>
+                {
+                    summarized = Some(&stream[body..entry.bits().start.div_ceil(8) as usize]);
+                }
+                Entry::End(block) if depth == 1 && block.id != Identification.id() => {
+                    if is_ir && block.id == BlockKind::Module.id() {
+                        modules.push(Module {
+                            bytes: &stream[start..end()],
+                            summarized,
+                            strings: &[],
+                        });
+                    }
+                    start = end();
+                }
+                Entry::Record(record) if depth == 1 && record.block_id() == StringTable.id() => {
+                    if let Some(bytes) = record.string_table_range() {
+                        let waiting = &mut modules[with_strings..];
+                        waiting
+                            .iter_mut()
+                            .for_each(|module| module.strings = &stream[bytes.clone()]);
+                        with_strings = modules.len();
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { modules, trailing: cursor.trailing() })
     }
 }
 
@@ -66,8 +100,13 @@ pub(super) fn are_alike(old: &[Module<'_>], new: &[Module<'_>]) -> bool {
 }
 
 #[cfg(feature = "text")]
-pub(super) fn digests(modules: &[Module<'_>]) -> Vec<u64> {
-    let digest = |bytes| xxhash_rust::xxh64::xxh64(bytes, 0);
+pub(crate) fn digest(bytes: &[u8]) -> u64 {
+    xxhash_rust::xxh64::xxh64(bytes, 0)
+}
+
+/// For each module, a number that changes with it and with its string table.
+#[cfg(feature = "text")]
+pub(crate) fn digests(modules: &[Module<'_>]) -> Vec<u64> {
     let sharing = modules.chunk_by(|left, right| std::ptr::eq(left.strings, right.strings));
     let of_group = sharing.flat_map(|group| {
         let strings = digest(group[0].strings);

@@ -6,8 +6,15 @@
 
 mod edited;
 mod module;
+mod note;
 
+use std::collections::{BTreeSet, HashSet};
+
+pub(crate) use edited::Outline;
+#[cfg(feature = "text")]
+pub(crate) use edited::{digest, digests};
 use module::{ModulePatcher, Positions};
+pub use note::{Note, Patched};
 
 use crate::bitstream::{Cursor, Entry, Writer};
 use crate::error::invalid;
@@ -15,54 +22,42 @@ use crate::{BlockKind, Error, MAGIC, Reader};
 
 const MOST_PASSES: usize = 16;
 
-/// Patches the modules of `stream` that `original` does not have.
-pub(crate) fn after_edit(original: &[u8], stream: Vec<u8>) -> Result<Vec<u8>, Error> {
-    if stream == original || !has_modules(&stream) {
-        return Ok(stream);
-    }
-    let (old, new) = (edited::modules(original)?, edited::modules(&stream)?);
-    let flags = edited::flags(&old, &new);
-    if !flags.contains(&true) && edited::are_alike(&old, &new) {
-        return Ok(stream);
-    }
-    patch(&stream, &new, flags)
+/// What patching an edited module takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub(crate) strings: &'a [u8],
+    pub(crate) drops_summary: bool,
 }
 
-/// For each module its string table, and a number that changes with either.
-#[cfg(feature = "text")]
-pub(crate) fn tables_and_digests(stream: &[u8]) -> Result<(Vec<&[u8]>, Vec<u64>), Error> {
-    let modules = if has_modules(stream) { edited::modules(stream)? } else { Vec::new() };
-    Ok((modules.iter().map(|module| module.strings).collect(), edited::digests(&modules)))
-}
-
-/// Patches the modules of `stream` whose digests are not among `unedited`.
-#[cfg(feature = "text")]
-pub(crate) fn after_listing(unedited: &[u64], stream: Vec<u8>) -> Result<Vec<u8>, Error> {
-    let modules = if has_modules(&stream) { edited::modules(&stream)? } else { Vec::new() };
-    let digests = edited::digests(&modules);
-    if digests == unedited || !has_modules(&stream) {
-        return Ok(stream);
-    }
-    let unedited: std::collections::HashSet<_> = unedited.iter().collect();
-    patch(&stream, &modules, digests.iter().map(|digest| !unedited.contains(digest)).collect())
-}
-
-fn has_modules(stream: &[u8]) -> bool {
-    stream.starts_with(&MAGIC) && stream.len() > MAGIC.len()
-}
-
-/// Patches each module whose flag is set, and drops the symtab blob.
-fn patch(
-    stream: &[u8],
-    modules: &[edited::Module<'_>],
-    flags: Vec<bool>,
+/// Patches the modules of `stream` that are not among those of the `original`, if there is one.
+pub(crate) fn after_edit(
+    original: Option<&Outline<'_>>,
+    stream: Vec<u8>,
+    notes: &mut BTreeSet<Note>,
 ) -> Result<Vec<u8>, Error> {
-    let jobs =
-        modules.iter().zip(flags).map(|(module, is_edited)| is_edited.then_some(module.strings));
-    let jobs: Vec<_> = jobs.collect();
+    let old = original.map_or(&[][..], |outline| &outline.modules);
+    let new = Outline::of(&stream)?.modules;
+    let flags = edited::flags(old, &new);
+    if !flags.contains(&true) && edited::are_alike(old, &new) {
+        return Ok(stream);
+    }
+    let summarized: HashSet<_> = old.iter().map(|module| module.summarized).collect();
+    let jobs = new.iter().zip(flags).map(|(module, is_edited)| {
+        let drops_summary = original.is_some() && !summarized.contains(&module.summarized);
+        is_edited.then_some(Job { strings: module.strings, drops_summary })
+    });
+    patch(&stream, &jobs.collect::<Vec<_>>(), notes)
+}
+
+/// Patches each module that has a job, and drops the symtab blob.
+pub(crate) fn patch(
+    stream: &[u8],
+    jobs: &[Option<Job<'_>>],
+    notes: &mut BTreeSet<Note>,
+) -> Result<Vec<u8>, Error> {
     let mut positions = vec![Positions::default(); jobs.len()];
     for _ in 0..MOST_PASSES {
-        let (patched, found) = pass(stream, &jobs, &positions)?;
+        let (patched, found) = pass(stream, jobs, &positions, notes)?;
         if found == positions {
             return Ok(patched);
         }
@@ -71,13 +66,13 @@ fn patch(
     Err(Cursor::new(stream)?.error(invalid("the offsets do not settle; give them fixed widths")))
 }
 
-/// `jobs` has the string table of each module that is to be patched.
 fn pass(
     stream: &[u8],
-    jobs: &[Option<&[u8]>],
+    jobs: &[Option<Job<'_>>],
     expected: &[Positions],
+    notes: &mut BTreeSet<Note>,
 ) -> Result<(Vec<u8>, Vec<Positions>), Error> {
-    let mut reader = Reader::new(stream)?;
+    let mut reader = Reader::of_stream(stream)?;
     let mut writer = Writer::with_capacity(MAGIC, stream.len());
     let mut found = Vec::new();
     let mut identification = None;
@@ -88,16 +83,15 @@ fn pass(
             // Offsets count from one word before the identification block.
             let origin = identification.unwrap_or(start) / 32 - 1;
             let job = jobs.get(found.len()).copied().flatten().zip(expected.get(found.len()));
-            patcher = job.map(|(strings, expected)| {
-                ModulePatcher::new(origin, strings, expected, stream.len())
-            });
+            patcher =
+                job.map(|(job, expected)| ModulePatcher::new(origin, job, expected, stream.len()));
         }
         identification = (block == Some(BlockKind::Identification)).then_some(start);
         let is_kept = block != Some(BlockKind::SymbolCache);
         match &mut patcher {
             Some(patcher) => patcher.write(&item, &mut writer)?,
             None if is_kept => writer.copy(&item.entry)?,
-            None => {}
+            None => notes.extend([Note::DroppedSymbolTable]),
         }
         rest_of_block(&mut reader, |item| match &mut patcher {
             Some(patcher) => patcher.write(item, &mut writer),
@@ -105,7 +99,7 @@ fn pass(
             None => Ok(()),
         })?;
         if block == Some(BlockKind::Module) {
-            found.push(patcher.map(ModulePatcher::finish).unwrap_or_default());
+            found.push(patcher.map(|patcher| patcher.finish(notes)).unwrap_or_default());
         }
     }
     let mut patched = writer.finish()?;

@@ -1,9 +1,10 @@
 //! One pass over one edited module.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sha1_smol::Sha1;
 
+use super::{Job, Note};
 use crate::bitstream::{self, Entry, Values, Writer};
 use crate::error::{invalid, invalid_value};
 use crate::records::{MetadataRecord, ModuleRecord, Record, ValueId, ValueNameRecord};
@@ -28,7 +29,10 @@ pub(super) struct ModulePatcher<'p> {
     origin: u64,
     /// The byte after the module's length word.
     body: usize,
-    strings: &'p [u8],
+    job: Job<'p>,
+    /// Whether the open block is a summary that is being dropped.
+    is_dropping: bool,
+    notes: BTreeSet<Note>,
     expected: &'p Positions,
     found: Positions,
     names: Vec<&'p [u8]>,
@@ -40,14 +44,16 @@ pub(super) struct ModulePatcher<'p> {
 impl<'p> ModulePatcher<'p> {
     pub(super) fn new(
         origin: u64,
-        strings: &'p [u8],
+        job: Job<'p>,
         expected: &'p Positions,
         file_bytes: usize,
     ) -> Self {
         Self {
             origin,
             body: 0,
-            strings,
+            job,
+            is_dropping: false,
+            notes: BTreeSet::new(),
             expected,
             found: Positions { are_known: true, ..Positions::default() },
             names: Vec::new(),
@@ -56,11 +62,15 @@ impl<'p> ModulePatcher<'p> {
         }
     }
 
-    pub(super) fn finish(self) -> Positions {
+    pub(super) fn finish(self, notes: &mut BTreeSet<Note>) -> Positions {
+        notes.extend(self.notes);
         self.found
     }
 
     pub(super) fn write(&mut self, item: &Item<'_>, writer: &mut Writer) -> Result<(), Error> {
+        if self.drops(item) {
+            return Ok(());
+        }
         match (&item.entry, &item.record) {
             (Entry::Record(raw), Some(record)) => self.record(raw, record, writer),
             (Entry::Enter(block), _) => {
@@ -74,6 +84,20 @@ impl<'p> ModulePatcher<'p> {
             }
             (entry, _) => writer.copy(entry),
         }
+    }
+
+    /// Whether the item is part of a stale summary. A module with no values is a combined index,
+    /// whose summary describes other files.
+    fn drops(&mut self, item: &Item<'_>) -> bool {
+        let cx = item.context;
+        let is_summary =
+            matches!(cx.path().nth(1), Some(BlockKind::Summary | BlockKind::FullSummary));
+        let is_stale = is_summary && self.job.drops_summary && cx.next_value().0 > 0;
+        if is_stale {
+            self.notes.insert(Note::DroppedSummary);
+        }
+        // The summary's end comes with the module's context.
+        std::mem::replace(&mut self.is_dropping, is_stale) || is_stale
     }
 
     /// An offset names the word before the block's length word.
@@ -131,6 +155,7 @@ impl<'p> ModulePatcher<'p> {
             }
             Record::Metadata(MetadataRecord::Index { .. }) => self.index(raw, writer),
             Record::Module(ModuleRecord::Hash { .. }) => {
+                self.notes.insert(Note::RenewedHash);
                 overwrite(raw, 0, &self.hash(writer)?, writer)
             }
             _ => {
@@ -180,7 +205,7 @@ impl<'p> ModulePatcher<'p> {
                     "is the offset of a name outside the string table",
                 )
             };
-            self.names.push(name.get(self.strings).ok_or_else(|| writer.error(outside()))?);
+            self.names.push(name.get(self.job.strings).ok_or_else(|| writer.error(outside()))?);
         }
         Ok(())
     }

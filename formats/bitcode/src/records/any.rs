@@ -11,7 +11,7 @@ use super::*;
 use crate::bitstream::{self, Values};
 use crate::error::invalid;
 use crate::reader::Reading;
-use crate::{BlockKind, Context, Error};
+use crate::{BlockKind, Context, Error, Item};
 
 /// A record of a block that has no enum, or one with a blob that its enum has no place for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,18 +69,16 @@ macro_rules! records {
                 }
             }
 
-            /// Decodes a record of the block that `cx` is in.
+            /// Decodes a record of the open block.
             #[inline(always)]
             pub(crate) fn decode(
                 raw: &bitstream::Record<'a>,
-                cx: &mut Context,
-                reading: &mut Reading,
-                place: &mut Option<Self>,
-            ) {
+                reading: &'a mut Reading,
+            ) -> Result<Option<Item<'a>>, Error> {
                 use BlockKind::*;
-                match cx.block() {
-                    $(Some($blocks) => Self::decode_as::<$set<'_>>(raw, cx, reading, place),)*
-                    _ => *place = Some(Self::raw(raw)),
+                match reading.context.block() {
+                    $(Some($blocks) => reading.decode::<$set<'_>>(raw),)*
+                    _ => Ok(Some(Item::of(raw, Self::raw(raw), &reading.context))),
                 }
             }
 
@@ -166,26 +164,8 @@ records! {
 }
 
 impl<'a> Record<'a> {
-    #[inline(never)]
-    fn decode_as<R>(
-        raw: &bitstream::Record<'a>,
-        cx: &mut Context,
-        reading: &mut Reading,
-        place: &mut Option<Self>,
-    ) where
-        R: Instruction<'a, Format = bitstream::RecordFormat, Context = Context> + Into<Self>,
-    {
-        match raw.decode_as::<R>(cx, reading.strict) {
-            Ok(record) => *place = Some(record.into()),
-            Err(cause) => {
-                reading.keep_raw(raw, cause, cx);
-                *place = Some(Self::raw(raw));
-            }
-        }
-    }
-
     #[inline]
-    fn raw(raw: &bitstream::Record<'a>) -> Self {
+    pub(crate) fn raw(raw: &bitstream::Record<'a>) -> Self {
         Self::Raw(RawRecord { code: raw.code(), operands: raw.operands(), blob: raw.blob() })
     }
 

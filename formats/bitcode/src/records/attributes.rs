@@ -11,6 +11,7 @@ use crate::bitstream::{RecordFormat, Words};
 /// A record of block 9. Each is the next attribute list.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum AttributeListRecord<'a> {
     /// A list of masks, up to 3.2.
@@ -26,6 +27,7 @@ pub enum AttributeListRecord<'a> {
 /// A record of block 10, from 3.3 on.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum AttributeGroupRecord<'a> {
     /// The attributes of one slot.

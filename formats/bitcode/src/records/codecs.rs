@@ -61,17 +61,7 @@ pub(super) enum Packed {}
 impl<T: for<'x> Operand<'x, Bits>, C> Codec<'_, T, Words, C> for Packed {
     #[inline(always)]
     fn decode(reader: &mut Reader<'_, Words>, _: &C) -> Result<T, Error> {
-        let word = reader.read(64)?;
-        let bytes = u128::from(word).to_le_bytes();
-        let mut bits = Reader::<Bits>::new(&bytes);
-        if reader.is_strict() {
-            bits = bits.strict();
-        }
-        let fields = T::decode(&mut bits, &())?;
-        match word & u64::MAX.unbounded_shl(bits.position() as u32) {
-            0 => Ok(fields),
-            bits => Err(ErrorKind::UnknownBits { of: "flag", bits }.into()),
-        }
+        unpack(reader.read(64)?, reader.is_strict())
     }
 
     #[inline]
@@ -79,6 +69,19 @@ impl<T: for<'x> Operand<'x, Bits>, C> Codec<'_, T, Words, C> for Packed {
         let mut bytes = [0; 16];
         fields.encode(&mut Writer::new(&mut bytes), &())?;
         writer.write(u128::from_le_bytes(bytes) as u64, 64)
+    }
+}
+
+/// As the only caller of the fields' decoder, this inlines it, and so is left with a few shifts.
+#[inline]
+fn unpack<T: for<'x> Operand<'x, Bits>>(word: u64, is_strict: bool) -> Result<T, Error> {
+    let bytes = u128::from(word).to_le_bytes();
+    let bits = Reader::<Bits>::new(&bytes);
+    let mut bits = if is_strict { bits.strict() } else { bits };
+    let fields = T::decode(&mut bits, &())?;
+    match word & u64::MAX.unbounded_shl(bits.position() as u32) {
+        0 => Ok(fields),
+        bits => Err(ErrorKind::UnknownBits { of: "flag", bits }.into()),
     }
 }
 

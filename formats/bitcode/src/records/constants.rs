@@ -14,6 +14,7 @@ use crate::bitstream::{RecordFormat, Words};
 /// A record of block 11. All but `SetType` take the next value id.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum ConstantRecord<'a> {
     /// The type of the constants that follow.

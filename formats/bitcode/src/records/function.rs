@@ -19,6 +19,7 @@ use crate::bitstream::RecordFormat;
 /// Every value id is absolute, whichever way the file stores it.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum FunctionRecord<'a> {
     /// The number of basic blocks.

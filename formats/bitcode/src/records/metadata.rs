@@ -18,6 +18,7 @@ use crate::bitstream::RecordFormat;
 /// `encoding` and `language` are DWARF's numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum MetadataRecord<'a> {
     /// One string, before 3.9.

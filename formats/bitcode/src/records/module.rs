@@ -16,6 +16,7 @@ use crate::bitstream::RecordFormat;
 /// `section`, `gc`, `comdat` and `attributes` count the records of their sort.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum ModuleRecord<'a> {
     /// 0 for absolute value ids, 1 for relative ones, and 2 for a string table too.

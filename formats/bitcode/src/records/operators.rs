@@ -237,7 +237,7 @@ impl<S: opcodec::Stream, C> opcodec::Codec<'_, bool, S, C> for LoneFlag {
     fn decode(reader: &mut opcodec::Reader<'_, S>, _: &C) -> Result<bool, opcodec::Error> {
         match reader.read(64)? {
             bit @ 0..=1 => Ok(bit == 1),
-            bits => Err(ErrorKind::UnknownBits { of: "flag", bits: bits & !1 }.into()),
+            bits => Err(ErrorKind::UnknownBits { of: "operator flag", bits: bits & !1 }.into()),
         }
     }
 

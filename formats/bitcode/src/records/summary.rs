@@ -12,6 +12,7 @@ use crate::bitstream::{RecordFormat, Words};
 /// The records about type tests, parameters and allocations are for the function that follows.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum SummaryRecord<'a> {
     /// A function. In 3.8 it has no more than its size.

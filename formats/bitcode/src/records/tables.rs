@@ -10,6 +10,7 @@ use crate::bitstream::RecordFormat;
 /// A record of BLOCKINFO, in a stream of any magic.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum BlockInfoRecord<'a> {
     /// The block that the following abbreviations and names are for.
@@ -27,6 +28,7 @@ pub enum BlockInfoRecord<'a> {
 /// A record of block 13 at the top level, from 3.8 on.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum IdentificationRecord<'a> {
     /// What wrote the module that follows. It can be empty.
@@ -42,6 +44,7 @@ pub enum IdentificationRecord<'a> {
 /// A record of block 13 inside a module, in 2.x.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum TypeNameRecord<'a> {
     /// The name of a type.
@@ -55,6 +58,7 @@ pub enum TypeNameRecord<'a> {
 /// A record of block 14.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum ValueNameRecord<'a> {
     /// The name of a value.
@@ -77,6 +81,7 @@ pub enum ValueNameRecord<'a> {
 /// A record of block 16.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum AttachmentRecord<'a> {
     /// The metadata of the function, or of an instruction, counting those without a result too.
@@ -101,6 +106,7 @@ pub struct Attachment {
 /// A record of block 18.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum UseListRecord<'a> {
     /// The order of a value's uses.
@@ -124,6 +130,7 @@ pub enum UseListRecord<'a> {
 /// A record of block 19, in a combined index.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum ModulePathRecord<'a> {
     /// A module's file.
@@ -139,6 +146,7 @@ pub enum ModulePathRecord<'a> {
 /// A record of block 21.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum BundleTagRecord<'a> {
     /// The next tag for operand bundles.
@@ -152,6 +160,7 @@ pub enum BundleTagRecord<'a> {
 /// A record of block 22.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum MetadataKindRecord<'a> {
     /// The name of a kind of attachment.
@@ -165,6 +174,7 @@ pub enum MetadataKindRecord<'a> {
 /// A record of block 23.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum StringTableRecord<'a> {
     /// The names of the modules since the last string table.
@@ -181,6 +191,7 @@ pub enum StringTableRecord<'a> {
 /// A record of block 25.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum SymbolCacheRecord<'a> {
     /// A copy of the symbols for linkers. A writer drops it after an edit.
@@ -197,6 +208,7 @@ pub enum SymbolCacheRecord<'a> {
 /// A record of block 26.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum SyncScopeRecord<'a> {
     /// The name of the next synchronization scope.

@@ -9,6 +9,7 @@ use crate::{Context, TypeShape};
 /// A record of block 17, or in 2.x of block 10. All but `Count` and `Name` take the next type id.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = RecordFormat, context = Context)]
+#[op(no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum TypeRecord<'a> {
     /// The number of types that follow.

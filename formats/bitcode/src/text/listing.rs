@@ -5,12 +5,15 @@ use std::fmt::Write;
 use opcodec::text::Printer;
 use opcodec::{List, Str, Value};
 
-use super::ids::{Id, Ids};
+use super::labels::prefix;
+use super::locations::{self, LocationPrinter};
 use super::names::NamePrinter;
-use super::{KEYWORD, VERSION, strings};
-use crate::bitstream::{Block, Entry, UNABBREVIATED};
-use crate::records::{MetadataRecord, ModuleRecord, RawRecord, Record, StrtabRef};
-use crate::{BlockKind, Context, Error, Item, Reader, patch};
+use super::{KEYWORD, VERSION, strings, tokens};
+use crate::bitstream::{Block, Cursor, Entry, UNABBREVIATED};
+use crate::patch::Outline;
+use crate::positions::{Counter, Run, Space};
+use crate::records::{FunctionRecord, MetadataRecord, ModuleRecord, RawRecord, Record, StrtabRef};
+use crate::{BlockKind, Error, Item, Reader, patch};
 
 const PART_BYTES: usize = 1 << 16;
 /// Blocks that are nested deeper than this allows are indented no further.
@@ -34,7 +37,7 @@ pub fn disassemble(file: &[u8]) -> Result<String, Error> {
 /// ```
 /// use opcodec_bitcode::text::{Listing, assemble};
 ///
-/// let file = assemble(b"bitcode 1 magic \"DEMO\"\n block 8 width 3 {\n raw 1 [2, 3]\n }")?;
+/// let file = assemble(b"bitcode 2 magic \"DEMO\"\n block 8 width 3 {\n raw 1 [2, 3]\n }")?;
 /// let mut listing = Listing::new(&file)?.offsets(true);
 /// assert!(listing.next_part()?.unwrap().contains("\n  raw 1 [2, 3] ; bit 96\n"));
 /// assert_eq!(listing.next_part()?, None);
@@ -44,8 +47,6 @@ pub fn disassemble(file: &[u8]) -> Result<String, Error> {
 pub struct Listing<'a> {
     reader: Reader<'a>,
     lines: Lines<'a>,
-    digests: Vec<u64>,
-    is_started: bool,
     /// How the listing has ended, once it has.
     outcome: Option<Result<(), Error>>,
 }
@@ -53,11 +54,22 @@ pub struct Listing<'a> {
 #[derive(Debug)]
 struct Lines<'a> {
     text: String,
-    /// If positions are shown, the bits before the magic.
-    origin: Option<u64>,
+    file: &'a [u8],
+    /// The byte where the stream that is being listed starts.
+    stream_start: Option<usize>,
+    /// The lines that follow that stream's last block.
+    footer: String,
+    shows_offsets: bool,
+    /// The bits before the stream's magic.
+    origin: u64,
     depth: usize,
     block: Option<BlockKind>,
-    ids: Ids,
+    counter: Counter,
+    /// The instructions with attachments that are still to come, the last first, each with the
+    /// first bit of its function.
+    attached: Vec<(u64, u32)>,
+    function_bit: u64,
+    locations: LocationPrinter,
     names: NamePrinter<'a>,
     /// The name of each global, by its value id.
     globals: Vec<Option<StrtabRef>>,
@@ -73,27 +85,30 @@ impl<'a> Listing<'a> {
     /// As [`Reader::new`].
     pub fn new(file: &'a [u8]) -> Result<Self, Error> {
         let reader = Reader::new(file)?;
-        // Damage is reported when the listing gets there.
-        let (tables, digests) =
-            patch::tables_and_digests(reader.cursor().stream()).unwrap_or_default();
         let lines = Lines {
             text: String::new(),
-            origin: None,
+            file,
+            stream_start: None,
+            footer: String::new(),
+            shows_offsets: false,
+            origin: 0,
             depth: 0,
             block: None,
-            ids: Ids::default(),
+            counter: Counter::default(),
+            attached: Vec::new(),
+            function_bit: 0,
+            locations: LocationPrinter::default(),
             names: NamePrinter::new(file.len()),
             globals: Vec::new(),
-            tables: tables.into_iter(),
+            tables: Vec::new().into_iter(),
         };
-        Ok(Self { reader, lines, digests, is_started: false, outcome: None })
+        Ok(Self { reader, lines, outcome: None })
     }
 
     /// Whether each line has a comment with its position in the file.
     #[must_use]
     pub fn offsets(mut self, shown: bool) -> Self {
-        let header = self.reader.cursor().wrapper().map_or(0, |wrapper| wrapper.header().len());
-        self.lines.origin = shown.then_some(header as u64 * 8);
+        self.lines.shows_offsets = shown;
         self
     }
 
@@ -106,54 +121,75 @@ impl<'a> Listing<'a> {
         if let Some(outcome) = &self.outcome {
             return outcome.clone().and(Ok(None));
         }
-        self.lines.text.clear();
-        if !std::mem::replace(&mut self.is_started, true) {
-            self.header();
-        }
+        self.lines.locations.drop_settled(&mut self.lines.text);
         self.outcome = self.fill().transpose();
-        Ok(Some(&self.lines.text))
+        let (text, settled) =
+            (&self.lines.text, self.lines.locations.settled_len(&self.lines.text));
+        Ok(Some(if self.outcome.is_some() { text } else { &text[..settled] }))
     }
 
     /// Adds lines, and gives `Some` if they are the last.
     fn fill(&mut self) -> Result<Option<()>, Error> {
-        while self.lines.text.len() < PART_BYTES {
+        while self.lines.locations.settled_len(&self.lines.text) < PART_BYTES {
             if self.reader.with_next(|item| self.lines.item(item))?.is_none() {
-                self.footer();
+                self.lines.text.push_str(&self.lines.footer);
                 return Ok(Some(()));
             }
         }
         Ok(None)
     }
-
-    fn header(&mut self) {
-        let (cursor, lines) = (self.reader.cursor(), &mut self.lines);
-        lines.value(&format!("{KEYWORD} {VERSION} magic "), &&cursor.magic()[..]);
-        if let Some(wrapper) = cursor.wrapper() {
-            lines.value("\nwrapper ", &wrapper.header());
-            lines.value(" ", &wrapper.trailer());
-        }
-        lines.text.push('\n');
-    }
-
-    fn footer(&mut self) {
-        let (cursor, lines) = (self.reader.cursor(), &mut self.lines);
-        if !cursor.rest().is_empty() {
-            lines.value("trailing ", &cursor.rest());
-            lines.text.push('\n');
-        }
-        for digest in &self.digests {
-            lines.format(format_args!("unedited {digest:#018x}\n"));
-        }
-    }
 }
 
 impl Lines<'_> {
+    /// Ends the stream before, and starts the one at this byte. Each is a listing of its own.
+    fn start_stream(&mut self, start: usize) {
+        self.stream_start = Some(start);
+        self.text.push_str(&self.footer);
+        let Ok(cursor) = Cursor::starting_at(self.file, start) else { return };
+        self.value(&format!("{KEYWORD} {VERSION} magic "), &&cursor.magic()[..]);
+        self.origin = start as u64 * 8;
+        if let Some(wrapper) = cursor.wrapper() {
+            self.origin += wrapper.header().len() as u64 * 8;
+            self.value("\nwrapper ", &wrapper.header());
+            self.value(" ", &wrapper.trailer());
+        }
+        self.text.push('\n');
+
+        let (mut attached, mut function_bit) = (Vec::new(), 0);
+        let outline = Outline::showing(cursor.stream(), |entry| match entry {
+            Entry::Enter(block) if block.id == BlockKind::Function.id() => {
+                function_bit = entry.bits().start;
+            }
+            Entry::Record(record)
+                if record.block_id() == BlockKind::Attachments.id()
+                    && record.operands().len() % 2 == 1 =>
+            {
+                attached.push((function_bit, record.operands()[0] as u32));
+            }
+            _ => {}
+        });
+        attached.sort_unstable_by(|left, right| right.cmp(left));
+        self.attached = attached;
+        // Damage is reported when the listing gets there.
+        let outline = outline.unwrap_or_default();
+        self.tables = Vec::from_iter(outline.modules.iter().map(|it| it.strings)).into_iter();
+        self.footer = footer(&outline);
+    }
+
+    /// Whether an attachment refers to this instruction of the open function.
+    #[inline]
+    fn is_attached(&mut self, instruction: u32) -> bool {
+        let wanted = (self.function_bit, instruction);
+        while self.attached.pop_if(|next| *next < wanted).is_some() {}
+        self.attached.last() == Some(&wanted)
+    }
+
     fn format(&mut self, text: std::fmt::Arguments<'_>) {
         // Writing to a string cannot fail.
         let _ = self.text.write_fmt(text);
     }
 
-    #[inline]
+    #[inline(never)]
     fn value(&mut self, before: &str, value: &impl Value) {
         self.text.push_str(before);
         Printer::default().print(value, &mut (), &mut self.text);
@@ -162,46 +198,101 @@ impl Lines<'_> {
     #[inline(always)]
     fn number(&mut self, before: &str, number: u32) {
         self.text.push_str(before);
-        self.text.push_str(itoa::Buffer::new().format(number));
+        match char::from_digit(number, 10) {
+            Some(digit) => self.text.push(digit),
+            None => self.text.push_str(itoa::Buffer::new().format(number)),
+        }
     }
 
-    #[inline]
-    fn start(&mut self, id: Option<Id>) {
-        self.text.push_str(&INDENT[..INDENT.len().min(2 * self.depth)]);
-        if let Some((prefix, id)) = id {
-            self.number(prefix, id);
+    #[inline(always)]
+    fn start(&mut self, id: Option<Run>) {
+        // A copy of a known length needs no call.
+        let end = self.text.len() + 2 * self.depth;
+        self.text.push_str(INDENT);
+        self.text.truncate(end);
+        if let Some(id) = id {
+            match id.space {
+                Space::Value => self.text.push_str(prefix(Space::Value)),
+                space => self.text.push_str(prefix(space)),
+            }
+            self.number("", id.first);
             self.text.push_str(" = ");
         }
     }
 
-    /// Ends the line of an entry, but for its comment.
-    #[inline]
-    fn finish(&mut self, entry: &Entry<'_>) {
-        let stored = entry.unusual_bits();
-        if let Entry::Record(record) = entry
-            && (record.abbrev_id() != UNABBREVIATED || stored.is_some())
-        {
-            self.number(" @", record.abbrev_id());
+    /// Ends the line of an item, but for its comment.
+    #[inline(always)]
+    fn finish(&mut self, item: &Item<'_>, label: Option<u32>) {
+        match &item.entry {
+            Entry::Record(record) if record.is_usual && item.narrowed.is_none() => {
+                if record.abbrev_id() != UNABBREVIATED {
+                    self.number(" @", record.abbrev_id());
+                }
+            }
+            _ => self.storage(item),
+        }
+        if let Some(label) = label {
+            self.number(" #", label);
+        }
+        if self.shows_offsets {
+            self.value(" ; bit ", &(self.origin + item.entry.bits().start));
+        }
+    }
+
+    /// Says how an entry is stored that may have other bits than a writer would give it.
+    #[inline(never)]
+    fn storage(&mut self, item: &Item<'_>) {
+        let stored = item.entry.unusual_bits();
+        if let Entry::Record(record) = &item.entry {
+            if record.abbrev_id() != UNABBREVIATED || stored.is_some() || item.narrowed.is_some() {
+                self.number(" @", record.abbrev_id());
+            }
+            if let Some(narrowed) = item.narrowed {
+                self.value(" wide ", &List::new(record.operands()));
+                self.format(format_args!(" for {:#018x}", tokens::digest_of(&narrowed[1..])));
+            }
         }
         if let Some(stored) = stored {
             self.value(" stored ", &stored.count);
             self.value(" ", &&stored.bytes[..]);
         }
-        if let Some(origin) = self.origin {
-            self.value(" ; bit ", &(origin + entry.bits().start));
-        }
     }
 
+    #[inline(never)]
     fn item(&mut self, item: &Item<'_>) {
-        match (&item.entry, &item.record) {
-            (_, Some(record)) => {
-                self.record(record, item.context);
-                self.finish(&item.entry);
+        let unlabelled = self.locations.unlabelled.take();
+        if let Some(record) = &item.record {
+            let defined = self.counter.record(record, item.context);
+            if let Some(block) = defined.opens {
+                self.number("  bb", block.first);
+                self.text.push_str(":\n");
             }
-            (Entry::Enter(block), _) => self.enter(block, item),
-            (Entry::End(block), _) => {
+            let label = defined.number.filter(|number| {
+                number.space != Space::Instruction
+                    || self.is_attached(number.first)
+                    || defined.is_opaque
+            });
+            let label = label.or(defined.bundled_call).map(|label| label.first);
+            if let (Some(_), Some(number)) = (unlabelled, defined.describes) {
+                locations::label_last_line(&mut self.text, number, self.shows_offsets);
+            }
+            let is_unlabelled = defined.number.is_some() && label.is_none();
+            self.locations.unlabelled = is_unlabelled.then_some(self.text.len());
+            self.record(record, defined.id);
+            self.finish(item, label.or(defined.describes));
+        } else {
+            self.structure(item);
+        }
+        self.text.push('\n');
+    }
+
+    #[inline(never)]
+    fn structure(&mut self, item: &Item<'_>) {
+        match &item.entry {
+            Entry::Enter(block) => self.enter(block, item),
+            Entry::End(block) => {
                 self.depth -= 1;
-                self.ids.leave(self.block, item.context);
+                self.counter.leave(self.block, item.context);
                 self.block = item.context.block();
                 self.start(None);
                 self.text.push('}');
@@ -209,21 +300,23 @@ impl Lines<'_> {
                 if words != u64::from(stated) {
                     self.format(format_args!(" length {words} stated {stated}"));
                 }
-                self.finish(&item.entry);
+                self.finish(item, None);
             }
-            (Entry::Define(definition), _) => {
+            Entry::Define(definition) => {
                 self.start(None);
                 self.format(format_args!("abbrev {:?}", definition.abbrev.ops()));
-                self.finish(&item.entry);
+                self.finish(item, None);
                 self.value(" ; @", &definition.id);
             }
-            (Entry::Record(_), None) => {}
+            Entry::Record(_) => {}
         }
-        self.text.push('\n');
     }
 
     fn enter(&mut self, block: &Block<'_>, item: &Item<'_>) {
-        let cx = item.context;
+        let (cx, start) = (item.context, item.entry.stream_start());
+        if self.stream_start != Some(start) {
+            self.start_stream(start);
+        }
         self.start(None);
         (self.depth, self.block) = (self.depth + 1, cx.block());
         match self.block {
@@ -236,29 +329,34 @@ impl Lines<'_> {
             self.names.table = self.tables.next().unwrap_or_default();
             self.value(" dialect ", &cx.dialect().name());
         }
-        self.text.push_str(" {");
-        self.finish(&item.entry);
-        if let (Some(BlockKind::Function), Some(function)) = (self.block, cx.function()) {
-            self.value(" ; ", &function);
-            let name = self.globals.get(function.0 as usize).copied().flatten();
-            if let Some(name) = name.and_then(|name| self.names.look_up(name)) {
-                self.value(" ", &name);
-            }
-            if cx.next_value().0 > self.ids.next_value() {
-                self.value(", arguments from %", &self.ids.next_value());
-            }
+        let arguments = self.counter.enter(cx);
+        let function = cx.function().filter(|_| self.block == Some(BlockKind::Function));
+        if self.block == Some(BlockKind::Function) {
+            self.function_bit = item.entry.bits().start;
+            self.locations = LocationPrinter::default();
         }
-        self.ids.enter(cx);
+        if let Some(function) = function {
+            self.value(" of ", &function);
+        }
+        if let Some(Run { first, count, .. }) = arguments {
+            self.number(" arguments %", first);
+            self.number(" to %", first + (count - 1));
+        }
+        self.text.push_str(" {");
+        self.finish(item, None);
+        let name = function.and_then(|function| *self.globals.get(function.0 as usize)?);
+        if let Some(name) = name.and_then(|name| self.names.look_up(name)) {
+            self.value(" ; ", &name);
+        }
     }
 
-    #[inline]
-    fn record(&mut self, record: &Record<'_>, cx: &Context) {
-        let id = self.ids.define(record, cx);
+    #[inline(always)]
+    fn record(&mut self, record: &Record<'_>, id: Option<Run>) {
         match record {
             Record::Metadata(record @ MetadataRecord::Strings { .. })
                 if let Some(strings) = strings::split(record) =>
             {
-                return self.strings(&strings, id.map_or(0, |id| id.1));
+                return self.strings(&strings, id.map_or(0, |id| id.first));
             }
             Record::Module(record) if id.is_some() => self.note_global(record),
             _ => {}
@@ -270,21 +368,30 @@ impl Lines<'_> {
                 self.value(" ", &List::new(operands));
                 blob.into_iter().for_each(|blob| self.value(" blob ", &blob));
             }
+            Record::Function(
+                FunctionRecord::DebugLocation { .. }
+                | FunctionRecord::DebugLocationAgain { tail: None },
+            ) => self.locations.print(record, &mut self.text),
             _ => record.print(&mut self.names, &mut self.text),
         }
     }
 
     fn note_global(&mut self, record: &ModuleRecord<'_>) {
-        self.globals.resize(self.ids.next_value() as usize - 1, None);
+        self.globals.resize(self.counter.next(Space::Value) as usize - 1, None);
         self.globals.push(record.name());
     }
 
+    #[inline(never)]
     fn strings(&mut self, strings: &[&[u8]], first: u32) {
         self.start(None);
         self.text.push_str("strings {\n");
         self.depth += 1;
         for (index, string) in (0..).zip(strings) {
-            self.start(Some(("!", first.saturating_add(index))));
+            self.start(Some(Run {
+                space: Space::Metadata,
+                first: first.saturating_add(index),
+                count: 1,
+            }));
             self.value("", &Str::new(string));
             self.text.push('\n');
         }
@@ -292,4 +399,18 @@ impl Lines<'_> {
         self.start(None);
         self.text.push('}');
     }
+}
+
+fn footer(outline: &Outline<'_>) -> String {
+    let mut text = String::new();
+    if !outline.trailing.is_empty() {
+        text.push_str("trailing ");
+        Printer::default().print(&outline.trailing, &mut (), &mut text);
+        text.push('\n');
+    }
+    let summarized = outline.modules.iter().filter_map(|it| it.summarized).map(patch::digest);
+    text.extend(summarized.map(|digest| format!("summarized {digest:#018x}\n")));
+    let unedited = patch::digests(&outline.modules).into_iter();
+    text.extend(unedited.map(|digest| format!("unedited {digest:#018x}\n")));
+    text
 }

@@ -4,7 +4,7 @@
 //! use opcodec_bitcode::text::{assemble, disassemble};
 //!
 //! let file = assemble(br#"
-//!     bitcode 1 magic b"BC\xc0\xde"
+//!     bitcode 2 magic b"BC\xc0\xde"
 //!     block Module width 3 dialect "5-22" {
 //!       Version version: 2
 //!       Triple "x86_64-pc-linux-gnu"
@@ -18,15 +18,18 @@
 //! ```
 
 mod assembler;
-mod ids;
+mod labels;
 mod listing;
+mod locations;
 mod names;
+mod operands;
+mod stream;
 mod strings;
 mod tokens;
 
-pub use assembler::{assemble, is_listing};
+pub use assembler::{assemble, assemble_with_notes, is_listing};
 pub use listing::{Listing, disassemble};
 
 /// The first word of a listing, and the version of its syntax.
 const KEYWORD: &str = "bitcode";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;

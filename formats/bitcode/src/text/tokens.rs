@@ -1,9 +1,12 @@
 //! The parts of a listing's lines that are not typed records.
 
+use std::ops::Range;
+
 use opcodec::text::{Cursor, Mistake};
 
-use super::ids::{Id, PREFIXES};
+use super::labels::{Label, prefix};
 use crate::bitstream::{Abbrev, AbbrevOp, StoredBits, UNABBREVIATED};
+use crate::positions::Space;
 use crate::{BlockKind, Dialect};
 
 type Parsed<T> = Result<T, Mistake>;
@@ -38,15 +41,30 @@ pub(super) fn list<'t, T>(
     Ok(elements)
 }
 
+/// A label of `space` such as `%12`, if one comes next.
+#[inline]
+pub(super) fn label(cursor: &mut Cursor<'_>, space: Space) -> Option<Label> {
+    let (mut ahead, prefix) = (*cursor, prefix(space));
+    if ahead.take(prefix.len()) != prefix.as_bytes() {
+        return None;
+    }
+    if !matches!(ahead.rest(), [b'0'..=b'9' | b'+', ..]) {
+        return None;
+    }
+    let number = number(&mut ahead).ok()?;
+    *cursor = ahead;
+    Some(Label { space, number })
+}
+
+pub(super) fn value(cursor: &mut Cursor<'_>) -> Parsed<Label> {
+    label(cursor, Space::Value).ok_or_else(|| cursor.expected("a value such as `%3`"))
+}
+
 /// The `%12 =` that a line can start with.
-pub(super) fn defined_id(cursor: &mut Cursor<'_>) -> Parsed<Option<Id>> {
-    let rest = cursor.rest();
-    let is_next =
-        |prefix: &&str| matches!(rest.strip_prefix(prefix.as_bytes()), Some([b'0'..=b'9', ..]));
-    let Some(prefix) = PREFIXES.into_iter().find(is_next) else { return Ok(None) };
-    cursor.take(prefix.len());
-    let id = number(cursor)?;
-    cursor.expect("=").and(Ok(Some((prefix, id))))
+pub(super) fn defined_id(cursor: &mut Cursor<'_>) -> Parsed<Option<Label>> {
+    let spaces = [Space::Value, Space::Type, Space::Metadata];
+    let Some(label) = spaces.into_iter().find_map(|it| label(cursor, it)) else { return Ok(None) };
+    cursor.expect("=").and(Ok(Some(label)))
 }
 
 /// A block's name or id.
@@ -93,25 +111,48 @@ pub(super) fn abbrev(cursor: &mut Cursor<'_>) -> Parsed<Abbrev> {
 
 /// The `stored 9 b"\x01\x01"` that any entry can end with, and the end of its line.
 pub(super) fn stored(cursor: &mut Cursor<'_>) -> Parsed<Option<StoredBits>> {
-    let read = |cursor: &mut Cursor<'_>| {
-        Ok(StoredBits { count: number(cursor)?, bytes: cursor.string()? })
-    };
-    let stored = after("stored", cursor, read)?;
+    let stored = after("stored", cursor, stored_bits)?;
     cursor.expect_line_end().and(Ok(stored))
 }
 
-/// The `@4` that says which abbreviation a record has.
-pub(super) fn abbrev_id(cursor: &mut Cursor<'_>) -> Parsed<u32> {
-    Ok(after("@", cursor, number)?.unwrap_or(UNABBREVIATED))
+fn stored_bits(cursor: &mut Cursor<'_>) -> Parsed<StoredBits> {
+    Ok(StoredBits { count: number(cursor)?, bytes: cursor.string()? })
 }
 
-/// Splits off the text of a typed record, which ends at `@`, at a comment or with its line.
+/// What follows the operands on a record's line.
+pub(super) struct Suffix {
+    /// `@4`
+    pub(super) abbrev_id: u32,
+    /// `wide [1, 2] for 0x1f`: the operands as they are stored, and the digest of the narrowed ones.
+    pub(super) wide: Option<(Vec<u64>, u64)>,
+    pub(super) stored: Option<StoredBits>,
+    /// `#3`, and where it stands.
+    pub(super) label: Option<(u32, Range<usize>)>,
+}
+
+pub(super) fn suffix(cursor: &mut Cursor<'_>) -> Parsed<Suffix> {
+    let abbrev_id = after("@", cursor, number)?.unwrap_or(UNABBREVIATED);
+    let wide = after("wide", cursor, |cursor| {
+        Ok((list(cursor, number)?, cursor.expect("for").and_then(|()| number(cursor))?))
+    })?;
+    let stored = after("stored", cursor, stored_bits)?;
+    let start = cursor.token_start();
+    let label = after("#", cursor, number)?.map(|number| (number, start..cursor.offset()));
+    cursor.expect_line_end().and(Ok(Suffix { abbrev_id, wide, stored, label }))
+}
+
+/// A number that changes with any of a record's operands.
+pub(super) fn digest_of(operands: &[u64]) -> u64 {
+    crate::patch::digest(&Vec::from_iter(operands.iter().flat_map(|it| it.to_le_bytes())))
+}
+
+/// Splits off the text of a typed record, which ends at `@` or `#`, at a comment or with its line.
 pub(super) fn record<'t>(cursor: &mut Cursor<'t>) -> Cursor<'t> {
     let (mut is_quoted, mut is_escaped) = (false, false);
     let is_inside = |&&byte: &&u8| {
         is_quoted ^= byte == b'"' && !is_escaped;
         is_escaped = byte == b'\\' && !is_escaped;
-        byte != b'\n' && (is_quoted || !b"@;\r".contains(&byte))
+        byte != b'\n' && (is_quoted || !b"@#;\r".contains(&byte))
     };
     let length = cursor.rest().iter().take_while(is_inside).count();
     cursor.split_off(length)

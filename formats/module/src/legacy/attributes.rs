@@ -1,40 +1,14 @@
 //! Attributes, as the masks of 3.0.
 
-use std::collections::hash_map::Entry;
-
 use foldhash::HashMap;
 use opcodec_bitcode::records::{AttributeFlags, AttributeMask, SlotAndMask};
 
+use super::hints::Sort;
 use super::lacks;
+use super::verdicts::Verdicts;
 use crate::AttributeKind::{self, *};
 use crate::error::Result;
-use crate::{Attribute, Attributes, AttributesId, Dropped, GlobalKind, Module, Op, Rewrite, Slot};
-
-/// Keys that change how a function is entered or left, or where it is put.
-const BINDING_KEYS: &[&str] = &[
-    "interrupt",
-    "signal",
-    "no_caller_saved_registers",
-    "no_callee_saved_registers",
-    "cmse_nonsecure_call",
-    "cmse_nonsecure_entry",
-    "implicit-section-name",
-    "bss-section",
-    "data-section",
-    "rodata-section",
-    "relro-section",
-    "split-stack",
-    "instrument-function-entry",
-    "instrument-function-exit",
-    "instrument-function-entry-inlined",
-    "instrument-function-exit-inlined",
-    "fentry-call",
-    "wasm-import-module",
-    "wasm-import-name",
-    "wasm-export-name",
-    "null-pointer-is-valid",
-    "use-soft-float",
-];
+use crate::{Attribute, Attributes, AttributesId, Dialect, GlobalKind, Module, Op, Slot};
 
 /// The bits of `memory(...)` that say that some location is read. The top byte is a version.
 const MEMORY_READS: u64 = 0x55_5555_5555_5555;
@@ -92,38 +66,123 @@ pub(super) fn masks(attributes: &Attributes, list: AttributesId) -> Vec<SlotAndM
     masks
 }
 
-fn name(attribute: &Attribute) -> String {
-    match (attribute, attribute.kind()) {
-        (Attribute::Text(key, _), _) => format!("attribute \"{key}\""),
-        (_, Some(Alignment)) => "attribute align".into(),
-        (_, Some(OptimizeNone)) => "attribute optnone".into(),
-        (_, Some(StackProtectStrong)) => "attribute sspstrong".into(),
-        (_, Some(Other(number))) => format!("attribute {number}"),
-        (_, kind) => {
-            kind.map(|kind| format!("attribute {kind:?}").to_lowercase()).unwrap_or_default()
+/// The attributes of a list that are about the whole function.
+pub(super) fn of_function(
+    all: &Attributes,
+    list: Option<AttributesId>,
+) -> impl Iterator<Item = &Attribute> {
+    all.iter(list).filter(|(slot, _)| *slot == Slot::FUNCTION).map(|(_, attribute)| attribute)
+}
+
+/// The value of a function's string attribute.
+pub(super) fn text<'a>(
+    all: &'a Attributes,
+    list: Option<AttributesId>,
+    key: &str,
+) -> Option<&'a str> {
+    of_function(all, list).find_map(|attribute| match attribute {
+        Attribute::Text(own, Some(value)) if *own == key => {
+            Some(str::from_utf8(value).unwrap_or("?"))
         }
+        _ => None,
+    })
+}
+
+pub(super) fn only_reads(all: &Attributes, list: Option<AttributesId>) -> bool {
+    of_function(all, list).any(|attribute| match *attribute {
+        Attribute::Integer(Memory, effects) => effects & MEMORY_WRITES == 0,
+        _ => matches!(attribute.kind(), Some(ReadNone | ReadOnly)),
+    })
+}
+
+/// The names that LLVM spells with underscores, which follow no rule.
+const UNDERSCORED: &str = "\
+    coro_elide_safe coro_only_destroy_when_complete dead_on_return dead_on_unwind \
+    dereferenceable_or_null disable_sanitizer_instrumentation fn_ret_thunk_extern \
+    hybrid_patchable inaccessiblemem_or_argmemonly nocf_check nosanitize_bounds \
+    nosanitize_coverage null_pointer_is_valid returns_twice sanitize_address \
+    sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag \
+    sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
+    sanitize_type speculative_load_hardening vscale_range";
+
+/// As in LLVM's assembly.
+fn name(kind: AttributeKind) -> String {
+    let name = match kind {
+        Alignment => "align",
+        AllocatedPointer => "allocptr",
+        OptimizeForDebugging => "optdebug",
+        OptimizeNone => "optnone",
+        StructRet => "sret",
+        Other(number) => return number.to_string(),
+        _ => &format!("{kind:?}").to_lowercase(),
+    };
+    let is_same = |spelled: &&str| spelled.bytes().filter(|&it| it != b'_').eq(name.bytes());
+    UNDERSCORED.split(' ').find(is_same).unwrap_or(name).to_owned()
+}
+
+/// What the attributes of one slot need to know about each other.
+struct Neighbours {
+    slot: Slot,
+    is_by_value: bool,
+    stack_alignment: u64,
+    /// 3.0 deletes a call that only reads, even if it would never return.
+    may_be_deleted: bool,
+}
+
+/// What a list becomes.
+#[derive(Default)]
+struct Lowered<'a> {
+    kept: Vec<(Slot, Attribute)>,
+    lost: Vec<&'a Attribute>,
+    checks: Vec<Result>,
+}
+
+impl<'a> Lowered<'a> {
+    fn new(module: &'a Module, list: Option<AttributesId>) -> Self {
+        let mut all: Vec<_> = module.attributes.iter(list).collect();
+        all.sort_by_key(|(slot, _)| slot.0);
+        let mut lowered = Self::default();
+        for group in all.chunk_by(|left, right| left.0 == right.0) {
+            let has = |kind| group.iter().any(|(_, it)| it.kind() == Some(kind));
+            let stack_alignment = group.iter().find_map(|(_, it)| match **it {
+                Attribute::Integer(StackAlignment, bytes) => Some(bytes),
+                _ => None,
+            });
+            let neighbours = Neighbours {
+                slot: group[0].0,
+                is_by_value: has(ByVal),
+                stack_alignment: stack_alignment.unwrap_or(16),
+                may_be_deleted: has(WillReturn) || module.dialect < Dialect::V5,
+            };
+            let ways: Vec<_> =
+                [StructRet, ByVal, Nest, InReg].into_iter().filter(|&it| has(it)).collect();
+            if let [first, second, ..] = *ways {
+                let (first, second) = (name(first), name(second));
+                lowered.checks.push(lacks(true, format_args!("{first} together with {second}")));
+            }
+            for &(slot, attribute) in group {
+                match equivalent(attribute, &neighbours) {
+                    Ok(Some(old)) => lowered.kept.push((slot, old)),
+                    // The pointer's type says it now.
+                    Ok(None) if attribute.kind() == Some(ElementType) => {}
+                    Ok(None) => lowered.lost.push(attribute),
+                    Err(error) => lowered.checks.push(Err(error)),
+                }
+            }
+        }
+        lowered
     }
 }
 
 /// The attribute that 3.0 has for this one, if any.
-fn equivalent(
-    all: &Attributes,
-    list: Option<AttributesId>,
-    slot: Slot,
-    attribute: &Attribute,
-) -> Result<Option<Attribute>> {
-    let has = |slot, kind| all.find(list, slot, kind).is_some();
-    let refuse_if = |is_binding| lacks(is_binding, name(attribute));
+fn equivalent(attribute: &Attribute, neighbours: &Neighbours) -> Result<Option<Attribute>> {
+    let slot = neighbours.slot;
     let kind = match *attribute {
         // This is what clang 3.0 made of `force_align_arg_pointer`.
-        Attribute::Text(ref key, _) if *key == "stackrealign" && !has(slot, StackAlignment) => {
-            return Ok(Some(Attribute::Integer(StackAlignment, 16)));
+        Attribute::Text(ref key, _) if *key == "stackrealign" => {
+            return Ok(Some(Attribute::Integer(StackAlignment, neighbours.stack_alignment)));
         }
-        Attribute::Text(ref key, ref value) => {
-            let is_off = value.as_ref().is_some_and(|value| *value == "false");
-            return refuse_if(!is_off && BINDING_KEYS.iter().any(|it| key == it)).map(|()| None);
-        }
-        Attribute::Integer(Alignment, bytes) if has(slot, ByVal) => {
+        Attribute::Integer(Alignment, bytes) if neighbours.is_by_value => {
             lacks(
                 bytes > 1 << 15 || !bytes.is_power_of_two(),
                 format_args!("byval with an alignment of {bytes}"),
@@ -135,75 +194,89 @@ fn equivalent(
             lacks(bytes > 64 || !bytes.is_power_of_two(), format_args!("alignstack({bytes})"))?;
             return Ok(Some(attribute.clone()));
         }
-        // 3.0 deletes a call that only reads, even if it would never return.
-        Attribute::Integer(Memory, effects)
-            if effects & MEMORY_WRITES == 0 && has(slot, WillReturn) =>
-        {
+        Attribute::Integer(Memory, effects) if effects & MEMORY_WRITES == 0 => {
             if effects & MEMORY_READS == 0 { ReadNone } else { ReadOnly }
         }
         Attribute::Integer(Captures, 0) => NoCapture,
         Attribute::Flag(StackProtectStrong) => StackProtectReq,
         _ => attribute.kind().unwrap_or(Other(0)),
     };
-    refuse_if(matches!(
-        kind,
-        InAlloca
-            | Preallocated
-            | ByRef
-            | SwiftSelf
-            | SwiftError
-            | SwiftAsync
-            | NullPointerIsValid
-            | StrictFp
-            | Other(_)
-    ))?;
+    if matches!(kind, ReadNone | ReadOnly) && !neighbours.may_be_deleted {
+        return Ok(None);
+    }
     lacks(kind == StructRet && slot != Slot(1), "sret on any parameter but the first")?;
     Ok(flag(&mut AttributeFlags::default(), kind, slot).map(|_| Attribute::Flag(kind)))
 }
 
-/// Each list is lowered once, and what it loses is counted at each use.
-#[derive(Default)]
-struct Lists(HashMap<Option<AttributesId>, (Option<AttributesId>, Dropped)>);
-
-impl Lists {
-    fn lower(
-        &mut self,
-        module: &mut Module,
-        list: Option<AttributesId>,
-    ) -> Result<Option<AttributesId>> {
-        if let Entry::Vacant(place) = self.0.entry(list) {
-            let (mut kept, mut lost) = (Vec::new(), Dropped::default());
-            for (slot, attribute) in module.attributes.iter(list) {
-                match equivalent(&module.attributes, list, slot, attribute)? {
-                    Some(old) => kept.push((slot, old)),
-                    // The pointer's type says it now.
-                    None if attribute.kind() == Some(ElementType) => {}
-                    None => lost.note(&name(attribute)),
+/// Counts the hints that each list loses, and refuses the rest at the first use of the list.
+pub(super) fn judge(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
+    let mut counts = HashMap::default();
+    let mut first_uses = Vec::new();
+    for (id, global) in module.globals() {
+        // The attributes of an intrinsic follow from its name.
+        let is_intrinsic = module.intrinsic(id.into()).is_some();
+        let mut uses = vec![((global.attributes.filter(|_| !is_intrinsic), false), None)];
+        for &body in global.body().iter() {
+            for id in body.instructions() {
+                if let (Op::Call(call), &[callee, ..]) = (body[id].op, body.operands(id)) {
+                    let is_intrinsic = module.intrinsic(callee).is_some();
+                    uses.push(((call.attributes, is_intrinsic), Some((body, id))));
                 }
             }
-            place.insert((module.attributes.add(kept), lost));
         }
-        let (lowered, lost) = &self.0[&list];
-        module.dropped.merge(lost);
-        Ok(*lowered)
+        for (list, call) in uses {
+            let count = counts.entry(list).or_insert(0);
+            first_uses.extend((*count == 0).then_some((list, id, call)));
+            *count += 1;
+        }
     }
+    let mut dropped = crate::Dropped::default();
+    for (key @ (list, is_of_intrinsic), global, call) in first_uses {
+        let Lowered { lost, mut checks, .. } = Lowered::new(module, list);
+        for attribute in lost {
+            let label = match (attribute, attribute.kind()) {
+                (Attribute::Text(key, value), _) => {
+                    let value = value.as_ref().map(ToString::to_string).unwrap_or_default();
+                    verdicts.may_drop(Sort::StringAttribute, &key.to_string(), &value)
+                }
+                // It becomes an argument.
+                (_, Some(Alignment)) if is_of_intrinsic => continue,
+                (_, kind) => {
+                    verdicts.may_drop(Sort::Attribute, &kind.map(name).unwrap_or_default(), "")
+                }
+            };
+            checks.push(label.map(|label| dropped.add(&label, counts[&key])));
+        }
+        for mut error in checks.into_iter().filter_map(Result::err) {
+            if let Some((body, id)) = call {
+                error = error.about(module.describe(body, id));
+            }
+            verdicts.record_in(&module.label(global), Err(error))?;
+        }
+    }
+    module.dropped.merge(&dropped);
+    Ok(())
 }
 
+/// Leaves what 3.0 has, of lists that [`judge`] has passed.
 pub(super) fn lower(module: &mut Module) -> Result {
-    let mut lists = Lists::default();
+    let mut lists = HashMap::default();
+    let mut lowered = |module: &mut Module, list| {
+        *lists.entry(list).or_insert_with(|| {
+            let kept = Lowered::new(module, list).kept;
+            module.attributes.add(kept)
+        })
+    };
     for id in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
-        let lowered = lists
-            .lower(module, module[id].attributes)
-            .map_err(|error| error.in_global(module.label(id)))?;
-        module[id].attributes =
-            lowered.filter(|_| matches!(module[id].kind, GlobalKind::Function(_)));
+        let list = lowered(module, module[id].attributes);
+        module[id].attributes = list.filter(|_| matches!(module[id].kind, GlobalKind::Function(_)));
         if module[id].body().is_some() {
-            module.build(id)?.rewrite(|code, id| {
+            let mut code = module.build(id)?;
+            for id in code.body.instructions().collect::<Vec<_>>() {
                 if let Op::Call(call) = &mut code.body[id].op {
-                    call.attributes = lists.lower(code.module, call.attributes)?;
+                    call.attributes = lowered(code.module, call.attributes);
                 }
-                Ok(Rewrite::Keep)
-            })?;
+            }
         }
     }
     Ok(())

@@ -1,10 +1,11 @@
 //! What 3.0 can say about variables, functions and aliases.
 
-use super::lacks;
+use super::verdicts::Verdicts;
+use super::{lacks, layout, structors};
 use crate::error::Result;
 use crate::{
-    Alignment, CallingConvention, CodeModel, ComdatKind, DllStorage, Dropped, Global, GlobalId,
-    GlobalKind, Linkage, Module, Op, Sanitizers, ThreadLocal, UnnamedAddr,
+    Alignment, CallingConvention, CodeModel, ComdatKind, Constant, Dialect, DllStorage, Dropped,
+    Global, GlobalId, GlobalKind, Linkage, Module, Op, Sanitizers, ThreadLocal, UnnamedAddr,
 };
 
 /// 2^29 bytes.
@@ -15,22 +16,58 @@ pub(super) fn check_convention(CallingConvention(number): CallingConvention) -> 
     lacks(!matches!(number, 0 | 8..=10 | 64..=76), format_args!("calling convention {number}"))
 }
 
-pub(super) fn lower(module: &mut Module) -> Result {
+pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
     module.dropped.note_if(module.source_filename.take().is_some(), "source file name");
-    let is_old = module.dialect < crate::Dialect::V3_2;
-    for id in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
+    let is_old = module.dialect < Dialect::V3_2;
+    let ids: Vec<_> = module.globals().map(|(id, _)| id).collect();
+    // These ask about the comdats of other globals, which go next.
+    for &id in &ids {
+        verdicts.record_in(&module.label(id), structors::shorten(module, id))?;
+    }
+    let holds_masks = layout::holders_of_bit_packed(&module.types);
+    for id in ids {
         if module.intrinsic(id.into()).is_some() && module[id].is_declaration() {
             continue;
         }
-        let space = module.types.address_space(module[id].ty);
-        let (global, dropped) = (&mut module.globals[id.index()], &mut module.dropped);
-        lacks(global.function().is_some() && space != Some(0), "function outside address space 0")
-            .and_then(|()| lower_linkage(global, dropped, is_old))
-            .and_then(|()| lower_kind(global, dropped))
-            .and_then(|()| check_alias(module, id))
-            .map_err(|error| error.in_global(module.label(id)))?;
+        let checks = [
+            check_type(module, id, &holds_masks),
+            check_alias(module, id),
+            lower_linkage(&mut module.globals[id.index()], &mut module.dropped, is_old),
+            lower_kind(&mut module.globals[id.index()], &mut module.dropped),
+        ];
+        for error in checks.into_iter().filter_map(Result::err) {
+            verdicts.record_in(&module.label(id), Err(error))?;
+        }
     }
     Ok(())
+}
+
+fn check_type(module: &Module, id: GlobalId, holds_masks: &[bool]) -> Result {
+    let (global, types) = (&module[id], &module.types);
+    match &global.kind {
+        GlobalKind::Function(function) => {
+            lacks(types.address_space(global.ty) != Some(0), "function outside address space 0")?;
+            // fastcc, coldcc, fastcall, thiscall and the two of PTX.
+            let number = function.convention.0;
+            let is_variadic = types.signature(global.value_type).is_some_and(|it| it.variadic);
+            lacks(
+                is_variadic && matches!(number, 8 | 9 | 65 | 70..=72),
+                format_args!("variadic function with calling convention {number}"),
+            )
+        }
+        GlobalKind::Variable(variable) if module.dialect >= Dialect::V5 => {
+            let initializer = variable.initializer.and_then(|it| module.constants.get(it));
+            let is_blank = matches!(
+                initializer,
+                None | Some(Constant::Null | Constant::Undef | Constant::Poison)
+            );
+            lacks(
+                !is_blank && holds_masks[global.value_type.index()],
+                "way to initialize a vector whose lanes are not whole bytes",
+            )
+        }
+        _ => Ok(()),
+    }
 }
 
 fn lower_linkage(global: &mut Global, dropped: &mut Dropped, is_old: bool) -> Result {
@@ -41,6 +78,12 @@ fn lower_linkage(global: &mut Global, dropped: &mut Dropped, is_old: bool) -> Re
         lacks(
             !is_any && comdat.kind != ComdatKind::NoDeduplicate,
             "comdat that the linker picks by size or content",
+        )?;
+        // Each copy would stay, and whatever reads the section would find them all.
+        let is_local_data = global.linkage.is_local() && global.function().is_none();
+        lacks(
+            is_any && is_local_data && global.section.is_some(),
+            "comdat to discard a local variable in a section of its own",
         )?;
         // In 3.0, each weak definition is in a comdat of its own name.
         let is_implied =
@@ -77,6 +120,7 @@ fn lower_kind(global: &mut Global, dropped: &mut Dropped) -> Result {
         GlobalKind::Variable(variable) => {
             lacks(variable.externally_initialized, "externally_initialized")?;
             lacks(variable.code_model != CodeModel::Default, "code model for one variable")?;
+            lacks(variable.sanitizers.memtag || variable.sanitizers.other != 0, "memory tags")?;
             dropped.note_if(
                 std::mem::take(&mut variable.sanitizers) != Sanitizers::default(),
                 "sanitizer setting",
@@ -113,6 +157,7 @@ fn lower_kind(global: &mut Global, dropped: &mut Dropped) -> Result {
 /// An alias of 3.0 is another name for a global, under at most one cast.
 fn check_alias(module: &mut Module, id: GlobalId) -> Result {
     let GlobalKind::Alias(target) = module[id].kind else { return Ok(()) };
+    lacks(module[id].name.is_empty(), "alias without a name")?;
     let target = module.without_casts(target);
     lacks(!matches!(target, crate::Value::Global(_)), "alias of an address that is computed")?;
     module[id].kind = GlobalKind::Alias(target);

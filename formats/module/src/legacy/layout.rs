@@ -1,14 +1,16 @@
 //! The data layout, and the padding that keeps structs as they were.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::lacks;
+use super::hints::Sort;
+use super::verdicts::Verdicts;
+use super::{AARCH64, is_for, lacks};
 use crate::error::Result;
 use crate::walk::Walk;
-use crate::{Module, Type, TypeId};
+use crate::{Dialect, FloatKind, Module, Type, TypeId, Types};
 
 /// Leaves the specifiers that 3.0 knows. It would take `p270:32:32` for the size of all pointers.
-pub(super) fn lower(module: &mut Module) -> Result {
+pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
     let (mut kept, mut lost) = (Vec::new(), Vec::new());
     for part in module.layout_parts() {
         let fields: Vec<_> = part.split(':').collect();
@@ -16,22 +18,99 @@ pub(super) fn lower(module: &mut Module) -> Result {
         match (letter, number) {
             ("p", "" | "0") => {
                 let is_partly_address = fields.get(4).is_some_and(|index| *index != fields[1]);
-                lacks(
+                verdicts.record(lacks(
                     is_partly_address,
                     format_args!("pointers whose index is narrower than they are: {part}"),
-                )?;
+                ))?;
                 kept.push([&["p"], &fields[1..fields.len().min(4)]].concat().join(":"));
             }
             ("a", "") => kept.push(part.replacen('a', "a0", 1)),
             ("e" | "E" | "i" | "v" | "f" | "a" | "s" | "S" | "n", _) if fields[0] != "ni" => {
                 kept.push(part.to_owned())
             }
-            _ => lost.push(format!("data layout {part}")),
+            // Only later releases compile for AArch64, and they take the `_` before each symbol
+            // from here. 3.0 passes over a letter that it does not know.
+            ("m", "") if part == "m:o" && is_for(module, AARCH64) => kept.push(part.to_owned()),
+            _ => lost.push(part.escape_debug().to_string()),
         }
     }
-    lost.iter().for_each(|what| module.dropped.note(what));
+    if module.dialect > Dialect::V3_1 && !module.data_layout.is_empty() {
+        add_defaults(&module.types, &mut kept);
+    }
+    for part in lost {
+        let label = verdicts.may_drop(Sort::Layout, &part, "");
+        verdicts.record(label.map(|label| module.dropped.note(&label)))?;
+    }
     module.data_layout = kept.join("-").as_str().into();
     Ok(())
+}
+
+/// States what goes without saying today. 3.0 assumes big-endian, and fails on a wide float that
+/// has no alignment.
+fn add_defaults(types: &Types, parts: &mut Vec<String>) {
+    if !parts.iter().any(|part| part == "e" || part == "E") {
+        parts.insert(0, "e".to_owned());
+    }
+    for bits in [80, 128] {
+        let is_float = |kind: FloatKind| kind.bits() == bits;
+        let is_used =
+            types.iter().any(|(_, ty)| matches!(*ty, Type::Float(kind) if is_float(kind)));
+        let start = format!("f{bits}:");
+        if is_used && !parts.iter().any(|part| part.starts_with(&start)) {
+            parts.push(start + "128:128");
+        }
+    }
+}
+
+/// The address spaces whose pointers have no stable bits, as those of a moving collector.
+pub(super) fn non_integral_spaces(module: &Module) -> HashSet<u32> {
+    let lists = module.layout_parts().filter_map(|part| part.strip_prefix("ni:"));
+    lists.flat_map(|list| list.split(':')).filter_map(|number| number.parse().ok()).collect()
+}
+
+/// Whether it is a vector whose lanes are not whole bytes.
+pub(super) fn is_bit_packed(types: &Types, ty: TypeId) -> bool {
+    types.lanes(ty).is_some() && types.scalar_bits(ty).is_some_and(|width| width % 8 != 0)
+}
+
+/// For each type, whether it is or holds such a vector.
+pub(super) fn holders_of_bit_packed(types: &Types) -> Vec<bool> {
+    holders(types, |ty| is_bit_packed(types, ty))
+}
+
+/// For each type, whether it is or holds one that `is_wanted`.
+pub(super) fn holders(types: &Types, is_wanted: impl Fn(TypeId) -> bool) -> Vec<bool> {
+    let mut holds = vec![false; types.iter().len()];
+    let mut walk = Walk::default();
+    (0..holds.len()).for_each(|index| walk.start(index));
+    while let Some(index) = walk.next(|index| members(types, index)) {
+        holds[index] =
+            is_wanted(TypeId::at(index)) || members(types, index).any(|member| holds[member]);
+    }
+    holds
+}
+
+/// For each type, how many registers of 64 bits its integers and pointers take.
+pub(super) fn general_registers(types: &Types) -> Vec<u64> {
+    let mut counts = vec![0u64; types.iter().len()];
+    let mut walk = Walk::default();
+    (0..counts.len()).for_each(|index| walk.start(index));
+    while let Some(index) = walk.next(|index| members(types, index)) {
+        counts[index] = match types[TypeId::at(index)] {
+            Type::Integer(width) => width.div_ceil(64).into(),
+            Type::Pointer { .. } => 1,
+            Type::Array { length, element } => counts[element.index()].saturating_mul(length),
+            _ => members(types, index).fold(0, |sum, member| counts[member].saturating_add(sum)),
+        };
+    }
+    counts
+}
+
+/// The indices of the types that the array or struct at `index` holds.
+fn members(types: &Types, index: usize) -> impl Iterator<Item = usize> {
+    let ty = &types[TypeId::at(index)];
+    let is_aggregate = matches!(ty, Type::Array { .. } | Type::Struct { .. });
+    ty.parts().filter(move |_| is_aggregate).map(TypeId::index)
 }
 
 /// How a type lies in memory, in bytes.
@@ -70,13 +149,7 @@ pub(super) fn padding(module: &Module) -> HashMap<TypeId, Vec<u64>> {
     let types = &module.types;
     let (mut extents, mut walk) = (vec![plain(0, 1); types.iter().len()], Walk::default());
     (0..extents.len()).for_each(|index| walk.start(index));
-    let held = |index| {
-        let ty = &types[TypeId::at(index)];
-        ty.parts()
-            .filter(move |_| matches!(ty, Type::Array { .. } | Type::Struct { .. }))
-            .map(TypeId::index)
-    };
-    while let Some(index) = walk.next(held) {
+    while let Some(index) = walk.next(|index| members(types, index)) {
         extents[index] = match types[TypeId::at(index)] {
             Type::Integer(width @ 65..) => {
                 Extent { old_alignment: narrow, ..plain(width.div_ceil(8).into(), wide) }

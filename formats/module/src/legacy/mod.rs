@@ -1,46 +1,71 @@
 //! Writing for LLVM 3.0: the module is changed until it has only what 3.0 has, and then emitted.
 
+mod android;
+mod arguments;
 mod attributes;
 mod emit;
 mod globals;
 mod hints;
 mod layout;
 mod lower;
+mod metadata;
+mod processor;
 mod retype;
+mod structors;
+mod verdicts;
 
 use std::fmt::Display;
 
 use foldhash::HashSet;
-use opcodec_bitcode::bitstream::Wrapper;
 
 use crate::error::{Result, unsupported};
-use crate::{BinaryOpcode, Dialect, Module, Op, Rewrite, TypeId, Types, Value, Written};
+use crate::{
+    BinaryOpcode, Builder, Dialect, Dropped, Flags, InstructionId, Module, Op, Rewrite, TypeId,
+    Types, Value, Written,
+};
+use hints::Sort;
+pub(crate) use hints::reason;
+use verdicts::Verdicts;
 
-/// Older devices read only the format of 2.7.
-const FIRST_ANDROID_API: u32 = 14;
-/// The version of the RenderScript compiler that wrote 3.0, and its usual level of optimization.
-const ANDROID_COMPILER: (u32, u32) = (1400, 3);
 /// The longest vector that is taken apart or spelled out. A short record can ask for any length.
 const MAX_LANES: u32 = 4096;
+const MAX_INTEGER_BITS: u32 = (1 << 23) - 1;
 
-pub(crate) fn write(mut module: Module, android_api: Option<u32>) -> Result<Written> {
-    if let Some(api @ ..FIRST_ANDROID_API) = android_api {
-        return Err(unsupported!(
-            "Android reads LLVM 3.0 from API {FIRST_ANDROID_API} on, and not in API {api}"
-        ));
+// How the triples of some processors start.
+const X86: &[&str] = &["x86", "i386", "i486", "i586", "i686"];
+const ARM: &[&str] = &["arm-", "armeb", "armv", "thumb"];
+const AARCH64: &[&str] = &["aarch64", "arm64"];
+const WITHOUT_C_LIBRARY: &[&str] =
+    &["air", "amdgcn", "bpf", "dxil", "nvptx", "ptx", "r600", "spir"];
+
+/// `allowed` names what may be dropped although it is no hint.
+pub(crate) fn write(
+    mut module: Module,
+    android_api: Option<u32>,
+    allowed: &[&str],
+) -> Result<Written> {
+    let mut verdicts = Verdicts::new(allowed);
+    if let Some(api) = android_api {
+        android::check_api(api)?;
+        verdicts.record(android::check_triple(&module))?;
     }
-    hints::drop_metadata(&mut module);
-    globals::lower(&mut module)?;
-    lower::lower(&mut module)?;
-    retype::retype(&mut module)?;
+    metadata::lower(&mut module, &mut verdicts)?;
+    attributes::judge(&mut module, &mut verdicts)?;
+    processor::check(&module, &mut verdicts)?;
+    globals::lower(&mut module, &mut verdicts)?;
+    lower::lower(&mut module, &mut verdicts)?;
+    arguments::lower(&mut module, &mut verdicts)?;
+    retype::retype(&mut module, &mut verdicts)?;
+    layout::lower(&mut module, &mut verdicts)?;
+    verdicts.finish(&module.dropped)?;
+
     attributes::lower(&mut module)?;
-    layout::lower(&mut module)?;
     copy_later_indices(&mut module)?;
     module.check()?;
     narrow_exchanges(&mut module)?;
     let mut bytes = emit::emit(&module)?;
     if let Some(api) = android_api {
-        bytes = Wrapper::android(api, ANDROID_COMPILER.0, ANDROID_COMPILER.1).wrap(&bytes)?;
+        bytes = android::wrapper(&module, api).wrap(&bytes)?;
     }
     Ok(Written { bytes, dropped: module.dropped })
 }
@@ -88,6 +113,22 @@ fn lacks(is_used: bool, feature: impl Display) -> Result {
     if is_used { Err(unsupported!("LLVM 3.0 has no {feature}")) } else { Ok(()) }
 }
 
+/// Records what concerns one instruction of the function that is being changed.
+fn record_at(
+    verdicts: &mut Verdicts<'_>,
+    code: &Builder<'_>,
+    id: InstructionId,
+    outcome: Result,
+) -> Result {
+    let Err(error) = outcome else { return Ok(()) };
+    let error = error.about(code.module.describe(&code.body, id));
+    verdicts.record_in(&code.module.label(code.function), Err(error))
+}
+
+fn drop_flags(dropped: &mut Dropped, flags: Flags) {
+    flags.names().for_each(|name| dropped.note(&Sort::Flag.label(name)));
+}
+
 /// Whether the module's intrinsics mean what they do in 3.0.
 fn is_from_3_0(module: &Module) -> bool {
     module.dialect <= Dialect::V3_0
@@ -95,10 +136,6 @@ fn is_from_3_0(module: &Module) -> bool {
 
 fn is_for(module: &Module, processors: &[&str]) -> bool {
     processors.iter().any(|name| module.triple.starts_with(name.as_bytes()))
-}
-
-fn is_for_x86(module: &Module) -> bool {
-    is_for(module, &["x86", "i386", "i486", "i586", "i686"])
 }
 
 fn check_lanes(types: &Types, ty: TypeId) -> Result {
@@ -115,6 +152,6 @@ fn check_lanes(types: &Types, ty: TypeId) -> Result {
 /// Only where all address spaces are the same memory does `addrspacecast` keep a pointer's bits.
 fn check_space_cast(module: &Module, from: TypeId, to: TypeId) -> Result {
     let is_plain = |ty| module.types.address_space(module.types.scalar(ty)) < Some(256);
-    let has_one_memory = is_for_x86(module) || is_for(module, &["arm", "thumb", "aarch64"]);
+    let has_one_memory = [X86, ARM, AARCH64].iter().any(|names| is_for(module, names));
     lacks(!(has_one_memory && is_plain(from) && is_plain(to)), "addrspacecast")
 }

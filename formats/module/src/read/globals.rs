@@ -220,6 +220,7 @@ impl Resolver<'_> {
                 (None, _) => DllStorage::Default,
             };
         }
+        global.is_old_imported_alias = !is_object && global.dll_storage == DllStorage::Import;
         if is_object
             && it.comdat.is_none()
             && matches!(linkage, OldWeakAny | OldWeakOdr | OldLinkOnceAny | OldLinkOnceOdr)

@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 use opcodec_bitcode::bitstream::Entry;
-use opcodec_bitcode::records::{IdentificationRecord, Record};
+use opcodec_bitcode::records::{IdentificationRecord, Record, SymbolCacheRecord};
 use opcodec_bitcode::{BlockKind, MAGIC, Reader, SkippedBody};
 
+use super::symtab::{AssemblySymbol, Symtab};
 use super::{EXPANSION, Resolver, each_record, place_of, unknown_record};
 use crate::error::{Error, ErrorKind, Result, ensure, invalid, unsupported};
 use crate::{Body, GlobalId, Module};
@@ -32,6 +33,8 @@ pub struct LazyModule<'a> {
     /// As it was at the first body.
     reader: Option<Reader<'a>>,
     unloaded: HashMap<GlobalId, SkippedBody>,
+    /// `None` if there is inline assembly, and the file does not list its symbols.
+    assembly_symbols: Option<Vec<AssemblySymbol>>,
 }
 
 impl Module {
@@ -53,44 +56,75 @@ impl<'a> LazyModule<'a> {
     /// As [`open_all`](Self::open_all), or if the file has several modules.
     pub fn open(file: &'a [u8]) -> Result<Self> {
         let [only] = Self::open_all(file)?.try_into().map_err(|all: Vec<_>| {
-            unsupported!("the file holds {} modules, where one is needed", all.len())
+            unsupported!(
+                "the file holds {} modules, where one is needed; `LazyModule::open_all` opens each",
+                all.len()
+            )
         })?;
         Ok(only)
     }
 
-    /// Resolves all but the bodies of each module in a file.
+    /// Resolves all but the bodies of each module in a file, which can be several files joined.
     ///
     /// # Errors
     ///
     /// If the file is damaged, holds no module, or has records that do not fit together.
     pub fn open_all(file: &'a [u8]) -> Result<Vec<Self>> {
         let malformed = |text| Error::new(ErrorKind::Malformed, format_args!("{text}"));
-        let mut reader = Reader::new(file)?.strict();
+        let mut reader = Reader::new(file)?.with_llvm_defaults();
         if reader.cursor().magic() != MAGIC {
             return Err(malformed("the bitstream does not hold LLVM's IR"));
         }
         let (mut modules, mut string_table) = (Vec::new(), None);
         let mut allowance = file.len().saturating_mul(EXPANSION.0).saturating_add(EXPANSION.1);
+        // Where the current stream starts, and its first module that no symtab blob describes.
+        let (mut stream_start, mut first_unlisted) = (0, 0);
+        let mut awaits_module = false;
         while let Some(item) = reader.next()? {
-            let dialect = item.context.dialect();
-            match item.context.block() {
+            let (dialect, block) = (item.context.dialect(), item.context.block());
+            if reader.cursor().stream_start() != stream_start {
+                (stream_start, first_unlisted) = (reader.cursor().stream_start(), modules.len());
+                string_table = None;
+            }
+            if awaits_module && block != Some(BlockKind::Module) {
+                break;
+            }
+            awaits_module = block == Some(BlockKind::Identification);
+            match block {
                 Some(BlockKind::Module) => {
                     let table = string_table.map_or_else(|| reader.string_table(), Ok)?;
                     string_table = Some(table);
                     let mut resolver =
                         Resolver { string_table: table, allowance, ..Resolver::default() };
                     resolver.module.dialect = dialect;
+                    if modules.is_empty() {
+                        resolver.module.wrapper = reader.cursor().wrapper();
+                    }
                     let module = Self::read(resolver, &mut reader)?;
                     allowance = module.resolver.allowance;
                     modules.push(module);
                 }
                 Some(BlockKind::Identification) => each_record(&mut reader, check_epoch)?,
                 Some(BlockKind::BlockInfo) => each_record(&mut reader, |_, _| Ok(()))?,
+                Some(BlockKind::SymbolCache) => each_record(&mut reader, |record, _| {
+                    if let Record::SymbolCache(SymbolCacheRecord::Blob { bytes }) = record {
+                        let first = std::mem::replace(&mut first_unlisted, modules.len());
+                        Self::read_symtab(&Symtab(bytes), &mut modules[first..], &mut allowance);
+                    }
+                    Ok(())
+                })?,
                 block => {
                     string_table.take_if(|_| block == Some(BlockKind::StringTable));
                     reader.skip_block()?;
                 }
             }
+        }
+        if awaits_module {
+            return Err(malformed("an identification block has no module after it"));
+        }
+        if let Some(last) = modules.last_mut() {
+            let stray = reader.cursor().stray_bytes();
+            last.resolver.module.dropped.add("stray byte after the bitstream", stray);
         }
         let share = allowance
             .checked_div(modules.len())
@@ -99,6 +133,18 @@ impl<'a> LazyModule<'a> {
             module.resolver.allowance = share;
         }
         Ok(modules)
+    }
+
+    fn read_symtab(symtab: &Symtab<'_>, modules: &mut [Self], allowance: &mut usize) {
+        if symtab.module_count() != Some(modules.len()) {
+            return;
+        }
+        for (index, lazy) in modules.iter_mut().enumerate() {
+            let (globals, strings) = (lazy.module().globals.len(), lazy.resolver.string_table);
+            if lazy.assembly_symbols.is_none() {
+                lazy.assembly_symbols = symtab.assembly_symbols(index, globals, strings, allowance);
+            }
+        }
     }
 
     fn read(mut resolver: Resolver<'a>, reader: &mut Reader<'a>) -> Result<Self> {
@@ -135,12 +181,41 @@ impl<'a> LazyModule<'a> {
                 .at(place)
                 .in_global(resolver.module.label(function)));
         }
-        Ok(Self { resolver, reader: first_body, unloaded })
+        let assembly_symbols = resolver.module.inline_asm.trim_ascii().is_empty().then(Vec::new);
+        Ok(Self { resolver, reader: first_body, unloaded, assembly_symbols })
     }
 
     /// The module so far. A body that is not loaded has no blocks.
     pub fn module(&self) -> &Module {
         &self.resolver.module
+    }
+
+    /// The symbols of the module's inline assembly, which [`Module::symbols`] does not have.
+    ///
+    /// ```
+    /// use opcodec_module::{LazyModule, Module, Target};
+    ///
+    /// let mut module = Module::new();
+    /// let file = module.write(Target::Llvm22)?.bytes;
+    /// assert!(LazyModule::open(&file)?.assembly_symbols()?.is_empty());
+    ///
+    /// module.inline_asm = ".globl start".into();
+    /// let file = module.write(Target::Llvm22)?.bytes;
+    /// assert!(LazyModule::open(&file)?.assembly_symbols().is_err());
+    /// # Ok::<(), opcodec_module::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If there is such assembly, and the file has no symtab blob. Only the target's assembler can
+    /// find the symbols then.
+    pub fn assembly_symbols(&self) -> Result<&[AssemblySymbol]> {
+        self.assembly_symbols.as_deref().ok_or_else(|| {
+            unsupported!(
+                "the symbols of its inline assembly are missing, as the file has no symbol table; \
+                 llvm-nm can assemble it"
+            )
+        })
     }
 
     /// Resolves and checks the body of one function, unless that is done already.

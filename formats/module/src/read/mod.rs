@@ -9,6 +9,7 @@ mod instructions;
 mod layouts;
 mod lazy;
 mod metadata;
+mod symtab;
 mod types;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use opcodec_bitcode::{BlockKind, Item, Reader};
 use crate::error::{Error, ErrorKind, Place, Result, invalid, unsupported};
 use crate::{AttachmentKind, Comdat, GlobalId, Module, Name, TypeId, Value};
 pub use lazy::LazyModule;
+pub use symtab::AssemblySymbol;
 
 /// What short records can stand for, in bytes or elements: for each byte of the file, and besides.
 const EXPANSION: (usize, usize) = (16, 1 << 20);

@@ -130,6 +130,12 @@ impl Emitter<'_> {
         use ConstantRecord as R;
         let (&Expression { op, flags, ref operands }, tail) = (expression, None);
         if let (Op::BlockAddress, &[function, Value::Block(block)]) = (op, &**operands) {
+            if let Value::Global(id) = function
+                && self.module[id].body().is_none_or(|body| block.index() >= body.blocks().len())
+            {
+                let error = invalid!("a blockaddress names a block that it does not have");
+                return Err(error.in_global(self.module.label(id)));
+            }
             let block = records::BlockId(block.index() as u32);
             return self.plain(R::BlockAddress {
                 function: self.type_and_value(function)?,

@@ -27,7 +27,8 @@ pub enum Target {
     Llvm22,
     /// LLVM 3.0.
     Llvm3_0,
-    /// LLVM 3.0 in Android's wrapper, for this API level, from 14 up.
+    /// LLVM 3.0 in Android's wrapper, for this API level, from 14 up. The triple must be
+    /// `armv7-none-linux-gnueabi` or `aarch64-none-linux-gnueabi`.
     Android(u32),
 }
 
@@ -50,14 +51,40 @@ impl Module {
     /// # Errors
     ///
     /// If the target has nothing that behaves as some part of the module, a block is not finished,
-    /// or something that was removed is still in use.
+    /// something that was removed is still in use, or LLVM would rename or reject a global.
     pub fn write(&self, target: Target) -> Result<Written> {
+        self.write_allowing(target, &[])
+    }
+
+    /// As [`write`](Self::write), but it also drops the attributes, module flags and metadata with
+    /// these names. A refusal gives the name, and the flag of LLVM's tools that makes up for it.
+    ///
+    /// ```
+    /// use opcodec_module::{Attribute, Module, Slot, Target, TypeId};
+    ///
+    /// let mut module = Module::new();
+    /// let ty = module.types.function(TypeId::VOID, &[]);
+    /// let function = module.add_function("f", ty);
+    /// let freestanding = Attribute::Text("no-builtins".into(), None);
+    /// module[function].attributes = module.attributes.add([(Slot::FUNCTION, freestanding)]);
+    ///
+    /// let refusal = module.write(Target::Llvm3_0).unwrap_err();
+    /// assert!(refusal.to_string().contains("give opt -disable-simplify-libcalls"));
+    /// module.write_allowing(Target::Llvm3_0, &["no-builtins"])?;
+    /// # Ok::<(), opcodec_module::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`write`](Self::write).
+    pub fn write_allowing(&self, target: Target, allowed: &[&str]) -> Result<Written> {
+        self.check_linkage(target)?;
         let android_api = match target {
             Target::Llvm22 => return upgrade::for_22(self)?.write_22(),
             Target::Llvm3_0 => None,
             Target::Android(api) => Some(api),
         };
-        legacy::write(upgrade::for_3_0(self)?.into_owned(), android_api)
+        legacy::write(upgrade::for_3_0(self)?.into_owned(), android_api, allowed)
     }
 
     fn write_22(&self) -> Result<Written> {

@@ -374,3 +374,22 @@ pub enum Op<'a> {
         targets: List<'a, Address>,
     },
 }
+
+/// One of a program's two arrays of code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Section {
+    Matcher,
+    Rewriters,
+}
+
+/// Decodes `code`, and gives each instruction with its address.
+pub(crate) fn instructions(
+    code: &[u8],
+    layout: Layout,
+) -> impl Iterator<Item = Result<(u32, Op<'_>), opcodec::Error>> {
+    let mut decoder = opcodec::Decoder::new(opcodec::Reader::new(code), layout);
+    std::iter::from_fn(move || {
+        let address = decoder.position() as u32;
+        Some(decoder.next()?.map(|op| (address, op)))
+    })
+}

@@ -173,7 +173,8 @@ pub struct ConstraintTail<'a> {
 #[derive(Operand)]
 struct CountedInputs<'a>(#[op(count = u16)] List<'a, Input>);
 
-/// A counted list, or in place of the count a mark that there is none.
+/// A counted list. A reserved count means that there is no list, and that the types are to be
+/// inferred.
 pub(super) struct UnlessInferred;
 
 const INFERRED: u64 = 0xffff;

@@ -1,7 +1,9 @@
 //! MLIR's greedy driver, with folding, constant CSE and region simplification off.
 
-use super::{Executor, Rewriter, push_post_order};
+use super::executor::Executor;
+use super::rewriter::Rewriter;
 use crate::error::{Result, ensure};
+use crate::graph::push_post_order;
 use crate::host::Host;
 
 /// The ops, operands and results that a run may create for each rewrite that it may apply.
@@ -36,14 +38,15 @@ pub struct Outcome {
     pub rewrites: u64,
 }
 
-/// A stack in which an op stands at most once. Erased ops are skipped when they come up.
+/// A stack without duplicates. Erased ops are skipped when they are popped.
 struct Worklist<H: Host> {
     ops: Vec<H::Op>,
     is_listed: Vec<bool>,
 }
 
 impl<H: Host> Worklist<H> {
-    /// Pushes all ops in post-order, which lists an op just after the first of those that it holds.
+    /// Pushes all ops in post-order. Each push also adds the op's ancestors, so a parent ends up
+    /// just after its first descendant, as in MLIR.
     fn fill(&mut self, host: &H) {
         let (mut outermost, mut tree) = (Vec::new(), Vec::new());
         host.children(None, &mut outermost);
@@ -53,8 +56,8 @@ impl<H: Host> Worklist<H> {
         }
     }
 
-    /// Lists `op` and then the ops around it, the innermost first. An erased op stands for those
-    /// that were around it.
+    /// Pushes `op` and then its ancestors, the innermost first. For an erased op, these are the
+    /// ancestors that it had.
     fn push(&mut self, host: &H, op: H::Op) {
         for op in std::iter::successors(Some(op), |&op| host.parent(op)) {
             let index = host.index(op);

@@ -2,15 +2,37 @@
 
 use std::ops::Range;
 
-use super::memory::Slot;
 use crate::bytecode::Kind;
 use crate::error::{Error, Result};
 use crate::host::Host;
 
+/// The initial capacity of each buffer for a range.
+pub(super) const ROOM: usize = 8;
+
+/// An entity as it is stored. A range is the number of the place that holds its elements.
+pub(super) enum Slot<H: Host> {
+    Null,
+    Attribute(H::Attribute),
+    Op(H::Op),
+    Type(H::Type),
+    Value(H::Value),
+    Ops(u32),
+    Types(u32),
+    Values(u32),
+}
+
+impl<H: Host> Clone for Slot<H> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<H: Host> Copy for Slot<H> {}
+
 /// One value of PDL. See [`Natives`](crate::Natives) for an example.
 #[non_exhaustive]
 pub enum Entity<'a, H: Host> {
-    /// What is not there: the third operand of an op with two, say.
+    /// A missing entity, such as the third operand of an op that has two.
     Null,
     /// `!pdl.attribute`
     Attribute(H::Attribute),
@@ -49,7 +71,7 @@ impl<H: Host> Entity<'_, H> {
     }
 }
 
-/// The op whose operands a range of values is, and the index of the first.
+/// For a range of operands: their op, and the index of the first one.
 pub(super) type Origin<H> = Option<(<H as Host>::Op, usize)>;
 
 /// A list of [`Entity`] that owns its ranges. See [`Natives`](crate::Natives) for an example.
@@ -81,7 +103,7 @@ macro_rules! getters {
 
 impl<H: Host> Entities<H> {
     pub(super) fn new() -> Self {
-        let room = super::ROOM;
+        let room = ROOM;
         Self {
             kept: Vec::with_capacity(room),
             ranges: Vec::with_capacity(room),

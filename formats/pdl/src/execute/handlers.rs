@@ -1,10 +1,9 @@
-//! What each instruction does. Null is no op and no range, so every test of one fails, and whatever
-//! is taken from one is null.
+//! What each instruction does. Any test of a null entity fails, and any load from one gives null.
 
 use opcodec::{Flow, List, Place};
 
+use super::entities::Slot;
 use super::machine::Machine;
-use super::memory::Slot;
 use crate::bytecode::{
     Address, ConstraintId, ConstraintTail, Input, Keyed, Kind, Mem, OpHandler, Output, RewriteId,
     Store,
@@ -16,7 +15,8 @@ type Next = Result<Flow<()>>;
 
 const GO_ON: Next = Ok(Flow::Continue);
 
-/// A branch that the processor can predict is much faster than a choice between two addresses.
+/// Written as a real branch, which the processor can predict. Selecting between the two addresses
+/// is much slower.
 #[inline(always)]
 fn test(at: Place, holds: bool, yes: Address, no: Address) -> Next {
     if holds {
@@ -348,7 +348,8 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         test(at, !matches!(self.state.memory.slots[entity.index()], Slot::Null), yes, no)
     }
 
-    /// The ops are there for their locations, which no host is told of.
+    /// MLIR uses the matched ops only to build a location. Hosts have no locations, so they are
+    /// ignored.
     #[inline]
     fn record_match(
         &mut self,

@@ -2,20 +2,20 @@
 
 use foldhash::HashMap;
 
-use super::memory::Slot;
+use super::entities::Slot;
 use super::natives::{Constraint, Natives, Rewrite};
-use crate::bytecode::{Mem, Op};
+use crate::bytecode::{Mem, Op, instructions};
 use crate::error::{Error, Result};
 use crate::host::Host;
-use crate::program::{Program, Role, instructions};
+use crate::program::{Program, Role};
 use crate::syntax::{Attribute, Shape};
 
-/// A constant as each kind of list that some instruction takes it for.
+/// A constant list, converted for each way in which an instruction uses it.
 pub(super) struct Lists<H: Host> {
     pub(super) attributes: Vec<H::Attribute>,
     pub(super) types: Vec<H::Type>,
     pub(super) type_lists: Vec<Vec<H::Type>>,
-    /// A splat is its first element alone, since the first equal case wins.
+    /// A splat is stored as one element, since only the first of equal cases can be taken.
     pub(super) counts: Vec<u32>,
 }
 
@@ -24,7 +24,7 @@ pub(super) struct Linked<'p, H: Host> {
     pub(super) names: Vec<Option<H::Name>>,
     /// By memory index.
     pub(super) lists: Vec<Lists<H>>,
-    /// Where the switch at an address goes for a name.
+    /// The target of each `SwitchOperationName`, by its address and the op's name.
     pub(super) name_cases: HashMap<(u32, H::Name), u32>,
     pub(super) constraints: Vec<Option<Constraint<'p, H>>>,
     pub(super) rewrites: Vec<Option<Rewrite<'p, H>>>,

@@ -1,13 +1,13 @@
-//! One run of the matcher or of a rewriter: the work of the instructions that need more than a line.
+//! One run of the matcher or of a rewriter, with the helpers that the handlers call.
 
 use std::ops::Range;
 
 use opcodec::List;
 
-use super::entities::{Entities, Entity};
+use super::entities::{Entities, Entity, Slot};
 use super::link::Lists;
-use super::memory::Slot;
-use super::{Found, Rewriter, State};
+use super::rewriter::Rewriter;
+use super::state::{Found, State};
 use crate::bytecode::{
     ALL_GROUPS, ConstraintId, Input, Keyed, Kind, Mem, Output, RewriteId, Store,
 };
@@ -15,11 +15,13 @@ use crate::error::{Budget, Result, bail, ensure};
 use crate::host::{Host, NewOp};
 use crate::sort::Sort;
 
-/// Loop iterations and elements of ranges. Apart from those, a run is no longer than its code.
+/// The limit on loop iterations plus elements of ranges in one run. All other work is bounded by
+/// the length of the code.
 const MAX_WORK: u64 = 1 << 24;
 const MAX_MATCHES: usize = 1 << 20;
 
-/// Only a rewriter can meet an erased op or a replaced value, so the matcher is compiled apart.
+/// `REWRITES` turns on the checks for erased ops and replaced values, which the matcher does not
+/// need.
 pub(super) struct Machine<'m, 'p, H: Host, const REWRITES: bool> {
     pub(super) state: &'m mut State<'p, H>,
     pub(super) host: &'m mut H,
@@ -147,7 +149,7 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
         Ok(())
     }
 
-    /// Joins values and ranges of them in `state.values`, and tells whether none is null.
+    /// Concatenates values and ranges into `state.values`. Returns `false` if one is null.
     pub(super) fn splice_values(&mut self, parts: List<'_, Input>) -> Result<bool> {
         self.state.values.clear();
         for part in parts {
@@ -159,7 +161,7 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
         Ok(true)
     }
 
-    /// Joins types and ranges of them in `state.types`, and tells whether none is null.
+    /// Concatenates types and ranges into `state.types`. Returns `false` if one is null.
     pub(super) fn splice_types(&mut self, parts: List<'_, Input>) -> Result<bool> {
         self.state.types.clear();
         for part in parts {
@@ -269,7 +271,7 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
         self.state.memory.save(args, &mut self.state.args, &mut self.work)
     }
 
-    /// The results of a constraint that does not hold are null.
+    /// Copies a native function's results into `outputs`. A constraint that failed gives nulls.
     fn keep_results(&mut self, outputs: List<'_, Output>, are_given: bool) -> Result<()> {
         let State { memory, results, .. } = &mut *self.state;
         let (given, wanted) = (results.iter().len(), outputs.len());
@@ -332,7 +334,8 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     }
 }
 
-/// The indices of a group among `count` values. Without segments, a group is all from there on.
+/// The index range of a group among `count` operands or results. Without segments, MLIR takes the
+/// group to run from its own index to the end.
 fn select(group: usize, count: usize, segments: Option<&[u32]>) -> Option<Range<usize>> {
     let Some(sizes) = segments else { return (group <= count).then_some(group..count) };
     let end: u64 = sizes.get(..=group)?.iter().copied().map(u64::from).sum();

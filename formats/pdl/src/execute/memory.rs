@@ -1,35 +1,15 @@
 //! The slots and the stores of ranges.
 //!
-//! The verifier has seen that every index is in range and every slot holds the kind that is read, so
-//! a slot that holds anything else is null.
+//! The verifier has checked that every index is in range, and that every read finds the right kind.
+//! So a slot that holds another variant can only be null.
 
 use opcodec::List;
 
-use super::ROOM;
-use super::entities::{Entities, Entity, Origin};
+use super::entities::{Entities, Entity, Origin, ROOM, Slot};
 use crate::bytecode::{Input, Mem, Store};
 use crate::error::{Budget, Result};
 use crate::host::Host;
 use crate::program::Parts;
-
-pub(super) enum Slot<H: Host> {
-    Null,
-    Attribute(H::Attribute),
-    Op(H::Op),
-    Type(H::Type),
-    Value(H::Value),
-    Ops(u32),
-    Types(u32),
-    Values(u32),
-}
-
-impl<H: Host> Clone for Slot<H> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<H: Host> Copy for Slot<H> {}
 
 pub(super) struct ValueStore<H: Host> {
     pub(super) values: Vec<H::Value>,
@@ -117,7 +97,7 @@ impl<H: Host> Memory<H> {
         }
     }
 
-    /// A null range leaves its store empty, which is all that a loop over it sees.
+    /// A null range empties its store, so that a loop over it has no iterations.
     #[inline]
     pub(super) fn set_types(&mut self, at: Mem, store: Store, types: Option<&[H::Type]>) {
         let kept = &mut self.type_stores[store.index()];
@@ -143,7 +123,7 @@ impl<H: Host> Memory<H> {
         });
     }
 
-    /// `store` counts only for a range.
+    /// `store` is used only if `entity` is a range.
     #[inline]
     pub(super) fn set(&mut self, at: Mem, store: Store, entity: Entity<'_, H>, origin: Origin<H>) {
         self.slots[at.index()] = match entity {
@@ -186,8 +166,9 @@ impl<H: Host> Memory<H> {
         work.spend(inputs.len())
     }
 
-    /// Puts the arguments of a rewriter in the first slots and stores. A null range takes no store,
-    /// so later ones may have lower numbers than in the code, where no instruction names them.
+    /// Puts a rewriter's arguments in the first slots and stores. A null range takes no store,
+    /// which shifts the later ones down. That is safe, since no instruction names an argument's
+    /// store.
     #[inline]
     pub(super) fn restore(&mut self, args: &Entities<H>) {
         let (mut types, mut values) = (0..u16::MAX, 0..u16::MAX);
@@ -209,7 +190,8 @@ impl<H: Host> Memory<H> {
         }
     }
 
-    /// In MLIR a range of operands is a view, which shows what has replaced them since.
+    /// Rereads a range of operands from its op. In MLIR such a range is a view, so it reflects the
+    /// replacements that were made after it was loaded.
     pub(super) fn refresh(&mut self, host: &H, at: Mem) {
         let Slot::Values(store) = self.slots[at.index()] else { return };
         let ValueStore { values, origin } = &mut self.value_stores[store as usize];

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::{Entities, Rewriter};
+use super::entities::Entities;
+use super::rewriter::Rewriter;
 use crate::error::Result;
 use crate::host::Host;
 

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use crate::error::{Result, ensure};
+use crate::graph::push_post_order;
 use crate::host::{Host, NewOp};
 
 /// What rewriting has done, and the buffers that it reuses.
@@ -35,8 +36,8 @@ pub struct Rewriter<'a, H: Host> {
 }
 
 impl<H: Host> Rewriter<'_, H> {
-    /// The IR, to read it and to make names, attributes and types. A change to its ops that is made
-    /// through this is neither checked nor seen by the driver.
+    /// The host, for reading the IR and for making names, attributes and types. Changes to ops that
+    /// are made through it bypass the checks and the driver's worklist.
     pub fn host(&mut self) -> &mut H {
         self.host
     }
@@ -115,7 +116,8 @@ impl<H: Host> Rewriter<'_, H> {
             .any(|user| user != op && !self.changes.inner.contains(&self.host.index(user)))
     }
 
-    /// Finds all that goes with `op`, and checks that nothing outside uses what is inside.
+    /// Collects `op` and its descendants for erasing, and checks that no op outside uses their
+    /// values.
     fn doom(&mut self, op: H::Op) -> Result<()> {
         ensure!(self.host.contains(op), "the op has been erased already");
         let (host, Changes { doomed, inner, inner_values, .. }) = (&*self.host, &mut *self.changes);
@@ -124,7 +126,7 @@ impl<H: Host> Rewriter<'_, H> {
         if !inner.is_empty() {
             *inner = HashSet::default();
         }
-        super::push_post_order(op, doomed, |op, ops| host.children_to_erase(op, ops));
+        push_post_order(op, doomed, |op, ops| host.children_to_erase(op, ops));
         for &held in &*doomed {
             host.block_arguments(held, inner_values);
             if held != op {
@@ -138,7 +140,8 @@ impl<H: Host> Rewriter<'_, H> {
         Ok(())
     }
 
-    /// An op whose result has at most one user left may now match, or be dead.
+    /// Erases the collected ops. An op whose result they used is queued again if that has at most
+    /// one user left, since it may now match or be dead.
     fn erase_doomed(&mut self) {
         let (host, Changes { doomed, operands, touched, .. }) =
             (&mut *self.host, &mut *self.changes);

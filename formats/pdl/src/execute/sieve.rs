@@ -1,4 +1,5 @@
-//! Most ops match nothing. A few look-ups tell so, and the matcher need not run for them.
+//! A filter in front of the matcher. Most ops match nothing, and a few hash look-ups of the plan's
+//! guards show that without running the matcher.
 
 use std::hash::Hash;
 
@@ -7,28 +8,29 @@ use foldhash::HashMap;
 use super::link::Linked;
 use crate::error::Result;
 use crate::host::Host;
-use crate::plan::{Guard, Site};
-use crate::program::Program;
+use crate::program::{Guard, Program, Site};
 
-/// The part of the matcher that can have an effect for an op.
+/// The range of the matcher's code that can have an effect for one op.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Stretch {
     pub(super) start: u32,
     pub(super) end: u32,
 }
 
-/// The sites that want one name of the root, or none.
+/// The sites that require the same name of the root, or those that accept any name.
 #[derive(Clone, Copy, Default)]
 struct Group {
     number: u32,
-    /// What its sites without a guard need.
+    /// The code that must always run for this group, because it has sites without a guard.
     stretch: Stretch,
 }
 
-/// For a group's number and what a probe finds, the last end of the sites that want that.
+/// Maps a group's number and a probe's result to the highest `end` of the sites guarded by that
+/// result.
 type Ends<T> = HashMap<(u32, T), u32>;
 
-/// The operand whose definer has an attribute, unless that is the root, and its key.
+/// Where to look for an attribute: the operand whose defining op has it (`None` for the root), and
+/// its key.
 type Key<H> = (Option<u32>, <H as Host>::Name);
 
 pub(super) struct Sieve<H: Host> {
@@ -68,7 +70,8 @@ impl<H: Host> Sieve<H> {
             };
             *last = end.max(*last);
         }
-        // Nothing comes before address 0, so a switch there is on the root, and need not run.
+        // A switch at address 0 can only test the root's name, so each group can start at its own
+        // case.
         for (&name, group) in &mut sieve.by_name {
             group.stretch.start = linked.name_cases.get(&(0, name)).copied().unwrap_or(0);
         }
@@ -87,7 +90,7 @@ impl<H: Host> Sieve<H> {
         (stretch.end > 0).then_some(stretch)
     }
 
-    /// The last end of the group's sites whose guards `op` passes, or 0.
+    /// The highest `end` of the group's sites whose guards `op` passes, or 0 if there is none.
     #[inline(always)]
     fn end(&self, &Group { number, stretch }: &Group, host: &H, op: H::Op) -> u32 {
         let operand = |index: u32| {

@@ -2,10 +2,10 @@
 
 use opcodec::{Builder, Instruction, Label, List};
 
-use super::Step;
 use super::function::{Node, Var};
 use super::order::Order;
 use super::slots::Homes;
+use super::step::Step;
 use super::tables::Mentions;
 use crate::bytecode::{
     ALL_GROUPS, Address, ConstraintId, ConstraintTail, Input, Keyed, Kind, Layout, Mem, Op,
@@ -14,7 +14,7 @@ use crate::bytecode::{
 use crate::error::{Result, bail, ensure};
 use crate::sort::Sort;
 
-/// The longest list. One more would be the count that asks for type inference.
+/// The longest list. The count 0xffff is reserved: it asks for type inference.
 const MAX_LIST: usize = 0xfffe;
 
 pub(super) fn function(
@@ -53,14 +53,14 @@ pub(super) fn function(
 
 type Code = Builder<Op<'static>>;
 
-/// One step, which has been checked, with all that its operands come from.
+/// A checked step, with the tables that its operands are looked up in.
 struct Site<'a> {
     node: &'a Node<'a>,
     mentions: &'a [usize],
     layout: &'a Layout,
-    /// By block.
+    /// Indexed by block.
     labels: &'a [Label],
-    /// By value.
+    /// Indexed by value.
     places: &'a [(Mem, Store)],
     depth: u16,
 }
@@ -255,7 +255,8 @@ impl Site<'_> {
         Mem(self.layout.slots + self.mentions[index] as u16)
     }
 
-    /// No step that takes a range of ops stores its kind.
+    /// An input with its kind. A range of ops has no kind, but no step that encodes a kind accepts
+    /// one.
     fn tagged(&self, var: Var) -> Input {
         Input { kind: var.sort.kind().unwrap_or(Kind::Operation), at: self.places[var.index].0 }
     }

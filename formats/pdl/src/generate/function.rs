@@ -1,6 +1,6 @@
 //! A matcher or rewriter, before it is compiled.
 
-use super::Step;
+use super::step::Step;
 use crate::bytecode::Kind;
 use crate::error::{Error, Result, ensure};
 use crate::sort::{Sort, listed};
@@ -16,14 +16,14 @@ pub struct Var {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Block(pub(super) usize);
 
-/// A step in its place.
+/// A step with its inputs, outputs and successors.
 #[derive(Debug, Clone)]
 pub(super) struct Node<'a> {
     pub(super) step: Step<'a>,
     pub(super) inputs: Vec<Var>,
     pub(super) outputs: Vec<Var>,
     pub(super) successors: Vec<Block>,
-    /// Where it stands, if it comes from a text.
+    /// The step's offset in the source text, if there is one.
     pub(super) byte_offset: Option<usize>,
 }
 
@@ -121,7 +121,7 @@ impl<'a> Function<'a> {
         Var { index: self.sorts.len() - 1, sort }
     }
 
-    /// Checks all that can be told from one step alone.
+    /// Checks the rules that involve only this step.
     pub(super) fn check(&self, node: &Node<'_>, is_last: bool) -> Result<()> {
         node.step.check_place(self.is_matcher)?;
         let is_ours = node.inputs.iter().all(|var| self.sorts.get(var.index) == Some(&var.sort))

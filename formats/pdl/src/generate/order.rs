@@ -2,31 +2,31 @@
 
 use std::ops::Range;
 
-use super::Step;
 use super::function::{Block, Function, Node, sorts_of};
-use crate::error::{Result, bail, ensure};
+use super::step::Step;
+use crate::error::{Error, Result, bail, ensure};
 use crate::graph::post_order;
 use crate::program::MAX_LOOP_DEPTH;
 use crate::sort::Sort;
 
-/// The reachable steps of a function, checked: blocks in reverse post-order, and the body of a loop
-/// directly after its head.
+/// A function's reachable steps in the order of emission: blocks in reverse post-order, with each
+/// loop's body directly after its `ForEach`.
 pub(super) struct Order<'f, 'a> {
     pub(super) function: &'f Function<'a>,
     pub(super) nodes: Vec<(Block, &'f Node<'a>)>,
-    /// By block.
+    /// Indexed by block.
     pub(super) places: Vec<Place>,
     pub(super) loop_levels: usize,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Place {
-    /// Its indices in `nodes`, with the body of the loop that ends it.
+    /// The block's range in `nodes`. If the block ends in a loop, that includes the loop's body.
     pub(super) extent: Range<usize>,
-    /// The index in `nodes` of the head of the innermost loop around it.
+    /// The index in `nodes` of the innermost enclosing `ForEach`.
     pub(super) head: Option<usize>,
     pub(super) depth: usize,
-    /// Those of its own region.
+    /// The predecessors in the same region.
     pub(super) predecessors: Vec<Block>,
     is_seen: bool,
 }
@@ -72,7 +72,7 @@ impl<'f, 'a> Order<'f, 'a> {
             self.nodes.extend(nodes.iter().map(|node| (block, node)));
             if last.step == Step::ForEach {
                 let body = self.region(last.successors[1], Some(self.nodes.len() - 1), depth + 1);
-                body.map_err(|error| last.byte_offset.into_iter().fold(error, crate::Error::at))?;
+                body.map_err(|error| last.byte_offset.into_iter().fold(error, Error::at))?;
             }
             let place = &mut self.places[block.0];
             (place.extent, place.head, place.depth) = (start..self.nodes.len(), head, depth);

@@ -5,15 +5,15 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::Step;
 use super::function::{Block, Node, Var};
 use super::order::Order;
+use super::step::Step;
 use crate::error::{Budget, Error, Result, ensure};
 
 const MAX_MATCHER_SLOTS: usize = 4096;
 const MAX_WORK: u64 = 1 << 27;
 
-/// Where the values of one function are.
+/// The slots and stores that are assigned to one function's values.
 #[derive(Default)]
 pub(super) struct Homes {
     /// The slot and the store of each value, by its index.
@@ -30,7 +30,7 @@ impl Homes {
     }
 }
 
-/// The indices of the steps at which a slot is taken, as the ends of intervals by their starts.
+/// A slot's live intervals, in step indices. `taken` maps the start of each to its end.
 #[derive(Default)]
 struct Slot {
     taken: BTreeMap<usize, usize>,
@@ -126,8 +126,8 @@ impl<'o, 'f, 'a> Liveness<'o, 'f, 'a> {
         })
     }
 
-    /// Where `var`, which the step at `definition` gives, must keep its value. From each use this
-    /// walks back through the blocks to the definition, which every path must meet.
+    /// The live intervals of `var`, which the step at `definition` defines. They are found by
+    /// walking back from each use. A path that misses the definition is an error.
     fn intervals(&mut self, var: Var, definition: usize) -> Result<Vec<Range<usize>>> {
         let Order { nodes, places, .. } = self.order;
         let (block, node) = nodes[definition];
@@ -156,8 +156,8 @@ impl<'o, 'f, 'a> Liveness<'o, 'f, 'a> {
         Ok(joined(ends.into_iter().map(|(block, end)| start(block)..end).collect()))
     }
 
-    /// The block in the region of `home` that holds the step `user`, and where the use ends. A use
-    /// by a loop, or inside one, lasts for the whole loop.
+    /// The block in `home`'s region that contains the step `user`, and the index at which the use
+    /// ends. A use by a loop, or inside one, keeps the value live for the whole loop.
     fn span_of_use(&self, mut user: usize, home: Block) -> Option<(Block, usize)> {
         let Order { nodes, places, .. } = self.order;
         loop {
@@ -177,7 +177,7 @@ fn undefined(order: &Order<'_, '_>, user: &Node<'_>) -> Error {
     order.function.blame(user, Error::new("it uses a value that is not defined on every path here"))
 }
 
-/// The intervals in order, with those that touch made one.
+/// Sorts the intervals, and merges those that touch or overlap.
 fn joined(mut intervals: Vec<Range<usize>>) -> Vec<Range<usize>> {
     intervals.sort_unstable_by_key(|interval| interval.start);
     intervals.dedup_by(|next, kept| {

@@ -6,15 +6,16 @@ use indexmap::IndexSet;
 
 use super::function::{Function, Node, sorts_of};
 use super::order::Order;
-use super::{Match, Step};
+use super::step::{Match, Step};
 use crate::error::{Result, bail, ensure};
-use crate::program::{Constant, Parts, Pattern, Role};
+use crate::program::{Constant, NO_COUNTS, Parts, Pattern, Role};
 use crate::sort::listed;
 use crate::syntax::{Terms, quoted};
 
 const MAX_ENTRIES: usize = 1 << 16;
 
-/// For each step of an order, the indices in a table of what it mentions.
+/// For each step in order of emission, the table indices of its constants, pattern or native
+/// function.
 pub(super) type Mentions = Vec<Vec<usize>>;
 
 pub(super) struct Tables<'f, 'a> {
@@ -71,6 +72,11 @@ impl<'f, 'a> Tables<'f, 'a> {
             Step::GetAttribute(key) => self.key(key),
             Step::RecordMatch(found) => self.pattern(found, node),
             Step::SwitchAttribute(cases) => self.array(cases, Role::Attributes),
+            Step::SwitchOperandCount(cases) | Step::SwitchResultCount(cases)
+                if cases.is_empty() =>
+            {
+                self.constant(Constant::Attribute(NO_COUNTS.into()))
+            }
             Step::SwitchOperandCount(cases) | Step::SwitchResultCount(cases) => self.attribute(
                 &format!("dense<{cases:?}> : vector<{}xi32>", cases.len()),
                 Role::Counts,

@@ -15,6 +15,9 @@ use crate::syntax::{Attribute, Shape};
 const FUNCTION: &str = "pdl_interp.func";
 const NOT_LOWERED: &str = "this pattern is in `pdl`, and only `pdl_interp` is read; lower it with \
     `mlir-opt --allow-unregistered-dialect --mlir-print-op-generic --pass-pipeline=";
+const FILE_LOCAL: &str = "the patterns mention a `distinct` or `dense_resource` attribute, which \
+    means something only in its own file; keep them in a `module @patterns` beside the `module @ir`, \
+    and run that file without compiling it";
 
 impl Program {
     /// Compiles `pdl_interp` in MLIR's generic syntax to the bytecode of LLVM 22. `@matcher` and
@@ -22,7 +25,8 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// As [`Ir::parse`] and [`compile`], with the line and column.
+    /// As [`Ir::parse`] and [`compile`], with the line and column. Also if the patterns mention a
+    /// `distinct` or `dense_resource` attribute, for which there is [`Ir::compile_patterns`].
     pub fn compile(text: &str) -> Result<Self> {
         Self::compile_for(text, Version::default())
     }
@@ -34,8 +38,10 @@ impl Program {
     /// Also if that version lacks an instruction that the patterns need.
     pub fn compile_for(text: &str, version: Version) -> Result<Self> {
         let ir = Ir::parse(text)?;
-        compile_module(&ir, ir.patterns().unwrap_or(ir.top), version)
-            .map_err(|error| error.quoting(text))
+        let program = compile_module(&ir, ir.patterns().unwrap_or(ir.top), version)
+            .map_err(|error| error.quoting(text))?;
+        ensure!(!program.constants.terms.has_file_local, "{FILE_LOCAL}");
+        Ok(program)
     }
 }
 

@@ -1,4 +1,4 @@
-//! What follows from the branches between blocks.
+//! Block reachability, and the order in which MLIR erases nested ops.
 
 use foldhash::HashSet;
 
@@ -38,8 +38,9 @@ impl Arenas {
         holders.into_iter().fold(changed, |changed, op| self.erase_unreachable_blocks(op) | changed)
     }
 
-    /// Erases the unreachable blocks of a region, if it has any, and gives the others. They stay if
-    /// one of their values is used elsewhere, which is not so in valid IR.
+    /// Erases a region's unreachable blocks, and returns the remaining ones if it had any to erase.
+    /// Nothing is erased if one of their values is used elsewhere, which only happens in invalid
+    /// IR.
     fn reachable_part(&mut self, region: Vec<Block>) -> Option<Vec<Block>> {
         let [entry, _, ..] = region[..] else { return None };
         let mut seen = HashSet::default();

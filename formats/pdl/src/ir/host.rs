@@ -1,7 +1,6 @@
 //! The ready IR as a host.
 
-use super::traits::{OPERAND_SEGMENTS, RESULT_SEGMENTS};
-use super::{Ir, Operation, Value};
+use super::{Ir, Operation, Segments, Value};
 use crate::error::{Result, bail, ensure};
 use crate::host::{Host, NewOp};
 use crate::syntax::{Attribute, Name, Type};
@@ -103,11 +102,11 @@ impl Host for Ir {
     }
 
     fn operand_segments(&self, op: Operation) -> Option<&[u32]> {
-        self.segments(op, OPERAND_SEGMENTS)
+        self.segments(op, Segments::Operands)
     }
 
     fn result_segments(&self, op: Operation) -> Option<&[u32]> {
-        self.segments(op, RESULT_SEGMENTS)
+        self.segments(op, Segments::Results)
     }
 
     fn infer_types(&mut self, op: &NewOp<'_, Self>) -> Result<Vec<Type>> {

@@ -8,13 +8,17 @@ mod host;
 mod parse;
 mod print;
 mod scopes;
+mod segments;
 mod traits;
 
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
 
-pub use traits::OpTraits;
+use foldhash::HashSet;
 
+use crate::error::Result;
+use crate::host::{Host, NewOp};
 use crate::syntax::{Attribute, Name, Shape, Terms, Type};
 
 /// Declares handles, each an index into one arena of [`Ir`].
@@ -94,7 +98,8 @@ struct OpData {
     block: Option<Block>,
 }
 
-/// An erased op keeps its links, which then tell where it stood.
+/// An op's place in its block. An erased op keeps it, so that a new op can be put where that one
+/// stood.
 #[derive(Debug, Clone, Default)]
 struct Links {
     previous: Option<Operation>,
@@ -104,12 +109,13 @@ struct Links {
     byte_offset: u32,
 }
 
-/// What few ops have.
+/// The parts that most ops lack, stored apart to keep [`Links`] small.
 #[derive(Debug, Clone, Default)]
 struct ExtraData {
     regions: Vec<Vec<Block>>,
     successors: Vec<Block>,
-    /// Properties that are no dictionary, or an empty one, are still printed.
+    /// Whether the text had properties without entries, such as `<{}>`, which must be printed
+    /// again.
     states_properties: bool,
 }
 
@@ -149,7 +155,7 @@ struct Arenas {
     extras: Vec<ExtraData>,
 }
 
-/// An MLIR module, read from and printed in the generic syntax. It is a [`Host`](crate::Host).
+/// An MLIR module, read from and printed in the generic syntax. It is a [`Host`].
 ///
 /// Patterns apply to the *payload*: what `module @ir` holds if the outermost module has one, and
 /// otherwise what the outermost module holds. `Display` prints all of it, as MLIR would.
@@ -171,10 +177,55 @@ pub struct Ir {
     pub(crate) terms: Terms,
     /// By the index of an op's name.
     traits: Vec<Option<OpTraits>>,
+    /// The handles of [`Segments::keys`].
+    segment_keys: [Vec<Name>; 2],
+    /// The names of the ops that have segment sizes as a property in the text.
+    segmented: HashSet<(Name, Segments)>,
     pub(crate) top: Operation,
     payload: Operation,
     /// The `{-# ... #-}` sections, which hold the data of `dense_resource`.
     metadata: String,
+}
+
+type Inference = dyn Fn(&mut Ir, &NewOp<'_, Ir>) -> Result<Vec<Type>> + Send + Sync;
+
+/// What an [`Ir`] knows about the ops of one name. Of an undeclared op it knows only its text.
+///
+/// ```
+/// use opcodec_pdl::{Error, Host, Ir, OpTraits};
+///
+/// let mut ir = Ir::parse(r#"%0 = "arith.constant"() <{value = true}> : () -> i1"#)?;
+/// let constant = OpTraits::default().pure().property("value").infer_types(|ir, op| {
+///     let ty = op.attributes.first().and_then(|&(_, value)| ir.attribute_type(value));
+///     Ok(vec![ty.ok_or_else(|| Error::new("a constant needs a typed value"))?])
+/// });
+/// ir.declare("arith.constant", constant);
+/// assert!(ir.is_pure(ir.walk()[0]));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct OpTraits {
+    is_pure: bool,
+    properties: Vec<String>,
+    inference: Option<Arc<Inference>>,
+}
+
+/// Which of an op's lists segment sizes divide into groups.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Segments {
+    Operands,
+    Results,
+}
+
+impl Segments {
+    /// The key of the sizes, and its older spelling, which MLIR still reads.
+    fn keys(self) -> [&'static str; 2] {
+        match self {
+            Self::Operands => ["operandSegmentSizes", "operand_segment_sizes"],
+            Self::Results => ["resultSegmentSizes", "result_segment_sizes"],
+        }
+    }
 }
 
 impl Ir {
@@ -226,7 +277,7 @@ impl Ir {
 
     /// The property or attribute of `op` under `key`.
     pub(crate) fn named_attribute(&self, op: Operation, key: &str) -> Option<Attribute> {
-        crate::Host::attribute(self, op, self.terms.known_name(key)?)
+        self.attribute(op, self.terms.known_name(key)?)
     }
 
     pub(crate) fn patterns(&self) -> Option<Operation> {

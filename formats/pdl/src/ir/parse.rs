@@ -23,9 +23,19 @@ impl Ir {
         let mut reader = OpParser::new(Parser::new(text, &mut terms));
         let top = reader.file().map_err(|error| error.quoting(text))?;
         let OpParser { arenas, metadata, .. } = reader;
-        let mut ir = Self { arenas, terms, traits: Vec::new(), top, payload: top, metadata };
+        let mut ir = Self {
+            arenas,
+            terms,
+            traits: Vec::new(),
+            top,
+            payload: top,
+            metadata,
+            segment_keys: Default::default(),
+            segmented: Default::default(),
+        };
         ir.payload = ir.symbol(top, "ir").filter(|&op| ir.op_name(op) == MODULE).unwrap_or(top);
         ir.declare_builtin_ops();
+        ir.read_segments().map_err(|error| error.quoting(text))?;
         Ok(ir)
     }
 }
@@ -190,7 +200,8 @@ impl<'t, 'a> OpParser<'t, 'a> {
         Ok(blocks)
     }
 
-    /// The printer and the search for unreachable blocks rely on these two rules of MLIR.
+    /// Enforces two rules of MLIR that printing and reachability rely on: only a block's last op
+    /// has successors, and none of them is the entry block.
     fn check_branches(&self, blocks: &[Block]) -> Result<()> {
         for &block in blocks {
             for op in self.arenas.ops_in(block) {

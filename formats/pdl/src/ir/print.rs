@@ -11,7 +11,7 @@ const PIECE: usize = 1 << 16;
 impl fmt::Display for Ir {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut printer =
-            Printer { ir: self, numbers: Numbers::of(self), text: String::new(), out };
+            IrPrinter { ir: self, numbers: Numbers::of(self), text: String::new(), out };
         printer.op(self.top, 0)?;
         printer.out.write_str(&printer.text)?;
         printer.out.write_str(&self.metadata)
@@ -49,14 +49,14 @@ impl Numbers {
     }
 }
 
-struct Printer<'a, 'f> {
+struct IrPrinter<'a, 'f> {
     ir: &'a Ir,
     numbers: Numbers,
     text: String,
     out: &'a mut fmt::Formatter<'f>,
 }
 
-impl Printer<'_, '_> {
+impl IrPrinter<'_, '_> {
     fn op(&mut self, op: Operation, depth: usize) -> fmt::Result {
         let (ir, data) = (self.ir, &self.ir.arenas[op]);
         self.indent(depth);

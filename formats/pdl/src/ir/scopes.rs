@@ -41,7 +41,8 @@ pub(super) struct ValueNames<'t> {
     visible: HashMap<&'t str, Span>,
     /// In the order of definition, so that a region's names can be dropped at its end.
     defined: Vec<&'t str>,
-    /// Each with the stand-in that collects its uses, by result number.
+    /// Values that were used before their definition, by name and result number. Each has a
+    /// placeholder that collects its uses.
     awaited: HashMap<&'t str, HashMap<u32, (Mention<'t>, Value)>>,
 }
 
@@ -84,7 +85,7 @@ impl<'t> ValueNames<'t> {
         Ok(())
     }
 
-    /// What [`close`](Self::close) needs to forget the names that are defined from now on.
+    /// Opens a scope. Pass the result to [`close`](Self::close) to forget the names defined since.
     pub(super) fn open(&self) -> usize {
         self.defined.len()
     }
@@ -102,7 +103,8 @@ impl<'t> ValueNames<'t> {
     }
 }
 
-/// The blocks of one region. One that is not yet defined keeps where it was first mentioned.
+/// The blocks of one region, by name. An undefined block has the offset of its first use, for the
+/// error.
 #[derive(Default)]
 pub(super) struct BlockNames<'t>(HashMap<&'t str, (Block, Option<usize>)>);
 

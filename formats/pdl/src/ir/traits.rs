@@ -3,37 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Ir, Operation};
+use super::{Ir, OpTraits, Operation, Segments};
 use crate::error::Result;
 use crate::host::NewOp;
-use crate::syntax::{Name, Shape, Type};
-
-type Inference = dyn Fn(&mut Ir, &NewOp<'_, Ir>) -> Result<Vec<Type>> + Send + Sync;
-
-/// What an [`Ir`] knows about the ops of one name. Of an undeclared op it assumes nothing.
-///
-/// ```
-/// use opcodec_pdl::{Error, Host, Ir, OpTraits};
-///
-/// let mut ir = Ir::parse(r#"%0 = "arith.constant"() <{value = true}> : () -> i1"#)?;
-/// let constant = OpTraits::default().pure().property("value").infer_types(|ir, op| {
-///     let ty = op.attributes.first().and_then(|&(_, value)| ir.attribute_type(value));
-///     Ok(vec![ty.ok_or_else(|| Error::new("a constant needs a typed value"))?])
-/// });
-/// ir.declare("arith.constant", constant);
-/// assert!(ir.is_pure(ir.walk()[0]));
-/// # Ok::<(), Error>(())
-/// ```
-#[derive(Clone, Default)]
-#[must_use]
-pub struct OpTraits {
-    pub(super) is_pure: bool,
-    pub(super) properties: Vec<String>,
-    pub(super) inference: Option<Arc<Inference>>,
-}
-
-pub(super) const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
-pub(super) const RESULT_SEGMENTS: &str = "resultSegmentSizes";
+use crate::syntax::{Name, Type};
 
 impl OpTraits {
     /// The op has no side effects and ends no block, so the driver erases it if it is unused.
@@ -47,14 +20,15 @@ impl OpTraits {
         self
     }
 
-    /// The operands form groups, whose sizes are in `operandSegmentSizes`.
+    /// The operands form groups, whose sizes are in `operandSegmentSizes`. An op that has that
+    /// property in the text needs no declaration.
     pub fn operand_segments(self) -> Self {
-        self.property(OPERAND_SEGMENTS)
+        self.property(Segments::Operands.keys()[0])
     }
 
     /// The results form groups, whose sizes are in `resultSegmentSizes`.
     pub fn result_segments(self) -> Self {
-        self.property(RESULT_SEGMENTS)
+        self.property(Segments::Results.keys()[0])
     }
 
     /// `infer` gives the result types when a pattern creates the op without them.
@@ -100,14 +74,5 @@ impl Ir {
     #[inline]
     pub(super) fn traits_of(&self, name: Name) -> Option<&OpTraits> {
         self.traits.get(name.0 as usize)?.as_ref()
-    }
-
-    /// The sizes under `key`, if `op` is declared to have them. Where they are missing it has no group.
-    pub(super) fn segments(&self, op: Operation, key: &str) -> Option<&[u32]> {
-        self.traits_of(self.arenas[op].name).filter(|traits| traits.has_property(key))?;
-        match self.named_attribute(op, key).map(|sizes| self.terms.shape(sizes)) {
-            Some(Shape::Counts { values, .. }) => Some(values),
-            _ => Some(&[]),
-        }
     }
 }

@@ -1,5 +1,5 @@
-//! From a listing to a program. The matcher has the only jumps and comes first, so all code is
-//! assembled as one array, and then cut in two.
+//! The assembler. All code is assembled as one array and then split. The addresses stay valid
+//! because only the matcher has jumps, and it comes first.
 
 use std::cell::RefCell;
 use std::hash::Hash;
@@ -10,8 +10,8 @@ use opcodec::Slot;
 use opcodec::text::{self, Assembled, Cursor, Diagnostics, Dialect, Mistake, Parser, excerpt};
 
 use super::listing::{LISTING_VERSION, REWRITERS, is_rewriter_address};
-use super::{Constant, Constants, Memory, Parts, Pattern, Program, Section, instructions};
-use crate::bytecode::{Layout, Op, Version};
+use super::{Constant, Constants, Memory, Parts, Pattern, Program};
+use crate::bytecode::{Layout, Op, Section, Version, instructions};
 use crate::error::Error;
 use crate::syntax::{Terms, quoted};
 
@@ -33,7 +33,7 @@ impl Program {
         let (head, head_end) = head(&mut Cursor::new(text)).map_err(report)?;
         let parts = RefCell::new(head);
         let mut tables = Tables { parts: &parts, head_end, seen: Seen::default() };
-        // Each constant was checked where it stood.
+        // This cannot fail, since each constant was checked as it was parsed.
         let layout = || Constants::new(&parts.borrow()).map(|it| it.layout).unwrap_or_default();
         let assembled = text::assemble::<Op>(text, layout, &mut tables)?;
         let (layout, seen) = (layout(), tables.seen);
@@ -184,7 +184,8 @@ impl Seen {
     }
 }
 
-/// The index of `entry` in `table`. One that `is_declared` is added even if it is there already.
+/// Returns the index of the first `entry` in `table`, adding it if needed. A directive
+/// (`is_declared`) always adds an entry, so that tables with duplicates assemble back exactly.
 fn enter<T: Clone + Eq + Hash>(
     entry: T,
     table: &mut Vec<T>,

@@ -1,13 +1,15 @@
 //! The constant table, parsed.
 
-use super::{Constant, Parts};
+use super::parts::{Constant, Parts};
 use crate::bytecode::{Layout, Mem};
 use crate::error::{Result, bail, ensure};
 use crate::syntax::{Attribute, Shape, Terms};
 
 const MEMORY_SIZE: usize = 1 << 16;
+/// The counts of a switch without cases. MLIR has no such switch, and no empty vector.
+pub(crate) const NO_COUNTS: &str = "dense<> : vector<0xi32>";
 
-/// What an instruction takes a constant for.
+/// How an instruction uses a constant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
     Attribute,
@@ -53,11 +55,14 @@ impl Role {
 }
 
 impl Constant {
-    /// Its own role, and its value.
+    /// Returns the role that the table declares for this constant, and its value.
     pub(super) fn parse(&self, terms: &mut Terms) -> Result<(Role, Attribute)> {
         Ok(match self {
-            Self::Attribute(text) => (Role::Attribute, terms.parse_attribute(text)?),
-            Self::Type(text) => (Role::Type, terms.parse_type(text)?.0),
+            Self::Attribute(text) if text == NO_COUNTS => {
+                (Role::Attribute, terms.parse_attribute("array<i32>")?)
+            }
+            Self::Attribute(text) => (Role::Attribute, terms.parse_stored(text, false)?),
+            Self::Type(text) => (Role::Type, terms.parse_stored(text, true)?),
             Self::OperationName(name) => (Role::OperationName, terms.plain_string(name)),
         })
     }
@@ -67,7 +72,7 @@ impl Constant {
 pub(crate) struct Constants {
     pub(crate) terms: Terms,
     pub(crate) layout: Layout,
-    /// Each constant's own role, and its value. An op name has the value of a string.
+    /// The declared role and the value of each constant. An op name is stored as a string.
     parsed: Vec<(Role, Attribute)>,
 }
 
@@ -103,7 +108,7 @@ impl Constants {
         Ok(())
     }
 
-    /// The own role and the value of the constant at a memory index, if one is there.
+    /// The declared role and the value at a memory index, or `None` if that is not a constant.
     pub(crate) fn get(&self, at: Mem) -> Option<(Role, Attribute)> {
         self.parsed.get(at.index().checked_sub(self.layout.slots.into())?).copied()
     }

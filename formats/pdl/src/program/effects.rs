@@ -10,9 +10,9 @@ use crate::sort::Sort;
 pub(super) enum Effect {
     Read(Mem, Sort),
     ReadAny(Mem),
-    /// The two must be of one sort, which is no range.
+    /// Both slots must hold the same sort, which must not be a range.
     Compare(Mem, Mem),
-    /// The kind in the code must be this sort or a range of it.
+    /// Reads an input whose encoded kind must be this sort, or a range of this sort.
     ReadPart(Input, Sort),
     Constant(Mem, Role),
     Constraint(ConstraintId),
@@ -34,7 +34,7 @@ pub(super) fn changes_ir(op: &Op<'_>) -> bool {
     )
 }
 
-/// The effects in the order in which they happen. Those of loops and matches are the verifier's own.
+/// The effects of `op`, in execution order. The verifier handles loops and matches itself.
 pub(super) fn of(op: &Op<'_>) -> Vec<Effect> {
     use Effect::{
         Compare, Constant, Constraint, Jump, Read, ReadAny, ReadPart, Refuse, Rewrite, Write,
@@ -149,7 +149,7 @@ pub(crate) fn written_slots(op: &Op<'_>) -> impl Iterator<Item = Mem> + use<> {
     })
 }
 
-/// Where an instruction other than a loop's can jump, in the order of its fields.
+/// The jump targets of `op`, in the order of its fields. Loops report none.
 pub(crate) fn targets(op: &Op<'_>) -> impl Iterator<Item = Address> + use<> {
     of(op).into_iter().filter_map(|it| if let Effect::Jump(to) = it { Some(to) } else { None })
 }

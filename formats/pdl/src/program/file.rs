@@ -1,6 +1,6 @@
 //! The file of a program: a magic, a version, and then [`Parts`] as its derive lays it out.
 
-use opcodec::{Buffer, Bytes, Codec, Operand, Reader, Stream, Writer};
+use opcodec::{Buffer, Bytes, Operand, Reader};
 
 use super::{Parts, Program};
 use crate::error::{Error, Result, ensure};
@@ -52,38 +52,4 @@ fn read(reader: &mut Reader<'_, Bytes>) -> Result<Parts, Error> {
     let parts = Parts::decode(reader, &())?;
     ensure!(reader.is_empty(), "the file goes on after the program's end");
     Ok(parts)
-}
-
-#[derive(Operand)]
-struct CountedText<'a>(#[op(count = u32)] &'a str);
-
-/// UTF-8 after its length in bytes.
-pub(super) struct Text;
-
-impl<S: Stream, C> Codec<'_, String, S, C> for Text {
-    fn decode(reader: &mut Reader<'_, S>, _: &C) -> Result<String, opcodec::Error> {
-        CountedText::decode(reader, &()).map(|text| text.0.to_owned())
-    }
-
-    fn encode(text: &String, writer: &mut Writer<'_, S>, _: &C) -> Result<(), opcodec::Error> {
-        CountedText(text).encode(writer, &())
-    }
-}
-
-/// A flag, and then a [`Text`] if it is set.
-pub(super) struct Flagged;
-
-impl<S: Stream, C> Codec<'_, Option<String>, S, C> for Flagged {
-    fn decode(reader: &mut Reader<'_, S>, cx: &C) -> Result<Option<String>, opcodec::Error> {
-        bool::decode(reader, cx)?.then(|| Text::decode(reader, cx)).transpose()
-    }
-
-    fn encode(
-        text: &Option<String>,
-        writer: &mut Writer<'_, S>,
-        cx: &C,
-    ) -> Result<(), opcodec::Error> {
-        text.is_some().encode(writer, cx)?;
-        text.iter().try_for_each(|text| Text::encode(text, writer, cx))
-    }
 }

@@ -60,7 +60,8 @@ impl fmt::Display for Program {
     }
 }
 
-/// Spells an index into a table as the entry itself, unless an earlier entry is equal to it.
+/// Prints a table index as its entry. A duplicate entry is printed by index, since its value would
+/// assemble to the first copy.
 struct Spelling<'p> {
     parts: &'p Parts,
     constants: Vec<Option<&'p Constant>>,
@@ -143,7 +144,7 @@ fn print(value: &impl Value, text: &mut String) {
     Printer::default().print(value, &mut (), text);
 }
 
-/// A plain string, as most keys are, stands for itself.
+/// Prints a simple string, such as a key, as `"key"` instead of `attr "\"key\""`.
 fn print_constant(constant: &Constant, text: &mut String) {
     let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
     let inside =

@@ -1,14 +1,15 @@
-//! The verifier. Jumps only go forward, so one walk in order meets each instruction after all that
-//! lead to it, and knows which sort each slot has on every path there.
+//! The verifier. Jumps only go forward, so one pass in address order visits each instruction after
+//! all its predecessors, and can track the sort that each slot holds on every path.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use opcodec::Instruction;
 
+use super::constants::{Constants, Role};
 use super::effects::{self, Effect};
-use super::{Constants, Parts, Role, Section, instructions};
-use crate::bytecode::{Mem, Op, Store};
+use super::parts::Parts;
+use crate::bytecode::{Mem, Op, Section, Store, instructions};
 use crate::error::{Budget, Error, Result, bail, ensure};
 use crate::sort::Sort;
 
@@ -17,7 +18,7 @@ const MAX_BENEFIT: u16 = i16::MAX as u16;
 const MAX_CODE_BYTES: usize = 1 << 28;
 const MAX_WORK: u64 = 1 << 28;
 
-/// What the reachable code asks of its host.
+/// The constants and native functions that reachable code uses, and that linking must resolve.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Needs {
     pub(crate) constants: BTreeSet<(Mem, Role)>,
@@ -25,16 +26,18 @@ pub(crate) struct Needs {
     pub(crate) rewrites: BTreeSet<u16>,
 }
 
-/// What holds before an instruction.
+/// The verifier's knowledge just before an instruction.
 #[derive(Clone, Default)]
 struct State {
-    /// The sorts of slots and stores, as far as any is written. See [`slot_cell`].
+    /// The sort in each slot and store, up to the highest one written. See [`slot_cell`] for the
+    /// order.
     cells: Vec<Option<Sort>>,
-    /// The addresses of the loops that it is in.
+    /// The addresses of the enclosing loops.
     loops: Vec<u32>,
 }
 
-/// Slots and the three classes of stores take turns, so that low numbers make a short state.
+/// The index of a slot in [`State::cells`]. Slots and the three classes of stores are interleaved,
+/// so a program that uses only low numbers has a short state.
 fn slot_cell(slot: Mem) -> usize {
     slot.index() * 4
 }
@@ -47,7 +50,7 @@ struct Verifier<'a> {
     state: State,
     /// The states at the jump targets that lie ahead.
     ahead: BTreeMap<u32, State>,
-    /// The cells that each loop writes. They hold nothing certain at its head.
+    /// The cells that each loop's body writes. Their contents are unknown at the loop's head.
     written_in: HashMap<u32, HashSet<usize>>,
     /// Each rewriter's address, with the sorts that a match hands to it.
     calls: indexmap::IndexSet<(u32, Vec<Sort>)>,
@@ -97,7 +100,7 @@ impl Verifier<'_> {
             let is_for_matcher = matches!(op, Op::ForEach { .. } | Op::GetUsers { .. });
             if !has_ended && (op.variant().terminator || is_for_matcher) {
                 let error = Error::new("it cannot stand in a rewriter");
-                return Err(Section::Rewriters.blame(address, op.variant().name, error));
+                return Err(error.in_instruction(Section::Rewriters, address, op.variant().name));
             }
         }
         ensure!(has_ended, "rewriters: the last one does not end with Finalize");
@@ -111,15 +114,18 @@ impl Verifier<'_> {
             let store = sort.store_class().and_then(|class| stores[class].next());
             let effect =
                 store.map_or(Effect::Write(slot, sort), |it| Effect::WriteRange(slot, sort, it));
-            self.apply(start, effect)
-                .map_err(|error| Section::Rewriters.blame(start, "its arguments", error))?;
+            self.apply(start, effect).map_err(|error| {
+                error.in_instruction(Section::Rewriters, start, "its arguments")
+            })?;
         }
         let code = &self.parts.rewriters[start as usize * 2..];
         let decoded = instructions(code, self.constants.layout.clone()).flatten();
         for (offset, op) in decoded.take_while(|(_, op)| *op != Op::Finalize) {
             let address = start + offset;
             let checked = effects::of(&op).into_iter().try_for_each(|it| self.apply(address, it));
-            checked.map_err(|error| Section::Rewriters.blame(address, op.variant().name, error))?;
+            checked.map_err(|error| {
+                error.in_instruction(Section::Rewriters, address, op.variant().name)
+            })?;
         }
         Ok(())
     }
@@ -133,7 +139,9 @@ impl Verifier<'_> {
                 falls_in = is_reached && !op.variant().terminator;
                 if is_reached { self.matcher_step(address, &op) } else { Ok(()) }
             });
-            checked.map_err(|error| Section::Matcher.blame(address, op.variant().name, error))?;
+            checked.map_err(|error| {
+                error.in_instruction(Section::Matcher, address, op.variant().name)
+            })?;
         }
         ensure!(!falls_in, "matcher: control runs past its end");
         match self.ahead.first_key_value() {
@@ -144,7 +152,7 @@ impl Verifier<'_> {
         }
     }
 
-    /// Takes up the state at `address`, and tells whether anything leads there.
+    /// Merges the states of all paths to `address`. Returns whether it is reachable.
     fn arrive(&mut self, address: u32, falls_in: bool) -> Result<bool> {
         if falls_in && self.ahead.contains_key(&address) {
             self.flow_to(address)?;

@@ -2,38 +2,46 @@
 
 use std::borrow::Cow;
 
-use super::{Attribute, Parser, Shape, Type, is_identifier_byte, push_identifier, quoted};
-use crate::error::{Error, Result};
+use super::scan::Parser;
+use super::terms::{Attribute, Shape, Terms, Type, is_identifier_byte, push_identifier, quoted};
+use crate::error::{Error, Result, ensure};
+
+impl Terms {
+    pub(crate) fn parse_attribute(&mut self, text: &str) -> Result<Attribute> {
+        Parser::new(text, self).whole(Parser::attribute)
+    }
+
+    pub(crate) fn parse_type(&mut self, text: &str) -> Result<Type> {
+        Parser::new(text, self).whole(Parser::ty)
+    }
+
+    /// Parses a constant of a stored program. Version 1 of the file can hold constants that MLIR
+    /// refuses. Such a program opens, and the host refuses the constant when it is run.
+    pub(crate) fn parse_stored(&mut self, text: &str, is_type: bool) -> Result<Attribute> {
+        let mut parse = |is_lenient| {
+            let mut parser = Parser::new(text, self);
+            parser.is_lenient = is_lenient;
+            if is_type {
+                parser.whole(Parser::ty).map(|ty| ty.0)
+            } else {
+                parser.whole(Parser::attribute)
+            }
+        };
+        parse(false).or_else(|error| parse(true).map_err(|_| error))
+    }
+}
 
 impl Parser<'_, '_> {
     pub(crate) fn attribute(&mut self) -> Result<Attribute> {
-        self.enter()?;
-        let start = self.offset();
-        let attribute = match self.peek() {
-            Some(b'"') => self.string_attribute(),
-            Some(b'[') => self.array(),
-            Some(b'{') => self.dictionary(),
-            Some(b'@') => self.symbol(),
-            Some(b'#') => self.dialect_attribute(),
-            Some(b'-' | b'0'..=b'9') => self.number(),
-            _ => self.keyword_attribute(),
-        };
-        let attribute = attribute.map_err(|error| error.at(start))?;
-        self.expansion.spend(self.terms.text(attribute).len()).map_err(|error| error.at(start))?;
-        self.leave();
-        Ok(attribute)
-    }
-
-    /// `#name = attribute` or `!name = type`.
-    pub(crate) fn alias_definition(&mut self, sigil: u8) -> Result<()> {
-        let start = self.offset();
-        let name = self.sigil_name(sigil)?;
-        self.expect("=")?;
-        let meaning = if sigil == b'!' { self.ty()?.0 } else { self.attribute()? };
-        match self.aliases.insert(name, meaning) {
-            Some(_) => Err(Error::new(format_args!("`{name}` is defined twice")).at(start)),
-            None => Ok(()),
-        }
+        self.nested(|parser| match parser.peek() {
+            Some(b'"') => parser.string_attribute(),
+            Some(b'[') => parser.array(),
+            Some(b'{') => parser.dictionary(),
+            Some(b'@') => parser.symbol(),
+            Some(b'#') => parser.alias_or_dialect(b'#'),
+            Some(b'-' | b'0'..=b'9') => parser.number(),
+            _ => parser.keyword_attribute(),
+        })
     }
 
     pub(crate) fn dictionary(&mut self) -> Result<Attribute> {
@@ -90,95 +98,71 @@ impl Parser<'_, '_> {
         let mut text = String::new();
         loop {
             self.expect("@")?;
+            let starts_well =
+                matches!(self.byte_at(0), Some(b'"' | b'_' | b'a'..=b'z' | b'A'..=b'Z'));
+            self.check(starts_well, "a letter, `_` or a string must follow `@`")?;
             let name = match self.take_while(is_identifier_byte) {
                 "" => self.string()?,
                 word => Cow::Borrowed(word.as_bytes()),
             };
             text.push('@');
             push_identifier(&mut text, &name);
-            if !self.eat("::") {
+            let end = self.offset();
+            if !(self.eat(":") && self.eat(":")) {
+                self.rewind(end);
                 return Ok(self.terms.intern(&text, None, || Shape::Symbol(name.into())));
             }
             text.push_str("::");
         }
     }
 
-    fn dialect_attribute(&mut self) -> Result<Attribute> {
-        let name = self.sigil_name(b'#')?;
-        if let Some(meaning) = self.alias(name)? {
-            return Ok(meaning);
+    fn keyword_attribute(&mut self) -> Result<Attribute> {
+        let start = self.offset();
+        let keyword = self.word();
+        let parse = match keyword {
+            "unit" => return Ok(Attribute::UNIT),
+            "array" => return self.dense_array(),
+            "affine_map" => Self::affine_map,
+            "affine_set" => Self::affine_set,
+            "dense" => Self::dense,
+            "dense_resource" => Self::dense_resource,
+            "distinct" => Self::distinct,
+            "loc" => Self::location,
+            "sparse" => Self::sparse,
+            "strided" => Self::strided,
+            _ => {
+                self.rewind(start);
+                let is_boolean = matches!(keyword, "true" | "false");
+                return if is_boolean { self.number() } else { self.ty().map(|ty| ty.0) };
+            }
+        };
+        if self.is_lenient { self.verbatim(keyword) } else { parse(self) }
+    }
+
+    /// Keeps the brackets after `keyword` as they are written.
+    fn verbatim(&mut self, keyword: &str) -> Result<Attribute> {
+        let mut text = keyword.to_owned();
+        while let Some(b'(' | b'[' | b'<') = self.peek() {
+            self.copy_balanced(&mut text)?;
         }
-        let mut text = self.dialect_text(name)?;
+        ensure!(text != keyword, "expected brackets after `{keyword}`");
         let ty = self.type_suffix(&mut text)?;
         Ok(self.terms.intern(&text, ty, || Shape::Other))
     }
 
-    /// What `name` stands for, unless it belongs to a dialect.
-    pub(super) fn alias(&mut self, name: &str) -> Result<Option<Attribute>> {
-        if name.contains('.') || self.byte_at(0) == Some(b'<') {
-            return Ok(None);
-        }
-        let meaning = self.aliases.get(name).copied();
-        meaning.map(Some).ok_or_else(|| Error::new(format_args!("`{name}` is not defined")))
+    /// An attribute that equals only those with its number.
+    fn distinct(&mut self) -> Result<Attribute> {
+        self.expect("[")?;
+        let number: u64 = self.unsigned()?;
+        self.expect("]")?;
+        self.expect("<")?;
+        let held = if self.peek() == Some(b'>') { Attribute::UNIT } else { self.attribute()? };
+        self.expect(">")?;
+        let first = *self.terms.distinct.entry(number).or_insert(held);
+        ensure!(first == held, "`distinct[{number}]` holds another attribute elsewhere");
+        let held = if held == Attribute::UNIT { "" } else { self.terms.text(held) };
+        let text = format!("distinct[{number}]<{held}>");
+        self.terms.has_file_local = true;
+        Ok(self.terms.intern(&text, None, || Shape::Other))
     }
-
-    /// Only its dialect knows what the brackets after a name mean, so they are kept as they are.
-    pub(super) fn dialect_text(&mut self, name: &str) -> Result<String> {
-        let mut text = name.to_owned();
-        if self.byte_at(0) == Some(b'<') {
-            self.copy_balanced(&mut text)?;
-        }
-        Ok(text)
-    }
-
-    fn keyword_attribute(&mut self) -> Result<Attribute> {
-        let start = self.offset();
-        match self.word() {
-            "unit" => Ok(Attribute::UNIT),
-            word @ ("true" | "false") => self.typed_number(word, Type::I1),
-            "dense" => self.dense(),
-            "array" => self.dense_array(),
-            word @ ("affine_map" | "affine_set" | "strided" | "sparse" | "dense_resource"
-            | "loc" | "distinct") => self.bracketed(word),
-            _ => {
-                self.rewind(start);
-                self.ty().map(|ty| ty.0)
-            }
-        }
-    }
-
-    /// A built-in attribute that is compared token by token.
-    pub(super) fn bracketed(&mut self, keyword: &str) -> Result<Attribute> {
-        let mut text = keyword.to_owned();
-        let brackets: &[u8] = match keyword {
-            "loc" => b"(",
-            "distinct" => b"[<",
-            _ => b"<",
-        };
-        for &bracket in brackets {
-            if self.peek() != Some(bracket) {
-                return Err(self.expected(format_args!("`{}`", char::from(bracket))));
-            }
-            self.copy_balanced(&mut text)?;
-        }
-        let ty = self.type_suffix(&mut text)?;
-        let tokens = without_spaces(&text);
-        if let Some(&known) = self.terms.by_tokens.get(tokens.as_str()) {
-            return Ok(known);
-        }
-        let attribute = self.terms.intern(&text, ty, || Shape::Other);
-        self.terms.by_tokens.insert(tokens.into(), attribute);
-        Ok(attribute)
-    }
-}
-
-/// `text` without the white space that stands outside strings.
-fn without_spaces(text: &str) -> String {
-    let (mut in_string, mut escaped) = (false, false);
-    let keep = |&c: &char| {
-        in_string ^= c == '"' && !escaped;
-        escaped = c == '\\' && !escaped;
-        in_string || !c.is_ascii_whitespace()
-    };
-    text.chars().filter(keep).collect()
 }

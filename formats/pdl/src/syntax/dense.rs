@@ -1,157 +1,152 @@
-//! Parsing `dense<...>` and `array<...>`.
+//! The attributes that hold many elements: `dense`, `sparse`, `dense_resource` and `array`.
 
-use super::{Attribute, Parser, Scalar, Shape, Type, TypeShape};
-use crate::error::{Error, Result, ensure};
-
-/// MLIR prints longer lists as the hex of their bytes.
-const MOST_LISTED: usize = 100;
+use super::elements::{Element, Elements, length, nested};
+use super::scan::Parser;
+use super::terms::{Attribute, Scalar, Shape, Sign, Type, TypeShape, push_identifier};
+use crate::error::{Error, Result, bail, ensure};
 
 impl Parser<'_, '_> {
     pub(super) fn dense_array(&mut self) -> Result<Attribute> {
         self.expect("<")?;
         let element = self.ty()?;
-        let (scalar, mut literals) = (self.scalar_of(element)?, Vec::new());
-        if self.eat(":") {
-            self.separated(">", |parser| {
-                let start = parser.offset();
-                literals.push(scalar.respell(parser.literal()?).map_err(|error| error.at(start))?);
-                Ok(())
-            })?;
-        } else {
-            self.expect(">")?;
+        let scalar = self.scalar_of(element)?;
+        self.check(
+            element != Type::INDEX && (scalar.bits() == 1 || scalar.bits() % 8 == 0),
+            "an `array` holds booleans, or integers or floats of whole bytes",
+        )?;
+        let mut literals = Vec::new();
+        while self.eat(if literals.is_empty() { ":" } else { "," }) {
+            if self.is_lenient && self.peek() == Some(b'>') {
+                break;
+            }
+            let start = self.offset();
+            literals.push(self.array_element(scalar).map_err(|error| error.at(start))?);
         }
+        self.expect(">")?;
         let colon = if literals.is_empty() { "" } else { ": " };
         let text = format!("array<{}{colon}{}>", self.terms.text(element.0), literals.join(", "));
-        let counts: Option<_> = literals.iter().map(|literal| literal.parse().ok()).collect();
-        let counts = counts.map(|values| Shape::Counts { values, length: literals.len() as u64 });
-        Ok(self.terms.intern(&text, None, || counts.unwrap_or(Shape::Other)))
+        Ok(self.terms.intern(&text, None, || {
+            let counts: Option<_> = literals.iter().map(|literal| literal.parse().ok()).collect();
+            let length = literals.len() as u64;
+            counts.map_or(Shape::Other, |values| Shape::Counts { values, length })
+        }))
     }
 
-    /// The elements mean nothing without the type that follows them, so they are read second.
+    fn array_element(&mut self, scalar: Scalar) -> Result<String> {
+        let literal = self.literal()?;
+        let written = match scalar {
+            Scalar::Integer { bits: 1, .. } => {
+                self.check(literal.is_boolean(), "expected `true` or `false`")?;
+                scalar
+            }
+            // Only here does MLIR let a negative literal wrap around in an unsigned type.
+            Scalar::Integer { bits, sign: Sign::Unsigned } if literal.is_negative => {
+                Scalar::Integer { bits, sign: Sign::Signless }
+            }
+            Scalar::Float(_) if !self.is_lenient => scalar,
+            _ => return self.respell(scalar, literal),
+        };
+        let mut bytes = Vec::new();
+        self.expansion.spend(scalar.bytes())?;
+        written.encode(literal, &mut bytes)?;
+        scalar.decode(&bytes).ok_or_else(|| Error::new("this integer has too many bits"))
+    }
+
     pub(super) fn dense(&mut self) -> Result<Attribute> {
-        let start = self.offset();
-        if self.peek() != Some(b'<') {
-            return Err(self.expected("`<`"));
-        }
-        self.balanced(|_, _| ())?;
-        self.expect(":")?;
-        let ty = self.ty()?;
-        let end = self.offset();
-        self.rewind(start);
-        let Some((scalar, sizes)) = self.plain_elements(ty) else { return self.bracketed("dense") };
-        let length = sizes.iter().fold(1u64, |length, &size| length.saturating_mul(size));
-        let mut patterns = self.elements(scalar, &sizes, length)?;
-        self.rewind(end);
-        if patterns.windows(2).all(|pair| pair[0] == pair[1]) {
-            patterns.truncate(usize::from(length > 0));
-        }
-        let text =
-            format!("dense<{}> : {}", spell(scalar, &patterns, &sizes), self.terms.text(ty.0));
-        Ok(self.terms.intern(&text, Some(ty), || match scalar {
-            Scalar::Integer { bits: 32, .. } => {
-                Shape::Counts { values: patterns.iter().map(|&bits| bits as u32).collect(), length }
+        self.expect("<")?;
+        let is_empty = self.peek() == Some(b'>');
+        let elements = if is_empty { Elements::default() } else { self.elements()? };
+        self.expect(">")?;
+        let (ty, sizes, element) = self.static_type()?;
+        let (spelling, bytes) = elements.spell(element, &sizes, &mut self.expansion)?;
+        let text = format!("dense<{spelling}> : {}", self.terms.text(ty.0));
+        Ok(self.terms.intern(&text, Some(ty), || match element {
+            Element::Number(Scalar::Integer { bits: 32, .. }) => {
+                let length = length(&sizes);
+                let values = bytes.as_chunks().0.iter().map(|&one| u32::from_le_bytes(one));
+                // A splat has its value even if the type has no elements.
+                let values = values.filter(|_| length > 0).collect();
+                Shape::Counts { values, length }
             }
             _ => Shape::Other,
         }))
     }
 
-    /// The element type and sizes of `ty`, if it holds numbers whose patterns are known.
-    fn plain_elements(&self, ty: Type) -> Option<(Scalar, Box<[u64]>)> {
-        let Shape::Type(TypeShape::Static { sizes, element }) = self.terms.shape(ty.0) else {
-            return None;
-        };
-        let scalar = self.terms.scalar(*element).filter(|scalar| match scalar {
-            Scalar::Integer { bits, .. } => (1..=128).contains(bits),
-            Scalar::Float(format) => !format.is_exotic,
-        });
-        Some((scalar?, sizes.clone()))
-    }
-
-    /// The patterns of all elements, or the one of a splat.
-    fn elements(&mut self, scalar: Scalar, sizes: &[u64], length: u64) -> Result<Vec<u128>> {
-        let mut patterns = Vec::new();
+    pub(super) fn sparse(&mut self) -> Result<Attribute> {
         self.expect("<")?;
-        match self.peek() {
-            Some(b'>') if length == 0 => {}
-            Some(b'"') => patterns = from_hex(&self.string()?, scalar.bits(), length)?,
-            Some(b'[') => self.nested_elements(scalar, sizes, &mut patterns)?,
-            _ => self.nested_elements(scalar, &[], &mut patterns)?,
+        let mut entries = None;
+        if self.peek() != Some(b'>') {
+            let indices = self.elements()?;
+            self.expect(",")?;
+            entries = Some((indices, self.elements()?));
         }
         self.expect(">")?;
-        Ok(patterns)
+        let (ty, sizes, element) = self.static_type()?;
+        let mut text = String::from("sparse<");
+        if let Some((indices, values)) = entries {
+            let (spelling, count) = sparse_indices(&indices, &sizes)?;
+            let (values, _) = values.spell(element, &[count], &mut self.expansion)?;
+            text.extend([spelling.as_str(), ", ", if values.is_empty() { "[]" } else { &values }]);
+        }
+        text.extend(["> : ", self.terms.text(ty.0)]);
+        Ok(self.terms.intern(&text, Some(ty), || Shape::Other))
     }
 
-    fn nested_elements(
-        &mut self,
-        scalar: Scalar,
-        sizes: &[u64],
-        out: &mut Vec<u128>,
-    ) -> Result<()> {
-        let start = self.offset();
-        let Some((&size, inner)) = sizes.split_first() else {
-            out.extend(scalar.pattern(self.literal()?).map_err(|error| error.at(start))?);
-            return Ok(());
+    pub(super) fn dense_resource(&mut self) -> Result<Attribute> {
+        let mut text = String::from("dense_resource<");
+        self.expect("<")?;
+        match self.word() {
+            "" => push_identifier(&mut text, &self.string()?),
+            key => text.push_str(key),
+        }
+        self.expect(">")?;
+        self.expect(":")?;
+        let ty = self.ty()?;
+        let is_shaped = matches!(self.terms.type_shape(ty), TypeShape::Shaped { .. });
+        ensure!(is_shaped, "a `dense_resource` needs a vector, tensor or memref type");
+        text.extend(["> : ", self.terms.text(ty.0)]);
+        self.terms.has_file_local = true;
+        Ok(self.terms.intern(&text, Some(ty), || Shape::Other))
+    }
+
+    /// Reads the `: type` after elements, and also gives its sizes and its kind of element.
+    fn static_type(&mut self) -> Result<(Type, Box<[u64]>, Element)> {
+        self.expect(":")?;
+        let ty = self.ty()?;
+        let TypeShape::Shaped { sizes: Some(sizes), element, .. } = self.terms.type_shape(ty)
+        else {
+            bail!("elements need a vector, tensor or memref type whose sizes are all known");
         };
-        let mut found = 0;
-        self.enter()?;
-        self.expect("[")?;
-        self.separated("]", |parser| {
-            found += 1;
-            parser.nested_elements(scalar, inner, out)
-        })?;
-        self.leave();
-        if found != size {
-            let message = format!("the type has {size} elements here, and the list has {found}");
-            return Err(Error::new(message).at(start));
-        }
-        Ok(())
+        let element = match *self.terms.type_shape(*element) {
+            TypeShape::Scalar(scalar) => Element::Number(scalar),
+            TypeShape::Complex(scalar) => Element::Complex(scalar),
+            _ => Element::String,
+        };
+        Ok((ty, sizes.clone(), element))
     }
 }
 
-/// Elements take whole bytes, the low one first. Only booleans are packed, eight to a byte.
-fn from_hex(string: &[u8], bits: u32, length: u64) -> Result<Vec<u128>> {
-    let digit = |byte: u8| char::from(byte).to_digit(16);
-    let byte = |pair: &[u8]| Some((digit(pair[0])? * 16 + digit(*pair.get(1)?)?) as u8);
-    let bytes = string.strip_prefix(b"0x").and_then(|hex| hex.chunks(2).map(byte).collect());
-    let bytes: Vec<u8> =
-        bytes.ok_or_else(|| Error::new("expected `0x` and pairs of hex digits"))?;
-    let width = bits.div_ceil(8) as usize;
-    let is_splat = if bits == 1 { matches!(bytes[..], [0 | 0xff]) } else { bytes.len() == width };
-    let count = if is_splat { 1 } else { length };
-    let needed = if bits == 1 { count.div_ceil(8) } else { count.saturating_mul(width as u64) };
-    ensure!(bytes.len() as u64 == needed, "the type takes {needed} bytes, not {}", bytes.len());
-    if bits == 1 {
-        return Ok((0..count as usize)
-            .map(|at| u128::from(bytes[at / 8] >> (at % 8) & 1))
-            .collect());
-    }
-    let number = |bytes: &[u8]| bytes.iter().rfold(0, |high, &low| high << 8 | u128::from(low));
-    Ok(bytes.chunks(width).map(|bytes| number(bytes) & !u128::MAX.unbounded_shl(bits)).collect())
-}
-
-fn spell(scalar: Scalar, patterns: &[u128], sizes: &[u64]) -> String {
-    if patterns.len() > MOST_LISTED {
-        return to_hex(patterns, scalar.bits());
-    }
-    let mut items: Vec<_> = patterns.iter().map(|&pattern| scalar.literal(pattern)).collect();
-    if items.len() > 1 {
-        for &size in sizes.iter().rev().take(super::MAX_NESTING) {
-            items =
-                items.chunks(size as usize).map(|row| format!("[{}]", row.join(", "))).collect();
-        }
-    }
-    items.concat()
-}
-
-fn to_hex(patterns: &[u128], bits: u32) -> String {
-    let pack = |flags: &[u128]| flags.iter().rfold(0, |high, &low| high << 1 | low as u8);
-    let width = bits.div_ceil(8) as usize;
-    let bytes: Vec<u8> = match bits {
-        1 => patterns.chunks(8).map(pack).collect(),
-        _ => patterns.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(width)).collect(),
+/// Checks the indices of a sparse value with these `sizes`. Gives their spelling and their number.
+fn sparse_indices(indices: &Elements<'_>, sizes: &[u64]) -> Result<(String, u64)> {
+    let rank = sizes.len() as u64;
+    let count = match indices.sizes[..] {
+        [] => 1,
+        [count] if rank == 1 => count,
+        [count, length] if length == rank => count,
+        _ => bail!("each sparse index needs {rank} coordinates"),
     };
-    let digits = bytes.into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    let hex: String =
-        digits.map(|digit| char::from(b"0123456789ABCDEF"[usize::from(digit)])).collect();
-    format!("\"0x{hex}\"")
+    let coordinates = indices.integers()?;
+    let is_inside = |(&coordinate, &size): (&i64, &u64)| (0..size as i64).contains(&coordinate);
+    let pairs = coordinates.iter().cycle().zip(sizes.iter().cycle());
+    let are_inside = pairs.take((count * rank) as usize).all(is_inside);
+    ensure!(are_inside, "a sparse index lies outside the type");
+    // A lone number reads back as one index, so it cannot stand for any other shape.
+    let is_one_index = indices.sizes.is_empty() || indices.sizes == [1, rank];
+    let spelling = match coordinates[..] {
+        [first, ..] if is_one_index && coordinates.iter().all(|&it| it == first) => {
+            first.to_string()
+        }
+        _ => nested(&indices.sizes, &mut coordinates.iter().map(i64::to_string)),
+    };
+    Ok((spelling, count))
 }

@@ -1,145 +1,166 @@
-//! Rounding floats to their type, and spelling them as MLIR does.
+//! MLIR's float types: rounding a literal to one, and spelling its values.
 
-use super::number::decimal_float;
-use crate::error::{Result, bail};
+use rustc_apfloat::ieee::{
+    BFloatS, Double, DoubleS, Float8E4M3FNS, Float8E5M2S, HalfS, IeeeFloat, QuadS, Semantics,
+    SingleS, X87DoubleExtendedS,
+};
+use rustc_apfloat::{ExpInt, Float, FloatConvert};
 
-/// Types that are treated as `f64`: their literals keep their value, without rounding.
-const EXOTIC: [&str; 14] = [
-    "f80",
-    "f128",
-    "tf32",
-    "f4E2M1FN",
-    "f6E2M3FN",
-    "f6E3M2FN",
-    "f8E3M4",
-    "f8E4M3",
-    "f8E4M3FN",
-    "f8E4M3FNUZ",
-    "f8E4M3B11FNUZ",
-    "f8E5M2",
-    "f8E5M2FNUZ",
-    "f8E8M0FNU",
+use crate::error::{Result, ensure};
+
+/// A binary format that the library does not name.
+struct Binary<const EXP_BITS: usize, const FRACTION_BITS: usize, const MIN_EXP: ExpInt>;
+
+impl<const EXP_BITS: usize, const FRACTION_BITS: usize, const MIN_EXP: ExpInt> Semantics
+    for Binary<EXP_BITS, FRACTION_BITS, MIN_EXP>
+{
+    const BITS: usize = 1 + EXP_BITS + FRACTION_BITS;
+    const EXP_BITS: usize = EXP_BITS;
+    const MIN_EXP: ExpInt = MIN_EXP;
+    // The library's default does not compile for a format without a fraction.
+    const QNAN_SIGNIFICAND: u128 = (1 << FRACTION_BITS) >> 1;
+}
+
+/// The library has no formats that use their top exponent for numbers alone. Those are rounded with
+/// a wider exponent, which gives each magnitude in range the same bits.
+type Unbounded<const FRACTION_BITS: usize, const MIN_EXP: ExpInt> =
+    Binary<12, FRACTION_BITS, MIN_EXP>;
+
+/// How a format encodes what is no finite number.
+#[derive(Debug, Clone, Copy)]
+enum Specials {
+    /// The library knows.
+    Native,
+    /// No infinity, and NaN takes the place of -0.
+    UnsignedZero,
+    /// No infinity and no NaN, so overflow saturates.
+    Finite,
+    /// Only powers of two, with no zero, and NaN at the top.
+    ExponentOnly,
+}
+
+static FORMATS: [FloatFormat; 18] = [
+    FloatFormat::native::<SingleS>("f32"),
+    FloatFormat::native::<DoubleS>("f64"),
+    FloatFormat::native::<HalfS>("f16"),
+    FloatFormat::native::<BFloatS>("bf16"),
+    FloatFormat::native::<X87DoubleExtendedS>("f80"),
+    FloatFormat::native::<QuadS>("f128"),
+    FloatFormat::native::<Binary<8, 10, -126>>("tf32"),
+    FloatFormat::native::<Float8E5M2S>("f8E5M2"),
+    FloatFormat::native::<Float8E4M3FNS>("f8E4M3FN"),
+    FloatFormat::native::<Binary<4, 3, -6>>("f8E4M3"),
+    FloatFormat::native::<Binary<3, 4, -2>>("f8E3M4"),
+    FloatFormat::new::<Unbounded<2, -15>>("f8E5M2FNUZ", 8, Specials::UnsignedZero),
+    FloatFormat::new::<Unbounded<3, -7>>("f8E4M3FNUZ", 8, Specials::UnsignedZero),
+    FloatFormat::new::<Unbounded<3, -10>>("f8E4M3B11FNUZ", 8, Specials::UnsignedZero),
+    FloatFormat::new::<Unbounded<2, -2>>("f6E3M2FN", 6, Specials::Finite),
+    FloatFormat::new::<Unbounded<3, 0>>("f6E2M3FN", 6, Specials::Finite),
+    FloatFormat::new::<Unbounded<1, 0>>("f4E2M1FN", 4, Specials::Finite),
+    FloatFormat::new::<Unbounded<0, -127>>("f8E8M0FNU", 8, Specials::ExponentOnly),
 ];
 
-/// A binary format of IEEE 754, no wider than `f64`.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug)]
 pub(crate) struct FloatFormat {
-    exponent_bits: u32,
-    fraction_bits: u32,
-    /// Whether the type's real patterns differ from those of this format.
-    pub(super) is_exotic: bool,
+    name: &'static str,
+    pub(super) bits: u32,
+    specials: Specials,
+    round: fn(f64) -> u128,
+    decimal: fn(u128) -> Option<String>,
+    normalize: fn(u128) -> u128,
 }
 
 impl FloatFormat {
-    pub(super) fn named(word: &str) -> Option<Self> {
-        let is_exotic = EXOTIC.contains(&word);
-        let (exponent_bits, fraction_bits) = match word {
-            "f16" => (5, 10),
-            "bf16" => (8, 7),
-            "f32" => (8, 23),
-            _ if word == "f64" || is_exotic => (11, 52),
-            _ => return None,
+    const fn native<S: Semantics>(name: &'static str) -> Self {
+        Self::new::<S>(name, S::BITS as u32, Specials::Native)
+    }
+
+    const fn new<S: Semantics>(name: &'static str, bits: u32, specials: Specials) -> Self {
+        let normalize = |pattern| IeeeFloat::<S>::from_bits(pattern).to_bits();
+        Self { name, bits, specials, round: round::<S>, decimal: decimal::<S>, normalize }
+    }
+
+    pub(super) fn named(word: &str) -> Option<&'static Self> {
+        FORMATS.iter().find(|format| format.name == word)
+    }
+
+    /// MLIR keeps the sign of a literal even if the format has none, so that goes above its bits.
+    fn sign_bit(&self) -> u128 {
+        match self.specials {
+            Specials::ExponentOnly => 1 << self.bits,
+            _ => 1 << (self.bits - 1),
+        }
+    }
+
+    /// The bits of the nearest value. MLIR reads each decimal literal as an `f64` first, for wider
+    /// types too.
+    pub(super) fn nearest(&self, value: f64) -> Result<u128> {
+        let magnitude = (self.round)(value.abs());
+        let sign = if value.is_sign_negative() { self.sign_bit() } else { 0 };
+        let largest = self.sign_bit() - 1;
+        Ok(match self.specials {
+            Specials::Native => sign | magnitude,
+            Specials::UnsignedZero if magnitude > largest => self.sign_bit(),
+            Specials::UnsignedZero if magnitude == 0 => 0,
+            Specials::UnsignedZero => sign | magnitude,
+            Specials::Finite => {
+                ensure!(value.is_finite(), "`{}` has no infinity", self.name);
+                sign | magnitude.min(largest)
+            }
+            Specials::ExponentOnly if magnitude > largest => largest,
+            Specials::ExponentOnly if magnitude == 0 => 0,
+            Specials::ExponentOnly => sign | (magnitude - 1),
+        })
+    }
+
+    /// `pattern` as an element of an array, where a sign above the bits falls on the top one.
+    pub(super) fn packed(&self, pattern: u128) -> u128 {
+        let excess = pattern & u128::MAX.unbounded_shl(self.bits);
+        (pattern ^ excess) | excess >> 1
+    }
+
+    /// The bits that MLIR keeps for `pattern`. Only `f80` has several patterns for one value.
+    pub(super) fn normalized(&self, pattern: u128) -> u128 {
+        (self.normalize)(pattern)
+    }
+
+    /// A decimal literal that reads back as `pattern`, or else its hex.
+    pub(super) fn literal(&self, pattern: u128) -> String {
+        let magnitude = pattern & !self.sign_bit();
+        let digits = match self.specials {
+            Specials::UnsignedZero if pattern == self.sign_bit() => None,
+            Specials::ExponentOnly if magnitude == self.sign_bit() - 1 => None,
+            Specials::ExponentOnly => (self.decimal)(magnitude + 1),
+            _ => (self.decimal)(magnitude),
         };
-        Some(Self { exponent_bits, fraction_bits, is_exotic })
-    }
-
-    pub(super) fn bits(self) -> u32 {
-        1 + self.exponent_bits + self.fraction_bits
-    }
-
-    fn infinity(self) -> u64 {
-        ((1 << self.exponent_bits) - 1) << self.fraction_bits
-    }
-
-    /// The weight of the last bit of the smallest numbers, as a power of two.
-    fn least_exponent(self) -> i32 {
-        2 - (1 << (self.exponent_bits - 1)) - self.fraction_bits as i32
-    }
-
-    pub(super) fn pattern(self, literal: &str) -> Result<Option<u128>> {
-        let Some(hex) = literal.strip_prefix("0x") else {
-            let value = decimal_float(literal)?;
-            return Ok((value.is_finite() || !self.is_exotic).then(|| self.round(value).into()));
-        };
-        match u128::from_str_radix(hex, 16) {
-            _ if self.is_exotic => Ok(None),
-            Ok(pattern) if pattern >> self.bits() == 0 => Ok(Some(pattern)),
-            _ => bail!("{literal} does not fit in its type"),
+        match digits {
+            Some(digits) if magnitude == pattern => digits,
+            Some(digits) => format!("-{digits}"),
+            None => format!("0x{pattern:X}"),
         }
-    }
-
-    /// The pattern of the nearest value, with ties to even.
-    fn round(self, value: f64) -> u64 {
-        if self.bits() == 64 {
-            return value.to_bits();
-        }
-        let leading = (value.abs().to_bits() >> 52) as i32 - 1023;
-        let last = (leading - self.fraction_bits as i32).max(self.least_exponent());
-        let significand = (value.abs() * 2f64.powi(-last)).round_ties_even() as u64;
-        // The significand's leading bit, and a carry out of it, add to the exponent.
-        let exponent = ((last - self.least_exponent()) as u64) << self.fraction_bits;
-        let sign = u64::from(value.is_sign_negative()) << (self.bits() - 1);
-        sign | exponent.saturating_add(significand).min(self.infinity())
-    }
-
-    /// Six digits if they give the value back, or else all that the type can need, or else hex.
-    pub(super) fn literal(self, pattern: u128) -> String {
-        let hex = || format!("0x{pattern:X}");
-        let magnitude = pattern as u64 & !(1 << (self.bits() - 1));
-        let sign = if u128::from(magnitude) == pattern { "" } else { "-" };
-        if magnitude >= self.infinity() {
-            return hex();
-        }
-        if magnitude == 0 {
-            return format!("{sign}0.000000e+00");
-        }
-        let (digits, power) = self.digits(magnitude, 6);
-        let short = format!("{}.{:0<6}e{power:+03}", &digits[..1], &digits[1..]);
-        if short.parse().is_ok_and(|value| self.round(value) == magnitude) {
-            return format!("{sign}{short}");
-        }
-        let precision = 2 + (self.fraction_bits as usize + 1) * 59 / 196;
-        let (digits, power) = self.digits(magnitude, precision);
-        match long_form(&digits, power, precision as i32) {
-            Some(long) => format!("{sign}{long}"),
-            None if self.is_exotic => format!("{sign}{:.1}", f64::from_bits(magnitude)),
-            None => hex(),
-        }
-    }
-
-    /// At most `precision` digits, and the power of ten of the first. LLVM cuts the exact digits by
-    /// an estimate from their bit length before it rounds, so the last one can be too low.
-    fn digits(self, magnitude: u64, precision: usize) -> (String, i32) {
-        let steps = (magnitude >> self.fraction_bits).saturating_sub(1);
-        let significand = magnitude - (steps << self.fraction_bits);
-        let odd = significand >> significand.trailing_zeros();
-        let twos = self.least_exponent() + steps as i32 + significand.trailing_zeros() as i32;
-        let value = odd as f64 * 2f64.powi(twos / 2) * 2f64.powi(twos - twos / 2);
-        let exact = format!("{value:.*}", twos.min(0).unsigned_abs() as usize).replace('.', "");
-        let exact = exact.trim_start_matches('0');
-        let mut power = exact.len() as i32 - 1 + twos.min(0);
-        let bit_length = 1 + match twos {
-            0.. => odd.ilog2() as usize + twos as usize,
-            _ => ((odd as f64).log2() - f64::from(twos) * 5f64.log2()) as usize,
-        };
-        let cut = bit_length.saturating_sub((precision * 196).div_ceil(59)) * 59 / 196;
-        let kept = &exact[..exact.len() - cut];
-        let (front, dropped) = kept.split_at(precision.min(kept.len()));
-        let rounded = (front.parse().unwrap_or(0) + u64::from(dropped >= "5")).to_string();
-        power += (rounded.len() - front.len()) as i32;
-        (rounded.trim_end_matches('0').to_owned(), power)
     }
 }
 
-/// LLVM's default spelling, unless that has no `.` and would read as an integer.
-fn long_form(digits: &str, power: i32, precision: i32) -> Option<String> {
-    let zeros = power + 1 - digits.len() as i32;
-    if zeros > 3 || (zeros >= 0 && power >= precision) || power < -3 {
-        Some(format!("{}.{:0<1}E{power:+}", &digits[..1], &digits[1..]))
-    } else if power < 0 {
-        Some(format!("0.{}{digits}", "0".repeat((-power - 1) as usize)))
-    } else {
-        let (whole, fraction) = digits.split_at_checked(power as usize + 1)?;
-        (!fraction.is_empty()).then(|| format!("{whole}.{fraction}"))
+fn round<S: Semantics>(value: f64) -> u128 {
+    let rounded: IeeeFloat<S> = Double::from_bits(value.to_bits().into()).convert(&mut false).value;
+    rounded.to_bits()
+}
+
+/// MLIR's decimal spelling: six digits if they are enough, or else all that the type can need.
+fn decimal<S: Semantics>(pattern: u128) -> Option<String> {
+    let value = IeeeFloat::<S>::from_bits(pattern);
+    let mut is_rounded = false;
+    let _: Double = value.convert(&mut is_rounded).value;
+    if is_rounded || !value.is_finite() {
+        return None;
     }
+    let reads_back = |text: &str| text.parse().is_ok_and(|read| round::<S>(read) == pattern);
+    // The width is the most zeros that the library writes to avoid an exponent.
+    let short = format!("{value:#width$.6}", width = 0);
+    let is_exact = || S::BITS <= 64 || short.parse().is_ok_and(|read| value.bitwise_eq(read));
+    if reads_back(&short) && is_exact() {
+        return Some(short);
+    }
+    let long = value.to_string();
+    (long.contains('.') && reads_back(&long)).then_some(long)
 }

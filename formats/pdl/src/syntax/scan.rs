@@ -4,12 +4,16 @@ use std::borrow::Cow;
 use std::fmt;
 
 use foldhash::HashMap;
+use opcodec::text::without_bom;
 
-use super::{Attribute, Terms, is_identifier_byte};
+use super::terms::{Attribute, Name, Terms, is_identifier_byte};
 use crate::error::{Budget, Error, Result};
 
 /// How deep regions, attributes and types can nest, all counted together.
 pub(crate) const MAX_NESTING: usize = 200;
+
+/// A string cannot hold a line feed, a vertical tab or this.
+const FORM_FEED: u8 = 0x0c;
 
 /// A position in MLIR text.
 pub(crate) struct Parser<'t, 'a> {
@@ -19,19 +23,23 @@ pub(crate) struct Parser<'t, 'a> {
     pub(crate) terms: &'a mut Terms,
     /// By their names, `#` or `!` included.
     pub(super) aliases: HashMap<&'t str, Attribute>,
-    /// Aliases of aliases can stand for a text of any size.
+    /// Bounds the text that aliases expand to, which can otherwise grow exponentially.
     pub(super) expansion: Budget,
+    /// Whether to take what MLIR refuses. See [`Terms::parse_stored`].
+    pub(super) is_lenient: bool,
 }
 
 impl<'t, 'a> Parser<'t, 'a> {
     pub(crate) fn new(text: &'t str, terms: &'a mut Terms) -> Self {
-        let position = text.len() - text.trim_start_matches('\u{feff}').len();
+        let position = text.len() - without_bom(text.as_bytes()).len();
         let complaint = "attributes and types expand to more than 64 MiB plus 32 times the text";
         let expansion = Budget::new((64 << 20) + 32 * text.len() as u64, complaint);
-        Self { text, position, depth: 0, terms, aliases: HashMap::default(), expansion }
+        let aliases = HashMap::default();
+        Self { text, position, depth: 0, terms, aliases, expansion, is_lenient: false }
     }
 
-    /// Parses one thing, which must be all of the text. That is no file, so an error has no place.
+    /// Parses one item that must span the whole text. The text is not a file, so an error quotes it
+    /// instead of giving a line.
     pub(super) fn whole<T>(mut self, parse: fn(&mut Self) -> Result<T>) -> Result<T> {
         let parsed = parse(&mut self).and_then(|parsed| match self.peek() {
             Some(_) => Err(self.expected("the end")),
@@ -43,17 +51,20 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     /// Skips white space and comments, and gives the next byte.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn peek(&mut self) -> Option<u8> {
         loop {
             match self.byte_at(0)? {
                 b' ' | b'\n' | b'\t' | b'\r' => self.position += 1,
-                b'/' if self.byte_at(1) == Some(b'/') => {
-                    self.position += self.rest().find(['\n', '\r']).unwrap_or(self.rest().len());
-                }
+                b'/' if self.byte_at(1) == Some(b'/') => self.skip_comment(),
                 byte => return Some(byte),
             }
         }
+    }
+
+    #[cold]
+    fn skip_comment(&mut self) {
+        self.position += self.rest().find(['\n', '\r']).unwrap_or(self.rest().len());
     }
 
     /// Where the next token starts.
@@ -66,6 +77,12 @@ impl<'t, 'a> Parser<'t, 'a> {
     /// Goes back to an earlier [`offset`](Self::offset).
     pub(crate) fn rewind(&mut self, offset: usize) {
         self.position = offset;
+    }
+
+    /// Steps over ASCII bytes that have been looked at.
+    #[inline]
+    pub(super) fn skip(&mut self, bytes: usize) {
+        self.position += bytes;
     }
 
     #[inline]
@@ -94,9 +111,31 @@ impl<'t, 'a> Parser<'t, 'a> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("`{token}`"))) }
     }
 
+    /// Like [`eat`](Self::eat), but not for the start of a longer word.
+    pub(crate) fn eat_word(&mut self, word: &str) -> bool {
+        let start = self.offset();
+        let found = self.word() == word;
+        if !found {
+            self.rewind(start);
+        }
+        found
+    }
+
+    /// Enforces a rule of MLIR that the syntax alone does not.
+    #[inline]
+    pub(super) fn check(&self, holds: bool, complaint: impl fmt::Display) -> Result<()> {
+        if holds || self.is_lenient { Ok(()) } else { Err(Error::new(complaint)) }
+    }
+
     #[cold]
     pub(crate) fn expected(&mut self, what: impl fmt::Display) -> Error {
-        let end = if self.peek().is_none() { ", but the text ends" } else { "" };
+        self.peek();
+        let end = match self.rest().chars().next() {
+            None => ", but the text ends".into(),
+            Some(found) if found.is_ascii_graphic() => String::new(),
+            // The quotation would not show a no-break space or an escape.
+            Some(found) => format!(", not the character U+{:04X}", u32::from(found)),
+        };
         Error::new(format_args!("expected {what}{end}")).at(self.position)
     }
 
@@ -145,8 +184,9 @@ impl<'t, 'a> Parser<'t, 'a> {
         let mut bytes = Cow::Borrowed(&[][..]);
         loop {
             let rest = self.rest().as_bytes();
-            let stop = rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'));
-            let Some(stop) = stop.filter(|&stop| rest[stop] != b'\n') else {
+            let stop =
+                rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'..=FORM_FEED));
+            let Some(stop) = stop.filter(|&stop| rest[stop] > FORM_FEED) else {
                 return Err(Error::new("this string does not end on its line").at(start));
             };
             match &mut bytes {
@@ -175,7 +215,7 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     /// A string literal that names an op or a key.
-    pub(crate) fn quoted_name(&mut self) -> Result<super::Name> {
+    pub(crate) fn quoted_name(&mut self) -> Result<Name> {
         let start = self.offset();
         match str::from_utf8(&self.string()?) {
             Ok(name) if !name.is_empty() => Ok(self.terms.name(name)),
@@ -245,6 +285,20 @@ impl<'t, 'a> Parser<'t, 'a> {
                 return self.expect(close);
             }
         }
+    }
+
+    /// Parses an attribute or type one level deeper, and charges for the text that it stands for.
+    #[inline]
+    pub(super) fn nested(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> Result<Attribute>,
+    ) -> Result<Attribute> {
+        self.enter()?;
+        let start = self.offset();
+        let parsed = parse(self).map_err(|error| error.at(start))?;
+        self.expansion.spend(self.terms.text(parsed).len()).map_err(|error| error.at(start))?;
+        self.leave();
+        Ok(parsed)
     }
 
     /// Counts one more level of nesting, until [`leave`](Self::leave).

@@ -1,8 +1,9 @@
 //! Parsing types.
 
 use super::float::FloatFormat;
-use super::{Attribute, Parser, Scalar, Shape, Sign, Terms, Type, TypeShape};
-use crate::error::{Error, Result};
+use super::scan::Parser;
+use super::terms::{Container, Scalar, Shape, Sign, Terms, Type, TypeShape};
+use crate::error::Result;
 
 const MAX_INTEGER_BITS: u32 = (1 << 24) - 1;
 
@@ -10,8 +11,8 @@ impl Terms {
     /// The type that is written as one word.
     #[inline]
     pub(super) fn keyword_type(&mut self, word: &str) -> Option<Type> {
-        if let Some(known) = self.terms.get_index_of(word) {
-            return self.as_type(Attribute(known as u32));
+        if let Some(known) = self.known(word) {
+            return self.as_type(known);
         }
         let integer = |prefix, sign| {
             let bits = word.strip_prefix(prefix)?.parse().ok()?;
@@ -29,15 +30,20 @@ impl Terms {
                 .or_else(|| integer("si", Sign::Signed))
                 .or_else(|| integer("ui", Sign::Unsigned))?,
         };
-        Some(self.intern_type(&text, shape))
+        Some(self.intern_type(&text, || shape))
     }
 
-    fn intern_type(&mut self, text: &str, shape: TypeShape) -> Type {
-        Type(self.intern(text, None, || Shape::Type(shape)))
+    pub(super) fn intern_type(&mut self, text: &str, shape: impl FnOnce() -> TypeShape) -> Type {
+        Type(self.intern(text, None, || Shape::Type(shape())))
+    }
+
+    pub(super) fn type_shape(&self, ty: Type) -> &TypeShape {
+        let Shape::Type(shape) = self.shape(ty.0) else { return &TypeShape::Other };
+        shape
     }
 
     pub(super) fn scalar(&self, ty: Type) -> Option<Scalar> {
-        let Shape::Type(TypeShape::Scalar(scalar)) = self.shape(ty.0) else { return None };
+        let TypeShape::Scalar(scalar) = self.type_shape(ty) else { return None };
         Some(*scalar)
     }
 
@@ -72,21 +78,24 @@ impl Parser<'_, '_> {
         if let Some(ty) = self.terms.keyword_type(word) {
             return Ok(ty);
         }
-        self.enter()?;
-        let ty = match (word, self.byte_at(0)) {
-            ("", Some(b'(')) => self.function_type(),
-            ("", Some(b'!')) => self.dialect_type(),
-            ("tuple" | "complex", _) => self.list_type(word),
-            ("vector" | "tensor" | "memref", _) => self.shaped_type(word),
-            _ => {
-                self.rewind(start);
-                Err(self.expected("a type or an attribute"))
-            }
-        };
-        let ty = ty.map_err(|error| error.at(start))?;
-        self.expansion.spend(self.terms.text(ty.0).len()).map_err(|error| error.at(start))?;
-        self.leave();
-        Ok(ty)
+        self.rewind(start);
+        let ty = self.nested(|parser| {
+            parser.skip(word.len());
+            let ty = match (word, parser.byte_at(0)) {
+                ("", Some(b'(')) => parser.function_type(),
+                ("", Some(b'!')) => return parser.alias_or_dialect(b'!'),
+                ("tuple" | "complex", _) => parser.list_type(word),
+                ("vector", _) => parser.shaped_type(word, Container::Vector),
+                ("tensor", _) => parser.shaped_type(word, Container::Tensor),
+                ("memref", _) => parser.shaped_type(word, Container::MemRef),
+                _ => {
+                    parser.rewind(start);
+                    Err(parser.expected("a type or an attribute"))
+                }
+            };
+            ty.map(|ty| ty.0)
+        });
+        ty.map(Type)
     }
 
     /// Appends the types of `(inputs) -> results` to `types`, and gives the number of inputs.
@@ -113,74 +122,24 @@ impl Parser<'_, '_> {
         let inputs = self.signature(&mut types)?;
         let (inputs, results) = types.split_at(inputs);
         self.terms.push_signature(&mut text, inputs.iter().copied(), results.iter().copied());
-        Ok(self.terms.intern_type(&text, TypeShape::Other))
-    }
-
-    fn dialect_type(&mut self) -> Result<Type> {
-        let name = self.sigil_name(b'!')?;
-        if let Some(meaning) = self.alias(name)? {
-            return Ok(Type(meaning));
-        }
-        let text = self.dialect_text(name)?;
-        Ok(self.terms.intern_type(&text, TypeShape::Other))
+        Ok(self.terms.intern_type(&text, || TypeShape::Other))
     }
 
     fn list_type(&mut self, keyword: &str) -> Result<Type> {
         let (mut types, mut text) = (Vec::new(), format!("{keyword}<"));
         self.expect("<")?;
         self.types_until(">", &mut types)?;
+        let mut shape = TypeShape::Other;
+        if keyword == "complex" {
+            let part = match types[..] {
+                [only] if only != Type::INDEX => self.terms.scalar(only),
+                _ => None,
+            };
+            self.check(part.is_some(), "a `complex` holds one integer or float type")?;
+            shape = part.map_or(shape, TypeShape::Complex);
+        }
         self.terms.push_types(&mut text, types.into_iter());
         text.push('>');
-        Ok(self.terms.intern_type(&text, TypeShape::Other))
-    }
-
-    fn shaped_type(&mut self, keyword: &str) -> Result<Type> {
-        let mut text = format!("{keyword}<");
-        self.expect("<")?;
-        let sizes = self.sizes(&mut text)?;
-        let element = self.ty()?;
-        text.push_str(self.terms.text(element.0));
-        while self.eat(",") {
-            let extra = self.attribute()?;
-            let is_default_space = matches!(self.terms.shape(extra), Shape::Integer(Some(0)));
-            match keyword {
-                "memref" if is_default_space => {}
-                "memref" => text.extend([", ", self.terms.short_text(extra)]),
-                "tensor" => text.extend([", ", self.terms.text(extra)]),
-                _ => return Err(Error::new("a vector has only sizes and an element type")),
-            }
-        }
-        self.expect(">")?;
-        text.push('>');
-        let shape = sizes.map(|sizes| TypeShape::Static { sizes: sizes.into(), element });
-        Ok(self.terms.intern_type(&text, shape.unwrap_or(TypeShape::Other)))
-    }
-
-    /// Appends `4x?x[2]x` and the like to `text`, and gives the sizes if all are known.
-    fn sizes(&mut self, text: &mut String) -> Result<Option<Vec<u64>>> {
-        let mut sizes = Some(Vec::new());
-        loop {
-            match self.peek() {
-                Some(b'0'..=b'9') => {
-                    let size: u64 = self.decimal()?;
-                    sizes.iter_mut().for_each(|sizes| sizes.push(size));
-                    text.push_str(&size.to_string());
-                }
-                Some(b'[') => {
-                    self.expect("[")?;
-                    text.push_str(&format!("[{}]", self.decimal::<u64>()?));
-                    self.expect("]")?;
-                    sizes = None;
-                }
-                _ => {
-                    let unknown = ["?", "*"].into_iter().find(|mark| self.eat(mark));
-                    let Some(mark) = unknown else { return Ok(sizes) };
-                    text.push_str(mark);
-                    sizes = None;
-                }
-            }
-            self.expect("x")?;
-            text.push('x');
-        }
+        Ok(self.terms.intern_type(&text, || shape))
     }
 }

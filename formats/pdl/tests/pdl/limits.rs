@@ -1,4 +1,4 @@
-//! Each size at its limit and just past it. `tests/conformance/pdl` has the ones that take seconds.
+//! Each size at its limit and just past it. `conformance/` has the ones that take seconds.
 
 use opcodec_pdl::bytecode::Kind;
 use opcodec_pdl::generate::{Match, Step};

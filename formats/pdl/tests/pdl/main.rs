@@ -1,4 +1,4 @@
-//! The tests that need nothing but Rust. `tests/conformance/pdl` compares with MLIR itself.
+//! The tests that need nothing but Rust. `conformance/` compares with MLIR itself.
 
 mod compile_defects;
 mod encoding;

@@ -233,7 +233,7 @@ fn earlier_rewrites_remain_and_the_error_quotes_its_op() {
     assert_eq!(
         error.to_string(),
         "line 1, column 1: rewriter \"rewriter\": at word 0 (byte 0x0): EraseOp: the op cannot be erased, \
-         since its result 0 is still used\n  %x = \"t.root\"() : () -> i32\n  ^"
+         since its result 0 is still used\n 1 | %x = \"t.root\"() : () -> i32\n   | ^"
     );
 }
 

@@ -48,7 +48,7 @@ fn a_range_of_operands_shows_what_has_replaced_them() {
 }
 
 #[test]
-fn segments_count_only_on_a_declared_op_and_must_fit() {
+fn segments_in_a_plain_attribute_count_only_on_a_declared_op_and_must_fit() {
     let program = matching(Kind::ValueRange, |matcher, root, end| {
         let group = matcher.define(Step::GetOperands { group: Some(1), single: false }, &[root]);
         record(matcher, &[group], end);
@@ -56,7 +56,7 @@ fn segments_count_only_on_a_declared_op_and_must_fit() {
     let program = program.unwrap();
     let length = |sizes: &str, is_declared: bool| {
         let text = format!(
-            r#"%x = "t.root"(%x, %x, %x) <{{operandSegmentSizes = array<i32: {sizes}>}}> : (i1, i1, i1) -> i1"#
+            r#"%x = "t.root"(%x, %x, %x) {{operandSegmentSizes = array<i32: {sizes}>}} : (i1, i1, i1) -> i1"#
         );
         let mut ir = Ir::parse(&text).unwrap();
         if is_declared {

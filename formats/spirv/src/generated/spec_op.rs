@@ -4,7 +4,7 @@ use crate::declare::*;
 
 /// What `OpSpecConstantOp` computes.
 #[derive(Clone, Copy, Instruction)]
-#[op(format = ToEnd<Words32>, syntax = Assignment, no_builder, no_handler)]
+#[op(format = ToEnd<Words32>, syntax = Assignment, no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum SpecOp<'a> {
     /// `OpAccessChain`, number 65.

@@ -64,13 +64,15 @@ pub(crate) const FIRST_VERSIONS: &[(u32, crate::Version)] = &[
 ];
 
 /// A mask, a text other than `None` for no flag or several, and its value.
-pub(crate) const MASK_NAMES: &[(&str, &str, u32)] = &[
-    ("BuildIdentifierFlags", "!0", 0),
-    ("CooperativeMatrixOperands", "NoneKHR", 0),
-    ("CooperativeMatrixReduce", "!0", 0),
-    ("DebugInfoFlags", "FlagIsPublic", 3),
-    ("FragmentShadingRate", "!0", 0),
-    ("MemorySemantics", "Relaxed", 0),
-    ("RayFlags", "NoneKHR", 0),
-    ("TensorOperands", "NoneARM", 0),
+pub(crate) const MASK_NAMES: &[(opcodec::schema::Kind, &str, u32)] = &[
+    (<crate::ext::debug_info::DebugInfoFlags as opcodec::Value>::KIND, "FlagIsPublic", 3),
+    (<crate::ext::opencl_debug_info::DebugInfoFlags as opcodec::Value>::KIND, "FlagIsPublic", 3),
+    (<crate::ext::shader_debug_info::BuildIdentifierFlags as opcodec::Value>::KIND, "!0", 0),
+    (<crate::ext::shader_debug_info::DebugInfoFlags as opcodec::Value>::KIND, "FlagIsPublic", 3),
+    (<crate::kinds::CooperativeMatrixOperands as opcodec::Value>::KIND, "NoneKHR", 0),
+    (<crate::kinds::CooperativeMatrixReduce as opcodec::Value>::KIND, "!0", 0),
+    (<crate::kinds::FragmentShadingRate as opcodec::Value>::KIND, "!0", 0),
+    (<crate::kinds::MemorySemantics as opcodec::Value>::KIND, "Relaxed", 0),
+    (<crate::kinds::RayFlags as opcodec::Value>::KIND, "NoneKHR", 0),
+    (<crate::kinds::TensorOperands as opcodec::Value>::KIND, "NoneARM", 0),
 ];

@@ -64,7 +64,10 @@ impl Assembler {
             tokens.take();
         }
         let is_header_alone = tokens.current.is_empty() && tokens.stated_version().is_some();
-        is_opcode(tokens.current) || tokens.current.starts_with(b"!") || is_header_alone
+        let first = tokens.take();
+        // An archive starts with `!<arch>`, and LLVM's text can with `!0 =`.
+        let is_raw_word = matches!(first, [b'!', b'0'..=b'9', ..]) && tokens.current != b"=";
+        is_opcode(first) || is_raw_word || is_header_alone
     }
 
     /// The module's bytes, little-endian.

@@ -6,8 +6,11 @@ use std::io;
 
 use opcodec::{Error, Instruction, Str};
 
+use super::nesting::PlacedBlock;
 use super::outline::{Line, Outline, each_line};
-use super::printer::{Printer, REMARK, RESULT};
+use super::pieces::push_word;
+use super::printer::{LinePrinter, OFFSET, RESULT};
+use super::reorder::each_line_reordered;
 use super::{HashMap, NON_SEMANTIC};
 use crate::definitions::set_named;
 use crate::generated::spellings::GENERATORS;
@@ -29,6 +32,7 @@ pub struct Disassembler {
     header: bool,
     indent: bool,
     pub(super) nested_indent: bool,
+    pub(super) reorder_blocks: bool,
     offsets: bool,
     pub(super) comments: bool,
     color: bool,
@@ -53,6 +57,7 @@ impl Disassembler {
             header: true,
             indent: true,
             nested_indent: false,
+            reorder_blocks: false,
             offsets: false,
             comments: false,
             color: false,
@@ -69,6 +74,8 @@ impl Disassembler {
         indent,
         /// Whether blocks are indented by their depth in structured control flow.
         nested_indent,
+        /// Whether blocks come in the order of structured control flow, in place of the module's.
+        reorder_blocks,
         /// Whether each line ends with its offset in bytes.
         offsets,
         /// Whether sections have headings, and results show their decorations.
@@ -89,7 +96,7 @@ impl Disassembler {
         let outline = Outline::new(module, self);
         let mut page = Page::new(self, &outline, module.header());
         page.printer.text.reserve(3 * size_of_val(module.words()));
-        each_line(module, |line| {
+        self.each_line(module, &outline, |line| {
             page.line(line);
             Ok::<_, Error>(())
         })?;
@@ -105,12 +112,24 @@ impl Disassembler {
         let outline = Outline::new(module, self);
         let mut page = Page::new(self, &outline, module.header());
         let mut flush = |text: &mut Vec<u8>| out.write_all(text.drain(..).as_slice());
-        let outcome = each_line(module, |line| {
+        let outcome = self.each_line(module, &outline, |line| {
             page.line(line);
             let text = &mut page.printer.text;
             if text.len() < CHUNK_BYTES { Ok(()) } else { flush(text) }
         });
         outcome.and(flush(&mut page.printer.text))
+    }
+
+    fn each_line<E: From<Error>>(
+        &self,
+        module: &Module<'_>,
+        outline: &Outline,
+        mut take: impl FnMut(&Line<'_, '_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.reorder_blocks {
+            return each_line_reordered(module, &outline.blocks, &mut take);
+        }
+        each_line(module, |line| take(line))
     }
 }
 
@@ -122,10 +141,10 @@ impl Default for Disassembler {
 
 struct Page<'o> {
     options: Disassembler,
-    printer: Printer<'o>,
+    printer: LinePrinter<'o>,
     indent: usize,
     /// Of the blocks and sections to come.
-    levels: &'o [u16],
+    blocks: &'o [PlacedBlock],
     headings: &'o [(usize, &'static str)],
     /// The indentation of the current block's label.
     depth: Option<usize>,
@@ -139,16 +158,16 @@ impl<'o> Page<'o> {
     fn new(options: &Disassembler, outline: &'o Outline, header: Header) -> Self {
         let Disassembler { color, escapes_controls, .. } = *options;
         let (text, names) = (Vec::new(), &outline.names);
-        let mut printer = Printer { text, names, color, escapes_controls, unseen: 0 };
+        let mut printer = LinePrinter { text, names, color, escapes_controls, unseen: 0 };
         if options.header {
-            printer.painted(REMARK, |printer| printer.push(&header_comments(header)));
+            printer.push(&header_comments(header));
             printer.push("\n");
         }
         Self {
             options: *options,
             printer,
             indent: if options.indent { INDENT } else { 0 },
-            levels: &outline.levels,
+            blocks: &outline.blocks,
             headings: &outline.headings,
             depth: None,
             comment_column: 0,
@@ -157,7 +176,7 @@ impl<'o> Page<'o> {
         }
     }
 
-    fn line(&mut self, line: &Line<'_>) {
+    fn line(&mut self, line: &Line<'_, '_>) {
         if self.options.comments {
             self.headings(line);
         }
@@ -188,11 +207,14 @@ impl<'o> Page<'o> {
         let Some(result) = result else {
             return printer.spaces((self.indent + depth).saturating_sub(1));
         };
-        printer.spaces(self.indent.saturating_sub("% = ".len() + printer.names.length(result)));
+        let padding = self.indent.saturating_sub("% = ".len() + printer.names.length(result));
         printer.painted(
             RESULT,
             #[inline(always)]
-            |printer| printer.names.write_after(b"%", result, &mut printer.text),
+            |printer| {
+                printer.spaces(padding);
+                printer.names.write_after(b"%", result, &mut printer.text);
+            },
         );
         printer.push(" =");
         if depth > 0 {
@@ -215,7 +237,7 @@ impl<'o> Page<'o> {
 
     /// Writes the line again, in a form that `spirv-as` takes though it lacks a name in it.
     #[cold]
-    fn by_number(&mut self, line: &Line<'_>, start: usize, depth: usize) {
+    fn by_number(&mut self, line: &Line<'_, '_>, start: usize, depth: usize) {
         self.printer.text.truncate(start);
         // A line that started with `!N` would be taken for more operands of the line before it.
         let unknown = format!(" OpUnknown({}, {})", line.word(0) as u16, line.words.len());
@@ -229,7 +251,7 @@ impl<'o> Page<'o> {
                 self.printer.push(&format!(" {}", line.op.variant().name));
                 self.printer.id(result_type);
                 self.printer.id(set);
-                self.printer.number(line.word(4));
+                self.printer.instruction_number(line.word(4));
                 words(5).for_each(|id| self.printer.id(Id(id)));
             }
             Op::ExtInstImport { result, .. } => {
@@ -241,7 +263,7 @@ impl<'o> Page<'o> {
             _ => {
                 self.margin(None, depth);
                 self.printer.push(&unknown);
-                words(1).for_each(|word| self.printer.number(word));
+                words(1).for_each(|word| push_word(&mut self.printer.text, b" ", word));
                 self.printer.push("  ; note: ID bound may be incorrect after reassembly");
             }
         }
@@ -253,7 +275,7 @@ impl<'o> Page<'o> {
         match op {
             Op::Label { .. } => {
                 self.printer.push("\n");
-                self.depth = self.levels.split_off_first().map(|&level| 2 * usize::from(level));
+                self.depth = self.blocks.split_off_first().map(|it| 2 * usize::from(it.level));
                 return self.depth.unwrap_or(0);
             }
             Op::FunctionEnd => self.depth = None,
@@ -263,7 +285,7 @@ impl<'o> Page<'o> {
     }
 
     #[inline(never)]
-    fn headings(&mut self, line: &Line<'_>) {
+    fn headings(&mut self, line: &Line<'_, '_>) {
         while let [(position, title), rest @ ..] = self.headings
             && *position == line.position
         {
@@ -279,11 +301,9 @@ impl<'o> Page<'o> {
     fn heading(&mut self, title: &str, of: Option<Id>) {
         self.printer.push("\n");
         self.printer.spaces(self.indent);
-        self.printer.painted(REMARK, |printer| {
-            printer.push("; ");
-            printer.push(title);
-            of.inspect(|id| printer.names.write(*id, &mut printer.text));
-        });
+        self.printer.push("; ");
+        self.printer.push(title);
+        of.inspect(|id| self.printer.names.write(*id, &mut self.printer.text));
         self.printer.push("\n");
     }
 
@@ -294,16 +314,23 @@ impl<'o> Page<'o> {
         let decoration = self.printer.text[name..].splitn(4, |byte| *byte == b' ').last();
         let known = self.decorations.entry(target).or_default();
         known.extend(b", ");
-        known.extend(decoration.unwrap_or_default());
+        // After a line break, the rest of a string would be read as instructions.
+        let in_one_line = |&byte| if matches!(byte, b'\n' | b'\r') { b' ' } else { byte };
+        known.extend(decoration.unwrap_or_default().iter().map(in_one_line));
     }
 
     #[inline(never)]
-    fn comment(&mut self, line: &Line<'_>, start: usize) {
+    fn comment(&mut self, line: &Line<'_, '_>, start: usize) {
         let length = self.printer.text.len() - start - self.printer.unseen;
         // Each remark has a comma and a space before it.
         let mut remarks = Vec::new();
         if self.options.offsets {
-            remarks = format!(", {:#010x}", 4 * line.position).into_bytes();
+            let offset = 4 * line.position;
+            remarks = Vec::from(if self.options.color {
+                format!(", {OFFSET}{offset:#010x}{}", anstyle::Reset)
+            } else {
+                format!(", {offset:#010x}")
+            });
         }
         if let (true, Op::Name { target, .. }) = (self.options.comments, line.op) {
             remarks.extend(format!(", id {target}").bytes());
@@ -315,10 +342,8 @@ impl<'o> Page<'o> {
         let column = (length + 2).max(shared_column).max(COMMENT_COLUMN).next_multiple_of(4);
         self.comment_column = column.min(LAST_SHARED_COLUMN);
         self.printer.spaces(column - length);
-        self.printer.painted(REMARK, |printer| {
-            printer.push(";");
-            printer.text.extend_from_slice(remarks);
-        });
+        self.printer.push(";");
+        self.printer.text.extend_from_slice(remarks);
     }
 }
 

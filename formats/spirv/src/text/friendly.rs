@@ -86,7 +86,7 @@ impl FriendlyNames {
 
     /// The first instruction that names an id wins.
     #[inline]
-    pub(super) fn learn(&mut self, line: &Line<'_>) {
+    pub(super) fn learn(&mut self, line: &Line<'_, '_>) {
         let id = match (line.op, line.result()) {
             (Op::Name { target, .. } | Op::Decorate { target, .. }, _) => *target,
             (_, Some(result)) => result,
@@ -139,7 +139,7 @@ impl FriendlyNames {
     }
 
     /// Writes the name that the instruction gives, and says whether there is one.
-    fn suggest(&self, line: &Line<'_>, name: &mut Vec<u8>) -> bool {
+    fn suggest(&self, line: &Line<'_, '_>, name: &mut Vec<u8>) -> bool {
         use Part::{NameOf, Number, Text};
         let mut join = |parts: &[Part<'_>]| {
             parts.iter().for_each(|part| match *part {
@@ -215,7 +215,7 @@ impl FriendlyNames {
             Op::ConstantFalse { .. } => join(&[Text("false")]),
             Op::Constant { result_type, .. } => {
                 join(&[NameOf(result_type), Text("_")]);
-                print_literal(line.definitions.number_type(result_type), &line.words[3..], name);
+                print_literal(line.literal_type, &line.words[3..], name);
                 name.iter_mut().filter(|byte| **byte == b'-').for_each(|byte| *byte = b'n');
             }
             _ => return false,

@@ -15,6 +15,7 @@ mod disassembler;
 mod environment;
 mod float;
 mod friendly;
+mod hex;
 mod ids;
 mod nesting;
 mod number;
@@ -22,6 +23,7 @@ mod outline;
 mod parser;
 mod pieces;
 mod printer;
+mod reorder;
 mod tokens;
 
 use opcodec::schema::{Class, Kind, Role, Schema, Variant};
@@ -29,6 +31,7 @@ use opcodec::schema::{Class, Kind, Role, Schema, Variant};
 pub use assembler::Assembler;
 pub use disassembler::Disassembler;
 pub use environment::Environment;
+pub use hex::{from_hex, is_hex};
 
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 
@@ -39,6 +42,12 @@ const NON_SEMANTIC: &[u8] = b"NonSemantic.";
 #[inline]
 const fn is_id(kind: Kind) -> bool {
     matches!(kind, Kind::Derived(Schema { class: Class::Group { prefix }, .. }) if !prefix.is_empty())
+}
+
+/// Whether `schema` is that of the type whose kind is `kind`. Each type's schema is one `static`.
+#[inline]
+fn describes(schema: &Schema, kind: Kind) -> bool {
+    matches!(kind, Kind::Derived(own) if core::ptr::eq(own, schema))
 }
 
 /// Which word of an instruction is its result. Only a result type can come before it.

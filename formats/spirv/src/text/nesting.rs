@@ -1,4 +1,4 @@
-//! How deep each block lies in structured control flow.
+//! The order of blocks in structured control flow, and how deep each lies.
 
 use alloc::vec::Vec;
 
@@ -12,11 +12,23 @@ const DEEPEST: u16 = 2 * 1023;
 #[derive(Default)]
 pub(super) struct Nesting {
     /// Of the functions that have ended.
-    levels: Vec<u16>,
+    placed: Vec<PlacedBlock>,
     /// Of the current function.
     blocks: Vec<Block>,
     /// The edges of the last instruction, if it was a merge.
     merge: Vec<Edge>,
+}
+
+pub(super) struct PlacedBlock {
+    /// That of its label.
+    pub(super) position: usize,
+    pub(super) level: u16,
+}
+
+/// A step of the depth-first search.
+enum Visit {
+    Enter(usize),
+    Leave(usize),
 }
 
 struct Block {
@@ -34,7 +46,7 @@ struct Edge {
 }
 
 impl Nesting {
-    pub(super) fn learn(&mut self, line: &Line<'_>) {
+    pub(super) fn learn(&mut self, line: &Line<'_, '_>) {
         let edge = |to, steps_in| Edge { to, steps_in };
         let mut edges = core::mem::take(&mut self.merge);
         let merges = edges.len();
@@ -71,9 +83,10 @@ impl Nesting {
         self.blocks.first().map(|block| block.position)
     }
 
-    pub(super) fn finish(mut self) -> Vec<u16> {
+    /// The blocks of each function in reverse postorder, and then those that control never reaches.
+    pub(super) fn finish(mut self) -> Vec<PlacedBlock> {
         self.end_function();
-        self.levels
+        self.placed
     }
 
     /// A block gets its level from the first edge that a search meets, which takes merges first.
@@ -82,11 +95,19 @@ impl Nesting {
         let indices: HashMap<Id, usize> = blocks.iter().map(|block| block.label).zip(0..).collect();
         let mut levels = alloc::vec![None; blocks.len()];
         let mut is_seen = alloc::vec![false; blocks.len()];
-        let mut pending = Vec::from_iter((!blocks.is_empty()).then_some(0));
-        while let Some(index) = pending.pop() {
-            if core::mem::replace(&mut is_seen[index], true) {
-                continue;
-            }
+        let mut postorder = Vec::new();
+        let mut pending = Vec::from_iter((!blocks.is_empty()).then_some(Visit::Enter(0)));
+        while let Some(visit) = pending.pop() {
+            let index = match visit {
+                Visit::Enter(index) if is_seen[index] => continue,
+                Visit::Enter(index) => index,
+                Visit::Leave(index) => {
+                    postorder.push(index);
+                    continue;
+                }
+            };
+            is_seen[index] = true;
+            pending.push(Visit::Leave(index));
             let (level, block) = (*levels[index].get_or_insert(0), &blocks[index]);
             for edge in &block.edges {
                 if let Some(&to) = indices.get(&edge.to) {
@@ -95,8 +116,13 @@ impl Nesting {
             }
             let (merges, targets) = block.edges.split_at(block.merges);
             let edges = targets.iter().chain(merges.iter().rev());
-            pending.extend(edges.filter_map(|edge| indices.get(&edge.to)));
+            pending
+                .extend(edges.filter_map(|edge| indices.get(&edge.to).copied()).map(Visit::Enter));
         }
-        self.levels.extend(levels.into_iter().map(|level| level.unwrap_or(0)));
+        let unreached = (0..blocks.len()).filter(|index| !is_seen[*index]);
+        for index in postorder.into_iter().rev().chain(unreached) {
+            let level = levels[index].unwrap_or(0);
+            self.placed.push(PlacedBlock { position: blocks[index].position, level });
+        }
     }
 }

@@ -5,19 +5,20 @@ use alloc::vec::Vec;
 use opcodec::{Error, Instruction};
 
 use super::friendly::FriendlyNames;
-use super::nesting::Nesting;
+use super::nesting::{Nesting, PlacedBlock};
 use super::{Disassembler, declares_type, result_word};
-use crate::{Definitions, Id, Module, Op};
+use crate::{Id, Module, NumberType, Op};
 
 /// An instruction, with its place.
-pub(super) struct Line<'a> {
-    pub(super) op: &'a Op<'a>,
+pub(super) struct Line<'o, 'a> {
+    pub(super) op: &'o Op<'a>,
     pub(super) position: usize,
     pub(super) words: &'a [[u8; 4]],
-    pub(super) definitions: &'a Definitions,
+    /// The type of a constant's value, or of a switch's cases.
+    pub(super) literal_type: NumberType,
 }
 
-impl Line<'_> {
+impl Line<'_, '_> {
     #[inline]
     pub(super) fn word(&self, index: usize) -> u32 {
         u32::from_le_bytes(self.words[index])
@@ -29,9 +30,9 @@ impl Line<'_> {
     }
 }
 
-pub(super) fn each_line<E: From<Error>>(
-    module: &Module<'_>,
-    mut take: impl FnMut(&Line<'_>) -> Result<(), E>,
+pub(super) fn each_line<'a, E: From<Error>>(
+    module: &'a Module<'_>,
+    mut take: impl FnMut(&Line<'_, 'a>) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut decoder = module.instructions();
     loop {
@@ -39,7 +40,15 @@ pub(super) fn each_line<E: From<Error>>(
         match &decoder.next() {
             Some(Ok(op)) => {
                 let words = &module.words()[position..decoder.position() as usize];
-                take(&Line { op, position, words, definitions: decoder.context() })?;
+                let definitions = decoder.context();
+                let literal_type = match *op {
+                    Op::Constant { result_type, .. } | Op::SpecConstant { result_type, .. } => {
+                        definitions.number_type(result_type)
+                    }
+                    Op::Switch { selector, .. } => definitions.type_of_integer(selector),
+                    _ => NumberType::new(None, false),
+                };
+                take(&Line { op, position, words, literal_type })?;
             }
             Some(Err(error)) => return Err((*error).into()),
             None => return Ok(()),
@@ -50,15 +59,16 @@ pub(super) fn each_line<E: From<Error>>(
 #[derive(Default)]
 pub(super) struct Outline {
     pub(super) names: FriendlyNames,
-    /// How deep each block is, in the order of the module.
-    pub(super) levels: Vec<u16>,
+    /// The blocks, in the order of the listing.
+    pub(super) blocks: Vec<PlacedBlock>,
     /// The titles of sections, each with the position that it stands before.
     pub(super) headings: Vec<(usize, &'static str)>,
 }
 
 impl Outline {
     pub(super) fn new(module: &Module<'_>, options: &Disassembler) -> Self {
-        if options.raw_ids && !options.comments && !options.nested_indent {
+        let follows_flow = options.nested_indent || options.reorder_blocks;
+        if options.raw_ids && !options.comments && !follows_flow {
             return Self::default();
         }
         let mut names = FriendlyNames::new(size_of_val(module.words()));
@@ -68,7 +78,7 @@ impl Outline {
             if !options.raw_ids {
                 names.learn(line);
             }
-            if options.nested_indent {
+            if follows_flow {
                 nesting.learn(line);
             }
             if options.comments
@@ -82,7 +92,11 @@ impl Outline {
         if !names.fit(module.words()) {
             names = FriendlyNames::default();
         }
-        Self { names, levels: nesting.finish(), headings }
+        let mut blocks = nesting.finish();
+        if !options.reorder_blocks {
+            blocks.sort_unstable_by_key(|block| block.position);
+        }
+        Self { names, blocks, headings }
     }
 }
 

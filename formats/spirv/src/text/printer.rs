@@ -3,27 +3,32 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::borrow::Borrow;
+use core::fmt::Display;
+use std::io::Write;
 
+use anstyle::{AnsiColor, Reset};
 use opcodec::schema::{Class, Field, Role, Schema};
 use opcodec::{Instruction, OperandVisitor, Scalar, Value};
 
 use super::float::Float;
 use super::friendly::FriendlyNames;
-use super::is_id;
 use super::number::print_literal;
 use super::outline::Line;
 use super::pieces::{push_spaces, push_word};
+use super::{describes, is_id};
+use crate::ext::debug_break::DebugBreak;
+use crate::ext::debug_printf::DebugPrintf;
 use crate::generated::spellings::MASK_NAMES;
 use crate::{Id, NumberType, Op};
 
-pub(super) const RESULT: &str = "\x1b[34m";
-pub(super) const REMARK: &str = "\x1b[90m";
-const ID: &str = "\x1b[33m";
-const NUMBER: &str = "\x1b[31m";
-const STRING: &str = "\x1b[32m";
-const PLAIN: &str = "\x1b[0m";
+pub(super) const RESULT: AnsiColor = AnsiColor::Blue;
+const ID: AnsiColor = AnsiColor::Yellow;
+const NUMBER: AnsiColor = AnsiColor::Red;
+const STRING: AnsiColor = AnsiColor::Green;
+/// Bold black. `spirv-dis` writes it as one sequence, and anstyle as two.
+pub(super) const OFFSET: &str = "\x1b[1;30m";
 
-pub(super) struct Printer<'o> {
+pub(super) struct LinePrinter<'o> {
     pub(super) text: Vec<u8>,
     pub(super) names: &'o FriendlyNames,
     pub(super) color: bool,
@@ -35,22 +40,22 @@ pub(super) struct Printer<'o> {
 /// The instruction holds something that has no name in `spirv-as`.
 pub(super) struct Nameless;
 
-impl Printer<'_> {
+impl LinePrinter<'_> {
     /// Writes the name and the operands other than the result, each after a space.
     #[inline]
-    pub(super) fn instruction(&mut self, line: &Line<'_>) -> Result<(), Nameless> {
+    pub(super) fn instruction(&mut self, line: &Line<'_, '_>) -> Result<(), Nameless> {
         match *line.op {
             Op::Constant { result_type, .. } | Op::SpecConstant { result_type, .. } => {
                 self.push(" ");
                 self.push(line.op.variant().name);
                 self.id(result_type);
-                self.literal(line.definitions.number_type(result_type), &line.words[3..]);
+                self.literal(line.literal_type, &line.words[3..]);
             }
             Op::Switch { selector, default, cases } => {
                 self.push(" OpSwitch");
                 self.id(selector);
                 self.id(default);
-                let number_type = line.definitions.type_of_integer(selector);
+                let number_type = line.literal_type;
                 let width = number_type.width().div_ceil(32) as usize;
                 for (case, words) in cases.iter().zip(line.words[3..].chunks(width + 1)) {
                     self.literal(number_type, &words[..width]);
@@ -73,20 +78,30 @@ impl Printer<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn painted(&mut self, color: &str, write: impl FnOnce(&mut Self)) {
+    pub(super) fn painted(&mut self, color: AnsiColor, write: impl FnOnce(&mut Self)) {
         if self.color {
-            self.escape_sequence(color);
+            self.escape_sequence(color.render_fg());
         }
         write(self);
         if self.color {
-            self.escape_sequence(PLAIN);
+            self.escape_sequence(Reset);
+        }
+    }
+
+    /// `spirv-dis` resets the colour after each operand, whether or not it had one.
+    #[inline(always)]
+    fn end_operand(&mut self) {
+        if self.color {
+            self.escape_sequence(Reset);
         }
     }
 
     #[cold]
-    fn escape_sequence(&mut self, sequence: &str) {
-        self.push(sequence);
-        self.unseen += sequence.len();
+    fn escape_sequence(&mut self, sequence: impl Display) {
+        let start = self.text.len();
+        // Writing to a vector cannot fail.
+        let _ = write!(self.text, "{sequence}");
+        self.unseen += self.text.len() - start;
     }
 
     #[inline(never)]
@@ -105,6 +120,13 @@ impl Printer<'_> {
 
     #[inline(never)]
     pub(super) fn number(&mut self, number: u32) {
+        self.instruction_number(number);
+        self.end_operand();
+    }
+
+    /// It stands in place of a name, and is painted as that would be.
+    #[inline(always)]
+    pub(super) fn instruction_number(&mut self, number: u32) {
         self.push(" ");
         self.painted(NUMBER, |this| push_word(&mut this.text, b"", number));
     }
@@ -112,6 +134,7 @@ impl Printer<'_> {
     fn literal(&mut self, number_type: NumberType, words: &[[u8; 4]]) {
         self.push(" ");
         self.painted(NUMBER, |this| print_literal(number_type, words, &mut this.text));
+        self.end_operand();
     }
 
     pub(super) fn string(&mut self, bytes: &[u8]) {
@@ -127,6 +150,7 @@ impl Printer<'_> {
             this.text.extend_from_slice(rest);
         });
         self.push("\"");
+        self.end_operand();
     }
 
     #[inline(always)]
@@ -147,18 +171,35 @@ impl Printer<'_> {
     fn name(&mut self, schema: &'static Schema, index: usize) -> Result<(), Nameless> {
         let variant = &schema.variants[index];
         // SPIRV-Tools has these two sets by number alone.
-        if variant.unknown || matches!(schema.name, "DebugPrintf" | "DebugBreak") {
+        let by_number = [DebugPrintf::KIND, DebugBreak::KIND];
+        if variant.unknown || by_number.iter().any(|set| describes(schema, *set)) {
             return Err(Nameless);
         }
         if !schema.selected {
             self.push(" ");
-            self.push(variant.name);
+            if self.color {
+                self.painted_name(schema, variant.name);
+            } else {
+                self.push(variant.name);
+            }
         }
         Ok(())
     }
+
+    #[cold]
+    fn painted_name(&mut self, schema: &'static Schema, name: &str) {
+        match schema.class {
+            _ if describes(schema, Op::KIND) => self.push(name),
+            Class::Instructions(_) => self.painted(NUMBER, |this| this.push(name)),
+            _ => {
+                self.push(name);
+                self.end_operand();
+            }
+        }
+    }
 }
 
-impl OperandVisitor for Printer<'_> {
+impl OperandVisitor for LinePrinter<'_> {
     type Error = Nameless;
 
     #[inline(always)]
@@ -199,6 +240,7 @@ impl OperandVisitor for Printer<'_> {
                 self.push(" ");
                 let bits = value.to_bits().into();
                 self.painted(NUMBER, |this| Float::SINGLE.print(bits, &mut this.text));
+                self.end_operand();
             }
             _ => return Err(Nameless),
         }
@@ -210,7 +252,7 @@ impl OperandVisitor for Printer<'_> {
         let (mut left, mut separator) = (bits, " ");
         if bits == 0 {
             let own =
-                MASK_NAMES.iter().find(|&&(mask, _, value)| value == 0 && mask == schema.name);
+                MASK_NAMES.iter().find(|&&(mask, _, value)| value == 0 && describes(schema, mask));
             self.push(" ");
             self.push(own.map_or("None", |(_, name, _)| name));
         }
@@ -222,12 +264,13 @@ impl OperandVisitor for Printer<'_> {
             self.push(flag.name);
             left &= left - 1;
         }
+        self.end_operand();
         Ok(())
     }
 }
 
 /// Prints the number inside an [`Id`].
-struct IdPrinter<'p, 'o>(&'p mut Printer<'o>);
+struct IdPrinter<'p, 'o>(&'p mut LinePrinter<'o>);
 
 impl OperandVisitor for IdPrinter<'_, '_> {
     type Error = Nameless;

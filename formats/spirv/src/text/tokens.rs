@@ -2,9 +2,9 @@
 
 use core::ops::Range;
 
-use crate::Version;
+use opcodec::text::without_bom;
 
-const BOM: &[u8] = b"\xef\xbb\xbf";
+use crate::Version;
 
 /// Whether a byte ends a word.
 static ENDS_WORD: [bool; 256] = {
@@ -28,7 +28,7 @@ pub(super) struct Tokens<'t> {
 
 impl<'t> Tokens<'t> {
     pub(super) fn new(text: &'t [u8]) -> Self {
-        let (rest, none) = (text.strip_prefix(BOM).unwrap_or(text), &text[..0]);
+        let (rest, none) = (without_bom(text), &text[..0]);
         let mut tokens = Self { text, current: none, following: none, rest, last: none };
         tokens.take();
         tokens.take();
@@ -49,8 +49,10 @@ impl<'t> Tokens<'t> {
         start..start + token.len()
     }
 
-    pub(super) fn has_line_break(&self, span: Range<usize>) -> bool {
-        self.text[span].contains(&b'\n')
+    /// Whether a line ends between the last word and the next.
+    pub(super) fn is_at_line_start(&self) -> bool {
+        let between = &self.text[self.span(self.last).end..self.span(self.current).start];
+        between.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
     }
 
     /// The word that was taken last.
@@ -72,7 +74,7 @@ impl<'t> Tokens<'t> {
     /// The version that a comment before the first word states, as `spirv-dis` writes it.
     pub(super) fn stated_version(&self) -> Option<Version> {
         let comments = &self.text[..self.span(self.current).start];
-        let lines = comments.strip_prefix(BOM).unwrap_or(comments).split(|b| b"\r\n".contains(b));
+        let lines = without_bom(comments).split(|b| b"\r\n".contains(b));
         lines.into_iter().find_map(|line| {
             let [b';', b' ' | b'\t', rest @ ..] = line.trim_ascii_start() else { return None };
             match rest.strip_prefix(b"Version:")? {

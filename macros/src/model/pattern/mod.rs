@@ -22,6 +22,8 @@ pub(crate) struct Pattern {
     pub(crate) forbidden: Vec<(usize, i128)>,
     /// Whether a pattern of a higher rank takes some of this one's encodings.
     pub(crate) outranked: bool,
+    /// Whether some of its bits are the variant's number.
+    pub(crate) holds_code: bool,
     /// As a user would write it, with no layout.
     pub(crate) text: String,
     pub(crate) span: Span,

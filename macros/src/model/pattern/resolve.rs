@@ -31,7 +31,7 @@ pub(in crate::model) fn attach(
         numbers.push(Encoding::unnumbered(source.ident.span()));
     }
     let resolved = numbers.into_iter().try_for_each(|number| {
-        let own = source.attrs.encoding.get(number.claim).and_then(|each| each.bits.as_ref());
+        let own = source.attrs.encoding.get(number.request).and_then(|each| each.bits.as_ref());
         let Some(forms) = own.or(source.attrs.bits.as_ref()).or(input.attrs.bits.as_ref()) else {
             let message = "other variants have a pattern; give this one `bits` too, or give the \
                            enum a default such as `bits = \"code:8\"`";
@@ -169,6 +169,7 @@ fn resolve(text: &Text, fields: &[String], code: Option<u64>) -> Resolved<Patter
         slots: Vec::new(),
         forbidden: Vec::new(),
         outranked: false,
+        holds_code: false,
         text: String::new(),
         span: text.span,
     };
@@ -202,6 +203,7 @@ fn resolve(text: &Text, fields: &[String], code: Option<u64>) -> Resolved<Patter
         let bits = code_mask.count_ones();
         return Err(format!("opcode {code} does not fit in {bits} bits; use a lower one"));
     }
+    pattern.holds_code = code_mask != 0;
     let in_bits = pattern.slots.iter().map(|slot| slot.field).collect();
     text.rules.iter().try_for_each(|rule| pattern.add_rule(rule, fields, &in_bits))?;
     pattern.text.remove(0);

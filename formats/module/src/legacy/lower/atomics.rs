@@ -19,7 +19,7 @@ fn covering(success: Ordering, failure: Ordering) -> Ordering {
     }
 }
 
-impl Lowering<'_, '_> {
+impl Lowering<'_, '_, '_> {
     pub(super) fn access(&mut self, id: InstructionId, operands: &[Value]) -> Result<Rewrite> {
         let (op, ty) = (self.code.body[id].op, self.code.body[id].ty);
         let replacement = match (op, operands) {
@@ -44,7 +44,7 @@ impl Lowering<'_, '_> {
                 self.code.add(Op::Store(access), &[pointer, bits])?
             }
             (Op::CmpXchg { access, failure, weak }, &[pointer, expected, new]) => {
-                self.code.module.dropped.note_if(weak, "weak, of cmpxchg");
+                self.code.module.dropped.note_if(weak, "weak on cmpxchg");
                 let value_type = self.type_of(new);
                 let access = Access { ordering: covering(access.ordering, failure), ..access };
                 let (pointer, integer, access) = self.as_integer(pointer, value_type, access)?;
@@ -52,7 +52,7 @@ impl Lowering<'_, '_> {
                     (self.all_bits(expected, integer)?, self.all_bits(new, integer)?);
                 let [old, is_done] = self.exchange(access, [pointer, expected, new])?;
                 let results = [self.with_bits(old, value_type)?, is_done];
-                self.exchanges.insert(Value::Instruction(id), results);
+                self.function.exchanges.insert(Value::Instruction(id), results);
                 self.struct_of(ty, &results)?
             }
             (Op::AtomicRmw(opcode, access), &[pointer, value]) => {

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::error::{Result, unsupported};
-use crate::legacy::check_lanes;
+use crate::legacy::{WITHOUT_C_LIBRARY, check_lanes, is_for};
 use crate::{
     Attribute, AttributeKind, BinaryOpcode, BlockId, Call, CastOpcode, FloatKind, GlobalId, Module,
     Name, Op, Predicate, Slot, TypeId, Value,
@@ -34,7 +34,7 @@ impl Module {
     }
 }
 
-impl Lowering<'_, '_> {
+impl Lowering<'_, '_, '_> {
     pub(super) fn type_of(&self, value: Value) -> TypeId {
         self.code.type_of(value)
     }
@@ -202,19 +202,20 @@ impl Lowering<'_, '_> {
     /// The function of this name, which is declared if it is new.
     pub(super) fn declare(&mut self, name: &str, ty: TypeId) -> GlobalId {
         let (module, name) = (&mut *self.code.module, Name::from(name));
-        if let Some(&known) = self.names.get(&name) {
+        if let Some(&known) = self.shared.names.get(&name) {
             if !module[known].linkage.is_local() {
                 return known;
             }
             // The program's own static function must not be taken for the library's.
             let mut others = (0..).map(|count| Name::from(&*format!("{name}.{count}")));
-            module[known].name = others.find(|it| !self.names.contains_key(it)).unwrap_or_default();
-            self.names.insert(module[known].name.clone(), known);
+            module[known].name =
+                others.find(|it| !self.shared.names.contains_key(it)).unwrap_or_default();
+            self.shared.names.insert(module[known].name.clone(), known);
         }
         let function = module.add_function(name.clone(), ty);
         let no_unwind = (Slot::FUNCTION, Attribute::Flag(AttributeKind::NoUnwind));
         module[function].attributes = module.attributes.add([no_unwind]);
-        self.names.insert(name, function);
+        self.shared.names.insert(name, function);
         function
     }
 
@@ -225,6 +226,11 @@ impl Lowering<'_, '_> {
         returns: TypeId,
         arguments: &[Value],
     ) -> Result<Value> {
+        if !name.starts_with("llvm.") && is_for(self.code.module, WITHOUT_C_LIBRARY) {
+            return Err(unsupported!(
+                "LLVM 3.0 does this by a call of {name}, and this processor has no C library"
+            ));
+        }
         let ty = self.code.function_type(returns, arguments);
         let function = self.declare(name, ty);
         if function == self.code.function {

@@ -6,7 +6,7 @@ use crate::Predicate::{
     Eq, FloatOeq, FloatOge, FloatOgt, FloatOlt, FloatUno, Sge, Slt, Uge, Ugt, Ult,
 };
 use crate::error::Result;
-use crate::legacy::{is_for, is_for_x86, lacks};
+use crate::legacy::{X86, is_for, lacks};
 use crate::{CastOpcode, Dialect, FloatKind, Op, TypeId, Value};
 
 /// Where the parts of a float are, counted in bits from the lowest.
@@ -18,7 +18,7 @@ struct Format {
     sign: u32,
 }
 
-impl Lowering<'_, '_> {
+impl Lowering<'_, '_, '_> {
     /// The result of the intrinsic `name`, if it is one of these.
     pub(super) fn on_floats(
         &mut self,
@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
             ("frexp" | "modf", [_]) => {
                 self.each_lane_of_pair(ty, arguments, |this, [first, second], lane| {
                     let stored = if name == "frexp" { TypeId::I32 } else { second };
-                    let slot = this.code.alloca(stored)?;
+                    let slot = this.slot(stored)?;
                     let first = this.library(name, first, &[lane[0], slot])?;
                     let stored = this.code.load(stored, slot)?;
                     Ok([first, this.resize(stored, second, true)?])
@@ -153,7 +153,7 @@ impl Lowering<'_, '_> {
 
     fn library(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Value> {
         let module = &self.code.module;
-        let has_other_long_double = (is_for_x86(module) || is_for(module, &["powerpc"]))
+        let has_other_long_double = (is_for(module, X86) || is_for(module, &["powerpc"]))
             && !module.triple_has(&["android"]);
         let suffix = match module.types.float_kind(self.type_of(arguments[0])) {
             Some(FloatKind::Float) => "f",

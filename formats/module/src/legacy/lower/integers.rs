@@ -5,7 +5,7 @@ use crate::BinaryOpcode::{AShr, Add, And, LShr, Or, Shl, Sub, URem, Xor};
 use crate::error::Result;
 use crate::{BinaryOpcode, Predicate, TypeId, Value};
 
-impl Lowering<'_, '_> {
+impl Lowering<'_, '_, '_> {
     /// The result of the intrinsic `name`, if it is one of these.
     pub(super) fn on_integers(
         &mut self,

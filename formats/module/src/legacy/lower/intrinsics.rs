@@ -2,41 +2,21 @@
 
 use super::Lowering;
 use crate::error::{Result, unsupported};
-use crate::legacy::{is_from_3_0, lacks};
+use crate::legacy::hints::{self, Sort, is_listed};
+use crate::legacy::{attributes, is_from_3_0, lacks};
 use crate::{
     Attribute, AttributeKind, BinaryOpcode, Call, CastOpcode, Constant, InstructionId, Op, Rewrite,
     Slot, TypeId, Value,
 };
 
 /// Those that have the same parameters in 3.0, where their names have no types.
-const UNCHANGED: &str = "adjust.trampoline eh.dwarf.cfa eh.sjlj.longjmp eh.sjlj.lsda eh.sjlj.setjmp \
-    eh.typeid.for eh.unwind.init flt.rounds frameaddress init.trampoline pcmarker readcyclecounter \
-    returnaddress stackrestore stacksave trap va_copy va_end va_start";
+const UNCHANGED: &str = "adjust.trampoline, eh.dwarf.cfa, eh.sjlj.longjmp, eh.sjlj.lsda, \
+    eh.sjlj.setjmp, eh.typeid.for, eh.unwind.init, flt.rounds, init.trampoline, pcmarker, \
+    readcyclecounter, stackrestore, stacksave, trap, va_copy, va_end, va_start";
 
-/// Those of SSE and SSE2 that have had one name and type ever since 3.0, after `x86.`.
-const UNCHANGED_X86: &str = "sse.cmp.ps sse.cmp.ss sse.comieq.ss sse.comige.ss sse.comigt.ss \
-    sse.comile.ss sse.comilt.ss sse.comineq.ss sse.cvtss2si sse.cvtss2si64 sse.cvttss2si sse.cvttss2si64 \
-    sse.ldmxcsr sse.max.ps sse.max.ss sse.min.ps sse.min.ss sse.movmsk.ps sse.rcp.ps sse.rcp.ss \
-    sse.rsqrt.ps sse.rsqrt.ss sse.sfence sse.stmxcsr sse2.clflush sse2.cmp.pd sse2.cmp.sd \
-    sse2.cvtpd2dq sse2.cvtpd2ps sse2.cvtps2dq sse2.cvtsd2si sse2.cvtsd2si64 sse2.cvtsd2ss sse2.cvttpd2dq \
-    sse2.cvttps2dq sse2.cvttsd2si sse2.cvttsd2si64 sse2.lfence sse2.max.pd sse2.max.sd sse2.mfence \
-    sse2.min.pd sse2.min.sd sse2.movmsk.pd sse2.packssdw.128 sse2.packsswb.128 sse2.packuswb.128 \
-    sse2.pavg.b sse2.pavg.w sse2.pmadd.wd sse2.pmovmskb.128 sse2.pmulh.w sse2.pmulhu.w sse2.psad.bw \
-    sse2.psll.d sse2.psll.q sse2.psll.w sse2.pslli.d sse2.pslli.q sse2.pslli.w sse2.psra.d sse2.psra.w \
-    sse2.psrai.d sse2.psrai.w sse2.psrl.d sse2.psrl.q sse2.psrl.w sse2.psrli.d sse2.psrli.q sse2.psrli.w";
-
-/// Hints with no result that code depends on.
-const HINTS: &str = "assume codeview.annotation dbg.addr dbg.assign dbg.declare dbg.label dbg.value \
-    donothing experimental.noalias.scope.decl fake.use invariant.end invariant.start pseudoprobe \
-    sideeffect var.annotation";
-
-/// Hints that give their first argument.
-const IDENTITIES: &str = "annotation arithmetic.fence invariant.group.barrier launder.invariant.group \
-    ptr.annotation ssa.copy strip.invariant.group";
-
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
+/// The hints that give their first argument. No code depends on the result of any other.
+const IDENTITIES: &str = "annotation, arithmetic.fence, invariant.group.barrier, \
+    launder.invariant.group, ptr.annotation, ssa.copy, strip.invariant.group";
 
 /// An intrinsic's name without the types that it is overloaded on.
 fn base_name(name: &str) -> &str {
@@ -52,7 +32,7 @@ fn base_name(name: &str) -> &str {
         .unwrap_or(name.len())]
 }
 
-impl Lowering<'_, '_> {
+impl Lowering<'_, '_, '_> {
     /// `full_name` is what follows `llvm.`.
     pub(super) fn intrinsic(
         &mut self,
@@ -62,31 +42,22 @@ impl Lowering<'_, '_> {
         arguments: &[Value],
     ) -> Result<Rewrite> {
         let (name, ty) = (base_name(full_name), self.code.body[id].ty);
-        let is_old = is_from_3_0(self.code.module);
-        if is_old
-            || full_name.strip_prefix("x86.").is_some_and(|name| is_among(UNCHANGED_X86, name))
-        {
-            // 2.x may give `prefetch` fewer parameters, and its bit fields become `bitreverse`.
-            if !matches!(name, "prefetch" | "bitreverse") {
-                return Ok(self.redirect(id, call, full_name));
-            }
+        // 2.x may give `prefetch` fewer parameters, and its bit fields become `bitreverse`.
+        if is_from_3_0(self.code.module) && !matches!(name, "prefetch" | "bitreverse") {
+            return Ok(self.redirect(id, call, full_name));
         }
-        let module = &mut *self.code.module;
-        let is_new = |(_, it): &(Slot, &Attribute)| {
-            !matches!(it.kind(), Some(AttributeKind::Alignment | AttributeKind::NoUnwind))
-        };
-        module.dropped.add(
-            "attribute of a call of an intrinsic",
-            module.attributes.iter(call.attributes).filter(is_new).count(),
-        );
-        let result = if is_among(HINTS, name) {
-            module.dropped.note(&format!("llvm.{name}"));
-            if ty == TypeId::VOID { return Ok(Rewrite::Remove) } else { module.undef(ty) }
-        } else if let (true, &[first, ..]) = (is_among(IDENTITIES, name), arguments) {
-            module.dropped.note(&format!("llvm.{name}"));
-            first
-        } else if is_among(UNCHANGED, name) {
+        let label = Sort::Intrinsic.label(name);
+        let result = if hints::reason(&label).is_some() {
+            self.code.module.dropped.note(&label);
+            match arguments.first() {
+                _ if ty == TypeId::VOID => return Ok(Rewrite::Remove),
+                Some(&first) if is_listed(IDENTITIES, name) => first,
+                _ => self.code.module.undef(ty),
+            }
+        } else if is_listed(UNCHANGED, name) {
             self.plain(name, ty, arguments)?
+        } else if let Some(result) = self.on_processor(name, full_name, ty, arguments)? {
+            result
         } else if let Some(result) = self.on_memory(name, call, ty, arguments)? {
             result
         } else if let Some(result) = self.on_integers(name, ty, arguments)? {
@@ -97,6 +68,10 @@ impl Lowering<'_, '_> {
             result
         } else if let Some(result) = self.on_the_rest(name, ty, arguments)? {
             result
+        } else if is_listed("ppc.*, x86.mmx.*, xcore.*", name) {
+            return Err(unsupported!(
+                "this intrinsic is not among those that are written for LLVM 3.0"
+            ));
         } else {
             return Err(unsupported!("LLVM 3.0 has no equivalent of this intrinsic"));
         };
@@ -111,14 +86,14 @@ impl Lowering<'_, '_> {
     fn redirect(&mut self, id: InstructionId, call: Call, name: &str) -> Rewrite {
         let function = self.declare(&format!("llvm.{name}"), call.function_type);
         let old = std::mem::replace(&mut self.code.body.operands_mut(id)[0], function.into());
-        if let (Value::Global(old), true) = (old, is_from_3_0(self.code.module)) {
+        if let Value::Global(old) = old {
             self.code.module[function].attributes = self.code.module[old].attributes;
         }
         Rewrite::Keep
     }
 
     /// Calls an intrinsic that 3.0 has for address space 0 only.
-    fn plain(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Value> {
+    pub(super) fn plain(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Value> {
         let mut types = arguments.iter().map(|&it| self.type_of(it)).chain([ty]);
         let is_elsewhere = types.any(|ty| self.code.module.types.address_space(ty) > Some(0));
         lacks(is_elsewhere, format_args!("llvm.{name} outside address space 0"))?;
@@ -154,10 +129,11 @@ impl Lowering<'_, '_> {
                 "memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline",
                 &[to, source, length, ref alignment @ .., is_volatile],
             ) => {
-                self.code
-                    .module
-                    .dropped
-                    .note_if(name.ends_with(".inline"), "inline, of memcpy or memset");
+                // Such a copy must not become a call, since it may be the body of `memcpy`.
+                if name.ends_with(".inline") {
+                    let label = self.verdicts.may_drop(Sort::Intrinsic, name, "")?;
+                    self.code.module.dropped.note(&label);
+                }
                 let (name, to) = (name.trim_end_matches(".inline"), self.bytes(to)?);
                 let mut full_name = format!("llvm.{name}.{}", self.suffix(self.type_of(to)));
                 let (mut source, mut bytes) = (source, self.argument_alignment(call, 0));
@@ -227,7 +203,7 @@ impl Lowering<'_, '_> {
         let result = self.plain(name, ty, arguments)?;
         let module = &mut *self.code.module;
         let pointee = Attribute::Type(AttributeKind::ElementType, module.types.pointer());
-        let function = self.names[&crate::Name::from(&*format!("llvm.{name}"))];
+        let function = self.shared.names[&crate::Name::from(&*format!("llvm.{name}"))];
         module[function].attributes = module.attributes.add([(Slot(position + 1), pointee)]);
         Ok(result)
     }
@@ -257,6 +233,18 @@ impl Lowering<'_, '_> {
             ("ubsantrap", _) => {
                 self.code.module.dropped.note("code of llvm.ubsantrap");
                 self.plain("trap", ty, &[])?
+            }
+            ("sideeffect", []) => self.side_effect()?,
+            ("frameaddress" | "returnaddress", &[depth]) => {
+                let module = &self.code.module;
+                let list = module[self.code.function].attributes;
+                let kept = attributes::text(&module.attributes, list, "frame-pointer");
+                if self.immediate(depth)? > 0 && kept.is_some_and(|frames| frames != "none") {
+                    let (feature, advice) =
+                        ("attribute \"frame-pointer\"", "give llc -disable-fp-elim");
+                    self.verdicts.needs_flag(feature, "frame-pointer", advice)?;
+                }
+                self.plain(name, ty, arguments)?
             }
             ("get.rounding", []) => self.plain("flt.rounds", ty, &[])?,
             ("eh.return", &[_, _]) => self.overloaded(name, ty, arguments)?,

@@ -1,53 +1,75 @@
 //! Newer instructions and intrinsics, said with those of 3.0. Pointers stay typed or opaque.
 
 mod atomics;
+mod barriers;
 mod code;
 mod floats;
 mod integers;
 mod intrinsics;
+mod masks;
+mod processors;
 mod vectors;
 
 use foldhash::HashMap;
 
-use super::lacks;
+use super::hints::Sort;
+use super::verdicts::Verdicts;
+use super::{drop_flags, lacks};
 use crate::error::{Result, unsupported};
 use crate::{
-    AllocaKind, BinaryOpcode, Body, Builder, Call, CallKind, CastOpcode, Constant, GlobalId,
-    InstructionId, Module, Name, Op, Rewrite, TypeId, Value,
+    AllocaKind, BinaryOpcode, Body, Builder, Call, CallKind, CastOpcode, GlobalId, InstructionId,
+    Module, Name, Op, Rewrite, TypeId, Value,
 };
 
 /// A builder that stands before the instruction that is being lowered.
-struct Lowering<'a, 'm> {
+struct Lowering<'a, 'm, 'v> {
     code: &'a mut Builder<'m>,
-    /// The module's globals, and those that were declared for it.
-    names: &'a mut HashMap<Name, GlobalId>,
-    /// The two results of each `cmpxchg` so far.
-    exchanges: &'a mut HashMap<Value, [Value; 2]>,
+    shared: &'a mut ModuleState,
+    function: &'a mut FunctionState,
+    verdicts: &'a mut Verdicts<'v>,
 }
 
-pub(super) fn lower(module: &mut Module) -> Result {
-    let mut names = HashMap::default();
+struct ModuleState {
+    /// The module's globals, and those that were declared for it.
+    names: HashMap<Name, GlobalId>,
+    is_opencl: bool,
+    /// For each of the module's own types, whether it holds a vector such as `<8 x i1>`.
+    holds_masks: Vec<bool>,
+}
+
+#[derive(Default)]
+struct FunctionState {
+    /// The two results of each `cmpxchg` so far.
+    exchanges: HashMap<Value, [Value; 2]>,
+    slots: HashMap<TypeId, Value>,
+}
+
+pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
+    let is_opencl = module.metadata.named.iter().any(|(name, _)| *name == "opencl.ocl.version");
+    let holds_masks = super::layout::holders_of_bit_packed(&module.types);
+    let shared = &mut ModuleState { names: HashMap::default(), is_opencl, holds_masks };
     for id in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
         // An intrinsic is declared anew where it is needed, with the name and type that 3.0 has.
         if module.intrinsic(id.into()).is_some() && module[id].is_declaration() {
             module.remove(id);
         } else {
-            names.insert(module[id].name.clone(), id);
+            shared.names.insert(module[id].name.clone(), id);
         }
     }
-    for function in module.definitions() {
-        let mut code = module.build(function)?;
-        let (first_added, mut exchanges) = (code.body.instructions.len(), HashMap::default());
+    for id in module.definitions() {
+        let code = &mut module.build(id)?;
+        let first_added = code.body.instructions.len();
+        let function = &mut FunctionState::default();
+        let mut needs_effect = Lowering { code, shared, function, verdicts }.may_loop_forever();
         code.rewrite(|code, id| {
-            let step = Lowering { code, names: &mut names, exchanges: &mut exchanges }.lower(id)?;
-            if step != Rewrite::Keep {
-                let lost = code.body.attachments(id).count();
-                code.module.dropped.add("metadata of a lowered instruction", lost);
-                super::hints::drop_flags(&mut code.module.dropped, code.body[id].flags);
+            let mut lowering = Lowering { code, shared, function, verdicts };
+            if std::mem::take(&mut needs_effect) {
+                let outcome = lowering.side_effect().map(drop);
+                lowering.record(id, outcome)?;
             }
-            Ok(step)
+            lowering.lower_or_refuse(id)
         })?;
-        if !exchanges.is_empty() {
+        if !function.exchanges.is_empty() {
             remove_unused_pairs(&mut code.body, first_added);
         }
     }
@@ -76,7 +98,37 @@ fn remove_unused_pairs(body: &mut Body, first_added: usize) {
     }
 }
 
-impl Lowering<'_, '_> {
+impl Lowering<'_, '_, '_> {
+    fn record(&mut self, id: InstructionId, outcome: Result) -> Result {
+        super::record_at(self.verdicts, self.code, id, outcome)
+    }
+
+    fn lower_or_refuse(&mut self, id: InstructionId) -> Result<Rewrite> {
+        let instruction = self.code.body[id];
+        match self.lower(id) {
+            Ok(Rewrite::Keep) => Ok(Rewrite::Keep),
+            Ok(step) => {
+                drop_flags(&mut self.code.module.dropped, self.code.body[id].flags);
+                for attachment in self.code.body.attachments(id).collect::<Vec<_>>() {
+                    let name = self.code.module.metadata.kind_name(attachment.kind).to_string();
+                    let label = self.verdicts.may_drop(Sort::Metadata, &name, "");
+                    let outcome = label.map(|label| self.code.module.dropped.note(&label));
+                    self.record(id, outcome)?;
+                }
+                Ok(step)
+            }
+            // The instruction goes, so that the later stages find only other refusals.
+            Err(error) => {
+                self.record(id, Err(error))?;
+                Ok(match instruction.ty {
+                    _ if instruction.op.is_terminator() => Rewrite::Keep,
+                    TypeId::VOID => Rewrite::Remove,
+                    ty => Rewrite::Replace(self.code.module.undef(ty)),
+                })
+            }
+        }
+    }
+
     fn lower(&mut self, id: InstructionId) -> Result<Rewrite> {
         let (op, ty) = (self.code.body[id].op, self.code.body[id].ty);
         let operands = self.code.body.operands(id).to_vec();
@@ -85,11 +137,30 @@ impl Lowering<'_, '_> {
                 let zero = self.code.module.negative_zero(ty);
                 self.binary(BinaryOpcode::Sub, zero, value)?
             }
-            (Op::Freeze, &[value]) => self.frozen(value, ty),
-            (Op::ExtractValue, &[pair, Value::Index(index)]) => match self.exchanges.get(&pair) {
-                Some(results) => results[index as usize],
-                None => return Ok(Rewrite::Keep),
-            },
+            (Op::Freeze, &[value]) => self.frozen(value)?,
+            // Its block cannot be reached, and 3.0 wants at least one entry.
+            (Op::Phi(_), []) => self.code.module.undef(ty),
+            (Op::Cast { opcode: CastOpcode::BitCast, to }, &[value])
+                if self.is_mask(to) || self.is_mask(self.type_of(value)) =>
+            {
+                self.cast_mask(value, to)?
+            }
+            (Op::Load(_, access), &[from]) if self.is_mask(ty) => {
+                self.load_mask(ty, access, from)?
+            }
+            (Op::Store(access), &[to, value]) if self.is_mask(self.type_of(value)) => {
+                self.store_mask(access, to, value)?
+            }
+            (Op::Load(..), _) if self.holds_mask(ty) => return Err(masks::nested()),
+            (Op::Store(_), &[_, value]) if self.holds_mask(self.type_of(value)) => {
+                return Err(masks::nested());
+            }
+            (Op::ExtractValue, &[pair, Value::Index(index)]) => {
+                match self.function.exchanges.get(&pair) {
+                    Some(results) => results[index as usize],
+                    None => return Ok(Rewrite::Keep),
+                }
+            }
             (Op::ExtractElement | Op::InsertElement, &[ref others @ .., index]) => {
                 let index = self.resize(index, TypeId::I32, false)?;
                 self.code.body.operands_mut(id)[others.len()] = index;
@@ -97,7 +168,7 @@ impl Lowering<'_, '_> {
             }
             (Op::Gep { source, .. }, _) if self.lanes(ty).is_some() => {
                 let flags = self.code.body[id].flags & crate::Flags::INBOUNDS;
-                self.code.body[id].flags = self.code.body[id].flags.without(flags);
+                self.code.body[id].flags.remove(flags);
                 self.each_lane(ty, &operands, |this, _, lane| {
                     let op = Op::Gep { source, in_range: false };
                     this.code.add_with(op, flags, lane).map(Value::Instruction)
@@ -135,20 +206,6 @@ impl Lowering<'_, '_> {
         Rewrite::Remove
     }
 
-    /// 3.0 has no poison, so only a constant that is wholly or partly undefined needs a value.
-    fn frozen(&mut self, value: Value, ty: TypeId) -> Value {
-        let module = &mut *self.code.module;
-        let defined = |module: &mut Module, value| match module.constants.get(value) {
-            Some(Constant::Undef | Constant::Poison) => module.null(module.constant_type(value)),
-            _ => value,
-        };
-        let Some(Constant::Aggregate(members)) = module.constants.get(value).cloned() else {
-            return defined(module, value);
-        };
-        let members = members.iter().map(|&member| defined(module, member)).collect();
-        module.constants.add(ty, Constant::Aggregate(members))
-    }
-
     /// The bundles of `llvm.assume` are named for attributes, and are hints as those are.
     fn bundle(&mut self, id: InstructionId, tag: u32) -> Result<Rewrite> {
         let (body, module) = (&self.code.body, &self.code.module);
@@ -178,8 +235,10 @@ impl Lowering<'_, '_> {
             let name = name.to_owned();
             return self.intrinsic(id, call, &name, arguments);
         }
+        self.check_convergence(call, callee)?;
+        self.code.body.operands_mut(id)[0] = self.callee(call, callee)?;
         if call.kind == CallKind::NoTail {
-            module.dropped.note("notail");
+            self.code.module.dropped.note("notail");
             call.kind = CallKind::Plain;
             self.code.body[id].op = Op::Call(call);
         }

@@ -15,7 +15,7 @@ enum Addresses {
     Scattered,
 }
 
-impl Lowering<'_, '_> {
+impl Lowering<'_, '_, '_> {
     /// The result of the intrinsic `name`, if it is one of these.
     pub(super) fn on_vectors(
         &mut self,
@@ -217,12 +217,12 @@ struct Masked {
 impl Masked {
     /// Runs `touch` on one lane's address if the mask allows. Gives its result, and the blocks
     /// that lead on from where it ran and from where it did not.
-    fn visit<'a, 'm>(
+    fn visit<'a, 'm, 'v>(
         &mut self,
-        this: &mut Lowering<'a, 'm>,
+        this: &mut Lowering<'a, 'm, 'v>,
         mask: Value,
         index: u32,
-        touch: impl FnOnce(&mut Lowering<'a, 'm>, Value, Access) -> Result<Value>,
+        touch: impl FnOnce(&mut Lowering<'a, 'm, 'v>, Value, Access) -> Result<Value>,
     ) -> Result<(Value, [Value; 2])> {
         let is_active = this.lane(mask, index)?;
         let address = match self.addresses {

@@ -36,9 +36,14 @@ impl Retyping {
         match value {
             Value::Constant(root) => {
                 self.walk.start(root.index());
+                // The walk is finished even after an error, so that the next starts afresh.
+                let mut outcome = Ok(());
                 while let Some(index) = self.walk.next(|index| self.constants.parts(index)) {
-                    self.translated[index] = Some(self.constant(module, ConstantId::at(index))?);
+                    let new = self.constant(module, ConstantId::at(index));
+                    self.translated[index] = new.as_ref().ok().copied();
+                    outcome = outcome.and(new.map(drop));
                 }
+                outcome?;
             }
             Value::Metadata(root) => self.metadata(module, root)?,
             _ => {}
@@ -213,13 +218,17 @@ impl Retyping {
         }
         let whole = Expression { op, flags, operands: operands.into() };
         match (op, module.types.lanes(ty)) {
-            (Op::Gep { .. }, Some(_)) => self.addresses(module, old, &whole, &old_types),
+            (Op::Gep { .. }, Some(_)) => self.by_lanes(module, old, &whole, &old_types),
+            // The reader of 3.0 takes the condition of a constant for an `i1`.
+            (Op::Select, Some(_)) if old_types[0] != TypeId::I1 => {
+                self.by_lanes(module, old, &whole, &old_types)
+            }
             _ => self.operation(module, old, whole, &old_types),
         }
     }
 
-    /// A `getelementptr` that gives a vector, as one for each lane.
-    fn addresses(
+    /// An expression that gives a vector, as one for each lane.
+    fn by_lanes(
         &mut self,
         module: &mut Module,
         old: TypeId,
@@ -236,9 +245,9 @@ impl Retyping {
                     None => Some(operand),
                 }
             });
-            let operands = operands
-                .collect::<Option<_>>()
-                .ok_or_else(|| unsupported!("LLVM 3.0 has no vectors of pointers"))?;
+            let operands = operands.collect::<Option<_>>().ok_or_else(|| {
+                unsupported!("LLVM 3.0 has no way to take a computed constant apart into lanes")
+            })?;
             let address = self.operation(
                 module,
                 self.types.old.scalar(old),

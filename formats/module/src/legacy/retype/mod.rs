@@ -10,12 +10,13 @@ mod types;
 use foldhash::HashMap;
 
 use self::types::TypeMap;
-use super::hints::drop_flags;
+use super::verdicts::Verdicts;
+use super::{drop_flags, record_at};
 use crate::error::Result;
 use crate::walk::Walk;
 use crate::{
-    BinaryOpcode, BlockId, Builder, Constant, Constants, Flags, GlobalId, GlobalKind,
-    InstructionId, MetadataId, MetadataItem, Module, Op, Rewrite, Type, TypeId, Value,
+    BinaryOpcode, BlockId, Builder, Constants, Flags, GlobalId, GlobalKind, InstructionId,
+    MetadataId, MetadataItem, Module, Op, Rewrite, Type, TypeId, Types, Value,
 };
 
 struct Retyping {
@@ -30,11 +31,8 @@ struct Retyping {
     nodes: Walk,
 }
 
-pub(super) fn retype(module: &mut Module) -> Result {
+pub(super) fn retype(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
     let ids: Vec<_> = module.globals().map(|(id, _)| id).collect();
-    ids.iter().try_for_each(|&id| {
-        shorten_structors(module, id).map_err(|error| error.in_global(module.label(id)))
-    })?;
     let constants = std::mem::take(&mut module.constants);
     let mut retyping = Retyping {
         translated: vec![None; constants.len()],
@@ -48,50 +46,25 @@ pub(super) fn retype(module: &mut Module) -> Result {
     // A declaration that 3.0 cannot have is refused where it is used, or else at the end.
     let declared: Vec<_> = ids.iter().map(|&id| retyping.declare(module, id)).collect();
     for (&id, declared) in ids.iter().zip(&declared) {
-        let outcome = if module[id].is_declaration() { Ok(()) } else { declared.clone() };
-        outcome
-            .and_then(|()| retyping.define(module, id))
-            .map_err(|error| error.in_global(module.label(id)))?;
+        let label = module.label(id);
+        if !module[id].is_declaration() {
+            verdicts.record_in(&label, declared.clone())?;
+        }
+        verdicts.record_in(&label, retyping.define(module, id))?;
+        if module[id].body().is_some() {
+            let outcome = retyping.body(&mut module.build(id)?, verdicts);
+            verdicts.record(outcome)?;
+        }
     }
     for (&id, declared) in ids.iter().zip(declared) {
-        declared.map_err(|error| error.in_global(module.label(id)))?;
+        verdicts.record_in(&module.label(id), declared)?;
     }
     for (name, nodes) in module.metadata.named.clone() {
-        nodes
-            .iter()
-            .try_for_each(|&node| retyping.metadata(module, node))
-            .map_err(|error| error.about(format_args!("!{name}")))?;
+        for node in nodes {
+            let outcome = retyping.metadata(module, node);
+            verdicts.record(outcome.map_err(|error| error.about(format_args!("!{name}"))))?;
+        }
     }
-    Ok(())
-}
-
-/// In 3.0, each constructor or destructor is a priority and a `void ()*`, with no data of its own.
-fn shorten_structors(module: &mut Module, id: GlobalId) -> Result {
-    let is_list = matches!(module[id].name.reserved(), Some("global_ctors" | "global_dtors"));
-    let (GlobalKind::Variable(variable), true) = (&module[id].kind, is_list) else { return Ok(()) };
-    let entries = variable
-        .initializer
-        .and_then(|list| module.constants.get(list))
-        .map_or(&[][..], Constant::operands);
-    let entries: Vec<_> = entries
-        .iter()
-        .filter_map(|&it| Some(module.constants.get(it)?.operands().to_vec()))
-        .collect();
-    let procedure = module.types.function(TypeId::VOID, &[]);
-    let pointer = module.types.add(Type::Pointer { pointee: Some(procedure), address_space: 0 });
-    let pair = module.types.structure(&[TypeId::I32, pointer]);
-    let mut pairs = Vec::new();
-    for entry in entries {
-        let [priority, function, ref data @ ..] = *entry else { continue };
-        module.expect(module.constant_type(priority), TypeId::I32)?;
-        let has_data = data.iter().any(|&it| module.constants.get(it) != Some(&Constant::Null));
-        module.dropped.note_if(has_data, "data of a constructor or destructor");
-        pairs.push(module.constants.add(pair, Constant::Aggregate([priority, function].into())));
-    }
-    let ty = module.types.array(pairs.len() as u64, pair);
-    let list = module.constants.add(ty, Constant::Aggregate(pairs.into()));
-    module[id].value_type = ty;
-    module[id].operands_mut().for_each(|initializer| *initializer = list);
     Ok(())
 }
 
@@ -103,8 +76,19 @@ fn known_flags(module: &mut Module, op: Op, flags: Flags) -> Flags {
         Op::Gep { .. } => Flags::INBOUNDS,
         _ => Flags::NONE,
     };
-    drop_flags(&mut module.dropped, flags.without(known));
+    drop_flags(&mut module.dropped, flags.difference(known));
     flags & known
+}
+
+/// The type of `main` with `i8**` for `argv` and `envp`, without which `lli` does not run it.
+fn usual_main(types: &mut Types, ty: TypeId) -> TypeId {
+    let mut main = types[ty].clone();
+    let Type::Function { parameters, .. } = &mut main else { return ty };
+    let string = types.pointer_to(TypeId::I8, 0);
+    for parameter in parameters.iter_mut().skip(1).filter(|it| **it == string) {
+        *parameter = types.pointer_to(string, 0);
+    }
+    types.add(main)
 }
 
 impl Retyping {
@@ -126,6 +110,10 @@ impl Retyping {
             GlobalKind::Function(_) => self.signature(module, value_type, module[id].attributes)?,
             _ => self.types.get(value_type)?,
         };
+        if module[id].name == "main" && !self.types.old.has_typed_pointers {
+            let ty = module[id].value_type;
+            module[id].value_type = usual_main(&mut module.types, ty);
+        }
         module[id].ty = self.pointer(module, pointer, module[id].value_type)?;
         Ok(())
     }
@@ -145,9 +133,6 @@ impl Retyping {
                 self.cast(module, new, needed)
             };
             module[id].operands_mut().for_each(|operand| *operand = new);
-        }
-        if module[id].body().is_some() {
-            self.body(&mut module.build(id)?)?;
         }
         Ok(())
     }
@@ -174,7 +159,7 @@ impl Retyping {
                 }
                 MetadataItem::Node(node) => {
                     let is_distinct = node.code() == u64::from(crate::metadata::DISTINCT_TUPLE);
-                    module.dropped.note_if(is_distinct, "distinct, of metadata");
+                    module.dropped.note_if(is_distinct, "distinct on metadata");
                 }
                 MetadataItem::String(_) => {}
             }
@@ -182,19 +167,20 @@ impl Retyping {
     }
 
     /// A value can be used before it is defined, so all get their types before any is cast.
-    fn body(&mut self, code: &mut Builder<'_>) -> Result {
+    fn body(&mut self, code: &mut Builder<'_>, verdicts: &mut Verdicts<'_>) -> Result {
         let old_results: Vec<_> = code.body.instructions.iter().map(|it| it.ty).collect();
         let old_function = self.globals[code.function.index()].0;
         let mut needs = vec![Vec::new(); old_results.len()];
         let mut incoming: HashMap<BlockId, Vec<(InstructionId, usize)>> = HashMap::default();
-        code.rewrite(|code, id| {
+        let mut give_types = |code: &mut Builder<'_>, id| {
             let mut operands = code.body.operands(id).to_vec();
             let old_type = |&operand: &Value| match operand {
                 Value::Instruction(id) => old_results[id.index()],
-                Value::Argument(index) => self.types.old[old_function]
-                    .parts()
-                    .nth(index as usize + 1)
-                    .unwrap_or(TypeId::VOID),
+                Value::Argument(index) => {
+                    let signature = self.types.old.signature(old_function);
+                    let ty = signature.and_then(|it| it.parameters.get(index as usize));
+                    ty.copied().unwrap_or(TypeId::VOID)
+                }
                 _ => self.old_type(operand, code.module),
             };
             let old_types: Vec<_> = operands.iter().map(old_type).collect();
@@ -220,8 +206,15 @@ impl Retyping {
             let instruction = &mut code.body[id];
             (instruction.op, instruction.ty, instruction.flags) = (plan.op, plan.ty, flags);
             needs[id.index()] = plan.needs;
-            Ok(Rewrite::Keep)
+            Ok(())
+        };
+        code.rewrite(|code, id| {
+            let outcome = give_types(code, id);
+            record_at(verdicts, code, id, outcome).map(|()| Rewrite::Keep)
         })?;
+        if verdicts.has_refusals() {
+            return Ok(());
+        }
 
         // A block's casts are shared, which also keeps a `phi`'s entries for one block equal.
         let mut casts = HashMap::default();

@@ -1,5 +1,7 @@
 //! The types that an instruction or constant expression needs and gives in 3.0.
 
+use foldhash::HashMap;
+
 use super::Retyping;
 use crate::error::{Result, ensure};
 use crate::legacy::globals::MAX_ALIGNMENT;
@@ -16,6 +18,19 @@ pub(super) struct Plan {
     pub(super) needs: Vec<Option<TypeId>>,
 }
 
+/// The types that `byval` and its like name, by the argument's position. 3.0 takes them from the
+/// pointer's type.
+fn pointees(module: &Module, attributes: Option<AttributesId>) -> HashMap<usize, TypeId> {
+    use AttributeKind::{ByVal, ElementType, StructRet};
+    let pointee = |(Slot(slot), attribute): (Slot, &Attribute)| match *attribute {
+        Attribute::Type(ByVal | StructRet | ElementType, ty) => {
+            Some((slot.checked_sub(1)? as usize, ty))
+        }
+        _ => None,
+    };
+    module.attributes.iter(attributes).filter_map(pointee).collect()
+}
+
 impl Retyping {
     /// A pointer to the new type `pointee`, in the address space of the old type `model`.
     pub(super) fn pointer(
@@ -28,29 +43,18 @@ impl Retyping {
         Ok(module.types.pointer_to(pointee, space))
     }
 
-    /// The new type of an argument. `byval` and its like take what they pass from the pointer's type.
+    /// The new type of an argument, which passes `pointee` if it is `byval` or the like.
     fn parameter(
         &self,
         module: &mut Module,
         old: TypeId,
-        attributes: Option<AttributesId>,
-        position: usize,
+        pointee: Option<&TypeId>,
     ) -> Result<TypeId> {
-        use AttributeKind::{ByVal, ElementType, StructRet};
-        let is_opaque = matches!(self.types.old[old], Type::Pointer { pointee: None, .. });
-        let pointee = module.attributes.iter(attributes.filter(|_| is_opaque)).find_map(
-            |(slot, attribute)| match *attribute {
-                Attribute::Type(ByVal | StructRet | ElementType, ty)
-                    if slot == Slot(position as u32 + 1) =>
-                {
-                    Some(ty)
-                }
-                _ => None,
-            },
-        );
-        match pointee {
-            Some(pointee) => self.pointer(module, old, self.types.get(pointee)?),
-            None => self.types.get(old),
+        match (&self.types.old[old], pointee) {
+            (Type::Pointer { pointee: None, .. }, Some(&pointee)) => {
+                self.pointer(module, old, self.types.get(pointee)?)
+            }
+            _ => self.types.get(old),
         }
     }
 
@@ -78,9 +82,10 @@ impl Retyping {
         attributes: Option<AttributesId>,
     ) -> Result<TypeId> {
         let signature = self.types.old.signature(old).ok_or_else(|| module.unsuitable(old))?;
+        let pointees = pointees(module, attributes);
         let parameters = signature.parameters.iter().enumerate();
         let parameters = parameters
-            .map(|(position, &ty)| self.parameter(module, ty, attributes, position))
+            .map(|(position, &ty)| self.parameter(module, ty, pointees.get(&position)))
             .collect::<Result<_>>()?;
         let returns = self.types.get(signature.returns)?;
         Ok(module.types.add(Type::Function { returns, parameters, variadic: signature.variadic }))
@@ -182,12 +187,11 @@ impl Retyping {
         };
         needs[0] = Some(self.pointer(module, old_types[0], call.function_type)?);
         let fixed: Vec<_> = module.types[call.function_type].parts().skip(1).collect();
+        let pointees = pointees(module, call.attributes);
         for position in 0..module.argument_count(*call, operands.len() - 1) {
             let needed = match fixed.get(position) {
                 Some(&parameter) => parameter,
-                None => {
-                    self.parameter(module, old_types[position + 1], call.attributes, position)?
-                }
+                None => self.parameter(module, old_types[position + 1], pointees.get(&position))?,
             };
             needs[position + 1] = Some(needed).filter(|&it| module.types.is_data(it));
         }

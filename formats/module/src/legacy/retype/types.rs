@@ -1,9 +1,9 @@
 //! The type that 3.0 has for each type.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::error::{Result, unsupported};
-use crate::legacy::layout;
+use crate::legacy::{MAX_INTEGER_BITS, layout};
 use crate::walk::Walk;
 use crate::{FloatKind, Module, Type, TypeId, Types};
 
@@ -12,6 +12,7 @@ pub(super) struct TypeMap {
     /// The types as they were. The module's own keep their ids, but named structs are redefined.
     pub(super) old: Types,
     new: Vec<TypeId>,
+    non_integral: HashSet<u32>,
     /// For each type, one in it that 3.0 lacks.
     faults: Vec<Option<TypeId>>,
     /// For each struct that got padding, where its fields are now.
@@ -49,13 +50,17 @@ impl TypeMap {
                 false => new[index] = module.types.add(ty),
             }
         }
-        Self { faults: faults(module, &old), old, new, positions }
+        let non_integral = layout::non_integral_spaces(module);
+        Self { faults: faults(module, &old, &non_integral), old, new, non_integral, positions }
     }
 
     pub(super) fn get(&self, ty: TypeId) -> Result<TypeId> {
         let Some(fault) = self.faults[ty.index()] else { return Ok(self.new[ty.index()]) };
         let shown = self.old.display(fault);
         Err(match self.old[fault] {
+            Type::Pointer { address_space, .. } if self.non_integral.contains(&address_space) => {
+                unsupported!("LLVM 3.0 has no non-integral pointers, such as {shown}")
+            }
             Type::Pointer { .. } => {
                 unsupported!("LLVM 3.0 has one size for all pointers, and {shown} has another")
             }
@@ -88,14 +93,15 @@ fn pad(types: &mut Types, fields: &mut Box<[TypeId]>, gaps: &[u64]) -> Vec<u32> 
     positions
 }
 
-fn faults(module: &Module, types: &Types) -> Vec<Option<TypeId>> {
+fn faults(module: &Module, types: &Types, non_integral: &HashSet<u32>) -> Vec<Option<TypeId>> {
     let is_lacking = |ty: &Type| match *ty {
         Type::Token | Type::X86Amx | Type::Target { .. } | Type::Vector { scalable: true, .. } => {
             true
         }
+        Type::Integer(width) => width > MAX_INTEGER_BITS,
         Type::Float(kind) => matches!(kind, FloatKind::Half | FloatKind::BFloat),
         Type::Pointer { address_space: space @ 1.., .. } => {
-            module.pointer_bits(space) != module.pointer_bits(0)
+            module.pointer_bits(space) != module.pointer_bits(0) || non_integral.contains(&space)
         }
         _ => false,
     };

@@ -4,7 +4,7 @@ use crate::declare::*;
 
 /// An instruction of `SPV_AMD_shader_explicit_vertex_parameter`.
 #[derive(Clone, Copy, Instruction)]
-#[op(format = ToEnd<Words32>, syntax = Assignment, no_builder, no_handler)]
+#[op(format = ToEnd<Words32>, syntax = Assignment, no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum AmdVertexParameter<'a> {
     /// `InterpolateAtVertexAMD`, number 1. Extension: `SPV_AMD_shader_explicit_vertex_parameter`.

@@ -4,7 +4,7 @@ use crate::declare::*;
 
 /// An instruction of `DebugInfo`.
 #[derive(Clone, Copy, Instruction)]
-#[op(format = ToEnd<Words32>, syntax = Assignment, no_builder, no_handler)]
+#[op(format = ToEnd<Words32>, syntax = Assignment, no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum DebugInfo<'a> {
     /// `DebugInfoNone`, number 0.

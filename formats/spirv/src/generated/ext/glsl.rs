@@ -4,7 +4,7 @@ use crate::declare::*;
 
 /// An instruction of `GLSL.std.450`.
 #[derive(Clone, Copy, Instruction)]
-#[op(format = ToEnd<Words32>, syntax = Assignment, no_builder, no_handler)]
+#[op(format = ToEnd<Words32>, syntax = Assignment, no_visitor, no_builder, no_handler)]
 #[non_exhaustive]
 pub enum Glsl<'a> {
     /// `Round`, number 1.

@@ -208,9 +208,7 @@ impl<'t> Parser<'t> {
     #[cold]
     fn surplus(&self, variant: &'static Variant) -> Halt {
         let token = self.tokens.current;
-        let (before, start) =
-            (self.tokens.span(self.tokens.last()).end, self.tokens.span(token).start);
-        if self.tokens.has_line_break(before..start) {
+        if self.tokens.is_at_line_start() {
             let message = match token {
                 [b'%', ..] => "expected `=` after a result, with a space on each side".into(),
                 _ => Names::unknown(Op::SCHEMA, token),

@@ -2,16 +2,17 @@
 
 use alloc::format;
 
+use opcodec::Value;
 use opcodec::schema::{Class, Field, Kind, Schema};
 use opcodec::text::{Names, excerpt};
 
 use super::{Halt, Parser, Step, code_of};
 use crate::generated::spellings::MASK_NAMES;
 use crate::text::float::Float;
-use crate::text::is_id;
 use crate::text::number::{Number, plain_decimal};
-use crate::text::tokens::string_length;
-use crate::{Id, NumberType};
+use crate::text::tokens::{is_opcode, string_length};
+use crate::text::{describes, is_id};
+use crate::{Id, Literal, NumberType};
 
 impl<'t> Parser<'t> {
     #[inline(always)]
@@ -44,13 +45,16 @@ impl<'t> Parser<'t> {
         if let Class::Group { .. } = schema.class {
             return self.fields(schema.variants[0].fields);
         }
-        let token = self.token()?;
+        let token = match self.token() {
+            Err(Halt::Missing) => return Err(self.missing_name(schema)),
+            token => token?,
+        };
         match (schema.class, schema.selected) {
             (Class::Mask, _) => self.mask(schema, token),
             (_, false) => self.enumerant(schema, token),
             (Class::Instructions(_), true) => self.extended(schema, token),
             // Both `OpConstant`'s type and `OpSwitch`'s selector are the first operand.
-            _ if schema.name == "Literal" => {
+            _ if describes(schema, Literal::KIND) => {
                 let number_type = self.definitions.number_type(Id(self.word(1)));
                 self.literal(
                     number_type,
@@ -62,6 +66,38 @@ impl<'t> Parser<'t> {
                 let number_type = self.definitions.type_of_integer(Id(self.word(1)));
                 self.literal(number_type, token, "the selector is no integer defined earlier")
             }
+        }
+    }
+
+    /// A name written with `Op`, as in `OpSpecConstantOp %int OpISub`, seems to start an instruction.
+    #[cold]
+    fn missing_name(&mut self, schema: &'static Schema) -> Halt {
+        let token = self.tokens.current;
+        if !is_opcode(token) || self.tokens.is_at_line_start() {
+            return Halt::Missing;
+        }
+        let name = &token["Op".len()..];
+        let schema = if schema.selected { self.imported_set(schema) } else { Some(schema) };
+        let message = match schema {
+            Some(schema) if self.names.find(schema, name).is_some() => {
+                format!("write `{}` here, without `Op`", excerpt(name))
+            }
+            Some(schema @ Schema { class: Class::Instructions(_), .. }) => {
+                Names::unknown(schema, name)
+            }
+            _ => return Halt::Missing,
+        };
+        self.tokens.take();
+        self.refuse(token, message)
+    }
+
+    /// The instructions of the set that the current `OpExtInst` names, if `sets` has it.
+    fn imported_set(&self, sets: &'static Schema) -> Option<&'static Schema> {
+        let Class::Instructions(_) = sets.class else { return None };
+        let number = self.definitions.imported(Id(self.word(3))).set().ok()?;
+        match sets.variants.get(number as usize)?.fields.first()?.kind {
+            Kind::Derived(schema) => Some(schema),
+            _ => None,
         }
     }
 
@@ -119,7 +155,7 @@ impl<'t> Parser<'t> {
             let flag = self.names.find(schema, name).and_then(|index| Some(1 << flags[index].bit?));
             let other = || {
                 let mut others = MASK_NAMES.iter();
-                Some(others.find(|each| each.0 == schema.name && each.1.as_bytes() == name)?.2)
+                Some(others.find(|each| describes(schema, each.0) && each.1.as_bytes() == name)?.2)
             };
             bits |= flag.or_else(other).ok_or_else(|| match name {
                 [] => self.refuse(token, "`|` stands between two names, with no space"),
@@ -148,7 +184,7 @@ impl<'t> Parser<'t> {
             return self.enumerant(schema, token);
         }
         self.plain_number(token)?;
-        self.operand(Kind::List(&<Id as opcodec::Value>::KIND))
+        self.operand(Kind::List(&Id::KIND))
     }
 
     fn literal(&mut self, number_type: NumberType, token: &[u8], undeclared: &str) -> Step {

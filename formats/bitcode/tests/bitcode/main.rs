@@ -1,0 +1,14 @@
+//! Bitcode, on streams that the tests build and on one small module from clang.
+
+mod container;
+mod damage;
+mod editing;
+mod edits;
+mod joined;
+mod limits;
+mod listing;
+mod memory;
+mod positions;
+mod records;
+mod renumbering;
+mod streams;

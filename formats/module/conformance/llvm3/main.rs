@@ -1,0 +1,12 @@
+//! Files for LLVM 3.0, judged by LLVM 3.8 and 14, by running them, and by what 3.0 itself has.
+
+mod arguments;
+mod behaviour;
+mod corpus_files;
+mod intrinsics;
+mod kit;
+mod processors;
+mod programs;
+mod refusals;
+mod release;
+mod snippets;

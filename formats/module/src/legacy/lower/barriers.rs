@@ -1,0 +1,112 @@
+//! What must be hidden from the optimizers of 3.0, which leave only volatile accesses alone.
+
+use super::Lowering;
+use crate::AttributeKind::{Builtin, Convergent, MustProgress, NoBuiltin, NoDuplicate, WillReturn};
+use crate::error::Result;
+use crate::legacy::attributes::{of_function, only_reads};
+use crate::legacy::lacks;
+use crate::{
+    Access, Attribute, AttributeKind, AttributesId, Call, Constant, Dialect, Op, TypeId, Value,
+};
+
+const VOLATILE: Access = Access { volatile: true, ..Access::PLAIN };
+
+impl Lowering<'_, '_, '_> {
+    /// The function's stack slot for values of this type, which is used for a moment at a time.
+    pub(super) fn slot(&mut self, ty: TypeId) -> Result<Value> {
+        if let Some(&slot) = self.function.slots.get(&ty) {
+            return Ok(slot);
+        }
+        lacks(self.code.module.layout_address_space('A') != 0, "stack outside address space 0")?;
+        let slot = self.code.alloca(ty)?;
+        self.function.slots.insert(ty, slot);
+        Ok(slot)
+    }
+
+    /// The same value, of which no optimizer knows where it comes from.
+    fn hidden(&mut self, value: Value) -> Result<Value> {
+        let ty = self.type_of(value);
+        let slot = self.slot(ty)?;
+        self.code.add(Op::Store(VOLATILE), &[slot, value])?;
+        self.code.add(Op::Load(ty, VOLATILE), &[slot])
+    }
+
+    /// 3.0 reasons from `nsw` and `undef` as later releases do from poison, even across calls that
+    /// it inlines, and has no `freeze` to stop that.
+    pub(super) fn frozen(&mut self, value: Value) -> Result<Value> {
+        let ty = self.type_of(value);
+        let module = &mut *self.code.module;
+        match module.constants.get(value) {
+            Some(Constant::Undef | Constant::Poison) => return Ok(module.null(ty)),
+            Some(constant) if constant.operands().is_empty() => return Ok(value),
+            _ => {}
+        }
+        // A load would trust the spare bits of the last byte to be zeros.
+        let Some(width) = module.types.scalar_bits(ty).filter(|width| width % 8 != 0) else {
+            return self.hidden(value);
+        };
+        let bytes = module.types.integer(width.next_multiple_of(8));
+        let bytes = module.types.shaped_like(ty, bytes);
+        let wide = self.code.resize(value, bytes, false)?;
+        let wide = self.hidden(wide)?;
+        self.code.resize(wide, ty, false)
+    }
+
+    pub(super) fn side_effect(&mut self) -> Result<Value> {
+        let (slot, zero) = (self.slot(TypeId::I8)?, self.integer(TypeId::I8, 0));
+        self.code.add(Op::Store(VOLATILE), &[slot, zero])
+    }
+
+    /// 3.0 deletes the calls of a function that has no side effect, even if it never returns.
+    pub(super) fn may_loop_forever(&self) -> bool {
+        let (module, body) = (&self.code.module, &self.code.body);
+        let list = module[self.code.function].attributes;
+        module.dialect >= Dialect::V5
+            && !self.has(list, MustProgress)
+            && !self.has(list, WillReturn)
+            && body
+                .blocks()
+                .any(|block| body.successors(block).any(|next| next.index() <= block.index()))
+    }
+
+    fn has(&self, list: Option<AttributesId>, kind: AttributeKind) -> bool {
+        of_function(&self.code.module.attributes, list).any(|it| it.kind() == Some(kind))
+    }
+
+    /// The callee, hidden if the call must not be taken for one of the C library.
+    pub(super) fn callee(&mut self, call: Call, callee: Value) -> Result<Value> {
+        let Value::Global(function) = callee else { return Ok(callee) };
+        let module = &self.code.module;
+        let lists = [call.attributes, module[function].attributes];
+        // These are refused, unless the user turns off all knowledge of the library.
+        let is_general = |it: &Attribute| matches!(it, Attribute::Text(key, _) if key.starts_with(b"no-builtin"));
+        let needs_hiding = lists.iter().any(|&list| self.has(list, NoBuiltin))
+            && !self.has(call.attributes, Builtin)
+            && !of_function(&module.attributes, call.attributes).any(is_general);
+        if needs_hiding { self.hidden(callee) } else { Ok(callee) }
+    }
+
+    /// Refuses a call that can wait for other threads, since 3.0 may copy it into two branches.
+    ///
+    /// A function of this module is judged by the calls in it. OpenCL marks every function as
+    /// convergent, and declares none that waits as `const` or `pure`.
+    pub(super) fn check_convergence(&self, call: Call, callee: Value) -> Result {
+        let module = &self.code.module;
+        let function = match module.without_casts(callee) {
+            Value::Global(id) => Some(&module[id]),
+            _ => None,
+        };
+        let own = function.and_then(|it| it.attributes);
+        let has = |kind| self.has(call.attributes, kind) || self.has(own, kind);
+        let is_harmless = || {
+            function.is_some_and(|it| it.body().is_some())
+                || self.shared.is_opencl && only_reads(&module.attributes, own)
+        };
+        let name = match () {
+            () if has(NoDuplicate) => "noduplicate",
+            () if has(Convergent) && !is_harmless() => "convergent",
+            () => return Ok(()),
+        };
+        self.verdicts.needs_flag(&format!("attribute {name}"), name, "skip opt, give llc -O0")
+    }
+}

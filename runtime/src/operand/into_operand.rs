@@ -1,0 +1,44 @@
+//! What the generated methods of a builder take.
+
+use crate::operand::{Label, List, Str, Target};
+use crate::reflect::Reborrow;
+
+/// What a [`Builder`](crate::Builder)'s method takes for a field of type `T`.
+///
+/// That is a `T`, a [`Label`] for a branch target, a `&str` for a [`Str`], or a borrowed slice, array
+/// or `Vec` for a [`List`]. Unlike `Into`, it leaves no doubt about the type of a literal.
+///
+/// ```
+/// use opcodec::{IntoOperand, List};
+///
+/// let list: List<u16> = (&[1, 2]).into_operand();
+/// assert_eq!(list.len(), 2);
+/// ```
+#[diagnostic::on_unimplemented(message = "this operand must be a `{T}`, not a `{Self}`")]
+pub trait IntoOperand<T> {
+    /// The field's value.
+    fn into_operand(self) -> T;
+}
+
+macro_rules! conversions {
+    ($($(#[$attr:meta])* [$($generics:tt)*] $from:ty => $to:ty: $convert:expr;)*) => {$(
+        $(#[$attr])*
+        impl<$($generics)*> IntoOperand<$to> for $from {
+            #[inline]
+            fn into_operand(self) -> $to {
+                $convert(self)
+            }
+        }
+    )*};
+}
+
+conversions! {
+    [T] T => T: core::convert::identity;
+    [N, O, const SCALE: i32] Label => Target<N, O, SCALE>: Target::from;
+    ['a] &'a str => Str<'a>: Str::from;
+    ['a, const N: usize] &'a [u8; N] => &'a [u8]: <[u8; N]>::as_slice;
+    ['a, T: Reborrow] &'a [T] => List<'a, T>: List::new;
+    ['a, T: Reborrow, const N: usize] &'a [T; N] => List<'a, T>: List::new;
+    #[cfg(feature = "alloc")]
+    ['a, T: Reborrow] &'a alloc::vec::Vec<T> => List<'a, T>: List::new;
+}

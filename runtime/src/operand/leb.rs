@@ -1,0 +1,122 @@
+//! LEB128 with a limit on its length, and a choice about spare bytes.
+
+use super::{IntCodec, Integer, convert, narrow};
+use crate::error::Error;
+use crate::schema::Coding;
+use crate::stream::{Reader, Stream, Writer, out_of_range, sign_extend};
+
+const TOO_LONG: Error = Error::invalid("a LEB128 number has more bytes than its width allows");
+const PADDED: Error = Error::invalid("a LEB128 number has spare bytes");
+
+/// LEB128 of a number of `BITS` bits, in at most `BITS / 7` bytes, rounded up. It is signed if the
+/// field's type is.
+///
+/// | Codec | Reads spare bytes | Writes |
+/// |---|---|---|
+/// | `Leb` | yes | the fewest bytes |
+/// | [`MinimalLeb`] | no | the fewest bytes |
+/// | [`PaddedLeb`] | yes | all the bytes, which leaves room for a linker to patch it |
+///
+/// ```
+/// use opcodec::{Bytes, Instruction, Leb, MinimalLeb, PaddedLeb};
+///
+/// #[derive(Debug, PartialEq, Instruction)]
+/// #[op(format = Bytes)]
+/// enum Op {
+///     Const(#[op(with = Leb<32>)] i32),
+///     Get(#[op(with = MinimalLeb<32>)] u32),
+///     Call(#[op(with = PaddedLeb<32>)] u32),
+/// }
+///
+/// assert_eq!(Op::decode(&[0, 0xfe, 0x7f])?, Op::Const(-2));
+/// assert!(Op::decode(&[1, 0x83, 0]).is_err());
+/// assert_eq!(Op::encode_all(&[Op::Call(3)])?, [2, 0x83, 0x80, 0x80, 0x80, 0]);
+/// # Ok::<(), opcodec::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub enum Leb<const BITS: u32> {}
+
+/// A [`Leb`] that refuses spare bytes, so that a value has one encoding.
+#[derive(Debug, Clone, Copy)]
+pub enum MinimalLeb<const BITS: u32> {}
+
+/// A [`Leb`] that is written in as many bytes as its width allows.
+#[derive(Debug, Clone, Copy)]
+pub enum PaddedLeb<const BITS: u32> {}
+
+macro_rules! codecs {
+    ($($name:ident: minimal = $minimal:literal, padded = $padded:literal;)*) => {$(
+        impl<const BITS: u32> IntCodec for $name<BITS> {
+            const BITS: u32 = {
+                assert!(BITS >= 1 && BITS <= 64, "the width of a LEB128 number must be from 1 to 64");
+                BITS
+            };
+            const __CODING: Option<Coding> =
+                Some(Coding::Leb { bits: BITS, minimal: $minimal, padded: $padded });
+
+            #[inline]
+            fn read<T: Integer, S: Stream>(reader: &mut Reader<'_, S>) -> Result<T, Error> {
+                read(reader, Self::BITS, $minimal)
+            }
+
+            #[inline]
+            fn write<T: Integer, S: Stream>(writer: &mut Writer<'_, S>, value: &T) -> Result<(), Error> {
+                write(writer, value, Self::BITS, $minimal, $padded)
+            }
+        }
+    )*};
+}
+
+codecs! {
+    Leb: minimal = false, padded = false;
+    MinimalLeb: minimal = true, padded = false;
+    PaddedLeb: minimal = false, padded = true;
+}
+
+#[inline(always)]
+fn read<T: Integer, S: Stream>(
+    reader: &mut Reader<'_, S>,
+    bits: u32,
+    minimal: bool,
+) -> Result<T, Error> {
+    let extend = |byte: u64| if T::SIGNED { sign_extend(byte, 7) } else { byte as i64 };
+    let (mut byte, mut shift, mut value) = (reader.read(8)?, 0, 0);
+    while byte >= 0x80 {
+        let payload = byte & 0x7f;
+        (value, shift) = (value | i128::from(payload) << shift, shift + 7);
+        if shift >= bits {
+            return Err(TOO_LONG);
+        }
+        byte = reader.read(8)?;
+        if minimal && byte < 0x80 && extend(byte) == extend(payload) >> 7 {
+            return Err(PADDED);
+        }
+    }
+    value |= i128::from(extend(byte)) << shift;
+    narrow(value, bits, T::SIGNED)
+        .ok_or(Error::invalid("a LEB128 number has bits past its width"))?;
+    convert(value)
+}
+
+#[inline(always)]
+fn write<T: Integer, S: Stream>(
+    writer: &mut Writer<'_, S>,
+    value: &T,
+    bits: u32,
+    minimal: bool,
+    padded: bool,
+) -> Result<(), Error> {
+    let mut value = value.to_i128();
+    narrow(value, bits, T::SIGNED).ok_or_else(|| out_of_range(value, bits))?;
+    if T::__IS_TARGET && !minimal && !padded && writer.spare_units > 0 {
+        return writer.write_stretched(value, 8, bits, T::SIGNED);
+    }
+    for _ in 1..bits.div_ceil(7) {
+        if !padded && narrow(value, 7, T::SIGNED).is_some() {
+            break;
+        }
+        writer.write(value as u64 & 0x7f | 0x80, 8)?;
+        value >>= 7;
+    }
+    writer.write(value as u64 & 0x7f, 8)
+}

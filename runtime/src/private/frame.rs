@@ -1,0 +1,232 @@
+//! What generated decoders and encoders call around an instruction's operands.
+
+#![allow(missing_docs, reason = "none of this is public API")]
+
+use super::numbering::not_unknown;
+use crate::error::{Error, ErrorKind};
+use crate::operand::composed::AFTER_END;
+use crate::schema::Framing;
+use crate::set::{Fault, Format, Header, Instruction, StreamOf};
+use crate::stream::{Reader, Writer};
+
+/// Blames the operand at `index`.
+#[inline(always)]
+pub fn blame<T>(fault: &mut Fault, index: u16, error: Error) -> Option<T> {
+    if !matches!(fault, Fault::Unwanted) {
+        keep(fault, index, error);
+    }
+    None
+}
+
+/// Runs a block that can leave early by `?`.
+#[inline(always)]
+pub fn attempt<T>(block: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    block()
+}
+
+/// One bounds check that stands for those of all the operands, when it matters not which is cut.
+#[inline(always)]
+pub fn is_cut<S: crate::Stream>(operands: &Reader<'_, S>, units: u64, fault: &Fault) -> bool {
+    matches!(fault, Fault::Unwanted) && operands.remaining() < units
+}
+
+/// Blames no operand.
+#[inline(always)]
+pub fn fail<T>(fault: &mut Fault, error: Error) -> Option<T> {
+    *fault = Fault::Operand(error);
+    None
+}
+
+#[cold]
+#[inline(never)]
+fn keep(fault: &mut Fault, index: u16, error: Error) {
+    *fault = Fault::Operand(error.__in_operand(index));
+}
+
+/// One instruction being decoded. The reader that it came from moves only once all is well.
+pub struct OpenInstruction<'a, F: Format> {
+    pub opcode: u64,
+    pub operands: Reader<'a, F::Stream>,
+    /// What follows an instruction of a stated length.
+    after: Reader<'a, F::Stream>,
+}
+
+impl<'a, F: Format> OpenInstruction<'a, F> {
+    /// The next instruction's opcode.
+    #[inline(always)]
+    pub fn peek(reader: &Reader<'a, F::Stream>) -> Result<u64, Error> {
+        match F::read_header(&mut { *reader }) {
+            Ok(header) => Ok(header.opcode),
+            Err(error) => Err(error.at::<F::Stream>(reader.position())),
+        }
+    }
+
+    #[inline]
+    pub fn open(reader: &Reader<'a, F::Stream>) -> Option<Self> {
+        let mut after = *reader;
+        let header = F::read_header(&mut after).ok()?;
+        let operands = match F::FRAMING {
+            Framing::Stated => {
+                after.split_checked(header.length.checked_sub(after.units_since(reader))?)?
+            }
+            _ => after,
+        };
+        Some(Self { opcode: header.opcode, operands, after })
+    }
+
+    /// Why [`open`](Self::open) failed.
+    fn header_error(reader: &Reader<'a, F::Stream>) -> Error {
+        let mut after = *reader;
+        match F::read_header(&mut after) {
+            Ok(Header { length, .. }) if length < after.units_since(reader) => {
+                ErrorKind::BadLength { length }.into()
+            }
+            Ok(_) => ErrorKind::UnexpectedEnd.into(),
+            Err(error) => error,
+        }
+    }
+
+    /// The frame of an instruction that the context selects.
+    #[inline(always)]
+    pub fn without_header(reader: &Reader<'a, F::Stream>) -> Self {
+        Self { opcode: 0, operands: *reader, after: *reader }
+    }
+
+    /// Moves `reader` past an instruction of a stated length, whatever its operands are.
+    #[inline(always)]
+    pub fn pass(&self, reader: &mut Reader<'a, F::Stream>) {
+        reader.catch_up(&self.after);
+    }
+
+    /// Checks that no operand is left, and moves `reader` past the instruction.
+    #[inline]
+    pub fn close(&self, reader: &mut Reader<'a, F::Stream>, fault: &mut Fault) -> bool {
+        if F::FRAMING != Framing::Operands && !self.operands.is_empty() {
+            *fault = Fault::LeftOver { units: self.operands.remaining() };
+            return false;
+        }
+        reader.catch_up(if F::FRAMING == Framing::Stated { &self.after } else { &self.operands });
+        true
+    }
+}
+
+/// The whole error of the instruction at `reader`, which is the variant at `index`.
+#[cold]
+pub fn locate<'a, I: Instruction<'a>>(
+    reader: &Reader<'a, StreamOf<'a, I>>,
+    index: u16,
+    fault: &Fault,
+) -> Error {
+    let error = match *fault {
+        Fault::Header | Fault::Unwanted => OpenInstruction::<I::Format>::header_error(reader),
+        Fault::CutShort { first, units_each, remaining } => {
+            let index = first + (remaining / u64::from(units_each)) as u16;
+            Error::from(ErrorKind::UnexpectedEnd).__in_operand(index)
+        }
+        Fault::CutPattern => {
+            return Error::from(ErrorKind::UnexpectedEnd).at::<StreamOf<'a, I>>(reader.position());
+        }
+        Fault::LeftOver { units } => ErrorKind::LeftOver { units: units.max(1) }.into(),
+        Fault::Operand(error) => error,
+    };
+    let is_framed = I::Format::FRAMING == Framing::Stated && !matches!(fault, Fault::Header);
+    let error = if is_framed { error.within_frame() } else { error };
+    let variant = I::SCHEMA.variants.get(usize::from(index)).filter(|variant| !variant.unknown);
+    error.in_instruction(variant).at::<StreamOf<'a, I>>(reader.position())
+}
+
+/// The error for an opcode that no variant takes.
+#[cold]
+pub fn unknown_opcode<'a, I: Instruction<'a>>(
+    reader: &Reader<'a, StreamOf<'a, I>>,
+    opcode: u64,
+) -> Error {
+    let kind = if I::SCHEMA.selected {
+        ErrorKind::UnknownValue { of: I::SCHEMA.name, value: opcode }
+    } else {
+        ErrorKind::UnknownOpcode { opcode }
+    };
+    Error::from(kind).at::<StreamOf<'a, I>>(reader.position())
+}
+
+/// Whether the instruction at `reader` failed only because part of it is unknown.
+#[cold]
+pub fn falls_back<'a, I: Instruction<'a>>(
+    reader: &Reader<'a, StreamOf<'a, I>>,
+    cx: &I::Context,
+    fault: &Fault,
+) -> bool {
+    // An open enum takes an unknown value, but cannot know the parameters that follow it.
+    let strictly = || I::__decode_in(&mut reader.strict(), cx);
+    let is_unknown = |error: Error| error.kind().is_unknown();
+    let met_unknown = matches!(*fault, Fault::Operand(error) if is_unknown(error));
+    !reader.is_strict() && (met_unknown || strictly().is_err_and(is_unknown))
+}
+
+/// Whether the instruction at `reader` decodes as the catch-all.
+#[cold]
+pub fn reads_as_unknown<'a, I: Instruction<'a>>(
+    mut reader: Reader<'a, StreamOf<'a, I>>,
+    cx: &I::Context,
+) -> bool {
+    I::__decode_in(&mut reader, cx).is_ok_and(|decoded| decoded.variant().unknown)
+}
+
+/// Encodes one instruction, with `operands` writing those, and says whether it all fitted.
+///
+/// It writes through a window of a known least size, so the bounds checks of the first operands
+/// vanish. `writer` must have room for that window, and moves only if all is well.
+#[inline(always)]
+pub fn write_framed<F: Format>(
+    writer: &mut Writer<'_, F::Stream>,
+    opcode: Option<u64>,
+    operands: impl FnOnce(&mut Writer<'_, F::Stream>) -> Result<(), Error>,
+) -> Result<bool, Error> {
+    let closed = writer.closed;
+    let Some(mut window) = open_window(writer) else { return Err(no_window(closed)) };
+    let start = window.position();
+    if let Some(opcode) = opcode {
+        F::write_header(&mut window, opcode)?;
+    }
+    operands(&mut window)?;
+    if let Some(opcode) = opcode {
+        F::patch_header(&mut window, start, opcode)?;
+    }
+    let (fits, offset) = (!window.has_overflowed(), window.offset());
+    writer.pass_window(offset);
+    writer.closed = F::FRAMING == Framing::Rest;
+    Ok(fits)
+}
+
+/// Apart from [`write_framed`], so that it is optimised once and not for each shape.
+#[inline]
+fn open_window<'w, S: crate::Stream>(writer: &'w mut Writer<'_, S>) -> Option<Writer<'w, S>> {
+    if writer.closed { None } else { writer.window() }
+}
+
+#[cold]
+fn no_window(closed: bool) -> Error {
+    if closed { AFTER_END } else { ErrorKind::BufferTooSmall { needed: 0 }.into() }
+}
+
+/// A `fallback` catch-all can hold a known opcode, but only with operands that its set cannot read.
+#[cold]
+pub fn check_fallback<S: crate::Stream>(
+    writer: &Writer<'_, S>,
+    start: u64,
+    opcode: u64,
+    reads_as_unknown: impl FnOnce(Reader<'_, S>) -> bool,
+) -> Result<(), Error> {
+    if writer.read_back(start).is_none_or(reads_as_unknown) {
+        Ok(())
+    } else {
+        Err(not_unknown(opcode))
+    }
+}
+
+/// What a shape's encoder does with another shape's variant, which the generated table never gives it.
+#[cold]
+#[inline(never)]
+pub fn other_shape() -> ! {
+    unreachable!("an encoder got a variant of another shape")
+}

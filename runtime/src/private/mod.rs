@@ -1,0 +1,31 @@
+//! What generated code calls. It changes with the derives, and is no part of the public API.
+
+mod checks;
+mod describe;
+mod frame;
+mod numbering;
+mod pattern;
+mod rules;
+mod runs;
+
+pub use core::clone::Clone;
+pub use core::cmp::{Eq, PartialEq};
+pub use core::hash::Hash;
+pub use core::marker::Copy;
+pub use core::option::Option::{self, None, Some};
+pub use core::primitive::{bool, i128, str, u8, u16, u32, u64, usize};
+pub use core::result::Result::{self, Err, Ok};
+pub use core::{fmt, panic};
+
+pub use self::checks::*;
+pub use self::describe::*;
+pub use self::frame::*;
+pub use self::numbering::*;
+pub use self::pattern::*;
+pub use self::rules::*;
+pub use self::runs::*;
+pub use crate::interpreter::thread::*;
+pub use crate::operand::composed::*;
+pub use crate::schema::{field_at, variant_at};
+pub use crate::set::{Access, Emit, Fault, Nested};
+pub use crate::stream::{Stored, on_copy};

@@ -1,0 +1,89 @@
+//! The same type with another lifetime, and how to make one from a recording of its parts.
+
+#[cfg(feature = "alloc")]
+use alloc::{string::String, vec::Vec};
+
+use crate::operand::{Str, try_array};
+use crate::stream::Stored;
+
+/// Names a type at any lifetime, for [`List`](crate::List) and [`Owned`](crate::Owned).
+///
+/// Both derives implement it, for type arguments that borrow nothing.
+///
+/// ```
+/// use opcodec::{Bytes, Instruction, List, Reborrow};
+///
+/// #[derive(Instruction)]
+/// #[op(format = Bytes)]
+/// struct Push<'a, T: Reborrow>(#[op(count = u8)] List<'a, T>);
+///
+/// assert_eq!(Push::encode_all(&[Push(List::new(&[7u16]))])?, [0, 1, 7, 0]);
+/// # Ok::<(), opcodec::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be kept in a `List` or an `Owned`",
+    note = "add `#[derive(Operand)]` to the type, or the bound `Reborrow` to a type parameter"
+)]
+pub trait Reborrow {
+    /// This type, with `'x` for each of its lifetimes.
+    type At<'x>: Reborrow + 'x;
+
+    #[doc(hidden)]
+    fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>>;
+}
+
+macro_rules! scalars {
+    ($($ty:ty => $at:ty: |$stored:ident| $rebuild:expr;)*) => {$(
+        impl Reborrow for $ty {
+            type At<'x> = $at;
+
+            fn __rebuild<'x>($stored: &mut Stored<'x>) -> Option<$at> {
+                Some($rebuild)
+            }
+        }
+    )*};
+}
+
+macro_rules! integers {
+    ($($ty:ty)*) => { scalars!($($ty => $ty: |stored| stored.unsigned()? as $ty;)*); };
+}
+
+integers!(u8 u16 u32 u64 usize i8 i16 i32 i64);
+
+scalars! {
+    bool => bool: |stored| stored.unsigned()? != 0;
+    f32 => f32: |stored| f32::from_bits(stored.unsigned()? as u32);
+    f64 => f64: |stored| f64::from_bits(stored.unsigned()?);
+    Str<'_> => Str<'x>: |stored| Str::new(stored.bytes()?);
+    &str => &'x str: |stored| str::from_utf8(stored.bytes()?).ok()?;
+    &[u8] => &'x [u8]: |stored| stored.bytes()?;
+}
+
+#[cfg(feature = "alloc")]
+scalars!(String => String: |stored| <&str>::__rebuild(stored)?.into(););
+
+impl<T: Reborrow> Reborrow for Option<T> {
+    type At<'x> = Option<T::At<'x>>;
+
+    fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>> {
+        if stored.unsigned()? == 0 { Some(None) } else { T::__rebuild(stored).map(Some) }
+    }
+}
+
+impl<T: Reborrow, const N: usize> Reborrow for [T; N] {
+    type At<'x> = [T::At<'x>; N];
+
+    fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>> {
+        stored.unsigned()?;
+        try_array(|| T::__rebuild(stored).ok_or(())).ok()
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T: Reborrow> Reborrow for Vec<T> {
+    type At<'x> = Vec<T::At<'x>>;
+
+    fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>> {
+        (0..stored.unsigned()?).map(|_| T::__rebuild(stored)).collect()
+    }
+}

@@ -1,0 +1,95 @@
+//! The rules of the text syntax that the printer and the parser must agree on.
+
+use core::fmt::{self, Write};
+
+use crate::operand::Str;
+use crate::schema::{Class, Field, Kind, Schema, Spelling, Syntax, Variant};
+
+pub(crate) fn syntax_of(kind: Kind) -> Syntax {
+    match kind {
+        Kind::Derived(&Schema { class: Class::Instructions(syntax), .. }) => syntax,
+        _ => Syntax::Commas,
+    }
+}
+
+/// Whether a value's fields count as operands of the instruction that holds it.
+pub(crate) fn is_spread(kind: Kind) -> bool {
+    let Kind::Derived(schema) = kind else { return false };
+    matches!(schema.class, Class::Instructions(_) | Class::Group { prefix: "" })
+}
+
+/// Whether a value can be more or less than one operand, and so needs brackets to count as one.
+pub(crate) const fn is_enclosed(kind: Kind) -> bool {
+    match kind {
+        Kind::Optional(_) | Kind::Derived(Schema { class: Class::Instructions(_), .. }) => true,
+        Kind::Derived(Schema {
+            class: Class::Group { prefix },
+            variants: [Variant { fields, template: None, .. }],
+            ..
+        }) => match fields {
+            [] => prefix.is_empty(),
+            [only] => is_enclosed(only.kind),
+            _ => true,
+        },
+        _ => false,
+    }
+}
+
+/// The name that can stand before a field.
+#[cfg(feature = "text")]
+#[inline]
+pub(crate) fn label_of(variant: &Variant, field: &'static Field) -> Option<&'static str> {
+    (has_labels(variant) && can_be_label(field)).then_some(field.name)
+}
+
+/// A lone field has no label, nor has one in a template.
+#[inline]
+pub(super) fn has_labels(variant: &Variant) -> bool {
+    variant.fields.len() > 1 && variant.template.is_none()
+}
+
+/// A flag has no label, nor has a field of a tuple.
+#[inline]
+pub(super) fn can_be_label(field: &Field) -> bool {
+    field.bit.is_none() && !field.name.as_bytes().first().is_some_and(u8::is_ascii_digit)
+}
+
+/// The prefix and the field of a newtype around a number, if that is all that its text has.
+pub(super) const fn prefixed_number(kind: Kind) -> Option<(&'static str, &'static Field)> {
+    match kind {
+        Kind::Derived(Schema {
+            class: Class::Group { prefix },
+            variants: [Variant { fields: [only], template: None, .. }],
+            ..
+        }) if matches!(only.kind, Kind::Unsigned { .. })
+            && matches!(only.spelling, Spelling::Plain) =>
+        {
+            Some((prefix, only))
+        }
+        _ => None,
+    }
+}
+
+#[inline]
+fn needs_no_escape(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\'
+}
+
+pub(super) fn write_text(out: &mut impl Write, text: Str<'_>) -> fmt::Result {
+    match text.to_str() {
+        Ok(plain) if plain.bytes().fold(true, |all, byte| all & needs_no_escape(byte)) => {
+            ["\"", plain, "\""].into_iter().try_for_each(|part| out.write_str(part))
+        }
+        _ => write!(out, "{text:?}"),
+    }
+}
+
+/// One element of a `quoted` list.
+#[inline]
+pub(super) fn write_character(out: &mut impl Write, number: i128) -> fmt::Result {
+    match u8::try_from(number) {
+        Ok(byte) if needs_no_escape(byte) => out.write_char(byte.into()),
+        Ok(byte) => write!(out, "{}", byte.escape_ascii()),
+        Err(_) => write!(out, "\\{{{number}}}"),
+    }
+}

@@ -1,0 +1,127 @@
+//! Files and standard streams, for subcommands of your own. A path of `-` is a standard stream.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
+use std::prelude::rust_2024::*;
+
+use anyhow::{Context, Result, ensure};
+
+use super::output::Output;
+use super::protect;
+use super::terminal::Escape;
+
+/// The bytes that are enough to tell any format.
+const START_BYTES: u64 = 4096;
+/// The largest input, which is read into memory whole.
+const MOST_BYTES: u64 = 2 << 30;
+
+pub(super) fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// A path for a message, on one line.
+pub fn name(path: &Path) -> String {
+    let escape =
+        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    path.to_string_lossy().chars().map(escape).collect()
+}
+
+/// The [`name`] of a path that is read.
+pub fn input_name(path: &Path) -> String {
+    if is_standard(path) { "standard input".to_owned() } else { name(path) }
+}
+
+fn check_size(bytes: u64) -> Result<()> {
+    ensure!(bytes <= MOST_BYTES, "the input is over the limit of {} GiB", MOST_BYTES >> 30);
+    Ok(())
+}
+
+pub(super) fn open(path: &Path) -> Result<Box<dyn Read>> {
+    if is_standard(path) {
+        return Ok(Box::new(io::stdin()));
+    }
+    let file = File::open(path)?;
+    check_size(file.metadata()?.len())?;
+    Ok(Box::new(file))
+}
+
+pub(super) fn read_start(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    input.take(START_BYTES).read_to_end(&mut start).map(|_| start)
+}
+
+pub(super) fn read_rest(input: impl Read, bytes: &mut Vec<u8>) -> Result<()> {
+    input.take(MOST_BYTES + 1).read_to_end(bytes)?;
+    check_size(bytes.len() as u64)
+}
+
+/// Reads a whole file and does `job`.
+///
+/// # Errors
+///
+/// If the file cannot be read or is over 2 GiB, or the job fails. The error names the file.
+pub fn with_bytes<T>(path: &Path, job: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let mut bytes = Vec::new();
+    let read = open(path).and_then(|input| read_rest(input, &mut bytes));
+    read.and_then(|()| job(&bytes)).with_context(|| input_name(path))
+}
+
+/// Writes text to standard output. What was written before an error still comes out.
+///
+/// A terminal gets escapes such as `\u{1b}` for the characters that it would act on or hide.
+///
+/// # Errors
+///
+/// Those of `write`, or of the stream.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    Output::open(Path::new("-"))?.write_text(write)
+}
+
+/// Writes a line to standard error, escaped as by [`print()`]. A closed stream is no error.
+///
+/// ```
+/// opcodec::command::files::report("dropped 3 hints");
+/// ```
+pub fn report(line: &str) {
+    let mut stream = io::stderr().lock();
+    let line = [line, "\n"].concat();
+    let escape = Escape::when(stream.is_terminal());
+    let _ = escape.write(&mut stream, |out| Ok(out.write_all(line.as_bytes())?));
+}
+
+/// Writes a file as a shell's `>` does, except that a failure leaves it as it was.
+///
+/// # Errors
+///
+/// If it cannot be written, or is a terminal and `bytes` is no text. The error names the file.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    Output::open(path)?.write(bytes)
+}
+
+/// Reads the text in `source`, and writes the binary that `job` makes of it to `output`.
+///
+/// ```
+/// use opcodec::command::files;
+///
+/// let folder = tempfile::tempdir()?;
+/// let (source, output) = (folder.path().join("a.txt"), folder.path().join("a.bin"));
+/// std::fs::write(&source, "four")?;
+/// let count = |text: &[u8]| Ok(vec![text.len() as u8]);
+/// files::compile(&source, &output, count)?;
+/// assert_eq!(std::fs::read(&output)?, [4]);
+/// assert!(files::compile(&source, &source, count).is_err());
+/// # Ok::<(), opcodec::command::anyhow::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Those of [`with_bytes`] and [`write()`], or if `output` is `source` or another text with its extension.
+pub fn compile(
+    source: &Path,
+    output: &Path,
+    job: impl FnOnce(&[u8]) -> Result<Vec<u8>>,
+) -> Result<()> {
+    protect::from_binary(source, output)?;
+    write(output, &with_bytes(source, job)?)
+}

@@ -1,0 +1,37 @@
+//! The command line of `opcodec`, for any set or kind of file. It needs the feature `command`.
+//!
+//! ```no_run
+//! use opcodec::command::RawCode;
+//! use opcodec::{Bytes, Instruction};
+//!
+//! #[derive(Instruction)]
+//! #[op(format = Bytes)]
+//! enum Op { Halt, Push(u8) }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     RawCode::<Op>::new("vm").main()
+//! }
+//! ```
+//!
+//! For code inside a container, implement [`FileFormat`] and run a [`Tool`].
+
+mod arguments;
+pub mod files;
+mod format;
+mod inputs;
+mod jobs;
+mod output;
+mod parallel;
+mod progress;
+mod protect;
+mod raw_code;
+mod stats;
+mod terminal;
+mod tool;
+
+pub use format::{FileFormat, Listing};
+pub use raw_code::RawCode;
+pub use stats::{Stats, counted};
+pub use tool::{Advice, Tool};
+/// The crates whose types a [`FileFormat`] names.
+pub use {anyhow, clap};

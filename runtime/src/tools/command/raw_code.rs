@@ -1,0 +1,164 @@
+//! Files that are nothing but the code of one set.
+
+use std::format;
+use std::io::Write;
+use std::prelude::rust_2024::*;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::{FileFormat, Listing, Stats, Tool, counted};
+use crate::schema::Schema;
+use crate::stream::Geometry;
+use crate::tools::flow::{Branches, Destination};
+use crate::tools::graph::Graph;
+use crate::tools::reference::Reference;
+use crate::tools::verify::{Problem, Verifier};
+use crate::{
+    Buffer, Decoder, Encoder, Format, Instruction, InstructionSet, Place, Reader, Value, text,
+};
+
+type Setup<I> = for<'x> fn(
+    Verifier<'x, 'x, <I as InstructionSet>::Op<'x>>,
+) -> Verifier<'x, 'x, <I as InstructionSet>::Op<'x>>;
+
+/// The [`FileFormat`] of files that hold instructions of the set `I`, and nothing else.
+///
+/// ```
+/// use opcodec::command::{FileFormat, RawCode};
+/// use opcodec::{Bytes, Instruction};
+///
+/// #[derive(Instruction)]
+/// #[op(format = Bytes)]
+/// enum Op { Halt, Push(u8) }
+///
+/// let vm = RawCode::<Op>::new("vm").verifier(|verifier| {
+///     verifier.rule(|op, _| if let Op::Push(13) = op { Err("that is unlucky") } else { Ok(()) })
+/// });
+/// assert_eq!(vm.verify(&[1, 13]).unwrap_err().to_string(), "at byte 0x0: Push: that is unlucky");
+/// ```
+pub struct RawCode<I: InstructionSet> {
+    name: &'static str,
+    context: fn() -> I::Start,
+    setup: Setup<I>,
+}
+
+impl<I: InstructionSet> RawCode<I> {
+    /// Code that starts in the default context. `name` is the command's, and the format's.
+    pub fn new(name: &'static str) -> Self
+    where
+        I::Start: Default,
+    {
+        Self::with_context(name, Default::default)
+    }
+
+    /// Code that starts in the context that `context` gives. It does not compile for a stream of bits,
+    /// whose end only a container can tell.
+    pub fn with_context(name: &'static str, context: fn() -> I::Start) -> Self {
+        const { assert!(!<I::Frame as Format>::Stream::PACKED, "bits need a `FileFormat`") };
+        Self { name, context, setup: |verifier| verifier }
+    }
+
+    /// Lets `setup` add rules and options to the verifier of `check --deep`.
+    #[must_use]
+    pub fn verifier(self, setup: Setup<I>) -> Self {
+        Self { setup, ..self }
+    }
+
+    /// Does what the process's arguments say. A [`Tool`] can have subcommands of yours too.
+    pub fn main(self) -> ExitCode {
+        let about = format!("Checks, lists, assembles and draws {} code", self.name);
+        Tool(&[&self]).run(Command::new(self.name).about(about), |_| Ok(()))
+    }
+
+    fn decoder<'x>(&self, bytes: &'x [u8]) -> Decoder<'x, I::Op<'x>> {
+        Decoder::new(Reader::new(bytes), (self.context)())
+    }
+}
+
+impl<I: InstructionSet> FileFormat for RawCode<I> {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn has_magic(&self, _: &[u8]) -> bool {
+        true
+    }
+
+    fn add_flags(&self, subcommand: Command) -> Command {
+        let units = Arg::new("units").long("units").action(ArgAction::SetTrue);
+        match subcommand.get_name() {
+            "dis" => subcommand.arg(units.help("Show the bytes or words of each instruction")),
+            _ => subcommand,
+        }
+    }
+
+    fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
+        let mut code = if strict { self.decoder(bytes).strict() } else { self.decoder(bytes) };
+        Ok(counted(code.try_fold(0, |count, op| op.map(|_| count + 1))?, "instruction"))
+    }
+
+    fn verify(&self, bytes: &[u8]) -> Result<()> {
+        Ok((self.setup)(Verifier::new(self.decoder(bytes))).run()?)
+    }
+
+    fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
+        let graph = text::Listing::new().graph::<I>(Reader::new(bytes), self.context, &mut ())?;
+        Ok(Vec::from_iter(wanted(&graph.name).then_some(graph)))
+    }
+
+    fn sets(&self) -> Vec<&'static Schema> {
+        std::vec![I::SET]
+    }
+
+    fn reference(&self) -> Reference {
+        Reference::of::<I>()
+    }
+
+    fn stats(&self, bytes: &[u8]) -> Result<Stats> {
+        let mut stats = Stats::new(self.name);
+        for op in self.decoder(bytes) {
+            let op = op?;
+            stats.count(op.variant().name);
+            stats.unknown += u64::from(op.has_unknown());
+        }
+        Ok(stats)
+    }
+
+    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
+        let style =
+            text::Listing::new().offsets(listing.offsets).units(listing.flags.get_flag("units"));
+        let mut text = String::new();
+        let listed = style.write::<I>(Reader::new(bytes), self.context, &mut (), &mut text);
+        out.write_all(text.as_bytes())?;
+        Ok(listed?)
+    }
+
+    fn assemble(&self, text: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
+        Ok(text::assemble::<I>(text, self.context, &mut ())?.bytes)
+    }
+
+    /// Branches keep their numbers, so it refuses to change a size in code that has any.
+    fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
+        let (mut code, mut encoder) =
+            (self.decoder(bytes), Encoder::new(Buffer::new(), (self.context)()));
+        let (mut branches, mut first_resized, mut start) = (Branches::new(I::SET), None, 0);
+        while let Some(op) = code.next().transpose()? {
+            encoder.push(&op)?;
+            branches.add(&op, Place::new(start, code.position()));
+            if encoder.buffer().position() != code.position() {
+                first_resized.get_or_insert((start, op.variant()));
+            }
+            start = code.position();
+        }
+        if let Some((start, variant)) = first_resized
+            && branches.all.iter().any(|branch| matches!(branch.to, Destination::Position(_)))
+        {
+            let message = "it would change its size, and move the code under the branches";
+            let problem = Problem::new::<<I::Frame as Format>::Stream>(start, message);
+            bail!(problem.in_instruction(variant));
+        }
+        Ok(encoder.into_bytes())
+    }
+}

@@ -1,0 +1,96 @@
+//! Where the instructions of some code start and branch to, as their roles tell.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::vec::Vec;
+
+use crate::operand::{Aim, AnyTarget, Place};
+use crate::reflect::Reflect;
+use crate::schema::{Anchor, Field, Kind, Role, Schema, Variant};
+use crate::set::Instruction;
+
+/// The name of a label's type, and its number.
+type LabelName = (&'static str, i128);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Destination {
+    /// `None` is before the start of the stream.
+    Position(Option<u64>),
+    /// The instruction that defines this.
+    Label(LabelName),
+}
+
+pub(crate) struct Branch {
+    pub(crate) from: u64,
+    #[cfg_attr(not(feature = "verify"), allow(dead_code, reason = "only a problem names it"))]
+    pub(crate) variant: &'static Variant,
+    pub(crate) field: &'static Field,
+    pub(crate) to: Destination,
+}
+
+pub(crate) struct Branches {
+    /// In the order of the code.
+    pub(crate) all: Vec<Branch>,
+    /// The types that the set both defines and branches to. A target of another type, such as a
+    /// depth of nesting, has a meaning that only the user knows.
+    label_types: BTreeSet<&'static str>,
+    labels: BTreeMap<LabelName, u64>,
+}
+
+impl Branches {
+    pub(crate) fn new(set: &'static Schema) -> Self {
+        let [defined, targets] = [Role::Def, Role::Target].map(|role| {
+            let mut types = BTreeSet::new();
+            types_with_role(Kind::Derived(set), role, None, &mut types);
+            types
+        });
+        Self { all: Vec::new(), label_types: &defined & &targets, labels: BTreeMap::new() }
+    }
+
+    pub(crate) fn add<'a>(&mut self, op: &impl Instruction<'a>, at: Place) {
+        op.for_each_number(|slot, number| {
+            let label = || slot.type_name().filter(|name| self.label_types.contains(name));
+            let to = match (slot.kind, slot.role) {
+                (Kind::Target(addressing), _) if addressing.anchor == Anchor::Elsewhere => None,
+                (Kind::Target(addressing), _) => {
+                    let target = AnyTarget { aim: Aim::Number(number), addressing };
+                    Some(Destination::Position(target.resolve(at)))
+                }
+                (_, Some(Role::Target)) => label().map(|name| Destination::Label((name, number))),
+                (_, Some(Role::Def)) => {
+                    if let Some(name) = label() {
+                        self.labels.entry((name, number)).or_insert(at.start());
+                    }
+                    None
+                }
+                _ => None,
+            };
+            let (from, variant, field) = (at.start(), op.variant(), slot.field);
+            self.all.extend(to.map(|to| Branch { from, variant, field, to }));
+        });
+    }
+
+    /// The position that a branch leads to, once all instructions have been added.
+    pub(crate) fn landing(&self, branch: &Branch) -> Option<u64> {
+        match branch.to {
+            Destination::Position(position) => position,
+            Destination::Label(name) => self.labels.get(&name).copied(),
+        }
+    }
+}
+
+fn types_with_role(kind: Kind, wanted: Role, role: Option<Role>, found: &mut BTreeSet<&str>) {
+    match kind {
+        Kind::Optional(element) | Kind::List(element) | Kind::Array { element, .. } => {
+            types_with_role(*element, wanted, role, found);
+        }
+        Kind::Derived(schema) if kind.is_integer() && role.is_some() => {
+            found.extend((role == Some(wanted)).then_some(schema.name));
+        }
+        Kind::Derived(schema) => {
+            for field in schema.variants.iter().flat_map(|variant| variant.fields) {
+                types_with_role(field.kind, wanted, role.or(field.role()), found);
+            }
+        }
+        _ => {}
+    }
+}

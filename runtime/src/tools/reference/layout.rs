@@ -1,0 +1,299 @@
+//! How things are stored, in words.
+//!
+//! Lock files hold these words and compare them, so to change one takes a new version of that file.
+
+use std::fmt;
+use std::format;
+use std::prelude::rust_2024::*;
+
+use super::{Reference, derived_in, inert};
+use crate::schema::{
+    Addressing, Alignment, Anchor, Class, Coding, Encoding, Field, Frame, Framing, Kind, Length,
+    Presence, Role, Schema, Source, Storage, Tag, Variant,
+};
+
+/// What follows the type of a field that a bit pattern holds.
+pub(super) const IN_PATTERN: &str = " as pattern bits";
+/// What starts the note on a variant's `require`.
+pub(super) const REQUIRES: &str = "requires ";
+
+/// A field's type and storage. At most one derived type is in it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Layout {
+    pub(super) before: String,
+    pub(super) derived: Option<String>,
+    pub(super) after: String,
+    /// The field's role, unless its type is a branch target and so says it already.
+    pub(super) role: Option<&'static str>,
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}{}", self.before, self.derived.as_deref().unwrap_or(""), self.after)
+    }
+}
+
+impl Reference {
+    pub(super) fn layout(&self, field: &Field) -> Layout {
+        let (before, after) = (kind(field.kind), inert(&storage(field.kind, field.storage)));
+        let is_target = matches!(field.kind.innermost(), Kind::Target(_));
+        let role = field.role().filter(|_| !is_target).map(role);
+        match derived_in(field).map(|schema| self.name_of(schema).to_owned()) {
+            None => Layout { before: before + &after, role, ..Layout::default() },
+            derived => Layout { before, derived, after, role },
+        }
+    }
+}
+
+/// All up to the name of a derived type.
+fn kind(of: Kind) -> String {
+    match of {
+        Kind::Bool => "bool".into(),
+        Kind::Unsigned { bits } | Kind::Target(&Addressing { bits, signed: false, .. }) => {
+            format!("u{bits}")
+        }
+        Kind::Signed { bits } | Kind::Target(&Addressing { bits, .. }) => format!("i{bits}"),
+        Kind::Float { bits } => format!("f{bits}"),
+        Kind::Text => "string".into(),
+        Kind::Bytes => "bytes".into(),
+        Kind::Optional(element) => format!("optional {}", kind(*element)),
+        Kind::List(element) => format!("list of {}", kind(*element)),
+        Kind::Array { element, length } => format!("{length} of {}", kind(*element)),
+        Kind::Derived(_) => String::new(),
+    }
+}
+
+fn storage(kind: Kind, storage: &Storage) -> String {
+    let Storage { source, presence, length, coding: codec, context, alignment } = *storage;
+    let is_natural = matches!(codec, Coding::Natural | Coding::Nested);
+    let runs_to_end = is_natural && matches!(kind, Kind::List(_) | Kind::Bytes);
+    let notes = [
+        if let Kind::Target(addressing) = kind.innermost() {
+            Some(target(addressing))
+        } else {
+            None
+        },
+        length.or(runs_to_end.then_some(Length::Rest)).map(|length| match length {
+            Length::Counted(count) => format!("after a count in {}", coding(count)),
+            Length::Given(length) => format!("of length {length}"),
+            Length::Rest => "to the end".into(),
+        }),
+        match presence {
+            Presence::Always | Presence::Trailing | Presence::Flagged => None,
+            Presence::When(condition) => Some(format!("when {condition}")),
+        },
+        alignment.map(|Alignment { units, origin }| match origin {
+            Some(origin) => format!("aligned to {units} from {origin}"),
+            None => format!("aligned to {units}"),
+        }),
+        context.map(|context| format!("in the context {context}")),
+        match source {
+            Source::Stream | Source::Flag | Source::Pattern => None,
+            Source::Number => Some("from the number".into()),
+            Source::Folded { first, escape: false, .. } => {
+                Some(format!("in the number, counting from {first}"))
+            }
+            Source::Folded { first, count, escape: true } => {
+                Some(format!("in the number if {first}..={}", first + i128::from(count) - 1))
+            }
+        },
+    ];
+    let codec = match source {
+        Source::Pattern => IN_PATTERN.into(),
+        _ if is_natural => String::new(),
+        _ => format!(" as {}", coding(codec)),
+    };
+    notes.into_iter().flatten().fold(codec, |text, note| text + ", " + &note)
+}
+
+fn target(&Addressing { anchor, offset, scale, .. }: &Addressing) -> String {
+    let anchor = match anchor {
+        Anchor::Zero => "the code's start",
+        Anchor::Start => "the instruction's start",
+        Anchor::End => "the instruction's end",
+        Anchor::Elsewhere => "another label",
+    };
+    let offset = if offset == 0 { String::new() } else { format!(" {offset:+}") };
+    let scale = if scale == 1 { String::new() } else { format!(" in steps of {scale}") };
+    format!("from {anchor}{offset}{scale}")
+}
+
+fn coding(coding: Coding) -> String {
+    match coding {
+        Coding::Natural | Coding::Nested => "its own encoding".into(),
+        Coding::Fixed { bits: 1 } => "1 bit".into(),
+        Coding::Fixed { bits } => format!("{bits} bits"),
+        Coding::Vbr { chunk: 8 } => "ULEB128".into(),
+        Coding::Vbr { chunk } => format!("VBR{chunk}"),
+        Coding::SignedVbr { chunk } => format!("signed VBR{chunk}"),
+        Coding::Sleb => "SLEB128".into(),
+        Coding::Leb { bits, minimal, padded } => {
+            let manner = if minimal {
+                "minimal "
+            } else if padded {
+                "padded "
+            } else {
+                ""
+            };
+            format!("{manner}LEB128 of {bits} bits")
+        }
+        Coding::Custom(name) => format!("codec {name}"),
+    }
+}
+
+/// What stands before the fields of a type's values. For a group, nothing does.
+pub(super) fn heading(schema: &Schema) -> String {
+    let number = match schema.class {
+        Class::Instructions(_) => "opcode",
+        Class::Mask => "flags",
+        Class::Enum | Class::Group { .. } => "number",
+    };
+    let mut encodings = schema.variants.iter().flat_map(|variant| variant.encodings);
+    let tag = match schema.tag {
+        _ if encodings.any(|encoding| encoding.pattern.is_some()) => Some("bit patterns".into()),
+        Tag::None => None,
+        Tag::Stored(codec) => Some(format!("{number} in {}", coding(codec))),
+        Tag::Selected(selector) => Some(format!("selected by {selector}")),
+        Tag::Codec(codec) => Some(format!("stored in {}", coding(codec))),
+    };
+    inert(&schema.frame.map(frame).into_iter().chain(tag).collect::<Vec<_>>().join(", "))
+}
+
+fn frame(Frame { unit_bits, big_endian, framing }: Frame) -> String {
+    let order = if big_endian { "big" } else { "little" };
+    let framing = match framing {
+        Framing::Operands => "",
+        Framing::Stated => ", with a length",
+        Framing::Rest => ", to the end of the input",
+    };
+    format!("{order}-endian {unit_bits}-bit units{framing}")
+}
+
+pub(super) fn class(class: Class) -> &'static str {
+    match class {
+        Class::Instructions(_) => "set",
+        Class::Enum => "enum",
+        Class::Mask => "mask",
+        Class::Group { .. } => "group",
+    }
+}
+
+pub(super) fn role(role: Role) -> &'static str {
+    match role {
+        Role::Def => "def",
+        Role::Use => "use",
+        Role::Type => "type",
+        Role::Target => "target",
+    }
+}
+
+/// An [`Encoding`], as a lock file can hold it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Numbers {
+    pub(super) key: Key,
+    /// The first and the last.
+    pub(super) versions: [u32; 2],
+}
+
+/// What tells a variant from the others.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Key {
+    /// The first and the last.
+    Codes([u64; 2]),
+    Pattern(String),
+}
+
+impl Numbers {
+    const ALL_VERSIONS: [u32; 2] = [0, u32::MAX];
+
+    fn of(Encoding { codes, versions, pattern, .. }: &Encoding) -> Self {
+        let codes = Key::Codes([*codes.start(), *codes.end()]);
+        let key = pattern.map_or(codes, |pattern| Key::Pattern(pattern.into()));
+        Self { key, versions: [*versions.start(), *versions.end()] }
+    }
+
+    pub(super) fn list(all: &[Self]) -> String {
+        all.iter().map(Self::to_string).collect::<Vec<_>>().join("; ")
+    }
+}
+
+impl fmt::Display for Numbers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.key {
+            Key::Codes([first, last]) if first == last => write!(f, "{first}")?,
+            Key::Codes([first, last]) => write!(f, "{first}..={last}")?,
+            Key::Pattern(pattern) => write!(f, "`{pattern}`")?,
+        }
+        match self.versions {
+            Self::ALL_VERSIONS => Ok(()),
+            [since, u32::MAX] => write!(f, " in versions {since}.."),
+            [since, until] => write!(f, " in versions {since}..={until}"),
+        }
+    }
+}
+
+/// A variant, or a flag of a mask, whose bit is its number and whose parameter is its field.
+pub(super) struct Row {
+    pub(super) name: &'static str,
+    pub(super) doc: &'static str,
+    pub(super) aliases: &'static [&'static str],
+    /// A catch-all has none, and nor has a group.
+    pub(super) numbers: Vec<Numbers>,
+    pub(super) fields: &'static [Field],
+    /// What else is to say of its layout.
+    pub(super) notes: Vec<String>,
+    pub(super) terminator: bool,
+    pub(super) has_then: bool,
+    pub(super) rank: i128,
+}
+
+pub(super) fn rows(schema: &'static Schema) -> Vec<Row> {
+    if schema.class == Class::Mask {
+        return schema.variants.iter().flat_map(|only| only.fields).map(flag).collect();
+    }
+    let rows = schema.variants.iter().map(|variant| Row {
+        name: variant.name,
+        doc: variant.doc,
+        aliases: variant.aliases,
+        numbers: variant
+            .encodings
+            .iter()
+            .filter(|it| !it.codes.is_empty())
+            .map(Numbers::of)
+            .collect(),
+        notes: notes(variant),
+        fields: variant.fields,
+        terminator: variant.terminator,
+        has_then: variant.has_then,
+        rank: variant.rank,
+    });
+    rows.collect()
+}
+
+fn notes(variant: &Variant) -> Vec<String> {
+    let unnumbered = variant.encodings.iter().filter(|encoding| encoding.codes.is_empty());
+    let patterns = unnumbered.map(|encoding| format!("in the pattern {}", Numbers::of(encoding)));
+    let rules = [
+        (variant.align > 1).then(|| format!("aligned to {}", variant.align)),
+        variant.pad.map(|units| format!("padded with {units} units")),
+        variant.requires.map(|condition| format!("{REQUIRES}{condition}")),
+    ];
+    patterns.chain(rules.into_iter().flatten()).map(|note| inert(&note)).collect()
+}
+
+fn flag(field: &'static Field) -> Row {
+    let number =
+        |bit: u8| Numbers { key: Key::Codes([bit.into(); 2]), versions: Numbers::ALL_VERSIONS };
+    let has_parameter = matches!(field.kind, Kind::Optional(_));
+    Row {
+        name: field.name,
+        doc: field.doc,
+        aliases: field.aliases,
+        numbers: field.bit.map(number).into_iter().collect(),
+        fields: if has_parameter { core::slice::from_ref(field) } else { &[] },
+        notes: Vec::new(),
+        terminator: false,
+        has_then: false,
+        rank: 0,
+    }
+}

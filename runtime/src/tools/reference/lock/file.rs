@@ -1,0 +1,202 @@
+//! The text of a lock file. A line says one thing, and its indentation means nothing.
+
+use std::collections::HashSet;
+use std::fmt::{self, Display, Formatter};
+use std::prelude::rust_2024::*;
+use std::str::FromStr;
+
+use super::{Entry, Layout, Lock, LockError, LockedType, Numbers, Sample};
+use crate::tools::reference::inert;
+use crate::tools::reference::layout::Key;
+use crate::tools::reference::name::{self, split_name};
+
+const MAGIC: &str = "opcodec lock ";
+pub(super) const VERSION: u32 = 2;
+const CLASSES: [&str; 5] = ["set", "nested", "enum", "mask", "group"];
+/// The last line, without which a file that was cut short would pass for that of a smaller set.
+const END: &str = "end";
+/// What a catch-all has for numbers.
+const OTHER: &str = "other";
+const ROLES: [&str; 4] = ["def", "use", "type", "target"];
+const THEN: &str = "changes the context";
+const RANK: &str = "rank ";
+
+impl Display for Lock {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "# What stored code relies on. A test keeps this file.")?;
+        writeln!(f, "{MAGIC}{VERSION}")?;
+        for LockedType { class, name, heading, entries, retired } in &self.types {
+            writeln!(f, "\n{class} {name}{}{heading}", if heading.is_empty() { "" } else { ": " })?;
+            let is_sampled = entries.iter().any(|entry| !entry.samples.is_empty());
+            if class == "set" && !is_sampled {
+                writeln!(f, "  # No samples: `Reference::sampled_in` gives this set a context.")?;
+            }
+            for entry in entries {
+                match entry.numbers.as_slice() {
+                    _ if class == "group" => {}
+                    [] => writeln!(f, "  {} = {OTHER}", quoted(&entry.name))?,
+                    numbers => {
+                        writeln!(f, "  {} = {}", quoted(&entry.name), Numbers::list(numbers))?;
+                    }
+                }
+                write_details(f, entry)?;
+                if is_sampled && entry.samples.is_empty() {
+                    writeln!(f, "    # No sample: the encoder took none of the operands tried.")?;
+                }
+            }
+            for Entry { name, numbers, .. } in retired {
+                writeln!(f, "  {} was {}", quoted(name), Numbers::list(numbers))?;
+            }
+        }
+        writeln!(f, "\n{END}")
+    }
+}
+
+fn write_details(f: &mut Formatter<'_>, entry: &Entry) -> fmt::Result {
+    for (name, Layout { before, derived, after, role }) in &entry.fields {
+        let (mark, derived) = derived.as_deref().map_or(("", ""), |name| ("@", name));
+        let (role, space) = role.map_or(("", ""), |role| (role, " "));
+        writeln!(f, "    {}: {role}{space}{before}{mark}{derived}{after}", quoted(name))?;
+    }
+    entry.notes.iter().try_for_each(|note| writeln!(f, "    ({note})"))?;
+    if entry.rank != 0 {
+        writeln!(f, "    ({RANK}{})", entry.rank)?;
+    }
+    if entry.has_then {
+        writeln!(f, "    ({THEN})")?;
+    }
+    for Sample { context, units, meaning } in &entry.samples {
+        match context.as_str() {
+            "" => writeln!(f, "    > {units} = {meaning}")?,
+            _ => writeln!(f, "    > in {}: {units} = {meaning}", quoted(context))?,
+        }
+    }
+    Ok(())
+}
+
+/// A name that would start a type's line is quoted too.
+fn quoted(name: &str) -> String {
+    if CLASSES.contains(&name) { name::in_quotes(name) } else { name::spelled(name) }
+}
+
+pub(super) fn parse(text: &str) -> Result<Lock, LockError> {
+    let fail = |line, reason| Err(LockError::Unreadable { line, reason });
+    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+    let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+    let (mut last, first) = lines.next().unwrap_or((1, ""));
+    let version = match first.strip_prefix(MAGIC).map(str::parse) {
+        Some(Ok(version @ 1..=VERSION)) => version,
+        Some(_) => return fail(last, "this version of the lock file needs a newer opcodec"),
+        None => return fail(last, "a lock file starts with `opcodec lock 2`"),
+    };
+    let (mut lock, mut uses) = (Lock { version, types: Vec::new() }, Vec::new());
+    loop {
+        let Some((number, line)) = lines.next() else {
+            return fail(last, "the file stops here, without `end`");
+        };
+        last = number;
+        if line == END {
+            break;
+        } else if line.starts_with("<<<<<<<") {
+            return fail(number, "a merge has left a conflict here");
+        } else if lock.add_line(line, |name| uses.push((number, name))).is_none() {
+            return fail(number, "this is no type, variant or operand");
+        }
+    }
+    let names: HashSet<_> = lock.types.iter().map(|each| &each.name).collect();
+    if let Some((number, _)) = lines.next() {
+        fail(number, "the file goes on after `end`")
+    } else if let Some((number, _)) = uses.iter().find(|(_, name)| !names.contains(name)) {
+        fail(*number, "the file does not describe this operand's type")
+    } else {
+        Ok(lock)
+    }
+}
+
+impl Lock {
+    fn add_line(&mut self, line: &str, mut uses: impl FnMut(String)) -> Option<()> {
+        if let Some(note) = line.strip_prefix('(') {
+            let entry = self.types.last_mut()?.entries.last_mut()?;
+            let note = note.strip_suffix(')')?;
+            match note.strip_prefix(RANK) {
+                Some(rank) => entry.rank = rank.parse().ok()?,
+                None if note == THEN => entry.has_then = true,
+                None => entry.notes.push(inert(note)),
+            }
+            return Some(());
+        }
+        if let Some(sample) = line.strip_prefix('>') {
+            let set = self.types.last_mut().filter(|each| each.class == "set")?;
+            set.entries.last_mut()?.samples.push(parse_sample(sample.trim_start())?);
+            return Some(());
+        }
+        let (name, rest) = split_name(line)?;
+        if !line.starts_with('"') && CLASSES.contains(&name.as_str()) {
+            let entries = Vec::from_iter((name == "group").then(Entry::default));
+            let (class, (name, rest)) = (name, split_name(rest.trim_start())?);
+            let heading =
+                inert(if rest.is_empty() { rest } else { rest.strip_prefix(':')?.trim() });
+            self.types.push(LockedType { class, name, heading, entries, retired: Vec::new() });
+            return Some(());
+        }
+        let (owner, rest) = (self.types.last_mut()?, rest.trim_start());
+        if let Some(layout) = rest.strip_prefix(':') {
+            let layout = parse_layout(&inert(layout.trim()))?;
+            layout.derived.iter().cloned().for_each(&mut uses);
+            owner.entries.last_mut()?.fields.push((name, layout));
+            return Some(());
+        }
+        let (list, numbers) = match rest.strip_prefix('=') {
+            Some(numbers) => (&mut owner.entries, numbers.trim()),
+            None => (&mut owner.retired, rest.strip_prefix("was")?.trim()),
+        };
+        let numbers = numbers.split(';').filter(|_| numbers != OTHER).map(parse_numbers);
+        list.push(Entry { name, numbers: numbers.collect::<Option<_>>()?, ..Entry::default() });
+        Some(())
+    }
+}
+
+fn parse_sample(text: &str) -> Option<Sample> {
+    let (context, rest) = match text.strip_prefix("in ").map(split_name) {
+        Some(named) => named.and_then(|(name, rest)| Some((name, rest.strip_prefix(':')?)))?,
+        None => (String::new(), text),
+    };
+    let (units, meaning) = rest.split_once('=')?;
+    let is_digits =
+        units.chars().all(|it| it.is_ascii_hexdigit() || it.is_whitespace() || it == '?');
+    is_digits.then(|| Sample {
+        context,
+        units: units.trim().into(),
+        meaning: meaning.trim().into(),
+    })
+}
+
+/// An `@` after the first comma is part of an expression.
+fn parse_layout(text: &str) -> Option<Layout> {
+    let role = ROLES.into_iter().find(|role| text.split(' ').next() == Some(role));
+    let text = text.get(role.map_or(0, str::len)..)?.trim_start();
+    let Some((before, rest)) = text.split_once('@').filter(|(before, _)| !before.contains(','))
+    else {
+        return Some(Layout { before: text.into(), role, ..Layout::default() });
+    };
+    let (name, after) = split_name(rest)?;
+    Some(Layout { before: before.into(), derived: Some(name), after: after.into(), role })
+}
+
+fn parse_numbers(text: &str) -> Option<Numbers> {
+    let (codes, versions) = text.trim().split_once(" in versions ").unwrap_or((text.trim(), "0.."));
+    let versions = match versions.strip_suffix("..") {
+        Some(since) => [since.parse().ok()?, u32::MAX],
+        None => parse_range(versions)?,
+    };
+    let key = match codes.strip_prefix('`') {
+        Some(pattern) => Key::Pattern(pattern.strip_suffix('`')?.into()),
+        None => Key::Codes(parse_range(codes)?),
+    };
+    Some(Numbers { key, versions })
+}
+
+fn parse_range<N: FromStr + Ord>(text: &str) -> Option<[N; 2]> {
+    let (first, last) = text.split_once("..=").unwrap_or((text, text));
+    Some([first.parse().ok()?, last.parse().ok()?]).filter(|ends| ends.is_sorted())
+}

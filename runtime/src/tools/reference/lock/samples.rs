@@ -1,0 +1,168 @@
+//! The samples of a lock. Old ones are checked and kept as they are, and new ones fill the gaps.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::format;
+use std::prelude::rust_2024::*;
+
+use super::{Entry, Lock, LockedType, Sample};
+use crate::tools::reference::sample::{Program, Sampler, is_sweep};
+use crate::tools::reference::{Reference, inert};
+
+impl Reference {
+    fn samplers_of<'r>(&'r self, set: &'r str) -> impl Iterator<Item = &'r Sampler> {
+        self.samplers.iter().filter(move |sampler| self.name_of(sampler.set) == set)
+    }
+
+    /// What a sample decodes to now, unless no sampler of the set has its context.
+    fn decode(&self, set: &str, sample: &Sample) -> Option<Result<Program, String>> {
+        self.samplers_of(set).find_map(|sampler| sampler.decode(&sample.context, &sample.units))
+    }
+}
+
+impl Sample {
+    fn of(context: &str, program: &Program) -> Self {
+        Self { context: context.into(), units: program.units_text(), meaning: program.to_string() }
+    }
+}
+
+/// Copies to `new` each old sample that means what it did, and gives an account of the others.
+///
+/// If changes of layout have been reported, the samples of the entries that changed add nothing to that.
+pub(super) fn carry_over(
+    reference: &Reference,
+    old: &Lock,
+    new: &mut Lock,
+    has_reported: bool,
+) -> Vec<String> {
+    let changed_types = changed_types(old, new);
+    let (mut changes, mut kept) = (Vec::new(), Vec::new());
+    for old_set in old.sets() {
+        let Some(set) = new.successor(old, old_set) else { continue };
+        let has_any_change = !changed_types.is_empty();
+        for entry in &old_set.entries {
+            let is_same = old_set.heading == set.heading
+                && set.entries.iter().any(|new| is_same(entry, new, &changed_types));
+            // What a catch-all took, any addition may take from it.
+            let is_explained =
+                (has_reported && !is_same) || (has_any_change && entry.numbers.is_empty());
+            let mut failures = Vec::new();
+            // A sweep follows the sample that it was made from, and is of the same variant.
+            let mut variant = None;
+            for sample in &entry.samples {
+                let checked = match variant {
+                    _ if !is_sweep(&sample.units) => check(reference, &set.name, sample),
+                    Some(index) => check_sweep(reference, &set.name, sample, index),
+                    None => continue,
+                };
+                variant = checked.as_ref().map_or(variant, |&(index, _)| Some(index));
+                match checked {
+                    Ok((index, sample)) => kept.push((set.name.clone(), index, sample)),
+                    Err(change) => failures.push((is_sweep(&sample.units), change)),
+                }
+            }
+            // A whole sample says more than a sweep does.
+            let clearest = failures.into_iter().min_by_key(|&(is_sweep, _)| is_sweep);
+            if let Some((_, change)) = clearest.filter(|_| !is_explained) {
+                changes.push(inert(&format!("{}: `{}`: {change}", set.name, entry.name)));
+            }
+        }
+    }
+    for (set, index, sample) in kept {
+        let set = new.types.iter_mut().find(|each| each.name == set);
+        if let Some(entry) = set.and_then(|set| set.entries.get_mut(index)) {
+            entry.samples.push(sample);
+        }
+    }
+    changes
+}
+
+/// The sweep with the values that decode now, if the old ones all mean what they did.
+fn check_sweep(
+    reference: &Reference,
+    set: &str,
+    sample: &Sample,
+    index: usize,
+) -> Result<(usize, Sample), String> {
+    let Sample { context, units, meaning } = sample;
+    let renewed = |sampler: &Sampler| {
+        let now = sampler.sweep(context, units, index)?;
+        (now == *meaning || sampler.sweep_holds(context, units, meaning, index)).then_some(now)
+    };
+    match reference.samplers_of(set).find_map(renewed) {
+        Some(meaning) => Ok((index, Sample { meaning, ..sample.clone() })),
+        None => Err(format!(
+            "`{units}` was tried with each value at the `?`, and one now means something else"
+        )),
+    }
+}
+
+/// The index of the sample's variant, and the sample as it is spelled now.
+fn check(reference: &Reference, set: &str, sample: &Sample) -> Result<(usize, Sample), String> {
+    let Sample { context, units, meaning } = sample;
+    let place = if context.is_empty() { String::new() } else { format!(" in `{context}`") };
+    match reference.decode(set, sample) {
+        Some(Ok(program)) if program.means(meaning) => {
+            Ok((program.variant_index(), Sample::of(context, &program)))
+        }
+        Some(Ok(program)) => Err(format!("`{units}`{place} was {meaning}, and is now {program}")),
+        Some(Err(error)) => Err(format!("`{units}`{place} was {meaning}, and now fails: {error}")),
+        None => Err(format!(
+            "nothing gives the context for its sample `{units}`{place}; use `Reference::of` or \
+             `sampled_in`"
+        )),
+    }
+}
+
+/// The old types whose layout is not the same under the same name, with those that hold them.
+fn changed_types<'l>(old: &'l Lock, new: &Lock) -> HashSet<&'l str> {
+    let new_types: HashMap<_, _> = new.types.iter().map(|each| (&each.name, each)).collect();
+    let mut changed = HashSet::new();
+    loop {
+        let is_kept = |old: &LockedType| {
+            new_types.get(&old.name).is_some_and(|new| {
+                let mut pairs = old.entries.iter().zip(&new.entries);
+                (&old.heading, old.entries.len()) == (&new.heading, new.entries.len())
+                    && pairs.all(|(old, new)| is_same(old, new, &changed))
+            })
+        };
+        let found = old.types.iter().filter(|each| !is_kept(each)).map(|each| each.name.as_str());
+        let found: HashSet<_> = found.collect();
+        if found.len() == changed.len() {
+            return changed;
+        }
+        changed = found;
+    }
+}
+
+fn is_same(old: &Entry, new: &Entry, changed_types: &HashSet<&str>) -> bool {
+    let mut types = old.fields.iter().filter_map(|(_, layout)| layout.derived.as_deref());
+    (&old.name, &old.numbers, &old.fields, &old.notes)
+        == (&new.name, &new.numbers, &new.fields, &new.notes)
+        && !types.any(|name| changed_types.contains(name))
+}
+
+/// Adds the samples that show something which those in `lock` do not.
+pub(super) fn complete(reference: &Reference, lock: &mut Lock) {
+    for set in lock.types.iter_mut().filter(|each| each.class == "set") {
+        let mut shown = BTreeSet::new();
+        for sample in set.entries.iter().flat_map(|entry| &entry.samples) {
+            let mut samplers = reference.samplers_of(&set.name);
+            let features = samplers.find_map(|it| it.features(&sample.context, &sample.units));
+            shown.extend(features.into_iter().flatten());
+        }
+        for chosen in reference.samplers_of(&set.name).flat_map(Sampler::chosen) {
+            let entry = set.entries.get_mut(chosen.program.variant_index());
+            if let Some(entry) = entry.filter(|_| !chosen.wanted.is_subset(&shown)) {
+                entry.samples.push(Sample::of(&chosen.context, &chosen.program));
+                shown.extend(chosen.wanted.iter().cloned());
+                let sweeps = chosen.sweeps.iter().cloned();
+                let context = || chosen.context.clone();
+                entry.samples.extend(sweeps.map(|(units, meaning)| Sample {
+                    context: context(),
+                    units,
+                    meaning,
+                }));
+            }
+        }
+    }
+}

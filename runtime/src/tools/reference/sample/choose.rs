@@ -1,0 +1,282 @@
+//! The few of many seeded programs that a lock keeps.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::format;
+use std::prelude::rust_2024::*;
+
+use fastrand::Rng;
+
+use super::feature::{Features, any_within, runs_user_code};
+use super::program::{Input, Program};
+use super::recipe::Recipe;
+use super::{Sampler, VERSION, version_of};
+use crate::error::Error;
+use crate::schema::{Field, Kind, Schema, Variant};
+
+/// How often operands that the encoder refuses are changed before a fresh start.
+const MENDS: usize = 24;
+/// A variant is given up in a context if this many fresh starts all fail.
+const FIRST_TRIES: usize = 32;
+const MOST_TRIES: usize = 2048;
+/// For each integer, the number of values at which its encoding changes that are sampled.
+const MOST_EDGES: usize = 3;
+/// The samples of a variant whose integers are varied, and the integers of each.
+const MOST_VARIED: usize = 6;
+/// How often one instruction is repeated before a sample, for a context that counts.
+const MOST_REPEATS: usize = 8;
+
+#[derive(Clone)]
+pub(in crate::tools::reference) struct Chosen {
+    pub(in crate::tools::reference) context: String,
+    pub(in crate::tools::reference) program: Program,
+    /// The features that it was chosen for.
+    pub(in crate::tools::reference) wanted: BTreeSet<String>,
+    /// The units and the meaning of each sweep of it.
+    pub(in crate::tools::reference) sweeps: Vec<(String, String)>,
+}
+
+/// A program that the encoder takes.
+struct Candidate {
+    prelude: Vec<Vec<u8>>,
+    recipe: Recipe,
+    program: Program,
+}
+
+/// The search for one variant's samples in one context.
+struct Search<'s> {
+    sampler: &'s Sampler,
+    context: &'s str,
+    index: usize,
+    /// It is seeded by the variant's name, so that other variants do not change it.
+    random: Rng,
+}
+
+impl Sampler {
+    pub(super) fn choose(&self) -> Vec<Chosen> {
+        let variants = self.set.variants.iter().enumerate();
+        let setters = variants.clone().filter(|(_, it)| it.changes_context() && !it.unknown);
+        let setters: Vec<_> = setters.map(|(index, _)| index).collect();
+        let (mut chosen, mut shown) = (Vec::new(), BTreeSet::new());
+        for (index, variant) in variants {
+            let reads_context = any_within(self.set, variant, &may_read_context);
+            for context in self.contexts.iter().take(if reads_context { usize::MAX } else { 1 }) {
+                let seed = variant
+                    .name
+                    .bytes()
+                    .fold(0, |seed: u64, byte| seed.rotate_left(7) ^ u64::from(byte));
+                let mut search =
+                    Search { sampler: self, context, index, random: Rng::with_seed(seed) };
+                let mut candidates = search.candidates(tries(variant), &[]);
+                if reads_context && !setters.is_empty() {
+                    let tries = (96 * setters.len()).min(MOST_TRIES);
+                    candidates.extend(search.candidates(tries, &setters));
+                }
+                if let Some(version) = version_of(context) {
+                    candidates.retain(|it| self.differs_nearby(version, &it.program));
+                }
+                let mut picked = search.pick(candidates, &mut shown);
+                if let Some(first) = picked.first_mut()
+                    && first.program.prelude.is_empty()
+                    && any_within(self.set, variant, &runs_user_code)
+                {
+                    first.sweeps = self.sweeps(context, &first.program);
+                }
+                chosen.extend(picked);
+            }
+        }
+        chosen
+    }
+
+    /// Whether the program means something else in the version before or after.
+    fn differs_nearby(&self, version: u32, program: &Program) -> bool {
+        [version.saturating_sub(1), version.saturating_add(1)].into_iter().any(|other| {
+            let other = self.run(&format!("{VERSION}{other}"), Input::Units(&program.units));
+            !matches!(other, Some(Ok(other)) if other.to_string() == program.to_string())
+        })
+    }
+}
+
+fn may_read_context(schema: &Schema, variant: &Variant) -> bool {
+    runs_user_code(schema, variant)
+        || variant.encodings.iter().any(|it| it.versions != (0..=u32::MAX))
+}
+
+/// Enough to meet most variants of the types inside `variant`.
+fn tries(variant: &Variant) -> usize {
+    fn choices(variant: &Variant) -> usize {
+        let of_field = |field: &Field| match field.kind.innermost() {
+            Kind::Derived(inner) => inner.variants.iter().map(choices).sum(),
+            _ => 1,
+        };
+        variant.fields.iter().map(of_field).sum::<usize>() + usize::from(variant.fields.is_empty())
+    }
+    if variant.fields.is_empty() { 1 } else { (FIRST_TRIES + 8 * choices(variant)).min(MOST_TRIES) }
+}
+
+impl Search<'_> {
+    fn run(&self, prelude: &[Vec<u8>], recipe: &Recipe) -> Result<Program, Error> {
+        let (last, _) = recipe.record()?;
+        let recordings: Vec<_> = prelude.iter().chain([&last]).map(Vec::as_slice).collect();
+        let outcome = self.sampler.run(self.context, Input::Values(&recordings));
+        outcome.unwrap_or(Err(Error::invalid("there is no such context")))
+    }
+
+    /// Operands that the encoder takes for the variant at `index`, after `prelude`.
+    fn find(
+        &mut self,
+        prelude: &[Vec<u8>],
+        index: usize,
+        is_small: bool,
+    ) -> Option<(Recipe, Program)> {
+        let recipe = Recipe::new(self.sampler.set, index, is_small, &mut self.random);
+        self.mended(prelude, recipe, index)
+    }
+
+    fn mended(
+        &mut self,
+        prelude: &[Vec<u8>],
+        mut recipe: Recipe,
+        index: usize,
+    ) -> Option<(Recipe, Program)> {
+        for _ in 0..MENDS {
+            match self.run(prelude, &recipe) {
+                Ok(program) => {
+                    return (program.variant_index() == index).then_some((recipe, program));
+                }
+                Err(error) => recipe.mend(error, &mut self.random),
+            }
+        }
+        None
+    }
+
+    /// Programs that start with one or two of `setters`, if there are any.
+    fn candidates(&mut self, tries: usize, setters: &[usize]) -> Vec<Candidate> {
+        let mut found = Vec::new();
+        for number in 0..tries {
+            if found.is_empty() && setters.is_empty() && number == FIRST_TRIES {
+                break;
+            }
+            found.extend(
+                self.candidate(if setters.is_empty() { 0 } else { 1 + number % 2 }, setters),
+            );
+        }
+        found
+    }
+
+    fn candidate(&mut self, prelude_length: usize, setters: &[usize]) -> Option<Candidate> {
+        let mut prelude = Vec::new();
+        for _ in 0..prelude_length {
+            let setter = *self.random.choice(setters)?;
+            let (recipe, _) = self.find(&prelude, setter, true)?;
+            prelude.push(recipe.record().ok()?.0);
+        }
+        if let Some(last) = prelude.last().filter(|_| self.random.u8(..4) == 0) {
+            prelude.extend(std::vec![last.clone(); self.random.usize(1..MOST_REPEATS)]);
+        }
+        let is_small = prelude_length > 0 && self.random.bool();
+        let (recipe, program) = self.find(&prelude, self.index, is_small)?;
+        Some(Candidate { prelude, recipe, program })
+    }
+
+    /// Takes the candidate that shows most that is new, until none shows any. Of two that show as
+    /// much, it takes the shorter.
+    fn pick(&mut self, candidates: Vec<Candidate>, shown: &mut BTreeSet<String>) -> Vec<Chosen> {
+        let features = |it: Candidate| (self.sampler.features_of(self.context, &it.program), it);
+        let candidates: Vec<_> = candidates.into_iter().map(features).collect();
+        let mut picked = Vec::new();
+        for prelude_length in 0..=MOST_REPEATS + 1 {
+            let of_length = candidates.iter().filter(|(_, it)| it.prelude.len() == prelude_length);
+            let mut rest: Vec<_> = of_length.collect();
+            loop {
+                rest.retain(|(features, _)| !features.wanted.is_subset(shown));
+                let best = rest.iter().min_by_key(|(features, it)| {
+                    (Reverse(features.wanted.difference(shown).count()), it.program.units.len())
+                });
+                let Some(&best) = best else { break };
+                shown.extend(best.0.wanted.iter().cloned());
+                picked.push(best);
+            }
+        }
+        let context = || self.context.to_owned();
+        let mut chosen = Vec::new();
+        for (features, Candidate { program, .. }) in &picked {
+            shown.extend(features.exact.iter().flatten().cloned());
+            chosen.push(Chosen {
+                context: context(),
+                program: program.clone(),
+                wanted: features.wanted.clone(),
+                sweeps: Vec::new(),
+            });
+        }
+        for (features, candidate) in picked.into_iter().take(MOST_VARIED) {
+            chosen.extend(self.vary(features, candidate, shown));
+        }
+        chosen
+    }
+
+    /// The candidate again with the telling values of each integer that the user's code can see.
+    fn vary(
+        &mut self,
+        features: &Features,
+        candidate: &Candidate,
+        shown: &mut BTreeSet<String>,
+    ) -> Vec<Chosen> {
+        let Self { sampler, context, .. } = *self;
+        let seen_by_code = features.exact.iter().enumerate().filter(|(_, it)| it.is_some());
+        let mut chosen = Vec::new();
+        for (integer, _) in seen_by_code.take(MOST_VARIED) {
+            for value in self.edges(candidate, integer) {
+                let Some(program) = self.with_value(candidate, integer, value) else { continue };
+                let exact = sampler.features_of(context, &program).exact.into_iter().nth(integer);
+                if let Some(exact) = exact.flatten().filter(|exact| shown.insert(exact.clone())) {
+                    chosen.push(Chosen {
+                        context: context.into(),
+                        program,
+                        wanted: [exact].into(),
+                        sweeps: Vec::new(),
+                    });
+                }
+            }
+        }
+        chosen
+    }
+
+    /// The values of one integer on either side of each at which the size changes, or the encoder
+    /// starts to refuse. They are what shows a change of a constant in a comparison.
+    fn edges(&self, candidate: &Candidate, integer: usize) -> Vec<i128> {
+        let size = |value: i128| {
+            let program = self.run(&candidate.prelude, &candidate.recipe.forcing(integer, value));
+            program.ok().map(|program| program.units.len())
+        };
+        let range = candidate.recipe.record().ok().and_then(|(_, all)| all.get(integer).copied());
+        let [least, greatest] = range.unwrap_or_default();
+        let mut edges = Vec::new();
+        for end in [greatest, least].into_iter().filter(|&end| end != 0) {
+            let magnitudes = (0..256).chain((8..64).map(|shift| 1 << shift));
+            let probes = magnitudes.take_while(|&it| it < end.abs()).map(|it| it * end.signum());
+            let probes: Vec<_> = probes.chain([end]).map(|value| (value, size(value))).collect();
+            let neighbours = probes.iter().zip(probes.iter().skip(1));
+            let changes = neighbours.filter(|(near, far)| near.1 != far.1);
+            for (&(mut near, near_size), &(mut far, _)) in changes.take(MOST_EDGES) {
+                while (far - near).abs() > 1 {
+                    let middle = near.midpoint(far);
+                    if size(middle) == near_size { near = middle } else { far = middle }
+                }
+                edges.extend([near, far]);
+            }
+        }
+        edges
+    }
+
+    /// The candidate with another value for one integer, and other operands mended to suit it.
+    fn with_value(
+        &mut self,
+        candidate: &Candidate,
+        integer: usize,
+        value: i128,
+    ) -> Option<Program> {
+        let recipe = candidate.recipe.forcing(integer, value);
+        Some(self.mended(&candidate.prelude, recipe, self.index)?.1)
+    }
+}

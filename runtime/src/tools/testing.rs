@@ -1,0 +1,208 @@
+//! Property tests for your own set, in one call. It needs the feature `testing`.
+//!
+//! ```
+//! use opcodec::{Bytes, Fixed, Instruction, List};
+//!
+//! #[derive(Instruction)]
+//! #[op(format = Bytes)]
+//! enum Op<'a> {
+//!     Shift(#[op(with = Fixed<5>)] u8),
+//!     Call(#[op(count = u8)] List<'a, u16>),
+//! }
+//!
+//! let coverage = opcodec::testing::check::<Op>();
+//! assert!(coverage.missed.is_empty());
+//! ```
+
+#![allow(clippy::panic, reason = "that is how a test fails")]
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use arbitrary::Unstructured;
+
+use crate::reflect::{Draft, OperandSource, Recorder};
+use crate::schema::{Kind, Schema};
+use crate::set::Format;
+use crate::stream::Stored;
+use crate::text::{Listing, assemble};
+use crate::{Buffer, Decoder, Encoder, Instruction, InstructionSet, Reader, Scalar, Stream, Value};
+
+const SEED: u64 = 0x6f70_636f_6465;
+const ATTEMPTS_PER_PROGRAM: usize = 16;
+const ATTEMPTS_PER_VARIANT: usize = 64;
+const LEAST_PROGRAMS: usize = 256;
+
+/// What [`check`] reached.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The instructions that were encoded and read back.
+    pub instructions: usize,
+    /// The variants for which no operands were found that the encoder takes.
+    pub missed: Vec<&'static str>,
+}
+
+/// Makes programs of random instructions from a fixed seed, and requires that:
+///
+/// - what the encoder takes decodes as the same values, and has the size that was predicted;
+/// - its listing, with and without field names, assembles to the same units;
+/// - a cut or damaged copy decodes without a panic, and what it gives meets the same rules.
+///
+/// # Panics
+///
+/// At the first instruction that breaks a rule, or if none could be encoded.
+pub fn check<I: InstructionSet<Start: Default>>() -> Coverage {
+    check_in::<I>(Default::default)
+}
+
+/// [`check`], with each program starting in the context that `context` gives.
+///
+/// # Panics
+///
+/// As [`check`].
+pub fn check_in<I: InstructionSet>(context: impl Fn() -> I::Start) -> Coverage {
+    let (variants, mut random) = (I::SET.variants, fastrand::Rng::with_seed(SEED));
+    let mut counts = alloc::vec![0; variants.len()];
+    for _ in 0..LEAST_PROGRAMS.max(variants.len() * ATTEMPTS_PER_VARIANT / ATTEMPTS_PER_PROGRAM) {
+        let (mut encoder, mut program) = (Encoder::new(Buffer::new(), context()), Vec::new());
+        for _ in 0..ATTEMPTS_PER_PROGRAM {
+            let index = random.usize(..variants.len());
+            let Some(recording) = made_up::<I>(index, &mut random) else { continue };
+            if let (true, Some(count)) =
+                (push::<I>(&recording, &mut encoder), counts.get_mut(index))
+            {
+                *count += 1;
+                program.push(recording);
+            }
+        }
+        read_back::<I>(encoder.buffer().reader(), &program, &context);
+        check_listing::<I>(encoder.buffer().reader(), &context);
+        check_damaged::<I>(encoder.into_bytes(), &mut random, &context);
+    }
+    let missed = variants.iter().zip(&counts).filter(|(_, count)| **count == 0);
+    let missed = missed.map(|(variant, _)| variant.name).collect();
+    let instructions = counts.iter().sum();
+    assert!(instructions > 0, "no instruction of `{}` could be encoded", I::SET.name);
+    Coverage { instructions, missed }
+}
+
+type Code<'a, I> = Reader<'a, <<I as InstructionSet>::Frame as Format>::Stream>;
+type Recording = Vec<u8>;
+
+/// Random operands for the variant at `first`.
+struct Chosen<'u> {
+    first: Option<usize>,
+    input: Unstructured<'u>,
+}
+
+impl OperandSource for Chosen<'_> {
+    type Error = arbitrary::Error;
+
+    fn scalar(&mut self, kind: Kind) -> arbitrary::Result<Scalar<'_>> {
+        self.input.scalar(kind)
+    }
+
+    fn enter(&mut self, schema: &'static Schema) -> arbitrary::Result<usize> {
+        self.first.take().map_or_else(|| self.input.enter(schema), Ok)
+    }
+
+    fn flags(&mut self, schema: &'static Schema) -> arbitrary::Result<u64> {
+        self.input.flags(schema)
+    }
+
+    fn has_more(&mut self, kind: Kind, taken: usize) -> arbitrary::Result<bool> {
+        self.input.has_more(kind, taken)
+    }
+}
+
+fn made_up<I: InstructionSet>(index: usize, random: &mut fastrand::Rng) -> Option<Recording> {
+    let (mut bytes, mut draft) = ([0; 512], Draft::new());
+    random.fill(&mut bytes);
+    // Half of the inputs are ASCII, so that strings are not all cut short.
+    let mask = if random.bool() { 0x7f } else { 0xff };
+    let bytes = bytes.map(|byte| byte & mask);
+    draft
+        .fill(I::KIND, &mut Chosen { first: Some(index), input: Unstructured::new(&bytes) })
+        .ok()?;
+    Some(draft.recorder.bytes)
+}
+
+fn recording_of(op: &impl Value) -> Recording {
+    let mut recorder = Recorder::default();
+    recorder.record(op);
+    recorder.bytes
+}
+
+fn text_of<I: InstructionSet>(recording: &[u8]) -> String {
+    let op = I::__rebuild_op(&mut Stored(Reader::new(recording)));
+    op.map(|op| alloc::format!("{}", op.display())).unwrap_or_default()
+}
+
+/// Says whether the encoder took the instruction.
+fn push<I: InstructionSet>(recording: &[u8], encoder: &mut Encoder<I::Frame, I::Start>) -> bool {
+    let Some(op) = I::__rebuild_op(&mut Stored(Reader::new(recording))) else { return false };
+    let (start, predicted) = (encoder.buffer().position(), op.encoded_size(encoder.context()));
+    let is_taken = encoder.push(&op).is_ok();
+    // Further on, padding can differ.
+    if is_taken && start == 0 {
+        assert_eq!(predicted, Ok(encoder.buffer().position()), "the size of `{}`", op.display());
+    }
+    is_taken
+}
+
+fn read_back<I: InstructionSet>(
+    code: Code<'_, I>,
+    program: &[Recording],
+    context: impl Fn() -> I::Start,
+) {
+    let mut decoder = Decoder::<I::Op<'_>>::new(code, context());
+    for written in program {
+        match decoder.next() {
+            Some(Ok(op)) if recording_of(&op) == *written => {}
+            Some(Ok(op)) => {
+                panic!("`{}` is read back as `{}`", text_of::<I>(written), op.display())
+            }
+            Some(Err(error)) => panic!("`{}` is not read back: {error}", text_of::<I>(written)),
+            None => panic!("`{}` is not read back", text_of::<I>(written)),
+        }
+    }
+    assert!(decoder.next().is_none(), "more is read back than was written");
+}
+
+fn check_listing<I: InstructionSet>(code: Code<'_, I>, context: impl Fn() -> I::Start) {
+    let mut expected = Buffer::new();
+    assert_eq!(expected.append_units(code), Ok(()));
+    for field_names in [false, true] {
+        let mut text = String::new();
+        let listed =
+            Listing::new().field_names(field_names).write::<I>(code, &context, &mut (), &mut text);
+        assert_eq!(listed, Ok(()), "after:\n{text}");
+        match assemble::<I>(text.as_bytes(), &context, &mut ()) {
+            Ok(code) => assert_eq!(code.bytes, expected.as_bytes(), "the code of:\n{text}"),
+            Err(mistakes) => panic!("a listing does not assemble:\n{mistakes}"),
+        }
+    }
+}
+
+fn check_damaged<I: InstructionSet>(
+    mut bytes: Vec<u8>,
+    random: &mut fastrand::Rng,
+    context: impl Fn() -> I::Start,
+) {
+    let unit_bytes = <I::Frame as Format>::Stream::UNIT_BITS.div_ceil(8) as usize;
+    bytes.truncate(random.usize(..=bytes.len() / unit_bytes) * unit_bytes);
+    for _ in 0..2 {
+        let place = random.usize(..=bytes.len());
+        bytes.iter_mut().skip(place).take(1).for_each(|byte| *byte ^= 1 << random.u8(..8));
+    }
+    let (mut encoder, mut program) = (Encoder::new(Buffer::new(), context()), Vec::new());
+    for op in Decoder::<I::Op<'_>>::new(Reader::new(&bytes), context()).map_while(Result::ok) {
+        if let Err(error) = encoder.push(&op) {
+            panic!("`{}` is decoded, but cannot be encoded: {error}", op.display());
+        }
+        program.push(recording_of(&op));
+    }
+    read_back::<I>(encoder.buffer().reader(), &program, &context);
+    check_listing::<I>(encoder.buffer().reader(), &context);
+}

@@ -1,0 +1,29 @@
+//! The derives and the runtime as a user meets them, with the exact bytes that each feature gives.
+
+#[macro_use]
+mod expect;
+
+mod alignment;
+mod allocations;
+mod assembler;
+mod catch_all;
+mod context;
+mod derived_properties;
+mod generics;
+mod hard_cases;
+mod hard_operands;
+pub mod hygiene;
+mod interpreter;
+mod labels;
+mod large_set;
+mod numbering;
+mod operands;
+mod patterns;
+mod reflection;
+mod relaxation;
+mod reported_faults;
+mod schema;
+mod skipping;
+mod stream_properties;
+mod streaming;
+mod text;

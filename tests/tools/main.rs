@@ -1,0 +1,7 @@
+//! The verifier, the graph, the reference, the lock file and a set's own command line.
+
+mod flow;
+mod lock;
+mod lock_samples;
+mod reference;
+mod sample_set;
