@@ -13,7 +13,7 @@
 //!
 //! let mut writer = Writer::new(Dialect::V5);
 //! writer.enter(BlockKind::Module, 3)?;
-//! writer.push(ModuleRecord::Version { version: 2, tail: None })?;
+//! writer.push(ModuleRecord::Version { version: 2 })?;
 //! writer.push(ModuleRecord::Triple { text: "x86_64-pc-linux-gnu".into() })?;
 //! writer.end()?;
 //! let file = writer.finish()?;

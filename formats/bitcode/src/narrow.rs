@@ -102,8 +102,7 @@ fn llvm_reads(cause: Error, cx: &Context, strictness: Strictness) -> Option<u64>
 
 /// Decodes a record, and leaves the context as it is.
 fn try_decode(words: &[u64], cx: &Context, strictness: Strictness) -> Result<(), Error> {
-    let reader = Reader::<Words>::new(bytemuck::cast_slice(words));
-    let reader = if strictness == Strictness::Lenient { reader } else { reader.strict() };
+    let reader = strictness.apply(Reader::<Words>::new(bytemuck::cast_slice(words)));
     match cx.block() {
         Some(BlockKind::Module) => ModuleRecord::peek(&reader, cx).map(drop),
         Some(BlockKind::Types | BlockKind::OldTypes) => TypeRecord::peek(&reader, cx).map(drop),

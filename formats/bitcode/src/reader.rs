@@ -2,7 +2,7 @@
 
 use opcodec::{ErrorKind, Instruction};
 
-use crate::bitstream::{self, Cursor, Entry, RecordFormat};
+use crate::bitstream::{self, Cursor, Entry, RecordFormat, Words};
 use crate::narrow::narrow;
 use crate::records::Record;
 use crate::{BlockKind, Context, Dialect, Error};
@@ -36,6 +36,13 @@ pub(crate) enum Strictness {
     Strict,
 }
 
+impl Strictness {
+    #[inline(always)]
+    pub(crate) fn apply(self, reader: opcodec::Reader<'_, Words>) -> opcodec::Reader<'_, Words> {
+        if self == Self::Lenient { reader.leaving_tail() } else { reader.strict() }
+    }
+}
+
 /// One entry of the stream, with its meaning. It borrows from the [`Reader`] until the next.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
@@ -44,6 +51,9 @@ pub struct Item<'r> {
     pub entry: Entry<'r>,
     /// The typed record, if the entry is a record.
     pub record: Option<Record<'r>>,
+    /// The record's operands after its last known field, which a newer LLVM may have added.
+    /// [`Writer::copy`](crate::Writer::copy) and [`replace`](crate::Writer::replace) keep them.
+    pub tail: &'r [u64],
     /// The context after this entry.
     pub context: &'r Context,
     /// The code and operands that `record` was decoded from, if they are not the entry's.
@@ -239,7 +249,8 @@ impl<'r> Item<'r> {
         record: Record<'r>,
         context: &'r Context,
     ) -> Self {
-        Self { entry: Entry::Record(*raw), record: Some(record), context, narrowed: None }
+        let entry = Entry::Record(*raw);
+        Self { entry, record: Some(record), tail: &[], context, narrowed: None }
     }
 }
 
@@ -265,7 +276,7 @@ impl Reading {
             Entry::End(_) => self.context.leave(),
             _ => {}
         }
-        Ok(Some(Item { entry, record: None, context: &self.context, narrowed: None }))
+        Ok(Some(Item { entry, record: None, tail: &[], context: &self.context, narrowed: None }))
     }
 
     #[inline(never)]
@@ -276,9 +287,12 @@ impl Reading {
     where
         R: Instruction<'r, Format = RecordFormat, Context = Context> + Into<Record<'r>>,
     {
-        let is_strict = self.is_strict();
-        match raw.decode_as::<R>(&mut self.context, is_strict) {
-            Ok(record) => Ok(Some(Item::of(raw, record.into(), &self.context))),
+        let mut reader = self.strictness.apply(raw.reader());
+        match raw.decode_from::<R>(&mut reader, &mut self.context) {
+            Ok(record) => {
+                let tail = raw.tail(&reader);
+                Ok(Some(Item { tail, ..Item::of(raw, record.into(), &self.context) }))
+            }
             Err(cause) => self.recover::<R>(raw, cause),
         }
     }
@@ -301,10 +315,15 @@ impl Reading {
         raw.words().clone_into(scratch);
         if raw.blob().is_none() && narrow(scratch, cause, context, *strictness) {
             let narrowed = &*scratch;
-            match raw.with_words(narrowed).decode_as::<R>(context, is_strict) {
+            let mut reader = strictness.apply(raw.with_words(narrowed).reader());
+            match R::decode_from(&mut reader, context) {
                 Ok(record) => {
                     let item = Item::of(raw, record.into(), context);
-                    return Ok(Some(Item { narrowed: Some(narrowed), ..item }));
+                    return Ok(Some(Item {
+                        tail: raw.tail(&reader),
+                        narrowed: Some(narrowed),
+                        ..item
+                    }));
                 }
                 Err(next) => cause = next,
             }

@@ -121,10 +121,11 @@ impl<'a> Writer<'a> {
                 (Some(_), Entry::Record(_)) => {
                     let copy =
                         |stream: &mut bitstream::Writer, _: Values<'_>| stream.copy(&item.entry);
-                    let written = record.encode(&mut self.stream, &mut self.context, copy);
+                    let written =
+                        record.encode(item.tail, &mut self.stream, &mut self.context, copy);
                     written.map_err(|error| error.named_by(&self.context))
                 }
-                _ => self.write(record, Some(&item.entry), Choice::Shortest),
+                _ => self.write(record, item.tail, Some(&item.entry), Choice::Shortest),
             };
             return written.map_err(|error| self.blame_moved_values(error));
         }
@@ -140,6 +141,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes `record` in place of an item, with the item's abbreviation if that still fits.
+    /// The item's [`tail`](Item::tail) follows it, unless it is another variant.
     ///
     /// # Errors
     ///
@@ -150,7 +152,17 @@ impl<'a> Writer<'a> {
         record: impl Into<Record<'r>>,
     ) -> Result<(), Error> {
         self.note_origin(&item.entry)?;
-        self.write(&record.into(), Some(&item.entry), Choice::Shortest)
+        let record = record.into();
+        let is_same_variant = |old: Record<'_>| {
+            old.variant().zip(record.variant()).is_some_and(|(old, new)| old.name == new.name)
+        };
+        let keeps_tail = !item.tail.is_empty() && item.record.is_some_and(is_same_variant);
+        self.write(
+            &record,
+            if keeps_tail { item.tail } else { &[] },
+            Some(&item.entry),
+            Choice::Shortest,
+        )
     }
 
     /// Writes a record, with the shortest abbreviation that fits. Its ids are those of the new file.
@@ -173,7 +185,7 @@ impl<'a> Writer<'a> {
         choice: Choice,
     ) -> Result<(), Error> {
         self.source.origins.note(self.stream.bit_position(), None);
-        self.write(&record.into(), None, choice)
+        self.write(&record.into(), &[], None, choice)
     }
 
     /// Opens a block, whose abbreviation ids take `abbrev_width` bits.
@@ -325,6 +337,7 @@ impl<'a> Writer<'a> {
     fn write(
         &mut self,
         record: &Record<'_>,
+        tail: &[u64],
         model: Option<&Entry<'_>>,
         choice: Choice,
     ) -> Result<(), Error> {
@@ -338,19 +351,21 @@ impl<'a> Writer<'a> {
                 let joined = [text.as_bytes(), &self.added_strings].concat();
                 self.encode(
                     &StringTableRecord::Blob { text: Str::new(&joined) }.into(),
+                    tail,
                     model,
                     choice,
                 )?;
                 self.added_strings.clear();
                 Ok(())
             }
-            _ => self.encode(record, model, choice),
+            _ => self.encode(record, tail, model, choice),
         }
     }
 
     fn encode(
         &mut self,
         record: &Record<'_>,
+        tail: &[u64],
         model: Option<&Entry<'_>>,
         choice: Choice,
     ) -> Result<(), Error> {
@@ -358,7 +373,7 @@ impl<'a> Writer<'a> {
             Some(Entry::Record(model)) => stream.write_like(values, model),
             _ => stream.write(values.code, values.operands, values.blob, choice).map(drop),
         };
-        let written = record.encode(&mut self.stream, &mut self.context, write);
+        let written = record.encode(tail, &mut self.stream, &mut self.context, write);
         written.map_err(|error| error.named_by(&self.context))
     }
 }

@@ -72,8 +72,10 @@ fn variant(variant: &Variant, fields: TokenStream) -> TokenStream {
         quote!(.__template(&[#(__rt::schema::Piece::#pieces),*]))
     });
     let rules = described::rules(variant);
-    let plain =
-        quote!(__Variant::__new(#name, #doc, #fields, &[#(#encodings),*]) #(#template)* #rules);
+    let labelled = variant.labelled.then(|| quote!(.__labelled()));
+    let plain = quote! {
+        __Variant::__new(#name, #doc, #fields, &[#(#encodings),*]) #(#template)* #labelled #rules
+    };
     if aliases.is_empty() && !terminator && !unknown {
         return plain;
     }

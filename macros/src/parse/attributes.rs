@@ -60,6 +60,7 @@ pub(crate) struct VariantAttrs {
     pub(crate) pad: Option<Key<Expr>>,
     pub(crate) align: Option<Key<u64>>,
     pub(crate) terminator: Flag,
+    pub(crate) labelled: Flag,
     pub(crate) then: Option<Key<Expr>>,
     pub(crate) unknown: Flag,
     pub(crate) fallback: Flag,
@@ -127,7 +128,7 @@ pub(crate) struct FieldAttrs {
     pub(crate) unknown: Flag,
 }
 
-const FLAGS: &str = "own_display no_visitor no_builder no_handler terminator unknown fallback whole nested rest \
+const FLAGS: &str = "own_display no_visitor no_builder no_handler terminator labelled unknown fallback whole nested rest \
      escape def use type target hex quoted";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -149,7 +150,7 @@ impl Level {
                  syntax own_display select tag mask prefix with data bits layout fill crate"
             }
             Self::Variant => {
-                "code name alias versions encoding terminator then unknown fallback data text bits \
+                "code name alias versions encoding terminator then unknown fallback data text labelled bits \
                  rank require pad align"
             }
             Self::Field => {

@@ -101,7 +101,12 @@ impl<'a, F: Format> OpenInstruction<'a, F> {
     /// Checks that no operand is left, and moves `reader` past the instruction.
     #[inline]
     pub fn close(&self, reader: &mut Reader<'a, F::Stream>, fault: &mut Fault) -> bool {
-        if F::FRAMING != Framing::Operands && !self.operands.is_empty() {
+        let may_be_left = match F::FRAMING {
+            Framing::Operands => true,
+            Framing::Stated => false,
+            Framing::Rest => self.operands.leaves_tail(),
+        };
+        if !self.operands.is_empty() && !may_be_left {
             *fault = Fault::LeftOver { units: self.operands.remaining() };
             return false;
         }

@@ -42,10 +42,10 @@ pub(crate) fn label_of(variant: &Variant, field: &'static Field) -> Option<&'sta
     (has_labels(variant) && can_be_label(field)).then_some(field.name)
 }
 
-/// A lone field has no label, nor has one in a template.
+/// A field in a template has no label.
 #[inline]
 pub(super) fn has_labels(variant: &Variant) -> bool {
-    variant.fields.len() > 1 && variant.template.is_none()
+    variant.labelled && variant.template.is_none()
 }
 
 /// A flag has no label, nor has a field of a tuple.

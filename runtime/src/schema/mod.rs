@@ -98,6 +98,8 @@ pub struct Variant {
     pub unknown: bool,
     /// The text of its operands, if `#[op(text = "...")]` gives one.
     pub template: Option<&'static [Piece]>,
+    /// Whether its fields can have `name:` before them in text: it has several, or is `labelled`.
+    pub labelled: bool,
     /// The condition of its `require`.
     pub requires: Option<&'static str>,
     /// The expression for the units of padding after its operands.
@@ -400,6 +402,7 @@ impl Variant {
             encodings,
             aliases: &[],
             terminator: false,
+            labelled: fields.len() > 1,
             unknown: false,
             template: None,
             requires: None,
@@ -455,6 +458,11 @@ impl Variant {
         unknown: bool,
     ) -> Self {
         Self { aliases, terminator, unknown, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __labelled(self) -> Self {
+        Self { labelled: true, ..self }
     }
 }
 

@@ -18,6 +18,7 @@ const STRICT: u32 = 1;
 #[cfg(feature = "std")]
 const PROBING: u32 = 2;
 const SKIPS_VALUES: u32 = 4;
+const LEAVES_TAIL: u32 = 8;
 
 /// A slice and a position in it. It is cheap to copy, which is how to look ahead.
 ///
@@ -98,6 +99,33 @@ impl<'a, S: Stream> Reader<'a, S> {
         self.mode & STRICT != 0
     }
 
+    /// The same reader, but an instruction in a [`ToEnd`](crate::ToEnd) format leaves the units
+    /// after its last field unread. Otherwise, and for a strict reader, they are an error.
+    ///
+    /// ```
+    /// use opcodec::{Bytes, Instruction, Reader, ToEnd};
+    ///
+    /// #[derive(Debug, PartialEq, Instruction)]
+    /// #[op(format = ToEnd<Bytes>)]
+    /// struct Hello(u8);
+    ///
+    /// let mut reader = Reader::new(&[0, 1, 8, 9]).leaving_tail();
+    /// assert_eq!(Hello::decode_from(&mut reader, &mut ())?, Hello(1));
+    /// assert_eq!(reader.peek_bytes(), [8, 9]);
+    /// assert!(Hello::decode(&[0, 1, 8, 9]).is_err());
+    /// # Ok::<(), opcodec::Error>(())
+    /// ```
+    #[must_use]
+    #[inline]
+    pub fn leaving_tail(self) -> Self {
+        Self { mode: self.mode | LEAVES_TAIL, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn leaves_tail(&self) -> bool {
+        self.mode & (LEAVES_TAIL | STRICT) == LEAVES_TAIL
+    }
+
     /// The same reader, but going on from the current [`Progress`](super::progress::Progress).
     #[cfg(feature = "std")]
     pub(crate) fn probing(self, skips_values: bool) -> Self {
@@ -106,7 +134,7 @@ impl<'a, S: Stream> Reader<'a, S> {
 
     #[cfg(feature = "std")]
     pub(crate) fn not_probing(self) -> Self {
-        Self { mode: self.mode & STRICT, ..self }
+        Self { mode: self.mode & (STRICT | LEAVES_TAIL), ..self }
     }
 
     #[cfg(feature = "std")]

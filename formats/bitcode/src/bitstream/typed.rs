@@ -76,7 +76,8 @@ impl<'r> Record<'r> {
     where
         R: Instruction<'r, Format = RecordFormat>,
     {
-        self.decode_as(cx, false).map_err(|cause| Entry::Record(*self).error(cause).within_record())
+        let record = self.decode_from(&mut self.reader(), cx);
+        record.map_err(|cause| Entry::Record(*self).error(cause).within_record())
     }
 
     /// The code and the operands.
@@ -89,40 +90,50 @@ impl<'r> Record<'r> {
         Self { words, operands_end: words.len(), ..*self }
     }
 
+    /// A reader of the code, the operands and the blob.
     #[inline(always)]
-    pub(crate) fn decode_as<R>(
+    pub(crate) fn reader(&self) -> Reader<'r, Words> {
+        Reader::new(bytemuck::cast_slice(self.words))
+    }
+
+    /// The operands that `reader` has left.
+    #[inline(always)]
+    pub(crate) fn tail(&self, reader: &Reader<'r, Words>) -> &'r [u64] {
+        &self.words[self.words.len() - reader.remaining() as usize..]
+    }
+
+    #[inline(always)]
+    pub(crate) fn decode_from<R>(
         &self,
+        reader: &mut Reader<'r, Words>,
         cx: &mut R::Context,
-        strict: bool,
     ) -> Result<R, opcodec::Error>
     where
         R: Instruction<'r, Format = RecordFormat>,
     {
         let (found, blob_codes) =
             (self.words.len() > self.operands_end, const { blob_codes(R::SCHEMA) });
-        let reader = Reader::new(bytemuck::cast_slice(self.words));
-        let mut reader = if strict { reader.strict() } else { reader };
         if found || blob_codes >> (self.code() % 64) & 1 != 0 {
             check_blob(R::SCHEMA, cx.version(), self.code(), found)?;
             if found && blob_codes != 0 {
                 return self.decode_with_blob(reader, cx);
             }
         }
-        R::decode_from(&mut reader, cx)
+        R::decode_from(reader, cx)
     }
 
     /// With an operand too many, a field could take that for the blob's length.
     #[inline(never)]
     fn decode_with_blob<R>(
         &self,
-        mut reader: Reader<'r, Words>,
+        reader: &mut Reader<'r, Words>,
         cx: &mut R::Context,
     ) -> Result<R, opcodec::Error>
     where
         R: Instruction<'r, Format = RecordFormat>,
     {
-        let record = R::decode_from(&mut reader, cx)?;
-        if self.blob().map(<[u8]>::len) != Some(LastBytes::of(&record)) {
+        let record = R::decode_from(reader, cx)?;
+        if !reader.is_empty() || self.blob().map(<[u8]>::len) != Some(LastBytes::of(&record)) {
             return Err(invalid("the record has the wrong number of operands before its blob"));
         }
         Ok(record)
@@ -232,7 +243,7 @@ impl Writer {
     where
         R: Instruction<'v, Format = RecordFormat>,
     {
-        self.encode_with(record, cx, |writer, Values { code, operands, blob }| {
+        self.encode_with(record, cx, |writer, _, Values { code, operands, blob }| {
             writer.write(code, operands, blob, choice)
         })
     }
@@ -241,7 +252,7 @@ impl Writer {
         &mut self,
         record: &R,
         cx: &mut R::Context,
-        write: impl FnOnce(&mut Self, Values<'_>) -> Result<T, Error>,
+        write: impl FnOnce(&mut Self, &R::Context, Values<'_>) -> Result<T, Error>,
     ) -> Result<T, Error>
     where
         R: Instruction<'v, Format = RecordFormat>,
@@ -249,7 +260,7 @@ impl Writer {
         let words = std::mem::take(&mut self.scratch);
         let mut encoded = Encoded { words, length: 0, blob_length: None };
         let written = match encoded.fill(record, cx) {
-            Ok(()) => write(self, encoded.values()),
+            Ok(()) => write(self, cx, encoded.values()),
             Err(cause) => {
                 Err(self.error(cause).in_record(codes_of(record.variant(), cx.version()).next()))
             }

@@ -16,9 +16,9 @@ use crate::{BlockKind, Dialect, MAGIC};
 /// use opcodec_bitcode::{Context, TypeShape};
 ///
 /// let mut cx = Context::default();
-/// TypeRecord::Integer { width: 8, tail: None }.update(&mut cx);
-/// ConstantRecord::SetType { ty: TypeId(0), tail: None }.update(&mut cx);
-/// ConstantRecord::Integer { value: -3, tail: None }.update(&mut cx);
+/// TypeRecord::Integer { width: 8 }.update(&mut cx);
+/// ConstantRecord::SetType { ty: TypeId(0) }.update(&mut cx);
+/// ConstantRecord::Integer { value: -3 }.update(&mut cx);
 ///
 /// assert_eq!(cx.next_value(), ValueId(1));
 /// let ty = cx.type_of(ValueId(0)).unwrap();

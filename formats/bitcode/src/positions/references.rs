@@ -23,18 +23,22 @@ impl Space {
     }
 }
 
-/// Shows `take` each reference of a record, and tells whether it has a tail, which may hold more.
-///
-/// A summary has none here, as it is dropped when the code that it describes changes.
+/// Whether the ids in a record, and in its tail, follow an edit. A summary's do not, as it is
+/// dropped when the code that it describes changes.
+pub(crate) fn can_refer(record: &Record<'_>) -> bool {
+    !matches!(record, Record::Summary(_) | Record::ValueName(ValueNameRecord::Guid { .. }))
+}
+
+/// Shows `take` each reference of a record.
 pub(crate) fn references(
     record: &Record<'_>,
     cx: &Context,
     counter: &Counter,
     mut take: impl FnMut(Space, u32),
-) -> bool {
+) {
     use MetadataRecord::{OldLocalNode, OldNode};
     match record {
-        Record::Summary(_) | Record::ValueName(ValueNameRecord::Guid { .. }) => false,
+        _ if !can_refer(record) => {}
         Record::Metadata(OldNode { operands } | OldLocalNode { operands }) => {
             for operand in operands {
                 take(Space::Type, operand.ty.0);
@@ -42,13 +46,10 @@ pub(crate) fn references(
                     take(space, operand.value.0);
                 }
             }
-            false
         }
         _ => {
             numbers_mut(&mut { *record }, counter, |space, number| take(space, *number));
-            let mut ids = Ids { take, space: None, has_tail: false };
-            let Ok(()) = record.visit(&mut ids);
-            ids.has_tail
+            let Ok(()) = record.visit(&mut Ids { take, space: None });
         }
     }
 }
@@ -58,7 +59,6 @@ struct Ids<F> {
     take: F,
     /// The space of the id that has just been entered.
     space: Option<Space>,
-    has_tail: bool,
 }
 
 impl<F: FnMut(Space, u32)> OperandVisitor for Ids<F> {
@@ -66,7 +66,6 @@ impl<F: FnMut(Space, u32)> OperandVisitor for Ids<F> {
 
     fn enter(&mut self, schema: &'static Schema, _: usize) -> Result<(), Infallible> {
         self.space = Space::of_type(schema.name);
-        self.has_tail |= schema.name == "Tail";
         Ok(())
     }
 

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::{Counter, Needs, Run, Space, references};
+use super::{Counter, Needs, Run, Space, can_refer, references};
 use crate::bitstream::Entry;
 use crate::error::{invalid, invalid_value};
 use crate::records::{ConstantRecord, FunctionRecord, Record};
@@ -128,7 +128,7 @@ impl Survey {
 
     fn record(&mut self, record: &Record<'_>, item: &Item<'_>) -> ([Option<Run>; 3], bool) {
         use FunctionRecord::{DebugLocation, DebugLocationAgain, OperandBundle};
-        let has_tail = references(record, item.context, &self.counter, |space, id| {
+        references(record, item.context, &self.counter, |space, id| {
             match (record, space) {
                 (Record::Constant(ConstantRecord::BlockAddress { function, .. }), Space::Block) => {
                     self.addresses.push((self.references.len(), function.value.0));
@@ -150,7 +150,8 @@ impl Survey {
         let defined = self.counter.record(record, item.context);
         defined.describes.into_iter().for_each(|id| self.imply(Space::Instruction, id));
         self.needs.record(record, item.context, &self.counter, &item.entry.bits().start);
-        ([defined.id, defined.number, defined.closes], defined.is_opaque || has_tail)
+        let may_hide_ids = defined.is_opaque || !item.tail.is_empty() && can_refer(record);
+        ([defined.id, defined.number, defined.closes], may_hide_ids)
     }
 
     fn imply(&mut self, space: Space, id: u32) {

@@ -8,7 +8,7 @@ use opcodec::text;
 use opcodec::{Instruction, OperandVisitor, Value};
 
 use super::*;
-use crate::bitstream::{self, Values};
+use crate::bitstream::{self, Values, Words};
 use crate::error::invalid;
 use crate::reader::Reading;
 use crate::{BlockKind, Context, Error, Item};
@@ -82,17 +82,24 @@ macro_rules! records {
                 }
             }
 
-            /// Hands the record's operands to `write`, and then updates `cx`.
+            /// Hands the record's operands and then `tail` to `write`, and then updates `cx`.
             #[inline]
             pub(crate) fn encode(
                 &self,
+                tail: &[u64],
                 writer: &mut bitstream::Writer,
                 cx: &mut Context,
                 write: impl FnOnce(&mut bitstream::Writer, Values<'_>) -> Result<(), Error>,
             ) -> Result<(), Error> {
                 use BlockKind::*;
                 match (self, cx.block()) {
-                    $((Self::$variant(record), Some($blocks)) => writer.encode_with(record, cx, write),)*
+                    $((Self::$variant(record), Some($blocks)) => {
+                        writer.encode_with(record, cx, |writer, cx, values| {
+                            with_tail(writer, values, tail, write, |reader| {
+                                $set::peek(reader, cx)?.encoded_size(cx)
+                            })
+                        })
+                    })*
                     (&Self::Raw(RawRecord { code, operands, blob }), _) => {
                         write(writer, Values { code, operands, blob }).map(|()| cx.pass_untyped(code))
                     }
@@ -103,13 +110,16 @@ macro_rules! records {
 
         #[cfg(feature = "text")]
         impl<'a> Record<'a> {
-            /// Appends the text of a typed record.
+            /// Appends the text of a typed record and its tail.
             #[inline]
-            pub(crate) fn print(&self, dialect: &mut impl text::Dialect, out: &mut String) {
+            pub(crate) fn print(&self, tail: &[u64], dialect: &mut impl text::Dialect, out: &mut String) {
                 let printer = text::Printer::default().field_names(true);
                 match self {
                     $(Self::$variant(record) => printer.print(record, dialect, out),)*
                     Self::Raw(_) => {}
+                }
+                if !tail.is_empty() {
+                    crate::text::print_tail(self, tail, out);
                 }
             }
 
@@ -161,6 +171,28 @@ records! {
     StringTable(StringTableRecord) in StringTable,
     SymbolCache(SymbolCacheRecord) in SymbolCache,
     SyncScope(SyncScopeRecord) in SyncScopes,
+}
+
+/// Writes `values` with `tail` after their operands. `known_words` decodes a record, and tells how
+/// many of its words are not a tail.
+#[inline(always)]
+fn with_tail(
+    writer: &mut bitstream::Writer,
+    values: Values<'_>,
+    tail: &[u64],
+    write: impl FnOnce(&mut bitstream::Writer, Values<'_>) -> Result<(), Error>,
+    known_words: impl FnOnce(&opcodec::Reader<'_, Words>) -> Result<u64, opcodec::Error>,
+) -> Result<(), Error> {
+    if tail.is_empty() {
+        return write(writer, values);
+    }
+    let words = [&[values.code], values.operands, tail].concat();
+    let reader = opcodec::Reader::new(bytemuck::cast_slice(&words)).leaving_tail();
+    if values.blob.is_some() || known_words(&reader) != Ok(values.operands.len() as u64 + 1) {
+        let cause = invalid("its tail would be read as one of its fields");
+        return Err(writer.error(cause).in_record(Some(values.code)));
+    }
+    write(writer, Values { operands: &words[1..], ..values })
 }
 
 impl<'a> Record<'a> {

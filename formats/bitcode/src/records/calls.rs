@@ -5,7 +5,7 @@ use opcodec::{
 };
 
 use super::ids::Relative;
-use super::{BlockId, CallingConvention, MetadataId, Numbering, Tail, TypedValue, ValueId};
+use super::{BlockId, CallingConvention, MetadataId, Numbering, TypedValue, ValueId};
 use crate::bitstream::Words;
 use crate::error::invalid_value;
 
@@ -33,7 +33,7 @@ pub struct InvokeFlags {
 
 /// What a call passes.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Operand)]
-#[op(stream = Words, context = Signature, text = "{fixed}{variadic? ... }{tail? tail }")]
+#[op(stream = Words, context = Signature, text = "{fixed}{variadic? ... }")]
 pub struct Arguments<'a> {
     /// One for each parameter of the function's type.
     #[op(whole, with = OnePerParameter)]
@@ -41,9 +41,6 @@ pub struct Arguments<'a> {
     /// The others, if there are any.
     #[op(whole, with = IfVariadic)]
     pub variadic: Option<List<'a, TypedValue>>,
-    /// What follows the arguments of a function that is not variadic.
-    #[op(with = super::codecs::OnlyIf, context = !cx.variadic)]
-    pub tail: Option<Tail<'a>>,
 }
 
 /// An argument. Its parameter's type decides the variant.

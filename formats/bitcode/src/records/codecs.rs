@@ -5,28 +5,6 @@ use opcodec::{Bits, Codec, Error, ErrorKind, List, Operand, Reader, Writer};
 use crate::bitstream::Words;
 use crate::error::invalid;
 
-/// Operands after the last that this crate knows. Strict reading refuses them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(stream = Words)]
-pub struct Tail<'a>(#[op(whole, with = Unexpected)] pub List<'a, u64>);
-
-enum Unexpected {}
-
-impl<'a> Codec<'a, List<'a, u64>, Words> for Unexpected {
-    #[inline]
-    fn decode(reader: &mut Reader<'a, Words>, _: &()) -> Result<List<'a, u64>, Error> {
-        if reader.is_strict() {
-            return Err(ErrorKind::LeftOver { units: reader.remaining() }.into());
-        }
-        List::decode(reader, &())
-    }
-
-    #[inline]
-    fn encode(tail: &List<'a, u64>, writer: &mut Writer<'_, Words>, _: &()) -> Result<(), Error> {
-        tail.encode(writer, &())
-    }
-}
-
 /// The magnitude and then the sign, in the lowest bit. A lone sign is `i64::MIN`.
 pub(super) enum SignLast {}
 

@@ -2,10 +2,10 @@
 
 use opcodec::{Bits, Fixed, Instruction, List, Operand};
 
-use super::codecs::{ByLength, IfOdd, OnlyIf, Packed, Presence, SignLast};
+use super::codecs::{ByLength, IfOdd, Packed, Presence, SignLast};
 use super::text::Counted;
 use super::{
-    BinaryOpcode, BlockId, CastOpcode, FastMath, Flags, GepFlags, Predicate, Range, Tail, Text,
+    BinaryOpcode, BlockId, CastOpcode, FastMath, Flags, GepFlags, Predicate, Range, Text,
     TypeAndValue, TypeId, UnaryOpcode, ValueId,
 };
 use crate::Context;
@@ -18,20 +18,19 @@ use crate::bitstream::{RecordFormat, Words};
 #[non_exhaustive]
 pub enum ConstantRecord<'a> {
     /// The type of the constants that follow.
-    #[op(code = 1, then = cx.constant_type = Some(ty))]
-    SetType { ty: TypeId, tail: Option<Tail<'a>> },
+    #[op(labelled, code = 1, then = cx.constant_type = Some(ty))]
+    SetType { ty: TypeId },
     /// Zero, of any type.
     #[op(then = cx.define_integer(0))]
-    Null { tail: Option<Tail<'a>> },
+    Null,
     /// `undef`
     #[op(then = cx.define_constant())]
-    Undef { tail: Option<Tail<'a>> },
+    Undef,
     /// An integer of up to 64 bits.
-    #[op(then = cx.define_integer(value as u64))]
+    #[op(labelled, then = cx.define_integer(value as u64))]
     Integer {
         #[op(with = SignLast)]
         value: i64,
-        tail: Option<Tail<'a>>,
     },
     /// A wider integer, lowest word first.
     #[op(then = cx.define_constant())]
@@ -41,7 +40,7 @@ pub enum ConstantRecord<'a> {
     },
     /// The bits of a float. A type of more than 64 bits has a second word.
     #[op(then = cx.define_constant())]
-    Float { bits: u64, second: Option<u64>, tail: Option<Tail<'a>> },
+    Float { bits: u64, second: Option<u64> },
     /// A struct, array or vector.
     #[op(then = cx.define_constant())]
     Aggregate { elements: List<'a, ValueId> },
@@ -59,11 +58,10 @@ pub enum ConstantRecord<'a> {
         rhs: ValueId,
         #[op(context = opcode.flags_on_type(cx.constant_type, cx))]
         flags: Option<Flags>,
-        tail: Option<Tail<'a>>,
     },
     /// A conversion.
     #[op(then = cx.define_constant())]
-    Cast { opcode: CastOpcode, operand: TypeAndValue, tail: Option<Tail<'a>> },
+    Cast { opcode: CastOpcode, operand: TypeAndValue },
     /// `getelementptr`, up to 18. The first operand is the base.
     #[op(then = cx.define_constant())]
     OldGep {
@@ -73,7 +71,7 @@ pub enum ConstantRecord<'a> {
     },
     /// `select`
     #[op(then = cx.define_constant())]
-    Select { condition: ValueId, if_true: ValueId, if_false: ValueId, tail: Option<Tail<'a>> },
+    Select { condition: ValueId, if_true: ValueId, if_false: ValueId },
     /// `extractelement`
     #[op(then = cx.define_constant())]
     ExtractElement {
@@ -81,8 +79,6 @@ pub enum ConstantRecord<'a> {
         #[op(whole, with = ByLength, context = Presence::IfLeft(2))]
         index_type: Option<TypeId>,
         index: ValueId,
-        #[op(with = OnlyIf, context = index_type.is_some())]
-        tail: Option<Tail<'a>>,
     },
     /// `insertelement`
     #[op(then = cx.define_constant())]
@@ -92,27 +88,19 @@ pub enum ConstantRecord<'a> {
         #[op(whole, with = ByLength, context = Presence::IfLeft(2))]
         index_type: Option<TypeId>,
         index: ValueId,
-        #[op(with = OnlyIf, context = index_type.is_some())]
-        tail: Option<Tail<'a>>,
     },
     /// `shufflevector` whose operands have the type of the result.
     #[op(then = cx.define_constant())]
-    ShuffleVector { lhs: ValueId, rhs: ValueId, mask: ValueId, tail: Option<Tail<'a>> },
+    ShuffleVector { lhs: ValueId, rhs: ValueId, mask: ValueId },
     /// `icmp` or `fcmp` of operands of the type `ty`.
     #[op(then = cx.define_constant())]
-    Compare { ty: TypeId, lhs: ValueId, rhs: ValueId, predicate: Predicate, tail: Option<Tail<'a>> },
+    Compare { ty: TypeId, lhs: ValueId, rhs: ValueId, predicate: Predicate },
     /// Inline assembly, up to 3.1.
-    #[op(then = cx.define_constant())]
-    InlineAsm1 { asm: InlineAsm<'a>, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.define_constant())]
+    InlineAsm1 { asm: InlineAsm<'a> },
     /// `shufflevector` whose operands have the type `ty`.
     #[op(then = cx.define_constant())]
-    ResizingShuffle {
-        ty: TypeId,
-        lhs: ValueId,
-        rhs: ValueId,
-        mask: ValueId,
-        tail: Option<Tail<'a>>,
-    },
+    ResizingShuffle { ty: TypeId, lhs: ValueId, rhs: ValueId, mask: ValueId },
     /// `getelementptr inbounds`, up to 18.
     #[op(then = cx.define_constant())]
     OldInboundsGep {
@@ -122,13 +110,13 @@ pub enum ConstantRecord<'a> {
     },
     /// The address of a basic block.
     #[op(then = cx.define_constant())]
-    BlockAddress { function: TypeAndValue, block: BlockId, tail: Option<Tail<'a>> },
+    BlockAddress { function: TypeAndValue, block: BlockId },
     /// The bits of each element of an array or vector of numbers.
     #[op(then = cx.define_integer(elements.get(0).unwrap_or(0)))]
     Data { elements: List<'a, u64> },
     /// Inline assembly, from 3.2 to 12.
-    #[op(then = cx.define_constant())]
-    InlineAsm2 { asm: InlineAsm<'a>, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.define_constant())]
+    InlineAsm2 { asm: InlineAsm<'a> },
     /// `getelementptr` with one index that is `inrange`, up to 18.
     #[op(then = cx.define_constant())]
     OldInRangeGep {
@@ -139,22 +127,22 @@ pub enum ConstantRecord<'a> {
     },
     /// An operator with one operand.
     #[op(then = cx.define_constant())]
-    Unary { opcode: UnaryOpcode, operand: ValueId, flags: Option<FastMath>, tail: Option<Tail<'a>> },
+    Unary { opcode: UnaryOpcode, operand: ValueId, flags: Option<FastMath> },
     /// `poison`
     #[op(then = cx.define_constant())]
-    Poison { tail: Option<Tail<'a>> },
+    Poison,
     /// `dso_local_equivalent`
-    #[op(then = cx.define_constant())]
-    DsoLocalEquivalent { global: TypeAndValue, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.define_constant())]
+    DsoLocalEquivalent { global: TypeAndValue },
     /// Inline assembly, in 13.
-    #[op(then = cx.define_constant())]
-    InlineAsm3 { asm: InlineAsm<'a>, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.define_constant())]
+    InlineAsm3 { asm: InlineAsm<'a> },
     /// `no_cfi`
-    #[op(then = cx.define_constant())]
-    NoCfi { global: TypeAndValue, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.define_constant())]
+    NoCfi { global: TypeAndValue },
     /// Inline assembly.
     #[op(then = cx.define_constant())]
-    InlineAsm { function_type: TypeId, asm: InlineAsm<'a>, tail: Option<Tail<'a>> },
+    InlineAsm { function_type: TypeId, asm: InlineAsm<'a> },
     /// `getelementptr inrange`, with offsets of `width` bits.
     #[op(then = cx.define_constant())]
     InRangeGep {
@@ -169,11 +157,11 @@ pub enum ConstantRecord<'a> {
     #[op(then = cx.define_constant())]
     Gep { source_type: TypeId, flags: GepFlags, operands: List<'a, TypeAndValue> },
     /// A signed pointer, up to 21.
-    #[op(then = cx.define_constant())]
-    OldPtrAuth { signed: PtrAuth, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.define_constant())]
+    OldPtrAuth { signed: PtrAuth },
     /// A signed pointer.
     #[op(then = cx.define_constant())]
-    PtrAuth { signed: PtrAuth, deactivation_symbol: ValueId, tail: Option<Tail<'a>> },
+    PtrAuth { signed: PtrAuth, deactivation_symbol: ValueId },
     /// A record that stays untyped. As in LLVM, it takes a value id.
     #[op(unknown, fallback, then = cx.pass_untyped(code))]
     Unknown { code: u64, operands: List<'a, u64> },

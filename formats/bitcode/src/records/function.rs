@@ -8,8 +8,7 @@ use super::ids::{Relative, VectorIndex};
 use super::{
     Alignment, Arguments, BinaryOpcode, BlockId, BundleInput, CallFlags, CaseLayout, Cases,
     CastOpcode, Clause, Condition, FastMath, Flags, GepFlags, Incoming, InvokeFlags, MetadataId,
-    Nullable, Ordering, Predicate, RmwOpcode, SyncScope, Tail, TypeId, TypedValue, UnaryOpcode,
-    ValueId,
+    Nullable, Ordering, Predicate, RmwOpcode, SyncScope, TypeId, TypedValue, UnaryOpcode, ValueId,
 };
 use crate::Context;
 use crate::bitstream::RecordFormat;
@@ -23,8 +22,8 @@ use crate::bitstream::RecordFormat;
 #[non_exhaustive]
 pub enum FunctionRecord<'a> {
     /// The number of basic blocks.
-    #[op(code = 1)]
-    DeclareBlocks { count: u32, tail: Option<Tail<'a>> },
+    #[op(labelled, code = 1)]
+    DeclareBlocks { count: u32 },
     /// An operator with two operands.
     #[op(then = cx.define_like(lhs))]
     Binary {
@@ -34,7 +33,6 @@ pub enum FunctionRecord<'a> {
         opcode: BinaryOpcode,
         #[op(context = opcode.flags_on(lhs, cx))]
         flags: Option<Flags>,
-        tail: Option<Tail<'a>>,
     },
     /// A conversion to `ty`.
     #[op(then = cx.define(Some(ty)))]
@@ -44,7 +42,6 @@ pub enum FunctionRecord<'a> {
         opcode: CastOpcode,
         #[op(context = opcode.flag_kind())]
         flags: Option<Flags>,
-        tail: Option<Tail<'a>>,
     },
     /// `getelementptr`, before 3.7.
     #[op(then = cx.define_address(base, indices))]
@@ -61,7 +58,6 @@ pub enum FunctionRecord<'a> {
         if_false: ValueId,
         #[op(with = Relative)]
         condition: ValueId,
-        tail: Option<Tail<'a>>,
     },
     /// `extractelement`
     #[op(then = cx.define_element(vector))]
@@ -69,7 +65,6 @@ pub enum FunctionRecord<'a> {
         vector: TypedValue,
         #[op(with = VectorIndex)]
         index: TypedValue,
-        tail: Option<Tail<'a>>,
     },
     /// `insertelement`
     #[op(then = cx.define_like(vector))]
@@ -79,7 +74,6 @@ pub enum FunctionRecord<'a> {
         element: ValueId,
         #[op(with = VectorIndex)]
         index: TypedValue,
-        tail: Option<Tail<'a>>,
     },
     /// `shufflevector`
     #[op(then = cx.define_shuffle(lhs, mask))]
@@ -88,7 +82,6 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         rhs: ValueId,
         mask: TypedValue,
-        tail: Option<Tail<'a>>,
     },
     /// `icmp` or `fcmp`, in early 2.x.
     #[op(then = cx.define_comparison(lhs))]
@@ -97,7 +90,6 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         rhs: ValueId,
         predicate: Predicate,
-        tail: Option<Tail<'a>>,
     },
     /// `ret`. Only early 2.x returns `more` than one value.
     #[op(terminator)]
@@ -112,7 +104,6 @@ pub enum FunctionRecord<'a> {
         #[op(target)]
         target: BlockId,
         condition: Option<Condition>,
-        tail: Option<Tail<'a>>,
     },
     /// `switch` on a value of the type `ty`. It has a `range_hash` exactly if its cases are ranges.
     #[op(terminator)]
@@ -146,10 +137,10 @@ pub enum FunctionRecord<'a> {
     },
     /// `unwind`, up to 2.9.
     #[op(terminator)]
-    Unwind { tail: Option<Tail<'a>> },
+    Unwind,
     /// `unreachable`
     #[op(terminator)]
-    Unreachable { tail: Option<Tail<'a>> },
+    Unreachable,
     /// `phi`
     #[op(then = cx.define(Some(ty)))]
     Phi {
@@ -160,9 +151,10 @@ pub enum FunctionRecord<'a> {
     },
     /// `malloc`, before 2.7. `ty` is the pointer's type.
     #[op(then = cx.define(Some(ty)))]
-    Malloc { ty: TypeId, count: ValueId, alignment: Alignment, tail: Option<Tail<'a>> },
+    Malloc { ty: TypeId, count: ValueId, alignment: Alignment },
     /// `free`, before 2.7.
-    Free { pointer: TypedValue, tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    Free { pointer: TypedValue },
     /// `alloca`. Unless the flags say that `ty` is explicit, it is the pointer's type.
     #[op(then = cx.define_alloca(ty, flags.explicit_type, address_space))]
     Alloca {
@@ -174,7 +166,6 @@ pub enum FunctionRecord<'a> {
         flags: AllocaFlags,
         #[op(with = OnlyIf, context = count_type.is_some())]
         address_space: Option<u32>,
-        tail: Option<Tail<'a>>,
     },
     /// `load`. It has a type from 3.7 on.
     #[op(then = cx.define_loaded(ty, pointer))]
@@ -184,8 +175,6 @@ pub enum FunctionRecord<'a> {
         ty: Option<TypeId>,
         alignment: Alignment,
         volatile: bool,
-        #[op(with = OnlyIf, context = ty.is_some())]
-        tail: Option<Tail<'a>>,
     },
     /// `store`, before 2.2.
     OldestStore {
@@ -194,7 +183,6 @@ pub enum FunctionRecord<'a> {
         pointer: ValueId,
         alignment: Alignment,
         volatile: bool,
-        tail: Option<Tail<'a>>,
     },
     /// `call`. It has a function type from 3.7 on.
     #[op(encoding(code = 22, versions = ..28), encoding(code = 34, versions = 28..))]
@@ -218,7 +206,6 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         list: ValueId,
         ty: TypeId,
-        tail: Option<Tail<'a>>,
     },
     /// `store`, before 3.7.
     OldStore {
@@ -227,11 +214,10 @@ pub enum FunctionRecord<'a> {
         value: ValueId,
         alignment: Alignment,
         volatile: bool,
-        tail: Option<Tail<'a>>,
     },
     /// `getresult`, in 2.3.
     #[op(then = cx.define_member(aggregate, [index]))]
-    GetResult { aggregate: TypedValue, index: u32, tail: Option<Tail<'a>> },
+    GetResult { aggregate: TypedValue, index: u32 },
     /// `extractvalue`
     #[op(then = cx.define_member(aggregate, indices))]
     ExtractValue { aggregate: TypedValue, indices: List<'a, u32> },
@@ -247,7 +233,6 @@ pub enum FunctionRecord<'a> {
         predicate: Predicate,
         #[op(context = predicate.flag_kind())]
         flags: Option<Flags>,
-        tail: Option<Tail<'a>>,
     },
     /// `select`
     #[op(then = cx.define_like(if_true))]
@@ -257,7 +242,6 @@ pub enum FunctionRecord<'a> {
         if_false: ValueId,
         condition: TypedValue,
         flags: Option<FastMath>,
-        tail: Option<Tail<'a>>,
     },
     /// `getelementptr inbounds`, before 3.7.
     #[op(then = cx.define_address(base, indices))]
@@ -285,14 +269,13 @@ pub enum FunctionRecord<'a> {
         is_implicit: Option<bool>,
         atom_group: Option<u64>,
         atom_rank: Option<u8>,
-        tail: Option<Tail<'a>>,
     },
     /// The last instruction has the location that was last given.
     #[op(code = 33)]
-    DebugLocationAgain { tail: Option<Tail<'a>> },
+    DebugLocationAgain,
     /// `fence`
     #[op(code = 36)]
-    Fence { ordering: Ordering, scope: SyncScope, tail: Option<Tail<'a>> },
+    Fence { ordering: Ordering, scope: SyncScope },
     /// `cmpxchg`, before 3.7. Without `weak`, its result is the loaded value alone.
     #[op(then = cx.define_old_exchange(pointer, weak.is_some()))]
     OldCmpXchg {
@@ -306,7 +289,6 @@ pub enum FunctionRecord<'a> {
         scope: SyncScope,
         failure: Option<Ordering>,
         weak: Option<bool>,
-        tail: Option<Tail<'a>>,
     },
     /// `atomicrmw`, up to 12.
     #[op(then = cx.define_loaded(None, pointer))]
@@ -319,11 +301,10 @@ pub enum FunctionRecord<'a> {
         ordering: Ordering,
         scope: SyncScope,
         alignment: Option<Alignment>,
-        tail: Option<Tail<'a>>,
     },
     /// `resume`
-    #[op(terminator)]
-    Resume { value: TypedValue, tail: Option<Tail<'a>> },
+    #[op(labelled, terminator)]
+    Resume { value: TypedValue },
     /// `landingpad`, before 3.7.
     #[op(then = cx.define(Some(ty)))]
     OldLandingPad {
@@ -332,7 +313,6 @@ pub enum FunctionRecord<'a> {
         cleanup: bool,
         #[op(count = u64, each = cx.numbering())]
         clauses: List<'a, Clause>,
-        tail: Option<Tail<'a>>,
     },
     /// `load atomic`. It has a type from 3.7 on.
     #[op(then = cx.define_loaded(ty, pointer))]
@@ -344,8 +324,6 @@ pub enum FunctionRecord<'a> {
         volatile: bool,
         ordering: Ordering,
         scope: SyncScope,
-        #[op(with = OnlyIf, context = ty.is_some())]
-        tail: Option<Tail<'a>>,
     },
     /// `store atomic`, before 3.7.
     OldAtomicStore {
@@ -356,7 +334,6 @@ pub enum FunctionRecord<'a> {
         volatile: bool,
         ordering: Ordering,
         scope: SyncScope,
-        tail: Option<Tail<'a>>,
     },
     /// `getelementptr`
     #[op(then = cx.define_address(base, indices))]
@@ -368,13 +345,7 @@ pub enum FunctionRecord<'a> {
         indices: List<'a, TypedValue>,
     },
     /// `store`
-    Store {
-        pointer: TypedValue,
-        value: TypedValue,
-        alignment: Alignment,
-        volatile: bool,
-        tail: Option<Tail<'a>>,
-    },
+    Store { pointer: TypedValue, value: TypedValue, alignment: Alignment, volatile: bool },
     /// `store atomic`
     AtomicStore {
         pointer: TypedValue,
@@ -383,7 +354,6 @@ pub enum FunctionRecord<'a> {
         volatile: bool,
         ordering: Ordering,
         scope: SyncScope,
-        tail: Option<Tail<'a>>,
     },
     /// `cmpxchg`
     #[op(then = cx.define_exchange(cx.type_of_operand(expected)))]
@@ -398,7 +368,6 @@ pub enum FunctionRecord<'a> {
         failure: Ordering,
         weak: bool,
         alignment: Option<Alignment>,
-        tail: Option<Tail<'a>>,
     },
     /// `landingpad`
     #[op(then = cx.define(Some(ty)))]
@@ -407,7 +376,6 @@ pub enum FunctionRecord<'a> {
         cleanup: bool,
         #[op(count = u64, each = cx.numbering())]
         clauses: List<'a, Clause>,
-        tail: Option<Tail<'a>>,
     },
     /// `cleanupret`
     #[op(terminator)]
@@ -416,7 +384,6 @@ pub enum FunctionRecord<'a> {
         pad: ValueId,
         #[op(target)]
         unwind: Option<BlockId>,
-        tail: Option<Tail<'a>>,
     },
     /// `catchret`
     #[op(terminator)]
@@ -425,7 +392,6 @@ pub enum FunctionRecord<'a> {
         pad: ValueId,
         #[op(target)]
         target: BlockId,
-        tail: Option<Tail<'a>>,
     },
     /// `catchpad`
     #[op(then = cx.define_token())]
@@ -434,7 +400,6 @@ pub enum FunctionRecord<'a> {
         parent: ValueId,
         #[op(count = u64, each = cx.numbering())]
         arguments: List<'a, TypedValue>,
-        tail: Option<Tail<'a>>,
     },
     /// `cleanuppad`
     #[op(then = cx.define_token())]
@@ -443,7 +408,6 @@ pub enum FunctionRecord<'a> {
         parent: ValueId,
         #[op(count = u64, each = cx.numbering())]
         arguments: List<'a, TypedValue>,
-        tail: Option<Tail<'a>>,
     },
     /// `catchswitch`
     #[op(terminator, then = cx.define_token())]
@@ -454,7 +418,6 @@ pub enum FunctionRecord<'a> {
         handlers: List<'a, BlockId>,
         #[op(target)]
         unwind: Option<BlockId>,
-        tail: Option<Tail<'a>>,
     },
     /// An operand bundle of the next call.
     #[op(code = 55)]
@@ -465,12 +428,7 @@ pub enum FunctionRecord<'a> {
     },
     /// An operator with one operand.
     #[op(then = cx.define_like(value))]
-    Unary {
-        value: TypedValue,
-        opcode: UnaryOpcode,
-        flags: Option<FastMath>,
-        tail: Option<Tail<'a>>,
-    },
+    Unary { value: TypedValue, opcode: UnaryOpcode, flags: Option<FastMath> },
     /// `callbr`
     #[op(terminator, then = cx.define_returned(function_type, callee))]
     CallBranch {
@@ -488,8 +446,8 @@ pub enum FunctionRecord<'a> {
         arguments: Arguments<'a>,
     },
     /// `freeze`
-    #[op(then = cx.define_like(value))]
-    Freeze { value: TypedValue, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.define_like(value))]
+    Freeze { value: TypedValue },
     /// `atomicrmw`
     #[op(then = cx.define_like(value))]
     AtomicRmw {
@@ -500,14 +458,13 @@ pub enum FunctionRecord<'a> {
         ordering: Ordering,
         scope: SyncScope,
         alignment: Option<Alignment>,
-        tail: Option<Tail<'a>>,
     },
     /// The other functions that use the address of one of this one's blocks.
     BlockAddressUsers { functions: List<'a, ValueId> },
     /// `#dbg_value`. A debug record stands before the instruction that it follows in the file.
-    DebugValue { variable: DebugVariable, value: MetadataId, tail: Option<Tail<'a>> },
+    DebugValue { variable: DebugVariable, value: MetadataId },
     /// `#dbg_declare`
-    DebugDeclare { variable: DebugVariable, address: MetadataId, tail: Option<Tail<'a>> },
+    DebugDeclare { variable: DebugVariable, address: MetadataId },
     /// `#dbg_assign`
     DebugAssign {
         variable: DebugVariable,
@@ -515,14 +472,13 @@ pub enum FunctionRecord<'a> {
         assign_id: MetadataId,
         address_expression: MetadataId,
         address: MetadataId,
-        tail: Option<Tail<'a>>,
     },
     /// `#dbg_value` of a value that is defined already.
-    DebugSimpleValue { variable: DebugVariable, value: TypedValue, tail: Option<Tail<'a>> },
+    DebugSimpleValue { variable: DebugVariable, value: TypedValue },
     /// `#dbg_label`
-    DebugLabel { location: MetadataId, label: MetadataId, tail: Option<Tail<'a>> },
+    DebugLabel { location: MetadataId, label: MetadataId },
     /// `#dbg_declare_value`
-    DebugDeclareValue { variable: DebugVariable, value: MetadataId, tail: Option<Tail<'a>> },
+    DebugDeclareValue { variable: DebugVariable, value: MetadataId },
     /// A record that stays untyped. It may define a value, so the function's later records that
     /// name values stay untyped too.
     #[op(unknown, fallback, then = cx.pass_untyped(code))]

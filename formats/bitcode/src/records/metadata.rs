@@ -6,7 +6,7 @@ use super::codecs::Presence::{Always, IfLeft, Never};
 use super::codecs::{ByLength, OnlyIf, Packed};
 use super::{
     Attachment, Bounds, CompositeHeader, Enumerator, EnumeratorHeader, Factor, LabelHeader, Link,
-    LocalHeader, MetadataId, NamespaceHeader, Quantity, SubprogramHeader, Tail, Text, TypeAndValue,
+    LocalHeader, MetadataId, NamespaceHeader, Quantity, SubprogramHeader, Text, TypeAndValue,
     TypeHeader, ValueId, Versioned,
 };
 use crate::Context;
@@ -25,8 +25,8 @@ pub enum MetadataRecord<'a> {
     #[op(code = 1)]
     OldString { text: Text<'a> },
     /// A value as metadata.
-    #[op(code = 2, versions = 28..)]
-    Value { value: TypeAndValue, tail: Option<Tail<'a>> },
+    #[op(labelled, code = 2, versions = 28..)]
+    Value { value: TypeAndValue },
     /// A node that equals any other with the same operands.
     #[op(code = 3, versions = 28..)]
     Node { operands: List<'a, Link> },
@@ -50,7 +50,6 @@ pub enum MetadataRecord<'a> {
         is_implicit: Option<bool>,
         atom_group: Option<u64>,
         atom_rank: Option<u8>,
-        tail: Option<Tail<'a>>,
     },
     /// A node before 3.6. An operand of type `metadata` holds a metadata id, and `void` is null.
     #[op(encoding(code = 2, versions = ..28), encoding(code = 8, versions = 28..))]
@@ -70,7 +69,6 @@ pub enum MetadataRecord<'a> {
         header: Versioned,
         #[op(context = header.version)]
         bounds: Bounds,
-        tail: Option<Tail<'a>>,
     },
     /// One name of an enumeration.
     Enumerator {
@@ -92,7 +90,6 @@ pub enum MetadataRecord<'a> {
         flags: Option<u32>,
         extra_inhabitants: Option<u32>,
         data_size: Option<u32>,
-        tail: Option<Tail<'a>>,
     },
     /// A source file.
     File {
@@ -102,7 +99,6 @@ pub enum MetadataRecord<'a> {
         checksum_kind: Option<u32>,
         checksum: Option<Link>,
         source: Option<Link>,
-        tail: Option<Tail<'a>>,
     },
     /// A pointer, qualifier, typedef or member.
     DerivedType {
@@ -124,7 +120,6 @@ pub enum MetadataRecord<'a> {
         address_space: Option<super::Nullable<u32>>,
         annotations: Option<Link>,
         ptr_auth: Option<u32>,
-        tail: Option<Tail<'a>>,
     },
     /// A struct, union, enumeration or array.
     CompositeType {
@@ -157,7 +152,6 @@ pub enum MetadataRecord<'a> {
         specification: Option<Link>,
         enum_kind: Option<u32>,
         bit_stride: Option<Link>,
-        tail: Option<Tail<'a>>,
     },
     /// The type of a function.
     SubroutineType {
@@ -166,7 +160,6 @@ pub enum MetadataRecord<'a> {
         flags: u32,
         types: Link,
         convention: Option<u32>,
-        tail: Option<Tail<'a>>,
     },
     /// One run of the compiler. Bit 63 of `language` marks a name that has a version.
     CompileUnit {
@@ -193,7 +186,6 @@ pub enum MetadataRecord<'a> {
         sysroot: Option<Link>,
         sdk: Option<Link>,
         language_version: Option<u32>,
-        tail: Option<Tail<'a>>,
     },
     /// A function. Before 8, three more fields and `virtuality` stand for `subprogram_flags`.
     Subprogram {
@@ -232,25 +224,11 @@ pub enum MetadataRecord<'a> {
         annotations: Option<Link>,
         target_function: Option<Link>,
         key_instructions: Option<bool>,
-        tail: Option<Tail<'a>>,
     },
     /// A scope inside a function.
-    LexicalBlock {
-        distinct: bool,
-        scope: Link,
-        file: Link,
-        line: u32,
-        column: u32,
-        tail: Option<Tail<'a>>,
-    },
+    LexicalBlock { distinct: bool, scope: Link, file: Link, line: u32, column: u32 },
     /// A change of file or discriminator inside a scope.
-    LexicalBlockFile {
-        distinct: bool,
-        scope: Link,
-        file: Link,
-        discriminator: u32,
-        tail: Option<Tail<'a>>,
-    },
+    LexicalBlockFile { distinct: bool, scope: Link, file: Link, discriminator: u32 },
     /// A namespace. It has a file and line before 5.
     Namespace {
         #[op(with = Packed)]
@@ -261,17 +239,9 @@ pub enum MetadataRecord<'a> {
         name: Link,
         #[op(when = file.is_some())]
         line: Option<u32>,
-        #[op(with = OnlyIf, context = file.is_some())]
-        tail: Option<Tail<'a>>,
     },
     /// A template's parameter that is a type.
-    TemplateTypeParameter {
-        distinct: bool,
-        name: Link,
-        ty: Link,
-        is_default: Option<bool>,
-        tail: Option<Tail<'a>>,
-    },
+    TemplateTypeParameter { distinct: bool, name: Link, ty: Link, is_default: Option<bool> },
     /// A template's parameter that is a value.
     TemplateValueParameter {
         distinct: bool,
@@ -281,8 +251,6 @@ pub enum MetadataRecord<'a> {
         #[op(whole, with = ByLength, context = IfLeft(2))]
         is_default: Option<bool>,
         value: Link,
-        #[op(with = OnlyIf, context = is_default.is_some())]
-        tail: Option<Tail<'a>>,
     },
     /// A global variable.
     GlobalVariable {
@@ -303,7 +271,6 @@ pub enum MetadataRecord<'a> {
         template_parameters: Option<Link>,
         alignment: Option<u32>,
         annotations: Option<Link>,
-        tail: Option<Tail<'a>>,
     },
     /// A local variable or parameter. It has a tag in 3.7.
     LocalVariable {
@@ -322,7 +289,6 @@ pub enum MetadataRecord<'a> {
         alignment: Option<u32>,
         #[op(with = OnlyIf, context = header.has_alignment || tag.is_some())]
         annotations: Option<Link>,
-        tail: Option<Tail<'a>>,
     },
     /// DWARF operations and their operands.
     Expression {
@@ -340,7 +306,6 @@ pub enum MetadataRecord<'a> {
         getter: Link,
         attributes: u32,
         ty: Link,
-        tail: Option<Tail<'a>>,
     },
     /// A `using` or an import.
     ImportedEntity {
@@ -352,7 +317,6 @@ pub enum MetadataRecord<'a> {
         name: Link,
         file: Option<Link>,
         elements: Option<Link>,
-        tail: Option<Tail<'a>>,
     },
     /// A module of the source language. Up to 10, `api_notes` is the system root.
     Module {
@@ -369,19 +333,11 @@ pub enum MetadataRecord<'a> {
         line: Option<u32>,
         #[op(with = OnlyIf, context = file.is_some())]
         is_declaration: Option<bool>,
-        tail: Option<Tail<'a>>,
     },
     /// A `#define` or `#undef`.
-    Macro { distinct: bool, kind: u32, line: u32, name: Link, value: Link, tail: Option<Tail<'a>> },
+    Macro { distinct: bool, kind: u32, line: u32, name: Link, value: Link },
     /// The macros of an included file.
-    MacroFile {
-        distinct: bool,
-        kind: u32,
-        line: u32,
-        file: Link,
-        elements: Link,
-        tail: Option<Tail<'a>>,
-    },
+    MacroFile { distinct: bool, kind: u32, line: u32, file: Link, elements: Link },
     /// `count` strings, which [`strings`](Self::strings) takes apart.
     Strings {
         count: u32,
@@ -392,14 +348,9 @@ pub enum MetadataRecord<'a> {
     /// The attachments of a variable, or of a function that has no body.
     GlobalAttachment { global: ValueId, attachments: List<'a, Attachment> },
     /// A global variable and where its value is.
-    GlobalVariableExpression {
-        distinct: bool,
-        variable: Link,
-        expression: Link,
-        tail: Option<Tail<'a>>,
-    },
+    GlobalVariableExpression { distinct: bool, variable: Link, expression: Link },
     /// The bits from the end of this record to the `Index`. A writer patches it.
-    IndexOffset { low: u32, high: u32, tail: Option<Tail<'a>> },
+    IndexOffset { low: u32, high: u32 },
     /// The bits from each record's start to the next one's. A writer patches it.
     Index { distances: List<'a, u64> },
     /// A label in the source. `suspend_index` is `u64::MAX` for none.
@@ -412,7 +363,6 @@ pub enum MetadataRecord<'a> {
         line: u32,
         column: Option<u32>,
         suspend_index: Option<u64>,
-        tail: Option<Tail<'a>>,
     },
     /// A string type of Fortran.
     StringType {
@@ -428,8 +378,6 @@ pub enum MetadataRecord<'a> {
         size: Quantity,
         alignment: u32,
         encoding: u32,
-        #[op(with = OnlyIf, context = location_expression.is_some())]
-        tail: Option<Tail<'a>>,
     },
     /// A common block of Fortran.
     #[op(code = 44)]
@@ -440,21 +388,14 @@ pub enum MetadataRecord<'a> {
         name: Link,
         file: Link,
         line: u32,
-        tail: Option<Tail<'a>>,
     },
     /// The dimensions of an array whose rank is known only at run time.
-    GenericSubrange {
-        distinct: bool,
-        count: Link,
-        lower: Link,
-        upper: Link,
-        stride: Link,
-        tail: Option<Tail<'a>>,
-    },
+    GenericSubrange { distinct: bool, count: Link, lower: Link, upper: Link, stride: Link },
     /// The values that an expression combines.
     ArgList { arguments: List<'a, MetadataId> },
     /// What ties a store to its `#dbg_assign`.
-    AssignId { distinct: bool, tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    AssignId { distinct: bool },
     /// A type that is part of another's range.
     SubrangeType {
         #[op(with = Packed)]
@@ -472,7 +413,6 @@ pub enum MetadataRecord<'a> {
         upper: Link,
         stride: Link,
         bias: Link,
-        tail: Option<Tail<'a>>,
     },
     /// A fixed-point type.
     FixedPointType {
@@ -489,7 +429,6 @@ pub enum MetadataRecord<'a> {
         factor: i64,
         numerator: Factor<'a>,
         denominator: Factor<'a>,
-        tail: Option<Tail<'a>>,
     },
     /// A record that stays untyped.
     #[op(unknown, fallback)]

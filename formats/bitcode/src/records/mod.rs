@@ -1,8 +1,8 @@
 //! Typed records: one derived enum for each block of LLVM's IR.
 //!
 //! Records have grown at their ends from release to release. A field that an older one lacks is an
-//! `Option`, operands that a newer one adds are kept in a [`Tail`], and what cannot be understood
-//! is kept as `Unknown`.
+//! `Option`, operands that a newer one adds are kept in the item's [`tail`](crate::Item::tail), and
+//! what cannot be understood is kept as `Unknown`.
 //!
 //! ```
 //! use opcodec::Instruction;
@@ -10,7 +10,7 @@
 //!
 //! let operands: [u64; 3] = [12, 4, 7];
 //! let vector = TypeRecord::decode(bytemuck::cast_slice(&operands))?;
-//! assert_eq!(vector, TypeRecord::Vector { length: 4, element: TypeId(7), scalable: None, tail: None });
+//! assert_eq!(vector, TypeRecord::Vector { length: 4, element: TypeId(7), scalable: None });
 //! assert_eq!(vector.to_string(), "Vector 4, t7");
 //! # Ok::<(), opcodec::Error>(())
 //! ```
@@ -42,7 +42,6 @@ pub use any::*;
 pub use attribute_kinds::*;
 pub use attributes::*;
 pub use calls::*;
-pub use codecs::Tail;
 pub use constants::*;
 pub use control::*;
 pub use debug::*;

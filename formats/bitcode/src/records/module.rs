@@ -6,7 +6,7 @@ use super::codecs::Packed;
 use super::text::Counted;
 use super::{
     Alignment, CallingConvention, CodeModel, ComdatKind, DllStorage, Linkage, Nullable, Sanitizers,
-    StrtabRef, Tail, Text, ThreadLocal, TypeId, UnnamedAddr, ValueId, Visibility,
+    StrtabRef, Text, ThreadLocal, TypeId, UnnamedAddr, ValueId, Visibility,
 };
 use crate::Context;
 use crate::bitstream::RecordFormat;
@@ -20,8 +20,8 @@ use crate::bitstream::RecordFormat;
 #[non_exhaustive]
 pub enum ModuleRecord<'a> {
     /// 0 for absolute value ids, 1 for relative ones, and 2 for a string table too.
-    #[op(code = 1, then = cx.set_module_version(version))]
-    Version { version: u32, tail: Option<Tail<'a>> },
+    #[op(labelled, code = 1, then = cx.set_module_version(version))]
+    Version { version: u32 },
     /// The target.
     Triple { text: Text<'a> },
     /// The sizes and alignments of the target's types.
@@ -56,7 +56,6 @@ pub enum ModuleRecord<'a> {
         partition: Option<StrtabRef>,
         sanitizers: Option<Sanitizers>,
         code_model: Option<CodeModel>,
-        tail: Option<Tail<'a>>,
     },
     /// A function. Before 3.7, `ty` is the pointer's type.
     #[op(then = cx.declare_function(ty, address_space, is_declaration))]
@@ -81,7 +80,6 @@ pub enum ModuleRecord<'a> {
         dso_local: Option<bool>,
         address_space: Option<u32>,
         partition: Option<StrtabRef>,
-        tail: Option<Tail<'a>>,
     },
     /// An alias before 3.8. `ty` is the pointer's type.
     #[op(then = cx.define(Some(ty)))]
@@ -95,11 +93,10 @@ pub enum ModuleRecord<'a> {
         dll_storage: Option<DllStorage>,
         thread_local: Option<ThreadLocal>,
         unnamed_addr: Option<UnnamedAddr>,
-        tail: Option<Tail<'a>>,
     },
     /// Forgets all but the first `count` values, in early 2.x.
-    #[op(then = cx.keep_values(count))]
-    PurgeValues { count: u32, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.keep_values(count))]
+    PurgeValues { count: u32 },
     /// The next name of a garbage collector.
     GcName { text: Text<'a> },
     /// The next comdat.
@@ -109,10 +106,10 @@ pub enum ModuleRecord<'a> {
         kind: ComdatKind,
         #[op(when = !cx.has_string_table(), with = Counted)]
         old_name: Option<Text<'a>>,
-        tail: Option<Tail<'a>>,
     },
     /// Where the module's symbol table starts, in 32-bit words. A writer patches it.
-    SymbolTableOffset { words: u64, tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    SymbolTableOffset { words: u64 },
     /// Another name for a constant address.
     #[op(then = cx.define_pointer(ty, address_space))]
     Alias {
@@ -128,14 +125,15 @@ pub enum ModuleRecord<'a> {
         unnamed_addr: Option<UnnamedAddr>,
         dso_local: Option<bool>,
         partition: Option<StrtabRef>,
-        tail: Option<Tail<'a>>,
     },
     /// The number of the module's metadata ids, in 3.8.
-    MetadataCount { count: u32, tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    MetadataCount { count: u32 },
     /// The file that the module was compiled from.
     SourceFilename { text: Text<'a> },
     /// The module's SHA-1. A writer patches it.
-    Hash { words: [u32; 5], tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    Hash { words: [u32; 5] },
     /// A function whose address a resolver gives at load time.
     #[op(then = cx.define_pointer(ty, address_space))]
     IFunc {
@@ -148,7 +146,6 @@ pub enum ModuleRecord<'a> {
         visibility: Option<Visibility>,
         dso_local: Option<bool>,
         partition: Option<StrtabRef>,
-        tail: Option<Tail<'a>>,
     },
     /// A record that stays untyped.
     #[op(unknown, fallback, then = cx.pass_untyped(code))]

@@ -3,7 +3,7 @@
 use opcodec::{Bits, Fixed, Instruction, List, Operand};
 
 use super::codecs::{Packed, SignLast};
-use super::{StrtabRef, Tail, ValueId};
+use super::{StrtabRef, ValueId};
 use crate::Context;
 use crate::bitstream::{RecordFormat, Words};
 
@@ -80,7 +80,6 @@ pub enum SummaryRecord<'a> {
         #[op(with = Packed)]
         flags: SummaryFlags,
         aliasee: ValueId,
-        tail: Option<Tail<'a>>,
     },
     /// As `Alias`.
     CombinedAlias {
@@ -89,13 +88,13 @@ pub enum SummaryRecord<'a> {
         #[op(with = Packed)]
         flags: SummaryFlags,
         aliasee: ValueId,
-        tail: Option<Tail<'a>>,
     },
     /// The GUID that the last local had before it was renamed.
-    OriginalName { guid: u64, tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    OriginalName { guid: u64 },
     /// The version of the records that follow.
-    #[op(then = cx.summary.version = version)]
-    Version { version: u32, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.summary.version = version)]
+    Version { version: u32 },
     /// The GUIDs of the types that are tested.
     TypeTests { guids: List<'a, u64> },
     /// Virtual calls behind an assumed type test.
@@ -107,7 +106,7 @@ pub enum SummaryRecord<'a> {
     /// One of `CheckedCalls` whose arguments are all constant.
     CheckedConstantCall { slot: VirtualSlot, arguments: List<'a, u64> },
     /// A value's GUID. If there is a `low` half, `guid` is the high one.
-    ValueGuid { value: ValueId, guid: u64, low: Option<u32>, tail: Option<Tail<'a>> },
+    ValueGuid { value: ValueId, guid: u64, low: Option<u32> },
     /// The defined functions that have entries in a jump table.
     CfiDefinitions { names: List<'a, StrtabRef> },
     /// The declared functions that have entries in a jump table.
@@ -122,7 +121,8 @@ pub enum SummaryRecord<'a> {
         edges: Edges<'a>,
     },
     /// The flags of the whole index.
-    Flags { flags: u64, tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    Flags { flags: u64 },
     /// How the tests of a type and its virtual calls are resolved.
     TypeResolution {
         name: StrtabRef,
@@ -147,7 +147,8 @@ pub enum SummaryRecord<'a> {
         functions: List<'a, VirtualFunction>,
     },
     /// The number of basic blocks.
-    BlockCount { count: u64, tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    BlockCount { count: u64 },
     /// The offsets that pointer parameters are used at.
     ParameterAccesses { parameters: List<'a, ParameterAccess<'a>> },
     /// A call in a memory profile.
@@ -170,7 +171,6 @@ pub enum SummaryRecord<'a> {
         stack: List<'a, u32>,
         #[op(len = versions)]
         clones: List<'a, u32>,
-        tail: Option<Tail<'a>>,
     },
     /// As `Allocation`, with the kind that it has in each version.
     CombinedAllocation {
@@ -197,7 +197,6 @@ pub enum SummaryRecord<'a> {
         contexts: List<'a, u32>,
         #[op(len = versions)]
         kinds: List<'a, u32>,
-        tail: Option<Tail<'a>>,
     },
     /// A record that stays untyped.
     #[op(unknown, fallback)]

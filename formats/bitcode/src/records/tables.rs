@@ -3,7 +3,7 @@
 use opcodec::{Instruction, List, Operand, Str};
 
 use super::codecs::{AllButLast, IfOdd};
-use super::{BlockId, MetadataId, Tail, Text, TypeId, ValueId};
+use super::{BlockId, MetadataId, Text, TypeId, ValueId};
 use crate::Context;
 use crate::bitstream::RecordFormat;
 
@@ -14,8 +14,8 @@ use crate::bitstream::RecordFormat;
 #[non_exhaustive]
 pub enum BlockInfoRecord<'a> {
     /// The block that the following abbreviations and names are for.
-    #[op(code = 1)]
-    SetBlockId { id: u32, tail: Option<Tail<'a>> },
+    #[op(labelled, code = 1)]
+    SetBlockId { id: u32 },
     /// That block's name.
     BlockName { text: Text<'a> },
     /// The name of one of its records.
@@ -35,7 +35,8 @@ pub enum IdentificationRecord<'a> {
     #[op(code = 1)]
     Producer { text: Text<'a> },
     /// A reader takes only files of its own epoch.
-    Epoch { epoch: u32, tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    Epoch { epoch: u32 },
     /// A record that stays untyped.
     #[op(unknown, fallback)]
     Unknown { code: u64, operands: List<'a, u64> },
@@ -72,7 +73,7 @@ pub enum ValueNameRecord<'a> {
     /// Where a function's summary is in a combined index, in 3.8.
     SummaryOffset { offset: u64, name: Text<'a> },
     /// The GUID of a value in a combined index, in 3.9 and 4.0.
-    Guid { value: ValueId, guid: u64, tail: Option<Tail<'a>> },
+    Guid { value: ValueId, guid: u64 },
     /// A record that stays untyped.
     #[op(unknown, fallback)]
     Unknown { code: u64, operands: List<'a, u64> },
@@ -137,7 +138,8 @@ pub enum ModulePathRecord<'a> {
     #[op(code = 1)]
     Path { module: u64, path: Text<'a> },
     /// That module's hash.
-    Hash { words: [u32; 5], tail: Option<Tail<'a>> },
+    #[op(labelled)]
+    Hash { words: [u32; 5] },
     /// A record that stays untyped.
     #[op(unknown, fallback)]
     Unknown { code: u64, operands: List<'a, u64> },

@@ -2,7 +2,7 @@
 
 use opcodec::{Instruction, List};
 
-use super::{Tail, Text, TypeId};
+use super::{Text, TypeId};
 use crate::bitstream::RecordFormat;
 use crate::{Context, TypeShape};
 
@@ -13,29 +13,29 @@ use crate::{Context, TypeShape};
 #[non_exhaustive]
 pub enum TypeRecord<'a> {
     /// The number of types that follow.
-    #[op(code = 1)]
-    Count { count: u64, tail: Option<Tail<'a>> },
+    #[op(labelled, code = 1)]
+    Count { count: u64 },
     /// `void`
     #[op(then = cx.types.add(TypeShape::Void))]
-    Void { tail: Option<Tail<'a>> },
+    Void,
     /// `float`
     #[op(then = cx.types.add(TypeShape::Float))]
-    Float { tail: Option<Tail<'a>> },
+    Float,
     /// `double`
     #[op(then = cx.types.add(TypeShape::Float))]
-    Double { tail: Option<Tail<'a>> },
+    Double,
     /// `label`
     #[op(then = cx.types.add(TypeShape::Label))]
-    Label { tail: Option<Tail<'a>> },
+    Label,
     /// A struct with no body.
-    #[op(then = cx.types.add(TypeShape::Other))]
-    Opaque { packed: Option<bool>, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.types.add(TypeShape::Other))]
+    Opaque { packed: Option<bool> },
     /// An integer of `width` bits.
-    #[op(then = cx.types.add(TypeShape::Integer { width }))]
-    Integer { width: u32, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.types.add(TypeShape::Integer { width }))]
+    Integer { width: u32 },
     /// A pointer that knows what it points to, up to 16.
     #[op(then = cx.types.add_pointer(Some(pointee), address_space.unwrap_or(0)))]
-    TypedPointer { pointee: TypeId, address_space: Option<u32>, tail: Option<Tail<'a>> },
+    TypedPointer { pointee: TypeId, address_space: Option<u32> },
     /// A function type, up to 3.0.
     #[op(then = cx.types.add_function(returns, parameters, variadic))]
     OldFunction { variadic: bool, attributes: u32, returns: TypeId, parameters: List<'a, TypeId> },
@@ -44,31 +44,31 @@ pub enum TypeRecord<'a> {
     OldStruct { packed: bool, fields: List<'a, TypeId> },
     /// `half`
     #[op(code = 10, versions = 30.., then = cx.types.add(TypeShape::Float))]
-    Half { tail: Option<Tail<'a>> },
+    Half,
     /// `[length x element]`
     #[op(code = 11, then = cx.types.add(TypeShape::Array { length, element }))]
-    Array { length: u64, element: TypeId, tail: Option<Tail<'a>> },
+    Array { length: u64, element: TypeId },
     /// `<length x element>`
     #[op(then = cx.types.add(TypeShape::Vector { length, element, scalable: scalable == Some(true) }))]
-    Vector { length: u32, element: TypeId, scalable: Option<bool>, tail: Option<Tail<'a>> },
+    Vector { length: u32, element: TypeId, scalable: Option<bool> },
     /// `x86_fp80`
     #[op(then = cx.types.add(TypeShape::Float))]
-    X86Fp80 { tail: Option<Tail<'a>> },
+    X86Fp80,
     /// `fp128`
     #[op(then = cx.types.add(TypeShape::Float))]
-    Fp128 { tail: Option<Tail<'a>> },
+    Fp128,
     /// `ppc_fp128`
     #[op(then = cx.types.add(TypeShape::Float))]
-    PpcFp128 { tail: Option<Tail<'a>> },
+    PpcFp128,
     /// `metadata`
     #[op(then = cx.types.add(TypeShape::Metadata))]
-    Metadata { tail: Option<Tail<'a>> },
+    Metadata,
     /// A union, which only 2.7 has.
     #[op(code = 17, versions = ..28, then = cx.types.add_struct(members, false))]
     Union { members: List<'a, TypeId> },
     /// `x86_mmx`
     #[op(code = 17, versions = 28.., then = cx.types.add(TypeShape::Other))]
-    X86Mmx { tail: Option<Tail<'a>> },
+    X86Mmx,
     /// A struct that equals any other with the same fields.
     #[op(code = 18, then = cx.types.add_struct(fields, !packed))]
     LiteralStruct { packed: bool, fields: List<'a, TypeId> },
@@ -82,16 +82,16 @@ pub enum TypeRecord<'a> {
     Function { variadic: bool, returns: TypeId, parameters: List<'a, TypeId> },
     /// `token`
     #[op(then = cx.types.add(TypeShape::Token))]
-    Token { tail: Option<Tail<'a>> },
+    Token,
     /// `bfloat`
     #[op(then = cx.types.add(TypeShape::Float))]
-    BFloat { tail: Option<Tail<'a>> },
+    BFloat,
     /// `x86_amx`
     #[op(then = cx.types.add(TypeShape::Other))]
-    X86Amx { tail: Option<Tail<'a>> },
+    X86Amx,
     /// `ptr`
-    #[op(then = cx.types.add_pointer(None, address_space))]
-    Pointer { address_space: u32, tail: Option<Tail<'a>> },
+    #[op(labelled, then = cx.types.add_pointer(None, address_space))]
+    Pointer { address_space: u32 },
     /// A type that a target defines.
     #[op(then = cx.types.add(TypeShape::Other))]
     Target {

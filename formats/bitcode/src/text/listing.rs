@@ -278,7 +278,7 @@ impl Lines<'_> {
             }
             let is_unlabelled = defined.number.is_some() && label.is_none();
             self.locations.unlabelled = is_unlabelled.then_some(self.text.len());
-            self.record(record, defined.id);
+            self.record(record, item.tail, defined.id);
             self.finish(item, label.or(defined.describes));
         } else {
             self.structure(item);
@@ -351,7 +351,7 @@ impl Lines<'_> {
     }
 
     #[inline(always)]
-    fn record(&mut self, record: &Record<'_>, id: Option<Run>) {
+    fn record(&mut self, record: &Record<'_>, tail: &[u64], id: Option<Run>) {
         match record {
             Record::Metadata(record @ MetadataRecord::Strings { .. })
                 if let Some(strings) = strings::split(record) =>
@@ -368,11 +368,13 @@ impl Lines<'_> {
                 self.value(" ", &List::new(operands));
                 blob.into_iter().for_each(|blob| self.value(" blob ", &blob));
             }
-            Record::Function(
-                FunctionRecord::DebugLocation { .. }
-                | FunctionRecord::DebugLocationAgain { tail: None },
-            ) => self.locations.print(record, &mut self.text),
-            _ => record.print(&mut self.names, &mut self.text),
+            Record::Function(FunctionRecord::DebugLocation { .. }) => {
+                self.locations.print(record, tail, &mut self.text);
+            }
+            Record::Function(FunctionRecord::DebugLocationAgain) if tail.is_empty() => {
+                self.locations.print(record, tail, &mut self.text);
+            }
+            _ => record.print(tail, &mut self.names, &mut self.text),
         }
     }
 

@@ -19,11 +19,11 @@ pub(super) struct LocationPrinter {
 
 impl LocationPrinter {
     /// Appends a `DebugLocation` or a `DebugLocationAgain`.
-    pub(super) fn print(&mut self, record: &Record<'_>, text: &mut String) {
+    pub(super) fn print(&mut self, record: &Record<'_>, tail: &[u64], text: &mut String) {
         match record {
             Record::Function(FunctionRecord::DebugLocation { .. }) => {
                 self.last.clear();
-                record.print(&mut (), &mut self.last);
+                record.print(tail, &mut (), &mut self.last);
                 text.push_str(&self.last);
             }
             _ if self.last.is_empty() => text.push_str("DebugLocationAgain"),

@@ -25,6 +25,7 @@ mod names;
 mod operands;
 mod stream;
 mod strings;
+mod tail;
 mod tokens;
 
 pub use assembler::{assemble, assemble_with_notes, is_listing};
@@ -33,3 +34,4 @@ pub use listing::{Listing, disassemble};
 /// The first word of a listing, and the version of its syntax.
 const KEYWORD: &str = "bitcode";
 const VERSION: u32 = 2;
+pub(crate) use tail::print_tail;

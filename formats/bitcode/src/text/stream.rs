@@ -12,10 +12,11 @@ use super::locations::{AGAIN, LastLocation};
 use super::names::NameParser;
 use super::operands::Operands;
 use super::strings::Joined;
+use super::tail::parse_tail;
 use super::tokens::{self, Suffix, after, number};
 use crate::bitstream::{Values, Wrapper, Writer};
 use crate::patch::{self, Job, Outline};
-use crate::positions::{Counter, Defined, Needs, Run, Space, numbers_mut, references};
+use crate::positions::{Counter, Defined, Needs, Run, Space, can_refer, numbers_mut};
 use crate::records::{FunctionRecord, RawRecord, Record, StringTableRecord};
 use crate::{BlockKind, Context, Error, Note, Patched};
 
@@ -273,7 +274,8 @@ impl<'l> StreamAssembler<'l> {
         }
         outcome?;
         let joined = Joined::new(&strings).map_err(|error| Mistake::new(span.clone(), error))?;
-        let written = self.write(&joined.record().into(), tokens::suffix(cursor)?, false, &span);
+        let written =
+            self.write(&joined.record().into(), &[], tokens::suffix(cursor)?, false, &span);
         self.blame(written.map(drop), span)
     }
 
@@ -291,10 +293,10 @@ impl<'l> StreamAssembler<'l> {
             let record = RawRecord { code, operands: &operands, blob: blob.as_deref() };
             let mut suffix = tokens::suffix(cursor)?;
             let label = suffix.label.take();
-            let written = self.write(&record.into(), suffix, false, &span);
+            let written = self.write(&record.into(), &[], suffix, false, &span);
             (written.map_err(|error| Mistake::new(start..cursor.offset(), error.kind()))?, label)
         } else {
-            let mut record = self.parse(name, cursor, parser)?;
+            let (mut record, tail) = self.parse(name, cursor, parser)?;
             numbers_mut(&mut record, &self.counter, |space, number| {
                 let label = Label { space, number: *number };
                 *number = self.labels.position(label, label.number, span.clone());
@@ -306,9 +308,9 @@ impl<'l> StreamAssembler<'l> {
                     let names = NameParser::new(next_string_table(*cursor, true));
                     let table = std::mem::replace(&mut self.names, names).table;
                     let record = StringTableRecord::Blob { text: Str::new(&table) };
-                    self.write(&record.into(), suffix, false, &span)
+                    self.write(&record.into(), &tail, suffix, false, &span)
                 }
-                record => self.write(&record, suffix, is_again, &span),
+                record => self.write(&record, &tail, suffix, is_again, &span),
             };
             (written.map_err(|error| self.explain(parser.locate(error.cause()), start))?, label)
         };
@@ -327,13 +329,14 @@ impl<'l> StreamAssembler<'l> {
         name: &[u8],
         cursor: &mut Cursor<'_>,
         parser: &'p mut Parser,
-    ) -> Result<Record<'p>, Mistake> {
+    ) -> Result<(Record<'p>, Vec<u64>), Mistake> {
         let (names, labels, cx) = (&mut self.names, &mut self.labels, &self.context);
         let mut operands = Operands { names, labels, cx, record: name, last_value: 0 };
         let mut text = tokens::record(cursor);
         parser.set_version(cx.version());
         let record = Record::parse(cx.block(), parser, &mut text, &mut operands)?;
-        text.expect_line_end().and(Ok(record))
+        let tail = parse_tail(&mut text)?;
+        text.expect_line_end().and(Ok((record, tail)))
     }
 
     /// An instruction that refers to a deleted value can fail in many ways, which all hide the cause.
@@ -346,6 +349,7 @@ impl<'l> StreamAssembler<'l> {
     fn write(
         &mut self,
         record: &Record<'_>,
+        tail: &[u64],
         suffix: Suffix,
         is_again: bool,
         span: &Span,
@@ -354,7 +358,7 @@ impl<'l> StreamAssembler<'l> {
             return Ok(Defined::default());
         }
         let Suffix { abbrev_id, wide, stored, .. } = suffix;
-        record.encode(&mut self.writer, &mut self.context, |writer, values| {
+        record.encode(tail, &mut self.writer, &mut self.context, |writer, values| {
             let values = match record {
                 Record::Function(FunctionRecord::DebugLocation { .. }) => {
                     self.location.shorten(values, is_again)
@@ -367,9 +371,7 @@ impl<'l> StreamAssembler<'l> {
         })?;
         let mut defined = self.counter.record(record, &self.context);
         self.needs.record(record, &self.context, &self.counter, span);
-        // Looking for a tail takes time, and matters only if something has moved.
-        defined.is_opaque |= self.labels.learnt.has_moved
-            && references(record, &self.context, &self.counter, |_, _| {});
+        defined.is_opaque |= self.labels.learnt.has_moved && !tail.is_empty() && can_refer(record);
         Ok(defined)
     }
 

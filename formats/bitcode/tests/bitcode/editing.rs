@@ -13,9 +13,9 @@ pub(crate) const ALL_RIGHT: Counts =
 
 fn with_wrong_hash() -> Vec<u8> {
     let writer = edited(TALLY, |item, writer| match item.record {
-        Some(Record::Module(ModuleRecord::Hash { .. })) => writer
-            .replace(item, ModuleRecord::Hash { words: [1, 2, 3, 4, 5], tail: None })
-            .map(|()| true),
+        Some(Record::Module(ModuleRecord::Hash { .. })) => {
+            writer.replace(item, ModuleRecord::Hash { words: [1, 2, 3, 4, 5] }).map(|()| true)
+        }
         _ => Ok(false),
     });
     writer.unwrap().finish_verbatim().unwrap()

@@ -1,7 +1,7 @@
 //! What records mean, in each dialect.
 
 use opcodec_bitcode::bitstream::Entry;
-use opcodec_bitcode::records::{FunctionRecord, TypeId, TypedValue, ValueId};
+use opcodec_bitcode::records::{FunctionRecord, TypeId, TypeRecord, TypedValue, ValueId};
 use opcodec_bitcode::text::disassemble;
 use opcodec_bitcode::{BlockKind, Dialect, MAGIC, Reader, Writer, bitstream};
 
@@ -11,6 +11,8 @@ use crate::streams::{assembled, assert_comes_back, complaint, count, record};
 type Raw<'r> = &'r [&'r [u64]];
 
 const I32: &[u64] = &[7, 32];
+const PLAIN_CALL: &str = "flags: (tail: false, convention: cc0, must_tail: false, \
+    explicit_type: false, no_tail: false, has_fast_math: false)";
 const FUNCTION_BODY: &[u64] = &[8, 2, 0, 0, 0];
 
 /// A module with a body for `%0`, which is an `i32 (i32)`. The `i32` is `t0`, and the argument `%1`.
@@ -145,6 +147,17 @@ fn obsolete_records_are_typed() {
 fn what_is_unknown_is_kept_and_strict_reading_refuses_it() {
     for (file, line) in [
         (of_parts(&[(17, &[&[7, 32, 5, 6]])]), "t0 = Integer width: 32, tail: [5, 6]"),
+        (of_parts(&[(17, &[&[2, 5, 6]])]), "t0 = Void [5, 6]"),
+        (
+            module(Dialect::V3_2, &[&[3, 1, 0, 60, 0, 9]]),
+            "%2 = Cast value: %1, ty: t0, opcode: Other(60), flags: Other(0), tail: [9]",
+        ),
+        (
+            module(Dialect::V3_2, &[&[34, 0, 0, 2, 1, 9]]),
+            &format!(
+                "%2 = Call attributes: null, {PLAIN_CALL}, callee: %0, arguments: [%1] tail [9]"
+            ),
+        ),
         (of_parts(&[(8, &[&[99, 1, 2]])]), "Unknown code: 99, operands: [1, 2]"),
         (of_parts(&[(77, &[&[1, 2]])]), "raw 1 [2]"),
         (
@@ -157,6 +170,29 @@ fn what_is_unknown_is_kept_and_strict_reading_refuses_it() {
         assert_lists(&file, &[line]);
         assert!(count(Reader::new(&file).unwrap().strict()).is_err(), "{line}");
     }
+}
+
+#[test]
+fn a_replaced_record_keeps_its_tail_if_it_is_the_same_variant() {
+    let file = of_parts(&[(17, &[&[12, 4, 0, 0, 9]])]);
+    let replaced = |record: TypeRecord<'_>| {
+        let mut reader = Reader::new(&file)?;
+        let mut writer = Writer::editing(&reader);
+        while let Some(item) = reader.next()? {
+            if item.record.is_some() {
+                assert_eq!(item.tail, [9]);
+                writer.replace(&item, record)?;
+            } else {
+                writer.copy(&item)?;
+            }
+        }
+        writer.finish_verbatim()
+    };
+    let vector = |scalable| TypeRecord::Vector { length: 8, element: TypeId(0), scalable };
+    assert_eq!(replaced(vector(Some(true))), Ok(of_parts(&[(17, &[&[12, 8, 0, 1, 9]])])));
+    assert_eq!(replaced(TypeRecord::Void), Ok(of_parts(&[(17, &[&[2]])])));
+    let refusal = replaced(vector(None)).unwrap_err().to_string();
+    assert!(refusal.ends_with("its tail would be read as one of its fields"), "{refusal}");
 }
 
 #[test]

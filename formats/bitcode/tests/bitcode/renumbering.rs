@@ -305,12 +305,12 @@ fn the_writer_takes_substitutes_and_additions_at_the_end() {
                 Some(Record::Constant(record @ ConstantRecord::BlockAddress { .. })) => {
                     writer.push(record)?;
                 }
-                Some(Record::Type(TypeRecord::Count { tail, .. })) => {
-                    writer.replace(item, TypeRecord::Count { count, tail })?;
+                Some(Record::Type(TypeRecord::Count { .. })) => {
+                    writer.replace(item, TypeRecord::Count { count })?;
                 }
-                Some(Record::Type(TypeRecord::Metadata { tail })) => {
+                Some(Record::Type(TypeRecord::Metadata)) => {
                     writer.copy(item)?;
-                    writer.push(TypeRecord::Half { tail })?;
+                    writer.push(TypeRecord::Half)?;
                 }
                 Some(Record::Metadata(node @ MetadataRecord::Node { operands }))
                     if operands.is_empty() =>

@@ -79,7 +79,7 @@ fn global<'m>(out: &mut Emitter<'m>, global: &'m Global) -> Result {
             thread_local: Some(global.thread_local.stored()),
             name: None, externally_initialized: None, dll_storage: None, comdat: None,
             attributes: None, dso_local: None, partition: None, sanitizers: None,
-            code_model: None, tail: None,
+            code_model: None,
         },
         GlobalKind::Function(it) => ModuleRecord::Function {
             ty, linkage, alignment, section, visibility, unnamed_addr,
@@ -88,12 +88,12 @@ fn global<'m>(out: &mut Emitter<'m>, global: &'m Global) -> Result {
             attributes: Some(ids.attributes(global.attributes)),
             gc: Some(it.gc.as_deref().map_or(Nullable::Null, |gc| Nullable::Id(ids.collectors.add(gc)))),
             name: None, prologue: None, dll_storage: None, comdat: None, prefix: None,
-            personality: None, dso_local: None, address_space: None, partition: None, tail: None,
+            personality: None, dso_local: None, address_space: None, partition: None,
         },
         GlobalKind::Alias(aliasee) => ModuleRecord::OldAlias {
             ty, linkage, visibility,
             aliasee: ids.value(*aliasee)?,
-            name: None, dll_storage: None, thread_local: None, unnamed_addr: None, tail: None,
+            name: None, dll_storage: None, thread_local: None, unnamed_addr: None,
         },
         GlobalKind::IFunc(_) => return super::lacks(true, "ifunc"),
     };

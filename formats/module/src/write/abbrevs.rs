@@ -47,7 +47,7 @@ impl Emitter<'_> {
     }
 
     fn describe(&mut self, block: BlockKind) -> Result {
-        self.plain(BlockInfoRecord::SetBlockId { id: block.id(), tail: None })
+        self.plain(BlockInfoRecord::SetBlockId { id: block.id() })
     }
 
     pub(crate) fn block_info(&mut self) -> Result {

@@ -51,10 +51,7 @@ impl<'m> Emitter<'m> {
     fn body(&mut self, code: Code<'m>) -> Result {
         let body = code.body;
         self.number_body(code)?;
-        self.plain(FunctionRecord::DeclareBlocks {
-            count: body.blocks().len() as u32,
-            tail: None,
-        })?;
+        self.plain(FunctionRecord::DeclareBlocks { count: body.blocks().len() as u32 })?;
         let (constants, order) =
             (std::mem::take(&mut self.scratch.constants), std::mem::take(&mut self.scratch.order));
         self.constants(&constants)?;
@@ -186,7 +183,7 @@ impl<'m> Emitter<'m> {
                         value: this.ids.value(value)?,
                         ty: this.type_of(code, value),
                     };
-                    this.plain(MetadataRecord::Value { value: stored, tail: None })?;
+                    this.plain(MetadataRecord::Value { value: stored })?;
                 }
                 this.scratch.local_ids.insert(value, id);
             }
@@ -225,7 +222,7 @@ impl<'m> Emitter<'m> {
 
     fn location(&mut self, location: &Location, last: Option<&Location>) -> Result {
         if last == Some(location) {
-            let again = FunctionRecord::DebugLocationAgain { tail: None };
+            let again = FunctionRecord::DebugLocationAgain;
             return Ok(self.out.push_with(again, Choice::Exactly(self.abbrevs.again))?);
         }
         let link =
@@ -239,7 +236,6 @@ impl<'m> Emitter<'m> {
             is_implicit: (has_atom || location.is_implicit).then_some(location.is_implicit),
             atom_group: has_atom.then_some(location.atom_group),
             atom_rank: has_atom.then_some(location.atom_rank),
-            tail: None,
         })
     }
 

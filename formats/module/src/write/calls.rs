@@ -50,7 +50,6 @@ impl<'m> Emitter<'m> {
             let arguments = Arguments {
                 fixed: List::new(&fixed),
                 variadic: (!extra.is_empty()).then_some(extra),
-                tail: None,
             };
             this.call_record(call, flags, this.typed(code, callee)?, arguments, targets)
         })?;
@@ -129,25 +128,21 @@ impl<'m> Emitter<'m> {
         operands: &[Value],
     ) -> Result {
         use FunctionRecord as R;
-        let tail = None;
         match (op, operands) {
             (Op::CleanupReturn, &[pad, ref unwind @ ..]) if unwind.len() < 2 => {
                 self.plain(R::CleanupReturn {
                     pad: self.ids.value(pad)?,
                     unwind: blocks(unwind)?.pop(),
-                    tail,
                 })
             }
-            (Op::CatchReturn, &[pad, target]) => self.plain(R::CatchReturn {
-                pad: self.ids.value(pad)?,
-                target: block(target)?,
-                tail,
-            }),
+            (Op::CatchReturn, &[pad, target]) => {
+                self.plain(R::CatchReturn { pad: self.ids.value(pad)?, target: block(target)? })
+            }
             (Op::CatchPad | Op::CleanupPad, &[parent, ref arguments @ ..]) => {
                 let parent = self.ids.value(parent)?;
                 self.with_typed(code, arguments, |this, arguments| match op {
-                    Op::CatchPad => this.plain(R::CatchPad { parent, arguments, tail: None }),
-                    _ => this.plain(R::CleanupPad { parent, arguments, tail: None }),
+                    Op::CatchPad => this.plain(R::CatchPad { parent, arguments }),
+                    _ => this.plain(R::CleanupPad { parent, arguments }),
                 })
             }
             (Op::CatchSwitch { unwinds }, &[parent, ref targets @ ..]) => {
@@ -157,7 +152,6 @@ impl<'m> Emitter<'m> {
                     parent: self.ids.value(parent)?,
                     handlers: List::new(&handlers),
                     unwind,
-                    tail: None,
                 })
             }
             (Op::Bundle(tag), _) => {
@@ -183,9 +177,8 @@ impl<'m> Emitter<'m> {
     ) -> Result {
         use FunctionRecord as R;
         let at = |index: usize| self.as_metadata(*operands.get(index).ok_or_else(wrong_operands)?);
-        let tail = None;
         if kind == DebugKind::Label {
-            return self.plain(R::DebugLabel { location: at(0)?, label: at(1)?, tail });
+            return self.plain(R::DebugLabel { location: at(0)?, label: at(1)? });
         }
         let variable = DebugVariable { location: at(0)?, variable: at(1)?, expression: at(2)? };
         self.plain(match (kind, operands) {
@@ -193,18 +186,17 @@ impl<'m> Emitter<'m> {
                 if !matches!(value, Value::Metadata(_))
                     && !self.scratch.local_ids.contains_key(&value) =>
             {
-                R::DebugSimpleValue { variable, value: self.typed(code, value)?, tail }
+                R::DebugSimpleValue { variable, value: self.typed(code, value)? }
             }
-            (DebugKind::Value, _) => R::DebugValue { variable, value: at(3)?, tail },
-            (DebugKind::Declare, _) => R::DebugDeclare { variable, address: at(3)?, tail },
-            (DebugKind::DeclareValue, _) => R::DebugDeclareValue { variable, value: at(3)?, tail },
+            (DebugKind::Value, _) => R::DebugValue { variable, value: at(3)? },
+            (DebugKind::Declare, _) => R::DebugDeclare { variable, address: at(3)? },
+            (DebugKind::DeclareValue, _) => R::DebugDeclareValue { variable, value: at(3)? },
             _ => R::DebugAssign {
                 variable,
                 value: at(3)?,
                 assign_id: at(4)?,
                 address_expression: at(5)?,
                 address: at(6)?,
-                tail,
             },
         })
     }

@@ -32,7 +32,7 @@ impl Emitter<'_> {
             list.iter().try_for_each(|&id| {
                 let ty = constants.type_of(id);
                 if current.replace(this.ids.ty(ty)) != current {
-                    let record = ConstantRecord::SetType { ty: this.ids.ty(ty), tail: None };
+                    let record = ConstantRecord::SetType { ty: this.ids.ty(ty) };
                     this.abbreviated(record, this.abbrevs.set_type)?;
                 }
                 this.constant(&constants[id], ty)
@@ -46,19 +46,19 @@ impl Emitter<'_> {
     }
 
     fn null(&mut self) -> Result {
-        self.abbreviated(ConstantRecord::Null { tail: None }, self.abbrevs.null)
+        self.abbreviated(ConstantRecord::Null, self.abbrevs.null)
     }
 
     fn constant(&mut self, constant: &Constant, ty: TypeId) -> Result {
         use ConstantRecord as R;
-        let (types, tail) = (&self.module.types, None);
+        let types = &self.module.types;
         match *constant {
             Constant::Null | Constant::Integer(0) | Constant::Float([0, 0]) => self.null(),
-            Constant::Undef => self.plain(R::Undef { tail }),
-            Constant::Poison => self.plain(R::Poison { tail }),
+            Constant::Undef => self.plain(R::Undef),
+            Constant::Poison => self.plain(R::Poison),
             Constant::Integer(bits) => match types.scalar_bits(ty) {
                 Some(width @ 1..=64) => self.abbreviated(
-                    R::Integer { value: sign_extended(bits, width), tail },
+                    R::Integer { value: sign_extended(bits, width) },
                     self.abbrevs.integer,
                 ),
                 _ => self.plain(R::WideInteger { words: List::new(&[bits as i64]) }),
@@ -69,12 +69,12 @@ impl Emitter<'_> {
             }
             Constant::Float([low, high]) => self.plain(match types.float_kind(ty) {
                 Some(FloatKind::X86Fp80) => {
-                    R::Float { bits: high << 48 | low >> 16, second: Some(low & 0xffff), tail }
+                    R::Float { bits: high << 48 | low >> 16, second: Some(low & 0xffff) }
                 }
                 Some(FloatKind::Fp128 | FloatKind::PpcFp128) => {
-                    R::Float { bits: low, second: Some(high), tail }
+                    R::Float { bits: low, second: Some(high) }
                 }
-                _ => R::Float { bits: low, second: None, tail },
+                _ => R::Float { bits: low, second: None },
             }),
             Constant::Data(ref bytes) => self.data(bytes, ty),
             Constant::Aggregate(ref members) if members.is_empty() => self.null(),
@@ -92,9 +92,9 @@ impl Emitter<'_> {
                 };
                 let function_type = self.ids.ty(it.function_type);
                 self.plain(if self.is_old {
-                    R::InlineAsm1 { asm, tail }
+                    R::InlineAsm1 { asm }
                 } else {
-                    R::InlineAsm { function_type, asm, tail }
+                    R::InlineAsm { function_type, asm }
                 })
             }
         }
@@ -128,7 +128,7 @@ impl Emitter<'_> {
 
     fn expression(&mut self, expression: &Expression, ty: TypeId) -> Result {
         use ConstantRecord as R;
-        let (&Expression { op, flags, ref operands }, tail) = (expression, None);
+        let &Expression { op, flags, ref operands } = expression;
         if let (Op::BlockAddress, &[function, Value::Block(block)]) = (op, &**operands) {
             if let Value::Global(id) = function
                 && self.module[id].body().is_none_or(|body| block.index() >= body.blocks().len())
@@ -137,11 +137,7 @@ impl Emitter<'_> {
                 return Err(error.in_global(self.module.label(id)));
             }
             let block = records::BlockId(block.index() as u32);
-            return self.plain(R::BlockAddress {
-                function: self.type_and_value(function)?,
-                block,
-                tail,
-            });
+            return self.plain(R::BlockAddress { function: self.type_and_value(function)?, block });
         }
         let typed: Vec<_> =
             operands.iter().map(|&it| self.type_and_value(it)).collect::<Result<_>>()?;
@@ -167,33 +163,27 @@ impl Emitter<'_> {
                 return self.address_in_range(source, flags, rest, &operands[rest.len()..]);
             }
             (Op::FNeg, [it]) => {
-                R::Unary { opcode: UnaryOpcode::FNeg, operand: it.value, flags: None, tail }
+                R::Unary { opcode: UnaryOpcode::FNeg, operand: it.value, flags: None }
             }
             (Op::Binary(opcode), [lhs, rhs]) => {
                 let opcode = opcode.stored();
                 let flags =
                     flags.stored(opcode.flag_kind(self.module.types.float_kind(ty).is_some()));
-                R::Binary { opcode, lhs: lhs.value, rhs: rhs.value, flags, tail }
+                R::Binary { opcode, lhs: lhs.value, rhs: rhs.value, flags }
             }
-            (Op::Cast { opcode, .. }, &[operand]) => {
-                R::Cast { opcode: opcode.stored(), operand, tail }
-            }
+            (Op::Cast { opcode, .. }, &[operand]) => R::Cast { opcode: opcode.stored(), operand },
             (Op::Compare(predicate), [lhs, rhs]) => R::Compare {
                 ty: lhs.ty,
                 lhs: lhs.value,
                 rhs: rhs.value,
                 predicate: predicate.stored(),
-                tail,
             },
             (Op::Select, [test, yes, no]) => {
-                R::Select { condition: test.value, if_true: yes.value, if_false: no.value, tail }
+                R::Select { condition: test.value, if_true: yes.value, if_false: no.value }
             }
-            (Op::ExtractElement, &[vector, index]) => R::ExtractElement {
-                vector,
-                index_type: index_type(index),
-                index: index.value,
-                tail,
-            },
+            (Op::ExtractElement, &[vector, index]) => {
+                R::ExtractElement { vector, index_type: index_type(index), index: index.value }
+            }
             (Op::InsertElement, &[vector, element, index]) => {
                 let (vector, element) = (vector.value, element.value);
                 R::InsertElement {
@@ -201,21 +191,16 @@ impl Emitter<'_> {
                     element,
                     index_type: index_type(index),
                     index: index.value,
-                    tail,
                 }
             }
-            (Op::ShuffleVector, [lhs, rhs, mask]) => R::ResizingShuffle {
-                ty: lhs.ty,
-                lhs: lhs.value,
-                rhs: rhs.value,
-                mask: mask.value,
-                tail,
-            },
-            (Op::DsoLocalEquivalent, &[global]) => R::DsoLocalEquivalent { global, tail },
-            (Op::NoCfi, &[global]) => R::NoCfi { global, tail },
-            (Op::PtrAuth, [_, _, _, _]) => R::OldPtrAuth { signed: signed(&typed), tail },
+            (Op::ShuffleVector, [lhs, rhs, mask]) => {
+                R::ResizingShuffle { ty: lhs.ty, lhs: lhs.value, rhs: rhs.value, mask: mask.value }
+            }
+            (Op::DsoLocalEquivalent, &[global]) => R::DsoLocalEquivalent { global },
+            (Op::NoCfi, &[global]) => R::NoCfi { global },
+            (Op::PtrAuth, [_, _, _, _]) => R::OldPtrAuth { signed: signed(&typed) },
             (Op::PtrAuth, [_, _, _, _, symbol]) => {
-                R::PtrAuth { signed: signed(&typed), deactivation_symbol: symbol.value, tail }
+                R::PtrAuth { signed: signed(&typed), deactivation_symbol: symbol.value }
             }
             _ => return Err(invalid!("no constant expression is such a `{}`", op.name())),
         })

@@ -39,11 +39,11 @@ impl<'m> Emitter<'m> {
     pub(super) fn file(&mut self) -> Result {
         self.block(BlockKind::Identification, 5, |this| {
             this.plain(IdentificationRecord::Producer { text: PRODUCER.into() })?;
-            this.plain(IdentificationRecord::Epoch { epoch: 0, tail: None })
+            this.plain(IdentificationRecord::Epoch { epoch: 0 })
         })?;
         let mut symbols = Symbols::default();
         self.block(BlockKind::Module, 3, |this| {
-            this.plain(ModuleRecord::Version { version: 2, tail: None })?;
+            this.plain(ModuleRecord::Version { version: 2 })?;
             this.block_info()?;
             this.type_table()?;
             this.attribute_tables()?;
@@ -108,7 +108,7 @@ impl<'m> Emitter<'m> {
             let count = symbols.comdats.all.len();
             if symbols.comdats.add(comdat) as usize == count {
                 let (name, kind) = (symbols.name(&comdat.name)?, comdat.kind.stored());
-                self.plain(ModuleRecord::Comdat { name, kind, old_name: None, tail: None })?;
+                self.plain(ModuleRecord::Comdat { name, kind, old_name: None })?;
             }
         }
         module.globals().try_for_each(|(id, global)| {
@@ -129,14 +129,14 @@ impl<'m> Emitter<'m> {
         let attributes = Some(self.ids.attributes(global.attributes));
         let (ty, address_space) = (self.ids.ty(global.value_type), self.module.space_of(global.ty)?);
         let (linkage, visibility) = (global.linkage.stored(), Some(global.visibility.stored()));
-        let (alignment, dso_local, tail) = (Some(global.alignment), Some(global.dso_local), None);
+        let (alignment, dso_local) = (Some(global.alignment), Some(global.dso_local));
         let thread_local = Some(global.thread_local.stored());
         let unnamed_addr = Some(global.unnamed_addr.stored());
         let dll_storage = Some(global.dll_storage.stored());
         let record = match &global.kind {
             GlobalKind::Variable(it) => ModuleRecord::Variable {
                 name, ty, linkage, alignment, section, visibility, thread_local, unnamed_addr,
-                dll_storage, comdat, attributes, dso_local, partition, tail,
+                dll_storage, comdat, attributes, dso_local, partition,
                 flags: VariableFlags { constant: it.constant, explicit_type: true, address_space },
                 initializer: self.optional(it.initializer)?.unwrap_or(Nullable::Null),
                 externally_initialized: Some(it.externally_initialized),
@@ -145,7 +145,7 @@ impl<'m> Emitter<'m> {
             },
             GlobalKind::Function(it) => ModuleRecord::Function {
                 name, ty, linkage, attributes, alignment, section, visibility, unnamed_addr,
-                dll_storage, comdat, dso_local, partition, tail,
+                dll_storage, comdat, dso_local, partition,
                 convention: it.convention,
                 is_declaration: it.body.is_none(),
                 gc: nullable(it.gc.as_deref().map(|gc| self.ids.collectors.add(gc))),
@@ -156,11 +156,11 @@ impl<'m> Emitter<'m> {
             },
             GlobalKind::Alias(aliasee) => ModuleRecord::Alias {
                 name, ty, address_space, linkage, visibility, dll_storage, thread_local,
-                unnamed_addr, dso_local, partition, tail,
+                unnamed_addr, dso_local, partition,
                 aliasee: self.ids.value(*aliasee)?,
             },
             GlobalKind::IFunc(resolver) => ModuleRecord::IFunc {
-                name, ty, address_space, linkage, visibility, dso_local, partition, tail,
+                name, ty, address_space, linkage, visibility, dso_local, partition,
                 resolver: self.ids.value(*resolver)?,
             },
         };

@@ -74,7 +74,7 @@ impl<'m> Emitter<'m> {
     pub(super) fn instruction(&mut self, code: Code<'m>, id: InstructionId) -> Result {
         use FunctionRecord as R;
         let (Instruction { op, flags, ty, .. }, operands) = (code.body[id], code.body.operands(id));
-        let (ids, abbrevs, tail) = (&self.ids, &self.abbrevs, None);
+        let (ids, abbrevs) = (&self.ids, &self.abbrevs);
         let typed = |value| self.typed(code, value);
         let when = |fits: bool, abbrev: u32| if fits { Choice::Exactly(abbrev) } else { PLAIN };
         let (record, choice) = match (op, operands) {
@@ -84,7 +84,7 @@ impl<'m> Emitter<'m> {
                     flags.stored(opcode.flag_kind(self.module.types.float_kind(ty).is_some()));
                 let abbrev = if flags.is_some() { abbrevs.flagged_binary } else { abbrevs.binary };
                 (
-                    R::Binary { lhs, rhs: ids.value(rhs)?, opcode, flags, tail },
+                    R::Binary { lhs, rhs: ids.value(rhs)?, opcode, flags },
                     when(lhs.ty.is_none(), abbrev),
                 )
             }
@@ -92,23 +92,20 @@ impl<'m> Emitter<'m> {
                 let (lhs, predicate) = (typed(lhs)?, predicate.stored());
                 let flags = flags.stored(predicate.flag_kind());
                 let choice = when(lhs.ty.is_none() && flags.is_none(), abbrevs.compare);
-                (R::Compare { lhs, rhs: ids.value(rhs)?, predicate, flags, tail }, choice)
+                (R::Compare { lhs, rhs: ids.value(rhs)?, predicate, flags }, choice)
             }
             (Op::Cast { opcode, to }, &[value]) => {
                 let (value, opcode) = (typed(value)?, opcode.stored());
                 let flags = flags.stored(opcode.flag_kind());
                 let choice = when(value.ty.is_none() && flags.is_none(), abbrevs.cast);
-                (R::Cast { value, ty: ids.ty(to), opcode, flags, tail }, choice)
+                (R::Cast { value, ty: ids.ty(to), opcode, flags }, choice)
             }
             (Op::Select, &[condition, if_true, if_false]) => {
                 let (condition, if_true, flags) =
                     (typed(condition)?, typed(if_true)?, flags.fast_math());
                 let choice =
                     when(condition.ty.or(if_true.ty).is_none() && flags.is_none(), abbrevs.select);
-                (
-                    R::Select { if_true, if_false: ids.value(if_false)?, condition, flags, tail },
-                    choice,
-                )
+                (R::Select { if_true, if_false: ids.value(if_false)?, condition, flags }, choice)
             }
             (
                 Op::Load(ty, Access { alignment, volatile, ordering: Ordering::NotAtomic, .. }),
@@ -116,7 +113,7 @@ impl<'m> Emitter<'m> {
             ) => {
                 let (pointer, ty) = (typed(pointer)?, (!self.is_old).then(|| ids.ty(ty)));
                 (
-                    R::Load { pointer, ty, alignment, volatile, tail },
+                    R::Load { pointer, ty, alignment, volatile },
                     when(pointer.ty.is_none(), abbrevs.load),
                 )
             }
@@ -127,39 +124,34 @@ impl<'m> Emitter<'m> {
                 let (pointer, value) = (typed(pointer)?, typed(value)?);
                 let choice = when(pointer.ty.or(value.ty).is_none(), abbrevs.store);
                 if self.is_old {
-                    (R::OldStore { pointer, value: value.id, alignment, volatile, tail }, choice)
+                    (R::OldStore { pointer, value: value.id, alignment, volatile }, choice)
                 } else {
-                    (R::Store { pointer, value, alignment, volatile, tail }, choice)
+                    (R::Store { pointer, value, alignment, volatile }, choice)
                 }
             }
             (Op::ExtractElement, &[vector, index]) => {
                 let (vector, index) = (typed(vector)?, self.vector_index(code, index)?);
                 (
-                    R::ExtractElement { vector, index, tail },
+                    R::ExtractElement { vector, index },
                     when(vector.ty.or(index.ty).is_none(), abbrevs.extract),
                 )
             }
             (Op::InsertElement, &[vector, element, index]) => {
                 let (vector, index) = (typed(vector)?, self.vector_index(code, index)?);
                 let choice = when(vector.ty.or(index.ty).is_none(), abbrevs.insert);
-                (R::InsertElement { vector, element: ids.value(element)?, index, tail }, choice)
+                (R::InsertElement { vector, element: ids.value(element)?, index }, choice)
             }
             (Op::ShuffleVector, &[lhs, rhs, mask]) => (
-                R::ShuffleVector {
-                    lhs: typed(lhs)?,
-                    rhs: ids.value(rhs)?,
-                    mask: typed(mask)?,
-                    tail,
-                },
+                R::ShuffleVector { lhs: typed(lhs)?, rhs: ids.value(rhs)?, mask: typed(mask)? },
                 PLAIN,
             ),
             (Op::Branch, &[target]) => {
-                (R::Branch { target: block(target)?, condition: None, tail }, PLAIN)
+                (R::Branch { target: block(target)?, condition: None }, PLAIN)
             }
             (Op::Branch, &[target, otherwise, value]) => {
                 let condition =
                     Some(Condition { otherwise: block(otherwise)?, value: ids.value(value)? });
-                (R::Branch { target: block(target)?, condition, tail }, PLAIN)
+                (R::Branch { target: block(target)?, condition }, PLAIN)
             }
             (Op::Return, [] | [_]) => (
                 R::Return { value: operands.first().copied().map(typed).transpose()?, more: None },
@@ -221,18 +213,17 @@ impl<'m> Emitter<'m> {
         operands: &[Value],
     ) -> Result {
         use FunctionRecord as R;
-        let (ids, tail) = (&self.ids, None);
+        let ids = &self.ids;
         let typed = |value| self.typed(code, value);
         let (numbers, targets, cases);
         let record = match (instruction.op, operands) {
-            (Op::Unreachable, []) => R::Unreachable { tail },
-            (Op::Resume, &[value]) => R::Resume { value: typed(value)?, tail },
-            (Op::Freeze, &[value]) => R::Freeze { value: typed(value)?, tail },
+            (Op::Unreachable, []) => R::Unreachable,
+            (Op::Resume, &[value]) => R::Resume { value: typed(value)? },
+            (Op::Freeze, &[value]) => R::Freeze { value: typed(value)? },
             (Op::FNeg, &[value]) => R::Unary {
                 value: typed(value)?,
                 opcode: UnaryOpcode::FNeg,
                 flags: instruction.flags.fast_math(),
-                tail,
             },
             (Op::ExtractValue, &[aggregate, ref path @ ..]) => {
                 numbers = indices(path)?;
@@ -272,7 +263,6 @@ impl<'m> Emitter<'m> {
                 list_type: self.type_of(code, list),
                 list: ids.value(list)?,
                 ty: ids.ty(ty),
-                tail,
             },
             (Op::Alloca { ty, address_space, alignment, kind }, &[count]) => R::Alloca {
                 ty: ids.ty(if self.is_old { instruction.ty } else { ty }),
@@ -286,7 +276,6 @@ impl<'m> Emitter<'m> {
                     explicit_type: !self.is_old,
                 },
                 address_space: (address_space != self.stack_address_space).then_some(address_space),
-                tail,
             },
             (Op::LandingPad { ty, cleanup }, _) => {
                 return self.landing_pad(code, ids.ty(ty), cleanup, operands);
@@ -307,35 +296,35 @@ impl<'m> Emitter<'m> {
             Op::Fence(ordering, scope) => Access { ordering, scope, ..Access::PLAIN },
             _ => return Ok(None),
         };
-        let (Access { alignment, volatile, .. }, (ordering, scope), tail) = (access, atomicity(access), None);
+        let (Access { alignment, volatile, .. }, (ordering, scope)) = (access, atomicity(access));
         let typed: Vec<_> = operands.iter().map(|&it| self.typed(code, it)).collect::<Result<_>>()?;
         Ok(Some(match (op, &typed[..], self.is_old) {
-            (Op::Fence(..), [], _) => R::Fence { ordering, scope, tail },
+            (Op::Fence(..), [], _) => R::Fence { ordering, scope },
             (Op::Load(ty, _), &[pointer], is_old) => {
                 let ty = (!is_old).then(|| self.ids.ty(ty));
-                R::AtomicLoad { pointer, ty, alignment, volatile, ordering, scope, tail }
+                R::AtomicLoad { pointer, ty, alignment, volatile, ordering, scope }
             }
             (Op::Store(_), &[pointer, value], false) => {
-                R::AtomicStore { pointer, value, alignment, volatile, ordering, scope, tail }
+                R::AtomicStore { pointer, value, alignment, volatile, ordering, scope }
             }
             (Op::Store(_), &[pointer, value], true) => {
-                R::OldAtomicStore { pointer, value: value.id, alignment, volatile, ordering, scope, tail }
+                R::OldAtomicStore { pointer, value: value.id, alignment, volatile, ordering, scope }
             }
             (Op::AtomicRmw(opcode, _), &[pointer, value], false) => R::AtomicRmw {
                 pointer, value, opcode: opcode.stored(), volatile, ordering, scope,
-                alignment: Some(alignment), tail,
+                alignment: Some(alignment),
             },
             (Op::AtomicRmw(opcode, _), &[pointer, value], true) => R::OldAtomicRmw {
                 pointer, value: value.id, opcode: opcode.stored(), volatile, ordering, scope,
-                alignment: None, tail,
+                alignment: None,
             },
             (Op::CmpXchg { failure, weak, .. }, &[pointer, expected, new], false) => R::CmpXchg {
                 pointer, expected, new: new.id, volatile, success: ordering, scope,
-                failure: failure.stored(), weak, alignment: Some(alignment), tail,
+                failure: failure.stored(), weak, alignment: Some(alignment),
             },
             (Op::CmpXchg { .. }, &[pointer, expected, new], true) => R::OldCmpXchg {
                 pointer, expected: expected.id, new: new.id, volatile, success: ordering, scope,
-                failure: None, weak: None, tail,
+                failure: None, weak: None,
             },
             _ => return Err(wrong_operands()),
         }))
@@ -354,13 +343,13 @@ impl<'m> Emitter<'m> {
             self.typed(code, value).map(if is_filter { Clause::Filter } else { Clause::Catch })
         };
         let clauses: Vec<_> = operands.iter().map(clause).collect::<Result<_>>()?;
-        let (clauses, tail) = (List::new(&clauses), None);
+        let clauses = List::new(&clauses);
         if !self.is_old {
-            return self.plain(FunctionRecord::LandingPad { ty, cleanup, clauses, tail });
+            return self.plain(FunctionRecord::LandingPad { ty, cleanup, clauses });
         }
         let personality = code.global.function().and_then(|it| it.personality);
         let personality = self
             .typed(code, personality.ok_or_else(|| invalid!("the function has no personality"))?)?;
-        self.plain(FunctionRecord::OldLandingPad { ty, personality, cleanup, clauses, tail })
+        self.plain(FunctionRecord::OldLandingPad { ty, personality, cleanup, clauses })
     }
 }

@@ -37,7 +37,7 @@ impl Emitter<'_> {
                     MetadataItem::Value(value) => {
                         let value =
                             this.type_and_value(value).map_err(|error| error.about("metadata"))?;
-                        this.plain(MetadataRecord::Value { value, tail: None })?;
+                        this.plain(MetadataRecord::Value { value })?;
                     }
                     MetadataItem::Node(node) => this.node(node, &mut operands)?,
                 }

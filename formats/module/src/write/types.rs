@@ -18,7 +18,7 @@ impl Emitter<'_> {
                 this.define(code, &[Fixed(1), Array, this.type_field()])?;
             }
             let (module, count) = (this.module, this.ids.type_table.len());
-            this.push(TypeRecord::Count { count: count as u64, tail: None })?;
+            this.push(TypeRecord::Count { count: count as u64 })?;
             (0..count)
                 .try_for_each(|index| this.type_record(&module.types[this.ids.type_table[index]]))
         })
@@ -34,33 +34,33 @@ impl Emitter<'_> {
             self.push(R::Name { text: name.text() })?;
         }
         let parts: Vec<_> = ty.parts().map(|part| self.ids.ty(part)).collect();
-        let (all, tail) = (List::new(&parts), None);
+        let all = List::new(&parts);
         self.push(match *ty {
-            Type::Void => R::Void { tail },
-            Type::Label => R::Label { tail },
-            Type::Metadata => R::Metadata { tail },
-            Type::Token => R::Token { tail },
-            Type::X86Mmx => R::X86Mmx { tail },
-            Type::X86Amx => R::X86Amx { tail },
-            Type::Float(FloatKind::Half) => R::Half { tail },
-            Type::Float(FloatKind::BFloat) => R::BFloat { tail },
-            Type::Float(FloatKind::Float) => R::Float { tail },
-            Type::Float(FloatKind::Double) => R::Double { tail },
-            Type::Float(FloatKind::X86Fp80) => R::X86Fp80 { tail },
-            Type::Float(FloatKind::Fp128) => R::Fp128 { tail },
-            Type::Float(FloatKind::PpcFp128) => R::PpcFp128 { tail },
-            Type::Integer(width) => R::Integer { width, tail },
+            Type::Void => R::Void,
+            Type::Label => R::Label,
+            Type::Metadata => R::Metadata,
+            Type::Token => R::Token,
+            Type::X86Mmx => R::X86Mmx,
+            Type::X86Amx => R::X86Amx,
+            Type::Float(FloatKind::Half) => R::Half,
+            Type::Float(FloatKind::BFloat) => R::BFloat,
+            Type::Float(FloatKind::Float) => R::Float,
+            Type::Float(FloatKind::Double) => R::Double,
+            Type::Float(FloatKind::X86Fp80) => R::X86Fp80,
+            Type::Float(FloatKind::Fp128) => R::Fp128,
+            Type::Float(FloatKind::PpcFp128) => R::PpcFp128,
+            Type::Integer(width) => R::Integer { width },
             Type::Pointer { pointee: Some(_), address_space } if self.is_old => {
-                R::TypedPointer { pointee: parts[0], address_space: Some(address_space), tail }
+                R::TypedPointer { pointee: parts[0], address_space: Some(address_space) }
             }
-            Type::Pointer { address_space, .. } => R::Pointer { address_space, tail },
-            Type::Array { length, .. } => R::Array { length, element: parts[0], tail },
+            Type::Pointer { address_space, .. } => R::Pointer { address_space },
+            Type::Array { length, .. } => R::Array { length, element: parts[0] },
             Type::Vector { length, scalable, .. } => {
-                R::Vector { length, element: parts[0], scalable: scalable.then_some(true), tail }
+                R::Vector { length, element: parts[0], scalable: scalable.then_some(true) }
             }
             Type::Struct { name: None, packed, .. } => R::LiteralStruct { packed, fields: all },
             Type::Struct { packed, .. } => R::NamedStruct { packed, fields: all },
-            Type::Opaque(_) => R::Opaque { packed: Some(false), tail },
+            Type::Opaque(_) => R::Opaque { packed: Some(false) },
             Type::Function { variadic, .. } if self.is_old => R::OldFunction {
                 variadic,
                 attributes: 0,
