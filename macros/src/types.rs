@@ -21,23 +21,34 @@ pub(crate) fn is_unnamed(ty: &Type) -> bool {
     }
 }
 
-/// The `T` of a type written as `name<.., T>`.
-fn argument_of<'a>(ty: &'a Type, name: &str) -> Option<&'a Type> {
-    let Type::Path(path) = ungrouped(ty) else { return None };
-    let last = path.path.segments.last().filter(|segment| segment.ident == name)?;
-    let PathArguments::AngleBracketed(arguments) = &last.arguments else { return None };
-    match arguments.args.last()? {
+/// The type arguments of a type written as `name<..>`.
+fn arguments_of<'a>(ty: &'a Type, name: &str) -> impl Iterator<Item = &'a Type> {
+    let last = if let Type::Path(path) = ungrouped(ty) { path.path.segments.last() } else { None };
+    let arguments = last.filter(|last| last.ident == name).and_then(|last| match &last.arguments {
+        PathArguments::AngleBracketed(arguments) => Some(&arguments.args),
+        _ => None,
+    });
+    arguments.into_iter().flatten().filter_map(|argument| match argument {
         GenericArgument::Type(argument) => Some(argument),
         _ => None,
-    }
+    })
 }
 
 pub(crate) fn inside_option(ty: &Type) -> Option<&Type> {
-    argument_of(ty, "Option")
+    arguments_of(ty, "Option").next()
+}
+
+pub(crate) fn inside_view(ty: &Type) -> Option<&Type> {
+    arguments_of(ty, "View").next()
 }
 
 pub(crate) fn is_list(ty: &Type) -> bool {
-    argument_of(ty, "List").or_else(|| argument_of(ty, "Vec")).is_some()
+    arguments_of(ty, "List").chain(arguments_of(ty, "Vec")).next().is_some()
+}
+
+/// Whether it is the type `name` with no argument for a context, as `List<'a, T>` is.
+pub(crate) fn lacks_context(ty: &Type, name: &str) -> bool {
+    arguments_of(ty, name).count() == 1
 }
 
 fn is_named(ty: &Type, names: &[&str]) -> bool {

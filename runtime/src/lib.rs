@@ -89,9 +89,9 @@ pub use error::{Error, ErrorKind};
 pub use interpreter::{Flow, Interpret, Interpreter, RunError, RunErrorKind};
 pub use opcodec_macros::{Instruction, Operand, skip_others};
 pub use operand::{
-    Abs, AnyTarget, BitField, Codec, ElementContext, Fixed, FromEnd, FromLabel, FromStart,
-    FromZero, IntCodec, Integer, IntoOperand, Label, Leb, List, ListIter, MinimalLeb, Natural,
-    Operand, Origin, PaddedLeb, Place, Rel, SignedVbr, Sleb, Str, Target, Uleb, Vbr,
+    Abs, AnyTarget, BitField, Codec, Fixed, FromEnd, FromLabel, FromStart, FromZero, IntCodec,
+    Integer, IntoOperand, Label, Leb, List, ListIter, MinimalLeb, Natural, Operand, Origin,
+    PaddedLeb, Place, Rel, SignedVbr, Sleb, Str, Target, Uleb, Vbr, View,
 };
 #[cfg(feature = "alloc")]
 pub use reflect::owned::Owned;

@@ -43,7 +43,7 @@ fn a_switch_takes_its_literal_width_from_the_selector() {
         Switch {
             selector: u8,
             #[op(each = cx.of(selector)?)]
-            cases: List<'a, Case>,
+            cases: List<'a, Case, u8>,
         },
     }
 

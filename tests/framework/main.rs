@@ -27,3 +27,4 @@ mod skipping;
 mod stream_properties;
 mod streaming;
 mod text;
+mod views;

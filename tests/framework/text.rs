@@ -83,7 +83,7 @@ fn enums_and_masks() {
 #[test]
 fn lists() {
     assert_texts(List::<u8>::default, "op 0, []", "op 0");
-    let groups = || List::new(&[Binary(Id(1), Id(2), Id(3))]);
+    let groups = || List::<_>::new(&[Binary(Id(1), Id(2), Id(3))]);
     assert_texts(groups, "op 0, [(%1, %2, %3)]", "op 0 %1 %2 %3");
 }
 

@@ -88,7 +88,7 @@ impl Definitions {
 
     #[inline]
     pub(crate) fn imported(&self, id: Id) -> Import {
-        Import { id, set: self.tagged(id, IMPORT) }
+        Import { id: id.0, set: self.tagged(id, IMPORT) }
     }
 
     #[inline]
@@ -99,9 +99,9 @@ impl Definitions {
 }
 
 /// The context of an [`ExtInst`](crate::ext::ExtInst): what its instruction's `set` id stands for.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Import {
-    id: Id,
+    id: u32,
     set: Option<u32>,
 }
 
@@ -111,7 +111,7 @@ impl Import {
     #[inline]
     pub(crate) fn set(self) -> Result<u32, Error> {
         let reason = "is not the id of an earlier OpExtInstImport";
-        Ok(self.set.ok_or(ErrorKind::InvalidValue { value: self.id.0.into(), reason })?)
+        Ok(self.set.ok_or(ErrorKind::InvalidValue { value: self.id.into(), reason })?)
     }
 }
 

@@ -62,13 +62,16 @@ mod generated {
 
 /// What the generated declarations name.
 mod declare {
-    pub(crate) use opcodec::{Instruction, LengthAndOpcode, List, Operand, Str, ToEnd, Words32};
+    pub(crate) use opcodec::{
+        Instruction, LengthAndOpcode, List, Operand, Str, ToEnd, View, Words32,
+    };
 
     pub(crate) use crate::definitions::ImportName;
     pub(crate) use crate::ext::ExtInst;
     pub(crate) use crate::kinds::*;
     pub(crate) use crate::{
-        Case, Definitions, Id, Import, Literal, PairIdRefIdRef, PairIdRefLiteralInteger, SpecOp,
+        Case, Definitions, Id, Import, Literal, NumberType, PairIdRefIdRef,
+        PairIdRefLiteralInteger, SpecOp,
     };
 }
 

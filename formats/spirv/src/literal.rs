@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use opcodec::{Context, ElementContext, Error, ErrorKind, List, Operand};
+use opcodec::{Context, Error, ErrorKind, List, Operand};
 
 use crate::Id;
 
@@ -85,7 +85,7 @@ pub enum CaseValue {
 }
 
 /// The context of a [`Literal`] or [`Case`]: the type that [`Definitions`](crate::Definitions) found.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct NumberType {
     /// The class and the width, or 0 if no type was found.
     word: u32,
@@ -170,15 +170,3 @@ fn unknown_width(width: u32) -> Error {
 }
 
 impl Context for NumberType {}
-
-impl ElementContext for NumberType {
-    #[inline]
-    fn pack(&self) -> u64 {
-        u64::from(self.word) << 1 | u64::from(self.excused)
-    }
-
-    #[inline]
-    fn unpack(packed: u64) -> Self {
-        Self { word: (packed >> 1) as u32, excused: packed & 1 != 0 }
-    }
-}

@@ -3,7 +3,7 @@
 use super::{at_most_one, refuse};
 use crate::errors::Errors;
 use crate::parse::{Derive, Field, Input, STORAGE_KEYS, Variant};
-use crate::types::{inside_option, is_bool, is_list, is_primitive};
+use crate::types::{inside_option, inside_view, is_bool, is_list, is_primitive, lacks_context};
 
 const LENGTH_KEYS: &[&str] = &["count", "len", "rest"];
 const FOLD_KEYS: &[&str] = &["fold", "escape"];
@@ -97,6 +97,7 @@ fn storage(field: &Field, errors: &mut Errors) {
         let why = "is for a type with `#[derive(Instruction)]`; remove it, or change the type";
         refuse(keys, &["nested"], why, errors);
     }
+    kept_context(field, errors);
     if attrs.whole.is_present() {
         if attrs.with.is_none() && !field.damaged {
             refuse(keys, &["whole"], "says what `with` applies to; add `with = Codec`", errors);
@@ -106,6 +107,23 @@ fn storage(field: &Field, errors: &mut Errors) {
     } else if is_sequence(field) {
         let why = "does not reach the elements of a list; use `each`";
         refuse(keys, &["context"], why, errors);
+    }
+}
+
+/// A `List` or a `View` keeps its context, so its type must name that.
+fn kept_context(Field { keys, attrs, ty, .. }: &Field, errors: &mut Errors) {
+    let ty = inside_option(ty).unwrap_or(ty);
+    let (name, key) = if attrs.view.is_present() { ("View", "context") } else { ("List", "each") };
+    if keys.has_any(&[key]) && lacks_context(ty, name) {
+        let fix = format!("add the type of `{key}`, as in `{name}<'a, T, u8>`");
+        errors.on(ty, format!("a `{name}` keeps the context that `{key}` gives; {fix}"));
+    }
+    if attrs.view.is_present() {
+        let why = "does not apply to a `View`; remove it, or move it into the viewed type";
+        refuse(keys, &["whole", "count", "len", "rest", "each", "fold"], why, errors);
+        if inside_view(ty).is_none() {
+            errors.on(ty, "a field with `view` stays in the input; make its type `View<'a, T>`");
+        }
     }
 }
 

@@ -40,7 +40,7 @@ pub(super) fn after_fields(variant: &Variant, locals: Locals) -> impl Iterator<I
 pub(super) fn at_start(variant: &Variant, locals: Locals) -> Option<TokenStream> {
     let (units, (stream, _)) = (variant.align?, padding(locals));
     let stream = if matches!(locals, Locals::Values) { quote!(__reader) } else { stream };
-    Some(quote!(__p::check_aligned(#stream.position(), #units)))
+    Some(quote!(__p::check_aligned(&*#stream, #units)))
 }
 
 /// `call`, after the padding that its field asks for.
@@ -49,7 +49,7 @@ pub(super) fn aligned(storage: &Storage, locals: Locals, call: TokenStream) -> T
     let origin = origin.as_ref().map(number).map_or(quote!(0), |origin| quote!(#origin?));
     let (stream, pad) = padding(locals);
     quote!(({
-        let __gap = __p::gap(#stream.position(), #units, #origin);
+        let __gap = __p::gap(&*#stream, #units, #origin)?;
         #pad(#stream, __gap)?;
         #call
     }))

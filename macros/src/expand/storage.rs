@@ -53,11 +53,9 @@ fn codec(scope: &Scope, storage: &Storage) -> TokenStream {
     };
     let trailing = matches!(storage.presence, Presence::Trailing);
     // A context that is spelled out makes a mismatch an error at the field.
-    let context = match (&storage.context, &storage.length) {
-        (None, None) => scope.context.clone(),
-        _ => quote!(_),
-    };
+    let context = if storage.has_outer_context() { scope.context.clone() } else { quote!(_) };
     let codec = match &storage.length {
+        None if storage.viewed.is_some() => quote_spanned!(span=> __p::Viewed<#element>),
         None if matches!(storage.element, Element::Natural) && !trailing => {
             return quote!(<#ty as __rt::Operand<#input, #stream, #context>>);
         }
@@ -79,6 +77,9 @@ pub(super) fn bound(scope: &Scope, storage: &Storage) -> Option<TokenStream> {
     let (ty, element) = (storage.ty, element_codec(&storage.element));
     Some(match (&storage.length, &storage.element) {
         _ if storage.context.is_some() => return None,
+        _ if storage.viewed.is_some() => {
+            quote!(__p::Viewed<#element>: __rt::Codec<#input, #ty, #stream, ()>)
+        }
         (Some(_), _) => quote!(#ty: __p::Sequence<#input, #element, #stream, ()>),
         (None, Element::Natural) => quote!(#ty: __rt::Operand<#input, #stream, #context>),
         (None, Element::Nested) => quote! {
@@ -90,10 +91,10 @@ pub(super) fn bound(scope: &Scope, storage: &Storage) -> Option<TokenStream> {
 
 /// The context argument of the field's codec.
 fn context(storage: &Storage) -> TokenStream {
-    let context = match (&storage.context, &storage.length) {
-        (Some(Snippet { expr, .. }), _) => quote!(&(#expr)),
-        (None, Some(_)) => quote!(&()),
-        (None, None) => quote!(__cx),
+    let context = match &storage.context {
+        Some(Snippet { expr, .. }) => quote!(&(#expr)),
+        None if storage.has_outer_context() => quote!(__cx),
+        None => quote!(&()),
     };
     let Some(Length::Given(Snippet { expr, .. })) = &storage.length else { return context };
     let length = quote_spanned!(expr.span()=> __p::number(&(#expr)));
@@ -171,6 +172,7 @@ pub(super) fn is_natural(field: &Field) -> bool {
         field.source,
         Source::Stream(Storage {
             presence: Presence::Always,
+            viewed: None,
             length: None,
             element: Element::Natural,
             context: None,

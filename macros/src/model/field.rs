@@ -8,7 +8,7 @@ use syn::{Expr, Member, Type};
 use super::Snippet;
 use crate::errors::Errors;
 use crate::parse::{self, Input, Key};
-use crate::types::{inside_option, is_list};
+use crate::types::{inside_option, inside_view, is_list};
 
 pub(crate) struct Field<'a> {
     pub(crate) member: &'a Member,
@@ -50,6 +50,8 @@ pub(crate) struct Storage<'a> {
     pub(crate) presence: Presence<'a>,
     /// The field's type, without the `Option` that `presence` accounts for.
     pub(crate) ty: &'a Type,
+    /// The type inside it, if it is a `View`.
+    pub(crate) viewed: Option<&'a Type>,
     pub(crate) length: Option<Length<'a>>,
     /// The codec of the value, or of each element if there is a `length`.
     pub(crate) element: Element<'a>,
@@ -105,7 +107,12 @@ impl Storage<'_> {
 
     /// Whether this is a nested instruction whose `then` changes the outer context.
     pub(crate) fn updates_context(&self) -> bool {
-        matches!(self.element, Element::Nested) && self.context.is_none() && self.length.is_none()
+        matches!(self.element, Element::Nested) && self.has_outer_context()
+    }
+
+    /// Whether its codec gets the context of the item. A list or a view would have to keep that.
+    pub(crate) fn has_outer_context(&self) -> bool {
+        self.context.is_none() && self.length.is_none() && self.viewed.is_none()
     }
 }
 
@@ -241,7 +248,8 @@ fn storage<'a>(
     let context = snippet(attrs.each.as_ref().or(attrs.context.as_ref()));
     let origin = snippet(attrs.origin.as_ref());
     let alignment = attrs.align.as_deref().map(|&units| Alignment { units, origin });
-    Storage { presence, ty, length, element, context, alignment }
+    let viewed = inside_view(ty).filter(|_| attrs.view.is_present());
+    Storage { presence, ty, viewed, length, element, context, alignment }
 }
 
 pub(super) fn require_context<'s>(

@@ -103,6 +103,7 @@ pub(crate) struct FieldAttrs {
     pub(crate) with: Option<Key<Type>>,
     pub(crate) whole: Flag,
     pub(crate) nested: Flag,
+    pub(crate) view: Flag,
     pub(crate) count: Option<Key<Type>>,
     pub(crate) len: Option<Key<Expr>>,
     pub(crate) rest: Flag,
@@ -128,8 +129,8 @@ pub(crate) struct FieldAttrs {
     pub(crate) unknown: Flag,
 }
 
-const FLAGS: &str = "own_display no_visitor no_builder no_handler terminator labelled unknown fallback whole nested rest \
-     escape def use type target hex quoted";
+const FLAGS: &str = "own_display no_visitor no_builder no_handler terminator labelled unknown fallback \
+     whole nested view rest escape def use type target hex quoted";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Level {
@@ -154,8 +155,8 @@ impl Level {
                  rank require pad align"
             }
             Self::Field => {
-                "with whole nested count len rest each context when fold escape def use type target \
-                 name hex quoted bit alias unknown align origin"
+                "with whole nested view count len rest each context when fold escape def use type \
+                 target name hex quoted bit alias unknown align origin"
             }
         };
         keys.split(' ')

@@ -16,7 +16,8 @@ use crate::types::is_unnamed;
 
 /// The keys that say how a field is stored in the stream.
 pub(crate) const STORAGE_KEYS: &[&str] = &[
-    "with", "whole", "nested", "count", "len", "rest", "each", "context", "when", "align", "origin",
+    "with", "whole", "nested", "view", "count", "len", "rest", "each", "context", "when", "align",
+    "origin",
 ];
 
 #[derive(Clone, Copy, PartialEq)]

@@ -23,6 +23,12 @@ pub trait Sequence<'a, E, S: Stream, X>: Sized {
     /// The number of elements.
     fn count(&self) -> u64;
 
+    /// Whether there is an element, which can be cheaper to tell than their number.
+    #[inline]
+    fn has_elements(&self) -> bool {
+        self.count() > 0
+    }
+
     /// Writes the elements alone.
     fn write(&self, writer: &mut Writer<'_, S>, each: &X) -> Result<(), Error>;
 
@@ -185,7 +191,7 @@ impl<'a, E, Q: Sequence<'a, E, S, X>, S: Stream, X> Codec<'a, Q, S, X> for Remai
 
     #[inline]
     fn encode(value: &Q, writer: &mut Writer<'_, S>, each: &X) -> Result<(), Error> {
-        if value.count() > 0 {
+        if value.has_elements() {
             if writer.closed {
                 return Err(AFTER_END);
             }

@@ -1,12 +1,13 @@
 //! What the generated methods of a builder take.
 
-use crate::operand::{Label, List, Str, Target};
+use crate::operand::{Label, List, Str, Target, View};
 use crate::reflect::Reborrow;
 
 /// What a [`Builder`](crate::Builder)'s method takes for a field of type `T`.
 ///
-/// That is a `T`, a [`Label`] for a branch target, a `&str` for a [`Str`], or a borrowed slice, array
-/// or `Vec` for a [`List`]. Unlike `Into`, it leaves no doubt about the type of a literal.
+/// That is a `T`, a [`Label`] for a branch target, a `&str` for a [`Str`], a `&T` for a [`View`],
+/// or a borrowed slice, array or `Vec` for a [`List`]. Unlike `Into`, it leaves no doubt about the type
+/// of a literal.
 ///
 /// ```
 /// use opcodec::{IntoOperand, List};
@@ -37,8 +38,9 @@ conversions! {
     [N, O, const SCALE: i32] Label => Target<N, O, SCALE>: Target::from;
     ['a] &'a str => Str<'a>: Str::from;
     ['a, const N: usize] &'a [u8; N] => &'a [u8]: <[u8; N]>::as_slice;
-    ['a, T: Reborrow] &'a [T] => List<'a, T>: List::new;
-    ['a, T: Reborrow, const N: usize] &'a [T; N] => List<'a, T>: List::new;
+    ['a, T: Reborrow, C: Copy] &'a T => View<'a, T, C>: View::new;
+    ['a, T: Reborrow, C: Copy] &'a [T] => List<'a, T, C>: List::new;
+    ['a, T: Reborrow, C: Copy, const N: usize] &'a [T; N] => List<'a, T, C>: List::new;
     #[cfg(feature = "alloc")]
-    ['a, T: Reborrow] &'a alloc::vec::Vec<T> => List<'a, T>: List::new;
+    ['a, T: Reborrow, C: Copy] &'a alloc::vec::Vec<T> => List<'a, T, C>: List::new;
 }

@@ -4,18 +4,21 @@ use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::iter::FusedIterator;
 
+use super::Codec;
+use super::composed::{Sequence, check_elements, write_element};
+use super::encoded::{AtAnyLifetime, Cursor, Encoded};
 use crate::error::{Error, ErrorKind};
-use crate::operand::composed::{Sequence, check_elements, write_element};
-use crate::operand::{Codec, ElementContext};
 use crate::reflect::{OperandVisitor, Reborrow, Value};
 use crate::schema::Kind;
-use crate::stream::{Bookmark, Bytes, Reader, Stored, Stream, Writer};
+use crate::stream::{Reader, Stored, Stream, Writer};
 
-/// Operands of one type: a slice of yours, or a view of the input that decodes as it is iterated.
+/// Operands of one type: a slice of yours, or a part of the input that decodes as it is iterated.
 ///
-/// Decoding an instruction checks all of a list's elements, so iterating cannot fail. A decoded
-/// list has at most 2^32 - 1 elements. A type parameter that stands for the elements needs the bound
-/// [`Reborrow`].
+/// Decoding an instruction checks all of a list's elements, so iterating cannot fail. A type
+/// parameter that stands for the elements needs the bound [`Reborrow`].
+///
+/// A list takes three words. If `#[op(each = ...)]` gives its elements a context, it also keeps a
+/// copy of that, whose type `C` must be `Copy` and `Default`.
 ///
 /// ```
 /// use opcodec::{Bytes, Instruction, List, Uleb};
@@ -30,137 +33,48 @@ use crate::stream::{Bookmark, Bytes, Reader, Stored, Stream, Writer};
 /// assert_eq!(targets.iter().sum::<u32>(), 301);
 /// # Ok::<(), opcodec::Error>(())
 /// ```
-pub struct List<'a, T: Reborrow>(Elements<'a, T>);
+pub struct List<'a, T: Reborrow, C = ()>(pub(super) Elements<'a, T, C>);
 
-enum Elements<'a, T: Reborrow> {
+pub(super) enum Elements<'a, T: Reborrow, C> {
     Slice(&'a [T]),
-    Encoded(Cursor<'a>, DecodeNext<T>),
+    Encoded(Encoded<'a, T, C>),
 }
 
-/// The list's type names no stream, codec or context, so this function remembers them. It takes any
-/// lifetime, which lets a list shorten its own as a slice does.
-#[allow(unreachable_pub, reason = "a bound of a public impl names it")]
-pub struct DecodeNext<T: Reborrow>(for<'x> fn(&mut Cursor<'x>) -> Option<T::At<'x>>);
-
-// The compiler cannot use a bound on one `At<'a>` beside a bound on every `At<'x>`. So the code that
-// needs the second kind stands apart, in this impl and in `AtAnyLifetime`.
-impl<T: Reborrow> DecodeNext<T> {
-    const STORED: Self = Self(|cursor| {
-        cursor.advance::<Bytes, _>(|reader| {
-            let mut stored = Stored(*reader);
-            let element = T::__rebuild(&mut stored);
-            *reader = stored.0;
-            element
-        })
-    });
-
-    #[inline]
-    fn call<'x>(&self, cursor: &mut Cursor<'x>) -> Option<T::At<'x>> {
-        self.0(cursor)
-    }
-}
-
-/// A codec that can decode a list's elements from input of any lifetime.
-#[allow(unreachable_pub, reason = "a bound of a public impl names it")]
-pub trait AtAnyLifetime<T: Reborrow, S, X> {
-    const NEXT: DecodeNext<T>;
-}
-
-impl<E, T: Reborrow, S: Stream, X: ElementContext> AtAnyLifetime<T, S, X> for E
-where
-    E: for<'x> Codec<'x, T::At<'x>, S, X>,
-{
-    const NEXT: DecodeNext<T> = DecodeNext(|cursor| {
-        let each = X::unpack(cursor.packed_context);
-        // A plain element does not look at its position, so the bookmark can stay as it is.
-        if let length @ 1.. = E::__PLAIN_UNITS as usize * (S::UNIT_BITS / 8) as usize {
-            let element = cursor.bytes.split_off(..length)?;
-            return E::decode(&mut Reader::new(element), &each).ok();
-        }
-        cursor.advance(|reader| E::decode(reader, &each).ok())
-    });
-}
-
-impl<T: Reborrow> Clone for DecodeNext<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T: Reborrow> Copy for DecodeNext<T> {}
-
-/// The elements that are still to be decoded.
-#[derive(Clone, Copy)]
-struct Cursor<'a> {
-    bytes: &'a [u8],
-    mark: Bookmark,
-    packed_context: u64,
-    count: u32,
-    /// The bytes of each element, if it is plain and small. Otherwise 0.
-    stride: u8,
-}
-
-impl<'a> Cursor<'a> {
-    #[inline]
-    fn new<S: Stream>(
-        start: &Reader<'a, S>,
-        count: u64,
-        packed_context: u64,
-    ) -> Result<Self, Error> {
-        let count =
-            u32::try_from(count).map_err(|_| ErrorKind::TooWide { value: count, bits: 32 })?;
-        let (bytes, mark) = start.bookmark();
-        Ok(Self { bytes, mark, packed_context, count, stride: 0 })
-    }
-
-    /// The elements as they are stored, if they are plain and were read from a stream like `S`.
-    #[inline]
-    fn plain_bytes<S: Stream>(&self) -> Option<&'a [u8]> {
-        let bytes = self.bytes.get(..self.count as usize * usize::from(self.stride));
-        bytes.filter(|_| self.stride != 0 && self.mark.is_from::<S>())
-    }
-
-    #[inline]
-    fn advance<S: Stream, T>(&mut self, read: impl FnOnce(&mut Reader<'a, S>) -> T) -> T {
-        let mut reader = Reader::resume(self.bytes, self.mark);
-        let element = read(&mut reader);
-        (self.bytes, self.mark) = reader.bookmark();
-        element
-    }
-}
-
-impl<'a, T: Reborrow> List<'a, T> {
+impl<'a, T: Reborrow, C: Copy> List<'a, T, C> {
     /// A list of your own elements.
     #[inline]
     pub const fn new(elements: &'a [T]) -> Self {
         Self(Elements::Slice(elements))
     }
 
-    /// The number of elements.
+    /// The number of elements. Decoded elements whose sizes can differ are counted one by one.
     #[inline]
-    pub const fn len(&self) -> usize {
-        match &self.0 {
-            Elements::Slice(elements) => elements.len(),
-            Elements::Encoded(cursor, _) => cursor.count as usize,
-        }
+    pub fn len(&self) -> usize {
+        self.iter().remaining()
     }
 
     /// Whether there are no elements.
     #[inline]
-    pub const fn is_empty(&self) -> bool {
-        self.len() == 0
+    pub fn is_empty(&self) -> bool {
+        match &self.0 {
+            Elements::Slice(elements) => elements.is_empty(),
+            Elements::Encoded(encoded) => encoded.cursor().is_empty(),
+        }
     }
 
     /// The elements, by value.
     #[inline]
-    pub const fn iter(&self) -> ListIter<'a, T> {
-        ListIter(*self)
+    pub fn iter(&self) -> ListIter<'a, T, C> {
+        ListIter(match self.0 {
+            Elements::Slice(elements) => Remaining::Slice(elements),
+            Elements::Encoded(encoded) => Remaining::Encoded(encoded, encoded.cursor()),
+        })
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone> List<'a, T> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> List<'a, T, C> {
     /// The element at `index`. It takes constant time for a slice of yours, and for decoded elements
-    /// that are integers filling whole bytes or words, or groups of those.
+    /// that take one byte or word each, or are integers filling whole ones, or groups of those.
     #[inline]
     pub fn get(&self, index: usize) -> Option<T> {
         self.iter().nth(index)
@@ -168,7 +82,7 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone> List<'a, T> {
 }
 
 /// Moves past `count` plain elements, or all that remain, and gives their number.
-#[inline]
+#[inline(always)]
 fn skip_plain<S: Stream>(
     reader: &mut Reader<'_, S>,
     count: Option<u64>,
@@ -188,21 +102,19 @@ fn skip_plain<S: Stream>(
     Ok(elements)
 }
 
-impl<'a, E, T, S: Stream, X: ElementContext> Sequence<'a, E, S, X> for List<'a, T>
+impl<'a, E, T, S: Stream, C: Copy> Sequence<'a, E, S, C> for List<'a, T, C>
 where
     T: Reborrow<At<'a> = T> + Clone,
-    E: Codec<'a, T, S, X> + AtAnyLifetime<T, S, X>,
+    E: Codec<'a, T, S, C> + AtAnyLifetime<T, S, C>,
 {
     #[inline(always)]
-    fn read(reader: &mut Reader<'a, S>, count: Option<u64>, each: &X) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'a, S>, count: Option<u64>, each: &C) -> Result<Self, Error> {
         let start = *reader;
         let count = match E::__PLAIN_UNITS {
-            0 => check_elements::<E, T, S, X>(reader, count, each)?,
+            0 => reader.as_kept(|reader| check_elements::<E, T, S, C>(reader, count, each))?,
             units => skip_plain(reader, count, units)?,
         };
-        let stride = u8::try_from(E::__PLAIN_UNITS * u64::from(S::UNIT_BITS / 8)).unwrap_or(0);
-        let cursor = Cursor { stride, ..Cursor::new(&start, count, each.pack())? };
-        Ok(Self(Elements::Encoded(cursor, E::NEXT)))
+        Ok(Self(Elements::Encoded(Encoded::new::<E, S>(&reader.since(&start), count, *each))))
     }
 
     #[inline]
@@ -211,20 +123,25 @@ where
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer<'_, S>, each: &X) -> Result<(), Error> {
-        if let Elements::Encoded(cursor, _) = &self.0
+    fn has_elements(&self) -> bool {
+        !self.is_empty()
+    }
+
+    #[inline]
+    fn write(&self, writer: &mut Writer<'_, S>, each: &C) -> Result<(), Error> {
+        if let Elements::Encoded(encoded) = &self.0
             && E::__PLAIN_UNITS != 0
-            && let Some(bytes) = cursor.plain_bytes::<S>()
+            && let Some(bytes) = encoded.plain_bytes::<S>()
             && !writer.closed
         {
             writer.write_bytes(bytes);
             return Ok(());
         }
-        self.iter().try_for_each(|element| write_element::<E, T, S, X>(&element, writer, each))
+        self.iter().try_for_each(|element| write_element::<E, T, S, C>(&element, writer, each))
     }
 }
 
-impl<'a, T: Value + Reborrow<At<'a> = T> + Clone> Value for List<'a, T> {
+impl<'a, T: Value + Reborrow<At<'a> = T> + Clone, C: Copy> Value for List<'a, T, C> {
     const KIND: Kind = Kind::List(&T::KIND);
 
     #[inline]
@@ -233,127 +150,135 @@ impl<'a, T: Value + Reborrow<At<'a> = T> + Clone> Value for List<'a, T> {
     }
 }
 
-impl<T: Reborrow> Reborrow for List<'_, T> {
-    type At<'x> = List<'x, T::At<'x>>;
+impl<T: Reborrow, C: Default + 'static> Reborrow for List<'_, T, C> {
+    type At<'x> = List<'x, T::At<'x>, C>;
 
     fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>> {
         let count = stored.unsigned()?;
-        let cursor = Cursor::new(&stored.0, count, 0).ok()?;
-        (0..count).try_for_each(|_| T::__rebuild(stored).map(drop))?;
-        Some(List(Elements::Encoded(cursor, DecodeNext::STORED)))
+        Some(List(Elements::Encoded(Encoded::stored(stored, count)?)))
     }
 }
 
-impl<T: Reborrow> Clone for Elements<'_, T> {
+impl<T: Reborrow, C: Copy> Clone for Elements<'_, T, C> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T: Reborrow> Copy for Elements<'_, T> {}
+impl<T: Reborrow, C: Copy> Copy for Elements<'_, T, C> {}
 
-impl<T: Reborrow> Clone for List<'_, T> {
+impl<T: Reborrow, C: Copy> Clone for List<'_, T, C> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T: Reborrow> Copy for List<'_, T> {}
+impl<T: Reborrow, C: Copy> Copy for List<'_, T, C> {}
 
-impl<T: Reborrow> Default for List<'_, T> {
+impl<T: Reborrow, C: Copy> Default for List<'_, T, C> {
     fn default() -> Self {
         Self::new(&[])
     }
 }
 
-impl<'a, T: Reborrow> From<&'a [T]> for List<'a, T> {
+impl<'a, T: Reborrow, C: Copy> From<&'a [T]> for List<'a, T, C> {
     fn from(elements: &'a [T]) -> Self {
         Self::new(elements)
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + fmt::Debug> fmt::Debug for List<'a, T> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone + fmt::Debug, C: Copy> fmt::Debug for List<'a, T, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + PartialEq> PartialEq for List<'a, T> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone + PartialEq, C: Copy> PartialEq for List<'a, T, C> {
     fn eq(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.iter().eq(other.iter())
+        self.iter().eq(other.iter())
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + Eq> Eq for List<'a, T> {}
+impl<'a, T: Reborrow<At<'a> = T> + Clone + Eq, C: Copy> Eq for List<'a, T, C> {}
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + Hash> Hash for List<'a, T> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone + Hash, C: Copy> Hash for List<'a, T, C> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.len().hash(state);
         self.iter().for_each(|element| element.hash(state));
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone> IntoIterator for List<'a, T> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> IntoIterator for List<'a, T, C> {
     type Item = T;
-    type IntoIter = ListIter<'a, T>;
+    type IntoIter = ListIter<'a, T, C>;
 
-    fn into_iter(self) -> ListIter<'a, T> {
+    fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone> IntoIterator for &List<'a, T> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> IntoIterator for &List<'a, T, C> {
     type Item = T;
-    type IntoIter = ListIter<'a, T>;
+    type IntoIter = ListIter<'a, T, C>;
 
-    fn into_iter(self) -> ListIter<'a, T> {
+    fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
 }
 
 /// The elements of a [`List`], which has an example.
 #[derive(Clone)]
-pub struct ListIter<'a, T: Reborrow>(List<'a, T>);
+pub struct ListIter<'a, T: Reborrow, C: Copy = ()>(Remaining<'a, T, C>);
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone> Iterator for ListIter<'a, T> {
+#[derive(Clone)]
+enum Remaining<'a, T: Reborrow, C: Copy> {
+    Slice(&'a [T]),
+    Encoded(Encoded<'a, T, C>, Cursor<'a>),
+}
+
+impl<T: Reborrow, C: Copy> ListIter<'_, T, C> {
+    #[inline]
+    fn remaining(&self) -> usize {
+        match &self.0 {
+            Remaining::Slice(elements) => elements.len(),
+            Remaining::Encoded(encoded, cursor) => encoded.count(*cursor),
+        }
+    }
+}
+
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> Iterator for ListIter<'a, T, C> {
     type Item = T;
 
     #[inline]
     fn next(&mut self) -> Option<T> {
-        match &mut self.0.0 {
-            Elements::Slice(elements) => elements.split_off_first().cloned(),
-            Elements::Encoded(cursor, next) => {
-                cursor.count = cursor.count.checked_sub(1)?;
-                next.call(cursor)
-            }
+        match &mut self.0 {
+            Remaining::Slice(elements) => elements.split_off_first().cloned(),
+            Remaining::Encoded(_, cursor) if cursor.is_empty() => None,
+            Remaining::Encoded(encoded, cursor) => encoded.decode(cursor),
         }
     }
 
     #[inline]
     fn nth(&mut self, skipped: usize) -> Option<T> {
-        let skipped = skipped.min(self.len());
-        match &mut self.0.0 {
-            Elements::Slice(elements) => *elements = elements.get(skipped..)?,
-            Elements::Encoded(cursor @ Cursor { stride: 1.., .. }, _) => {
-                cursor.bytes = cursor.bytes.get(skipped * usize::from(cursor.stride)..)?;
-                cursor.count -= skipped as u32;
-            }
-            Elements::Encoded(..) => (0..skipped).try_for_each(|_| self.next().map(drop))?,
+        match &mut self.0 {
+            Remaining::Slice(elements) => *elements = elements.get(skipped..).unwrap_or_default(),
+            Remaining::Encoded(encoded, cursor) => encoded.skip(cursor, skipped),
         }
         self.next()
     }
 
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.0.len(), Some(self.0.len()))
+        let remaining = self.remaining();
+        (remaining, Some(remaining))
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone> ExactSizeIterator for ListIter<'a, T> {}
-impl<'a, T: Reborrow<At<'a> = T> + Clone> FusedIterator for ListIter<'a, T> {}
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> ExactSizeIterator for ListIter<'a, T, C> {}
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> FusedIterator for ListIter<'a, T, C> {}
 
-impl<T: Reborrow> fmt::Debug for ListIter<'_, T> {
+impl<T: Reborrow, C: Copy> fmt::Debug for ListIter<'_, T, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ListIter").field("remaining", &self.0.len()).finish()
+        f.debug_struct("ListIter").field("remaining", &self.remaining()).finish()
     }
 }

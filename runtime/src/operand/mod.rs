@@ -2,7 +2,7 @@
 
 mod bit_field;
 pub(crate) mod composed;
-mod element_context;
+mod encoded;
 mod integer;
 mod into_operand;
 mod leb;
@@ -10,10 +10,10 @@ mod list;
 mod standard;
 mod string;
 mod target;
+mod view;
 
 pub use bit_field::BitField;
 pub(crate) use bit_field::narrow;
-pub use element_context::ElementContext;
 pub(crate) use integer::convert;
 pub use integer::{Fixed, IntCodec, Integer, SignedVbr, Sleb, Uleb, Vbr};
 pub use into_operand::IntoOperand;
@@ -26,6 +26,7 @@ pub(crate) use target::Aim;
 pub use target::{
     Abs, AnyTarget, FromEnd, FromLabel, FromStart, FromZero, Label, Origin, Place, Rel, Target,
 };
+pub use view::{View, Viewed};
 
 use crate::error::Error;
 use crate::reflect::Value;
@@ -82,7 +83,8 @@ pub trait Operand<'a, S: Stream, C = ()>: Value {
 
 /// A way to store a `T`, chosen with `#[op(with = ...)]`.
 ///
-/// Both functions must depend on their arguments alone, since either can run twice for one value.
+/// Both functions must depend on their arguments alone, since either can run twice for one value. In a
+/// [`List`] or a [`View`], the second run sees only the units of that field, at their position modulo 64.
 ///
 /// ```
 /// use opcodec::{Bytes, Codec, Error, ErrorKind, Instruction, Reader, Stream, Writer};
@@ -116,6 +118,7 @@ pub trait Operand<'a, S: Stream, C = ()>: Value {
     message = "`{Self}` is not a codec for `{T}` on the stream `{S}` in the context `{C}`",
     note = "implement `Codec` for it, or name another codec in `#[op(with = ...)]`",
     note = "`count`, `len` and `rest` need a list or string, whose elements are `Clone` and get their context from `each`",
+    note = "a `List` or a `View` names its context last, as in `List<'a, T, u8>`, and that must be `Copy`",
     note = "`nested` needs an instruction set of the same stream, and `context = ...` if its context differs"
 )]
 pub trait Codec<'a, T, S: Stream, C = ()> {

@@ -25,6 +25,7 @@ pub use self::pattern::*;
 pub use self::rules::*;
 pub use self::runs::*;
 pub use crate::interpreter::thread::*;
+pub use crate::operand::Viewed;
 pub use crate::operand::composed::*;
 pub use crate::schema::{field_at, variant_at};
 pub use crate::set::{Access, Emit, Fault, Nested};

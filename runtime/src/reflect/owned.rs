@@ -40,13 +40,9 @@ impl<T: Reborrow> Owned<T> {
     }
 
     /// The value, which now borrows from here.
-    ///
-    /// # Panics
-    ///
-    /// If it holds a list of 2^32 elements or more.
     pub fn get(&self) -> T::At<'_> {
         #[allow(clippy::expect_used, reason = "one derive wrote both the visit and the rebuild")]
-        T::__rebuild(&mut Stored(Reader::new(&self.recording))).expect("a list is too long")
+        T::__rebuild(&mut Stored(Reader::new(&self.recording))).expect("the recording is whole")
     }
 }
 

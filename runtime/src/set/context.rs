@@ -1,7 +1,5 @@
 //! State that earlier instructions leave for later ones.
 
-use crate::operand::ElementContext;
-
 /// What earlier instructions taught the reader, or the writer.
 ///
 /// A set names its context with `#[op(context = Type)]`. Its attributes read it as `cx`, and a
@@ -80,18 +78,6 @@ impl Context for Version {
 
     fn __of_version(version: u32) -> Option<Self> {
         Some(Self(version))
-    }
-}
-
-impl ElementContext for Version {
-    #[inline]
-    fn pack(&self) -> u64 {
-        self.0.into()
-    }
-
-    #[inline]
-    fn unpack(packed: u64) -> Self {
-        Self(packed as u32)
     }
 }
 

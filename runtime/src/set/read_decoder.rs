@@ -202,7 +202,7 @@ fn holds_sequence(kind: Kind) -> bool {
 }
 
 fn reader_of<S: Stream>(bytes: Option<&[u8]>, position: u64, is_strict: bool) -> Reader<'_, S> {
-    let reader = Reader::starting_at(bytes.unwrap_or_default(), position);
+    let reader = Reader::resume_at(bytes.unwrap_or_default(), position);
     if is_strict { reader.strict() } else { reader }
 }
 

@@ -13,7 +13,7 @@ use core::marker::PhantomData;
 
 #[cfg(feature = "alloc")]
 pub use buffer::Buffer;
-pub(crate) use reader::Bookmark;
+pub(crate) use reader::{Bookmark, KNOWN_PHASES};
 pub use reader::{Reader, on_copy};
 pub use stored::Stored;
 pub(crate) use varint::sign_in_low_bit;
@@ -116,6 +116,8 @@ pub(crate) trait Geometry: Stream {
     const PACKED: bool = Self::UNIT_BITS == 1;
     /// Bytes in a unit. Byte strings in a bit stream count as in a byte stream.
     const UNIT_BYTES: usize = Self::UNIT_BITS.div_ceil(8) as usize;
+    /// Two streams that have the same one store a number in the same bytes. It is never 0.
+    const LAYOUT: u8 = Self::UNIT_BITS as u8 | Self::BIG_ENDIAN as u8;
 
     /// The width of the whole units that hold a number of `bits` bits.
     #[inline(always)]

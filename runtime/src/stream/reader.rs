@@ -19,6 +19,10 @@ const STRICT: u32 = 1;
 const PROBING: u32 = 2;
 const SKIPS_VALUES: u32 = 4;
 const LEAVES_TAIL: u32 = 8;
+/// The units are kept for a later reader, which knows its position only modulo [`KNOWN_PHASES`].
+const KEPT: u32 = 16;
+
+pub(crate) const KNOWN_PHASES: usize = 64;
 
 /// A slice and a position in it. It is cheap to copy, which is how to look ahead.
 ///
@@ -50,25 +54,35 @@ pub struct Reader<'a, S> {
     stream: PhantomData<S>,
 }
 
-/// Enough of a reader to read the same units again, with no stream type.
+/// With the bytes that remain, enough of a reader to read them again. It has no stream type.
 #[derive(Clone, Copy)]
 pub(crate) struct Bookmark {
-    /// The position modulo 2^16, which keeps alignment to any power of two up to that. As bytes, it
-    /// leaves no padding in a list.
-    phase: [u8; 2],
-    /// In a bit stream, the bits of the last byte that lie past the end. In another, its layout.
-    detail: u8,
+    /// The low bits of the position.
+    phase: u8,
+    /// In a bit stream, the bits of those bytes that lie before the position or past the end.
+    spare_bits: u8,
 }
 
 impl Bookmark {
-    const fn layout<S: Stream>() -> u8 {
-        S::UNIT_BITS as u8 | S::BIG_ENDIAN as u8
+    pub(crate) const START: Self = Self { phase: 0, spare_bits: 0 };
+
+    #[inline(always)]
+    pub(crate) const fn new<S: Stream>(phase: u8, bits_past_end: u8) -> Self {
+        Self {
+            phase,
+            spare_bits: if S::PACKED { bits_past_end.wrapping_add(phase % 8) } else { 0 },
+        }
     }
 
-    /// Whether it marks a stream of the same whole-byte units and byte order.
-    #[inline]
-    pub(crate) fn is_from<S: Stream>(self) -> bool {
-        !S::PACKED && self.detail == Self::layout::<S>()
+    #[inline(always)]
+    pub(crate) fn is_at_end(self, bytes: &[u8]) -> bool {
+        (bytes.len() as u64).wrapping_mul(8) == u64::from(self.spare_bits)
+    }
+
+    /// The mark after `units` more of whole bytes or words.
+    #[inline(always)]
+    pub(crate) fn after(self, units: usize) -> Self {
+        Self { phase: self.phase.wrapping_add(units as u8), ..self }
     }
 }
 
@@ -78,12 +92,6 @@ impl<'a, S: Stream> Reader<'a, S> {
     pub fn new(bytes: &'a [u8]) -> Self {
         let end = Self::units_in(bytes.len());
         Self { bytes, bit_offset: 0, end, bit_origin: 0, mode: 0, stream: PhantomData }
-    }
-
-    /// A reader of whole bytes that stand at `position` in their stream.
-    #[cfg(feature = "std")]
-    pub(crate) fn starting_at(bytes: &'a [u8], position: u64) -> Self {
-        Self { end: Self::units_in(bytes.len()).wrapping_add(position), ..Self::new(bytes) }
     }
 
     /// The same reader, but refusing unknown opcodes, enumerants and mask bits.
@@ -134,7 +142,7 @@ impl<'a, S: Stream> Reader<'a, S> {
 
     #[cfg(feature = "std")]
     pub(crate) fn not_probing(self) -> Self {
-        Self { mode: self.mode & (STRICT | LEAVES_TAIL), ..self }
+        Self { mode: self.mode & (STRICT | LEAVES_TAIL | KEPT), ..self }
     }
 
     #[cfg(feature = "std")]
@@ -277,10 +285,38 @@ impl<'a, S: Stream> Reader<'a, S> {
     ///
     /// # Errors
     ///
-    /// If the input ends first.
+    /// If the input ends first. Inside a [`List`](crate::List) or a [`View`](crate::View), `units` must
+    /// also be a power of two up to 64.
     #[inline]
     pub fn align(&mut self, units: u64) -> Result<(), Error> {
-        self.skip(padding(self.position(), units))
+        self.skip(padding(self.position_to_align(units)?, units))
+    }
+
+    /// The position, unless a later reader of these units could not align to `units` as this one does.
+    #[inline(always)]
+    pub(crate) fn position_to_align(&self, units: u64) -> Result<u64, Error> {
+        if !(KNOWN_PHASES as u64).is_multiple_of(units.max(1)) && self.mode & KEPT != 0 {
+            let reason = "is no alignment for a `List` or a `View`, which keep powers of two up to \
+                          64; use a `Vec` or the value itself";
+            return Err(ErrorKind::InvalidValue { value: units, reason }.into());
+        }
+        Ok(self.position())
+    }
+
+    /// Runs `check` on units that will be read again from a [`Bookmark`].
+    #[inline(always)]
+    pub(crate) fn as_kept<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let mut kept = Self { mode: self.mode | KEPT, ..*self };
+        let outcome = check(&mut kept);
+        self.catch_up(&kept);
+        outcome
+    }
+
+    /// A reader of the units between `earlier`, a copy of this reader, and here.
+    #[inline(always)]
+    pub(crate) fn since(&self, earlier: &Self) -> Self {
+        let mut earlier = *earlier;
+        earlier.split_checked(self.units_since(&earlier)).unwrap_or(earlier)
     }
 
     /// A copy that stands at `position`, unless that is behind this reader or past its end.
@@ -325,33 +361,35 @@ impl<'a, S: Stream> Reader<'a, S> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bookmark(&self) -> (&'a [u8], Bookmark) {
-        let phase = (self.position() as u16).to_ne_bytes();
+        let mark = Bookmark::new::<S>(self.position() as u8, padding(self.end, 8) as u8);
         if !S::PACKED {
-            return (self.bytes, Bookmark { phase, detail: Bookmark::layout::<S>() });
+            return (self.bytes, mark);
         }
         let touched = (self.bit_offset / 8) as usize..self.end.div_ceil(8) as usize;
-        let unused_bits = padding(self.end, 8) as u8;
-        (self.bytes.get(touched).unwrap_or_default(), Bookmark { phase, detail: unused_bits })
+        (self.bytes.get(touched).unwrap_or_default(), mark)
     }
 
-    #[inline]
-    pub(crate) fn resume(bytes: &'a [u8], mark: Bookmark) -> Self {
-        let (mut reader, phase) = (Self::new(bytes), u16::from_ne_bytes(mark.phase));
-        if S::PACKED {
-            reader.bit_origin = (phase & !7).into();
-            reader.bit_offset = (phase & 7).into();
-            reader.end = reader.end.wrapping_sub(mark.detail.into());
-        } else {
-            reader.end = reader.end.wrapping_add(phase.into());
+    #[inline(always)]
+    pub(crate) fn resume(bytes: &'a [u8], Bookmark { phase, spare_bits }: Bookmark) -> Self {
+        if !S::PACKED {
+            return Self::resume_at(bytes, phase.into());
         }
+        let mut reader = Self::resume_at(bytes, (phase & !7).into());
+        reader.bit_offset = (phase % 8).into();
+        reader.end = reader.end.wrapping_add(reader.bit_offset).wrapping_sub(spare_bits.into());
         reader
     }
 
     /// A reader whose start is aligned as `position` is, which in a bit stream is a whole byte.
-    pub(super) fn resume_at(bytes: &'a [u8], position: u64) -> Self {
-        Self::resume(bytes, Bookmark { phase: (position as u16).to_ne_bytes(), detail: 0 })
+    #[inline(always)]
+    pub(crate) fn resume_at(bytes: &'a [u8], position: u64) -> Self {
+        let reader = Self::new(bytes);
+        if S::PACKED {
+            return Self { bit_origin: (position as u16).into(), ..reader };
+        }
+        Self { end: reader.end.wrapping_add(position), ..reader }
     }
 
     #[inline]

@@ -5,13 +5,14 @@ use std::fmt::Write;
 use anyhow::Result;
 
 use super::grammar::{Instruction, Operand, Quantifier};
-use super::kinds::{Kinds, naming};
+use super::kinds::{Kinds, naming, narrowed};
 use super::names;
 use super::rules::{self, Set, lists};
 
 pub(super) fn declare_core(
     instructions: &[Instruction],
     kinds: Kinds,
+    structs: &mut String,
     out: &mut String,
 ) -> Result<()> {
     out.push_str(
@@ -41,7 +42,7 @@ pub enum Op<'a> {
         let last = operands.iter().position(|operand| operand.kind == "LiteralExtInstInteger");
         let fields =
             fields(opname, &operands[..last.map_or(operands.len(), |last| last + 1)], kinds)?;
-        variant(instruction, ident, &keys, &fields, out)?;
+        variant(instruction, ident, &keys, &narrowed(ident, fields, structs)?, out)?;
     }
     out.push_str(
         "    /// An opcode that the grammar lacks, or a known one whose operands cannot be told apart because
@@ -107,7 +108,11 @@ pub enum ExtInst<'a> {
     );
     for Set { import, module, name, .. } in rules::SETS {
         writeln!(out, "    /// From `{import}`.\n    #[op(name = {import:?})]")?;
-        writeln!(out, "    {name}(#[op(nested, context = ())] {module}::{name}<'a>),")?;
+        if lists(rules::WIDE_TYPES, name) {
+            writeln!(out, "    {name}(#[op(nested, view)] View<'a, {module}::{name}<'a>>),")?;
+        } else {
+            writeln!(out, "    {name}(#[op(nested, context = ())] {module}::{name}<'a>),")?;
+        }
     }
     writeln!(out, "    /// From a set that the grammars lack.\n    #[op(unknown)]")?;
     writeln!(out, "    Unknown {{ number: u32, operands: List<'a, u32> }},\n}}")?;
@@ -137,7 +142,7 @@ fn fields(opname: &str, operands: &[Operand], kinds: Kinds) -> Result<Vec<String
             "LiteralExtInstInteger" => Some("nested, context = cx.imported(set)"),
             "LiteralSpecConstantOpInteger" => Some("nested, context = ()"),
             "PairLiteralIntegerIdRef" => Some("each = cx.type_of_integer(selector)"),
-            _ => None,
+            kind => lists(rules::WIDE_TYPES, kind).then_some("view"),
         });
         let attribute = attribute.map(|keys| format!("#[op({keys})] ")).unwrap_or_default();
         Ok(format!("{attribute}{name}: {}", kinds.type_of(operand)?))

@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::grammar::{Enumerant, Facts, Kind, Operand, Quantifier};
 use super::names;
+use super::rules::{WIDE_TYPES, WIDE_VARIANTS, lists};
 
 /// The kinds that one grammar file can name: its own, then the core's.
 #[derive(Clone, Copy)]
@@ -26,9 +27,10 @@ impl Kinds<'_> {
             "LiteralContextDependentNumber" => "Literal<'a>".to_owned(),
             "LiteralExtInstInteger" => "ExtInst<'a>".to_owned(),
             "LiteralSpecConstantOpInteger" => "SpecOp<'a>".to_owned(),
-            "PairLiteralIntegerIdRef" => "Case".to_owned(),
+            "PairLiteralIntegerIdRef" => return Ok("List<'a, Case, NumberType>".to_owned()),
             name => match self.own.iter().chain(self.core).find(|kind| kind.kind == name) {
                 Some(kind) if self.ends_instruction(kind) => format!("{name}<'a>"),
+                Some(_) if lists(WIDE_TYPES, name) => format!("View<'a, {name}>"),
                 Some(_) => name.to_owned(),
                 None => bail!("no operand kind is named {name}"),
             },
@@ -72,6 +74,7 @@ impl Kinds<'_> {
             "#[derive(Debug, Clone, Copy, PartialEq{exact}, Operand)]\n#[op(tag = u32)]"
         )?;
         writeln!(out, "#[non_exhaustive]\npub enum {name}{lifetime} {{")?;
+        let mut structs = String::new();
         for enumerant in &kind.enumerants {
             let (value, ident) = (enumerant.value()?, names::variant(name, &enumerant.enumerant));
             let naming = naming(&ident, &enumerant.enumerant, &enumerant.facts);
@@ -79,27 +82,30 @@ impl Kinds<'_> {
             writeln!(
                 out,
                 "    #[op(code = {value}{naming})]\n    {ident}{},",
-                self.parameters(enumerant)?
+                self.parameters(&ident, enumerant, &mut structs)?
             )?;
         }
         writeln!(
             out,
             "    /// A value that the grammar lacks.\n    #[op(unknown)]\n    {other},\n}}"
         )?;
-        Ok(())
+        Ok(out.write_str(&structs)?)
     }
 
-    fn parameters(self, enumerant: &Enumerant) -> Result<String> {
+    fn parameters(
+        self,
+        ident: &str,
+        enumerant: &Enumerant,
+        structs: &mut String,
+    ) -> Result<String> {
         let types = enumerant.parameters.iter().map(|parameter| self.type_of(parameter));
         let types = types.collect::<Result<Vec<_>>>()?;
         let named = names::fields(&enumerant.parameters).into_iter().zip(&types);
+        let fields = named.map(|(name, ty)| format!("{name}: {ty}")).collect();
         Ok(match &*types {
             [] => String::new(),
             [only] => format!("({only})"),
-            _ => format!(
-                " {{ {} }}",
-                named.map(|(name, ty)| format!("{name}: {ty}")).collect::<Vec<_>>().join(", ")
-            ),
+            _ => format!(" {{ {} }}", narrowed(ident, fields, structs)?.join(", ")),
         })
     }
 
@@ -149,6 +155,26 @@ impl Kinds<'_> {
             count => format!("Option<[{ty}; {count}]>"),
         })
     }
+}
+
+/// The fields of a variant. Those of a wide one go to a struct, which is added to `structs`.
+pub(super) fn narrowed(
+    ident: &str,
+    mut fields: Vec<String>,
+    structs: &mut String,
+) -> Result<Vec<String>> {
+    if !lists(WIDE_VARIANTS, ident) {
+        return Ok(fields);
+    }
+    let is_result =
+        |field: &&String| field.starts_with("#[op(type)]") || field.starts_with("#[op(def)]");
+    let moved = fields.split_off(fields.iter().take_while(is_result).count());
+    let lifetime = if moved.iter().any(|field| field.contains("'a")) { "<'a>" } else { "" };
+    writeln!(structs, "\n/// The operands of `{ident}`.")?;
+    writeln!(structs, "#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]")?;
+    writeln!(structs, "pub struct {ident}Operands{lifetime} {{ pub {} }}", moved.join(", pub "))?;
+    fields.push(format!("#[op(view)] operands: View<'a, {ident}Operands{lifetime}>"));
+    Ok(fields)
 }
 
 fn has_parameters(kind: &Kind) -> bool {

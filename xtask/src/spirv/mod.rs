@@ -26,9 +26,10 @@ pub(crate) fn files(folder: &Path) -> Result<Vec<(String, String)>> {
     every_set_has_rules(folder)?;
     let core = Grammar::read(&folder.join("spirv.core.grammar.json"))?;
     let kinds = Kinds { own: &core.operand_kinds, core: &core.operand_kinds };
+    let mut structs = String::new();
     let mut files = vec![
-        file("kinds", |out| kinds.declare_own(out))?,
-        file("op", |out| instructions::declare_core(&core.instructions, kinds, out))?,
+        file("op", |out| instructions::declare_core(&core.instructions, kinds, &mut structs, out))?,
+        file("kinds", |out| kinds.declare_own(out).map(|()| out.push_str(&structs)))?,
         file("spec_op", |out| instructions::declare_spec_ops(&core.instructions, kinds, out))?,
         file("ext", ext_module)?,
     ];

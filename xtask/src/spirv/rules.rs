@@ -78,6 +78,17 @@ pub(super) const TERMINATORS: &str = "OpBranch OpBranchConditional OpSwitch OpKi
     OpReturnValue OpUnreachable OpTerminateInvocation OpIgnoreIntersectionKHR OpTerminateRayKHR \
     OpEmitMeshTasksEXT OpAbortKHR";
 
+/// The masks and sets that stay in the input as a `View`, so that an `Op` takes 64 bytes.
+pub(super) const WIDE_TYPES: &str = "ImageOperands LoopControl DebugInfo OpenClDebugInfo \
+    ShaderDebugInfo ClspvReflection VkspReflection Tosa ArmMotionEngine";
+
+/// The instructions and enumerants whose operands, but for a result, do the same as one struct.
+pub(super) const WIDE_VARIANTS: &str = "CopyMemory CopyMemorySized EnqueueKernel \
+    UntypedGroupAsyncCopyKHR CooperativeMatrixLoadKHR CooperativeMatrixStoreKHR \
+    CooperativeMatrixLoadNV CooperativeMatrixLoadTensorNV CooperativeMatrixStoreTensorNV \
+    CooperativeVectorMatrixMulAddNV HitObjectTraceReorderExecuteEXT \
+    HitObjectTraceMotionReorderExecuteEXT AsmINTEL ConditionalEntryPointINTEL MergeALTERA";
+
 pub(super) fn lists(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|listed| listed == name)
 }

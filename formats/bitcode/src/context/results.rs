@@ -4,7 +4,7 @@ use opcodec::{Error, ErrorKind, List};
 
 use super::{Context, Defined, TypeShape};
 use crate::error::invalid_value;
-use crate::records::{Signature, TypeId, TypedValue, VariableFlags};
+use crate::records::{Numbering, Signature, TypeId, TypedValue, VariableFlags};
 
 impl Context {
     #[inline(always)]
@@ -131,7 +131,11 @@ impl Context {
 
     /// The result of `getelementptr`.
     #[inline]
-    pub(crate) fn define_address(&mut self, base: TypedValue, indices: List<'_, TypedValue>) {
+    pub(crate) fn define_address(
+        &mut self,
+        base: TypedValue,
+        indices: List<'_, TypedValue, Numbering>,
+    ) {
         let base = self.type_of_operand(base);
         let is_opaque =
             matches!(self.types.shape_of(base), TypeShape::Pointer { pointee: None, .. });
@@ -142,7 +146,11 @@ impl Context {
         });
     }
 
-    fn address(&self, base: Option<TypeId>, indices: List<'_, TypedValue>) -> Option<TypeId> {
+    fn address(
+        &self,
+        base: Option<TypeId>,
+        indices: List<'_, TypedValue, Numbering>,
+    ) -> Option<TypeId> {
         let TypeShape::Pointer { pointee, address_space } = self.types.scalar(base) else {
             return None;
         };

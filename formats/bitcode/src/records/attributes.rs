@@ -79,7 +79,7 @@ pub enum Attribute<'a> {
         count: u32,
         width: u32,
         #[op(len = count, each = width)]
-        ranges: List<'a, Range<'a>>,
+        ranges: List<'a, Range<'a>, u32>,
     },
 }
 

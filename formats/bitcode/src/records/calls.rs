@@ -1,8 +1,6 @@
 //! The operands of `call`, `invoke` and `callbr`.
 
-use opcodec::{
-    Bits, Codec, ElementContext, Error, ErrorKind, Fixed, List, Operand, Reader, Writer,
-};
+use opcodec::{Bits, Codec, Error, ErrorKind, Fixed, List, Operand, Reader, Writer};
 
 use super::ids::Relative;
 use super::{BlockId, CallingConvention, MetadataId, Numbering, TypedValue, ValueId};
@@ -37,10 +35,10 @@ pub struct InvokeFlags {
 pub struct Arguments<'a> {
     /// One for each parameter of the function's type.
     #[op(whole, with = OnePerParameter)]
-    pub fixed: List<'a, Argument>,
+    pub fixed: List<'a, Argument, Signature>,
     /// The others, if there are any.
     #[op(whole, with = IfVariadic)]
-    pub variadic: Option<List<'a, TypedValue>>,
+    pub variadic: Option<List<'a, TypedValue, Numbering>>,
 }
 
 /// An argument. Its parameter's type decides the variant.
@@ -56,7 +54,7 @@ pub enum Argument {
 }
 
 /// What a function's type says about the layout of a call's [`Arguments`].
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Signature {
     pub(crate) numbering: Numbering,
     pub(crate) special: SpecialParameters,
@@ -65,8 +63,6 @@ pub struct Signature {
 }
 
 /// Which of the last parameters take metadata or a label: two bits each, from the last one back.
-///
-/// A list keeps only 64 bits of context for its elements, and the numbering takes 34 of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct SpecialParameters(u32);
 
@@ -74,7 +70,7 @@ impl SpecialParameters {
     pub(crate) const VALUE: u32 = 0;
     pub(crate) const METADATA: u32 = 1;
     pub(crate) const LABEL: u32 = 2;
-    const LIMIT: u64 = (u64::BITS - Numbering::BITS) as u64 / 2;
+    const LIMIT: u64 = 15;
 
     /// With one more parameter, unless that pushes a special one out.
     pub(crate) fn then(self, sort: u32) -> Option<Self> {
@@ -88,25 +84,11 @@ impl SpecialParameters {
     }
 }
 
-/// Keeps what one [`Argument`] needs.
-impl ElementContext for Signature {
-    #[inline]
-    fn pack(&self) -> u64 {
-        self.numbering.pack() | u64::from(self.special.0) << Numbering::BITS
-    }
-
-    #[inline]
-    fn unpack(packed: u64) -> Self {
-        let special = SpecialParameters((packed >> Numbering::BITS) as u32);
-        Self { numbering: Numbering::unpack(packed), special, parameters: 0, variadic: false }
-    }
-}
-
 enum OnePerParameter {}
 
 #[derive(Operand)]
 #[op(stream = Words, context = Signature)]
-struct FixedArguments<'a>(#[op(rest, each = *cx)] List<'a, Argument>);
+struct FixedArguments<'a>(#[op(rest, each = *cx)] List<'a, Argument, Signature>);
 
 /// The reader ends after the last fixed argument, which tells an argument its place.
 impl Codec<'_, Argument, Words, Signature> for OnePerParameter {
@@ -135,14 +117,17 @@ impl Codec<'_, Argument, Words, Signature> for OnePerParameter {
     }
 }
 
-impl<'a> Codec<'a, List<'a, Argument>, Words, Signature> for OnePerParameter {
+impl<'a> Codec<'a, List<'a, Argument, Signature>, Words, Signature> for OnePerParameter {
     #[inline(always)]
-    fn decode(reader: &mut Reader<'a, Words>, cx: &Signature) -> Result<List<'a, Argument>, Error> {
+    fn decode(
+        reader: &mut Reader<'a, Words>,
+        cx: &Signature,
+    ) -> Result<List<'a, Argument, Signature>, Error> {
         FixedArguments::decode(&mut reader.split(cx.parameters.into())?, cx).map(|fixed| fixed.0)
     }
 
     fn encode(
-        fixed: &List<'a, Argument>,
+        fixed: &List<'a, Argument, Signature>,
         writer: &mut Writer<'_, Words>,
         cx: &Signature,
     ) -> Result<(), Error> {
@@ -169,19 +154,19 @@ enum IfVariadic {}
 
 #[derive(Operand)]
 #[op(stream = Words, context = Numbering)]
-struct VariadicArguments<'a>(#[op(rest, each = *cx)] Option<List<'a, TypedValue>>);
+struct VariadicArguments<'a>(#[op(rest, each = *cx)] Option<List<'a, TypedValue, Numbering>>);
 
-impl<'a> Codec<'a, Option<List<'a, TypedValue>>, Words, Signature> for IfVariadic {
+impl<'a> Codec<'a, Option<List<'a, TypedValue, Numbering>>, Words, Signature> for IfVariadic {
     #[inline(always)]
     fn decode(
         reader: &mut Reader<'a, Words>,
         cx: &Signature,
-    ) -> Result<Option<List<'a, TypedValue>>, Error> {
+    ) -> Result<Option<List<'a, TypedValue, Numbering>>, Error> {
         if cx.variadic { Ok(VariadicArguments::decode(reader, &cx.numbering)?.0) } else { Ok(None) }
     }
 
     fn encode(
-        rest: &Option<List<'a, TypedValue>>,
+        rest: &Option<List<'a, TypedValue, Numbering>>,
         writer: &mut Writer<'_, Words>,
         cx: &Signature,
     ) -> Result<(), Error> {

@@ -27,7 +27,7 @@ pub enum Cases<'a> {
     /// A constant for each.
     Values(List<'a, Case>),
     /// Ranges of numbers for each, in 3.2 and 3.3.
-    Ranges(#[op(count = u64, each = cx.is_wide)] List<'a, RangeCase<'a>>),
+    Ranges(#[op(count = u64, each = cx.is_wide)] List<'a, RangeCase<'a>, bool>),
 }
 
 /// What the start of a `switch` says about its [`Cases`].
@@ -59,7 +59,7 @@ pub struct Case {
 #[op(stream = Words, context = bool)]
 pub struct RangeCase<'a> {
     #[op(count = u64, each = *cx)]
-    pub ranges: List<'a, CaseRange<'a>>,
+    pub ranges: List<'a, CaseRange<'a>, bool>,
     #[op(target)]
     pub target: BlockId,
 }
@@ -141,16 +141,19 @@ pub(super) enum WholePairs {}
 
 #[derive(Operand)]
 #[op(stream = Words, context = Numbering)]
-struct Pairs<'a>(#[op(rest, each = *cx)] List<'a, Incoming>);
+struct Pairs<'a>(#[op(rest, each = *cx)] List<'a, Incoming, Numbering>);
 
-impl<'a> Codec<'a, List<'a, Incoming>, Words, Context> for WholePairs {
+impl<'a> Codec<'a, List<'a, Incoming, Numbering>, Words, Context> for WholePairs {
     #[inline]
-    fn decode(reader: &mut Reader<'a, Words>, cx: &Context) -> Result<List<'a, Incoming>, Error> {
+    fn decode(
+        reader: &mut Reader<'a, Words>,
+        cx: &Context,
+    ) -> Result<List<'a, Incoming, Numbering>, Error> {
         Ok(Pairs::decode(&mut reader.split(reader.remaining() & !1)?, &cx.numbering())?.0)
     }
 
     fn encode(
-        list: &List<'a, Incoming>,
+        list: &List<'a, Incoming, Numbering>,
         writer: &mut Writer<'_, Words>,
         cx: &Context,
     ) -> Result<(), Error> {

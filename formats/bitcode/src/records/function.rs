@@ -8,7 +8,8 @@ use super::ids::{Relative, VectorIndex};
 use super::{
     Alignment, Arguments, BinaryOpcode, BlockId, BundleInput, CallFlags, CaseLayout, Cases,
     CastOpcode, Clause, Condition, FastMath, Flags, GepFlags, Incoming, InvokeFlags, MetadataId,
-    Nullable, Ordering, Predicate, RmwOpcode, SyncScope, TypeId, TypedValue, UnaryOpcode, ValueId,
+    Nullable, Numbering, Ordering, Predicate, RmwOpcode, SyncScope, TypeId, TypedValue,
+    UnaryOpcode, ValueId,
 };
 use crate::Context;
 use crate::bitstream::RecordFormat;
@@ -48,7 +49,7 @@ pub enum FunctionRecord<'a> {
     OldGep {
         base: TypedValue,
         #[op(each = cx.numbering())]
-        indices: List<'a, TypedValue>,
+        indices: List<'a, TypedValue, Numbering>,
     },
     /// `select` on an `i1`, in early 2.x.
     #[op(then = cx.define_like(if_true))]
@@ -96,7 +97,7 @@ pub enum FunctionRecord<'a> {
     Return {
         value: Option<TypedValue>,
         #[op(rest, each = cx.numbering())]
-        more: Option<List<'a, TypedValue>>,
+        more: Option<List<'a, TypedValue, Numbering>>,
     },
     /// `br`
     #[op(terminator)]
@@ -146,7 +147,7 @@ pub enum FunctionRecord<'a> {
     Phi {
         ty: TypeId,
         #[op(whole, with = WholePairs)]
-        incoming: List<'a, Incoming>,
+        incoming: List<'a, Incoming, Numbering>,
         flags: Option<FastMath>,
     },
     /// `malloc`, before 2.7. `ty` is the pointer's type.
@@ -248,7 +249,7 @@ pub enum FunctionRecord<'a> {
     OldInboundsGep {
         base: TypedValue,
         #[op(each = cx.numbering())]
-        indices: List<'a, TypedValue>,
+        indices: List<'a, TypedValue, Numbering>,
     },
     /// `indirectbr`
     #[op(terminator)]
@@ -312,7 +313,7 @@ pub enum FunctionRecord<'a> {
         personality: TypedValue,
         cleanup: bool,
         #[op(count = u64, each = cx.numbering())]
-        clauses: List<'a, Clause>,
+        clauses: List<'a, Clause, Numbering>,
     },
     /// `load atomic`. It has a type from 3.7 on.
     #[op(then = cx.define_loaded(ty, pointer))]
@@ -342,7 +343,7 @@ pub enum FunctionRecord<'a> {
         source_type: TypeId,
         base: TypedValue,
         #[op(each = cx.numbering())]
-        indices: List<'a, TypedValue>,
+        indices: List<'a, TypedValue, Numbering>,
     },
     /// `store`
     Store { pointer: TypedValue, value: TypedValue, alignment: Alignment, volatile: bool },
@@ -375,7 +376,7 @@ pub enum FunctionRecord<'a> {
         ty: TypeId,
         cleanup: bool,
         #[op(count = u64, each = cx.numbering())]
-        clauses: List<'a, Clause>,
+        clauses: List<'a, Clause, Numbering>,
     },
     /// `cleanupret`
     #[op(terminator)]
@@ -399,7 +400,7 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         parent: ValueId,
         #[op(count = u64, each = cx.numbering())]
-        arguments: List<'a, TypedValue>,
+        arguments: List<'a, TypedValue, Numbering>,
     },
     /// `cleanuppad`
     #[op(then = cx.define_token())]
@@ -407,7 +408,7 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         parent: ValueId,
         #[op(count = u64, each = cx.numbering())]
-        arguments: List<'a, TypedValue>,
+        arguments: List<'a, TypedValue, Numbering>,
     },
     /// `catchswitch`
     #[op(terminator, then = cx.define_token())]
@@ -424,7 +425,7 @@ pub enum FunctionRecord<'a> {
     OperandBundle {
         tag: u32,
         #[op(each = cx.numbering())]
-        inputs: List<'a, BundleInput>,
+        inputs: List<'a, BundleInput, Numbering>,
     },
     /// An operator with one operand.
     #[op(then = cx.define_like(value))]

@@ -1,6 +1,6 @@
 //! Ids, and the ways that instructions store them.
 
-use opcodec::{Codec, ElementContext, Error, ErrorKind, Integer, Operand, Reader, Writer};
+use opcodec::{Codec, Error, ErrorKind, Integer, Operand, Reader, Writer};
 
 use crate::Context;
 use crate::bitstream::Words;
@@ -73,7 +73,7 @@ impl<T: Integer> Codec<'_, Nullable<T>, Words> for PlusOne {
 }
 
 /// How the next instruction stores value ids. It comes from [`Context::numbering`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Numbering {
     pub(crate) next: u32,
     pub(crate) is_relative: bool,
@@ -82,9 +82,6 @@ pub struct Numbering {
 }
 
 impl Numbering {
-    /// The bits that [`ElementContext::pack`] uses.
-    pub(super) const BITS: u32 = 34;
-
     /// Whether the value is not defined yet.
     #[inline]
     pub fn is_forward(self, id: ValueId) -> bool {
@@ -112,19 +109,6 @@ impl Numbering {
             return Err(invalid_value(id.into(), "is a value id that follows an untyped record"));
         }
         Ok(self.flip(id))
-    }
-}
-
-impl ElementContext for Numbering {
-    #[inline]
-    fn pack(&self) -> u64 {
-        u64::from(self.next) | u64::from(self.is_relative) << 32 | u64::from(self.is_lost) << 33
-    }
-
-    #[inline]
-    fn unpack(packed: u64) -> Self {
-        let bit = |index: u32| packed >> index & 1 != 0;
-        Self { next: packed as u32, is_relative: bit(32), is_lost: bit(33) }
     }
 }
 

@@ -158,7 +158,7 @@ pub enum SummaryRecord<'a> {
         #[op(when = cx.summary.version >= 10)]
         count: Option<u32>,
         #[op(when = count.is_some(), len = count.unwrap_or(0), each = cx.summary.has_radix_tree)]
-        contexts: Option<List<'a, AllocationContext<'a>>>,
+        contexts: Option<List<'a, AllocationContext<'a>, bool>>,
         /// For each context, a count and that many sizes. Before version 10, the contexts.
         sizes: List<'a, u64>,
     },
@@ -177,7 +177,7 @@ pub enum SummaryRecord<'a> {
         count: u32,
         versions: u32,
         #[op(len = count, each = cx.summary.has_radix_tree)]
-        contexts: List<'a, AllocationContext<'a>>,
+        contexts: List<'a, AllocationContext<'a>, bool>,
         #[op(len = versions)]
         kinds: List<'a, u32>,
         sizes: List<'a, u64>,
@@ -263,7 +263,7 @@ pub struct Edges<'a> {
     #[op(len = reference_count)]
     pub references: List<'a, ValueId>,
     #[op(each = cx.weights)]
-    pub calls: List<'a, CallEdge>,
+    pub calls: List<'a, CallEdge, u8>,
 }
 
 /// A callee. The context is the number of weights that it has.

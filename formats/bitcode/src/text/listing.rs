@@ -248,7 +248,7 @@ impl Lines<'_> {
                 self.number(" @", record.abbrev_id());
             }
             if let Some(narrowed) = item.narrowed {
-                self.value(" wide ", &List::new(record.operands()));
+                self.value(" wide ", &List::<_>::new(record.operands()));
                 self.format(format_args!(" for {:#018x}", tokens::digest_of(&narrowed[1..])));
             }
         }
@@ -365,7 +365,7 @@ impl Lines<'_> {
         match record {
             &Record::Raw(RawRecord { code, operands, blob }) => {
                 self.value("raw ", &code);
-                self.value(" ", &List::new(operands));
+                self.value(" ", &List::<_>::new(operands));
                 blob.into_iter().for_each(|blob| self.value(" blob ", &blob));
             }
             Record::Function(FunctionRecord::DebugLocation { .. }) => {

@@ -2,7 +2,7 @@
 
 use opcodec::List;
 use opcodec_bitcode::records::{
-    self, CaseNumber, Cases, Clause, FunctionRecord, RangeCase, TypedValue, ValueId,
+    self, CaseNumber, Cases, Clause, FunctionRecord, Numbering, RangeCase, TypedValue, ValueId,
 };
 
 use super::{Resolver, unknown_record};
@@ -47,7 +47,7 @@ impl Resolver<'_> {
     }
 
     #[inline]
-    pub(super) fn push_all(&mut self, operands: List<'_, TypedValue>) -> Result {
+    pub(super) fn push_all(&mut self, operands: List<'_, TypedValue, Numbering>) -> Result {
         operands.iter().try_for_each(|operand| self.push_typed(operand).map(drop))
     }
 
@@ -399,7 +399,7 @@ impl Resolver<'_> {
         &mut self,
         ty: records::TypeId,
         cleanup: bool,
-        clauses: List<'_, Clause>,
+        clauses: List<'_, Clause, Numbering>,
     ) -> Result<Op> {
         for clause in clauses {
             let (Clause::Catch(value) | Clause::Filter(value)) = clause;

@@ -3,8 +3,8 @@
 use opcodec::List;
 use opcodec_bitcode::bitstream::Choice;
 use opcodec_bitcode::records::{
-    self, AllocaFlags, Case, Cases, Clause, Condition, FunctionRecord, Incoming, TypedValue,
-    UnaryOpcode,
+    self, AllocaFlags, Case, Cases, Clause, Condition, FunctionRecord, Incoming, Numbering,
+    TypedValue, UnaryOpcode,
 };
 
 use super::Emitter;
@@ -58,7 +58,7 @@ impl<'m> Emitter<'m> {
         &mut self,
         code: Code<'_>,
         values: &[Value],
-        write: impl FnOnce(&mut Self, List<'_, TypedValue>) -> Result,
+        write: impl FnOnce(&mut Self, List<'_, TypedValue, Numbering>) -> Result,
     ) -> Result {
         let mut typed = std::mem::take(&mut self.scratch.typed);
         typed.clear();

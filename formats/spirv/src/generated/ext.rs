@@ -46,19 +46,19 @@ pub enum ExtInst<'a> {
     OpenCl(#[op(nested, context = ())] opencl::OpenCl<'a>),
     /// From `DebugInfo`.
     #[op(name = "DebugInfo")]
-    DebugInfo(#[op(nested, context = ())] debug_info::DebugInfo<'a>),
+    DebugInfo(#[op(nested, view)] View<'a, debug_info::DebugInfo<'a>>),
     /// From `OpenCL.DebugInfo.100`.
     #[op(name = "OpenCL.DebugInfo.100")]
-    OpenClDebugInfo(#[op(nested, context = ())] opencl_debug_info::OpenClDebugInfo<'a>),
+    OpenClDebugInfo(#[op(nested, view)] View<'a, opencl_debug_info::OpenClDebugInfo<'a>>),
     /// From `NonSemantic.Shader.DebugInfo`.
     #[op(name = "NonSemantic.Shader.DebugInfo")]
-    ShaderDebugInfo(#[op(nested, context = ())] shader_debug_info::ShaderDebugInfo<'a>),
+    ShaderDebugInfo(#[op(nested, view)] View<'a, shader_debug_info::ShaderDebugInfo<'a>>),
     /// From `NonSemantic.ClspvReflection`.
     #[op(name = "NonSemantic.ClspvReflection")]
-    ClspvReflection(#[op(nested, context = ())] clspv_reflection::ClspvReflection<'a>),
+    ClspvReflection(#[op(nested, view)] View<'a, clspv_reflection::ClspvReflection<'a>>),
     /// From `NonSemantic.VkspReflection`.
     #[op(name = "NonSemantic.VkspReflection")]
-    VkspReflection(#[op(nested, context = ())] vksp_reflection::VkspReflection<'a>),
+    VkspReflection(#[op(nested, view)] View<'a, vksp_reflection::VkspReflection<'a>>),
     /// From `NonSemantic.DebugPrintf`.
     #[op(name = "NonSemantic.DebugPrintf")]
     DebugPrintf(#[op(nested, context = ())] debug_printf::DebugPrintf<'a>),
@@ -79,10 +79,10 @@ pub enum ExtInst<'a> {
     AmdTrinaryMinmax(#[op(nested, context = ())] amd_trinary_minmax::AmdTrinaryMinmax<'a>),
     /// From `TOSA.001000.1`.
     #[op(name = "TOSA.001000.1")]
-    Tosa(#[op(nested, context = ())] tosa::Tosa<'a>),
+    Tosa(#[op(nested, view)] View<'a, tosa::Tosa<'a>>),
     /// From `Arm.MotionEngine.100`.
     #[op(name = "Arm.MotionEngine.100")]
-    ArmMotionEngine(#[op(nested, context = ())] arm_motion_engine::ArmMotionEngine<'a>),
+    ArmMotionEngine(#[op(nested, view)] View<'a, arm_motion_engine::ArmMotionEngine<'a>>),
     /// From a set that the grammars lack.
     #[op(unknown)]
     Unknown { number: u32, operands: List<'a, u32> },

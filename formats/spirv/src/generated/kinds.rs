@@ -1835,7 +1835,7 @@ pub enum Decoration<'a> {
     SimpleDualPortALTERA,
     /// Value 5834. Capability: `FPGAMemoryAttributesALTERA`.
     #[op(code = 5834, alias = "MergeINTEL")]
-    MergeALTERA { merge_key: Str<'a>, merge_type: Str<'a> },
+    MergeALTERA { #[op(view)] operands: View<'a, MergeALTERAOperands<'a>> },
     /// Value 5835. Capability: `FPGAMemoryAttributesALTERA`.
     #[op(code = 5835, alias = "BankBitsINTEL")]
     BankBitsALTERA(List<'a, u32>),
@@ -1966,6 +1966,10 @@ pub enum Decoration<'a> {
     #[op(unknown)]
     Other { value: u32, parameters: List<'a, u32> },
 }
+
+/// The operands of `MergeALTERA`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct MergeALTERAOperands<'a> { pub merge_key: Str<'a>, pub merge_type: Str<'a> }
 
 /// The operand kind `BuiltIn`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
@@ -3745,3 +3749,59 @@ pub struct TensorOperands {
     #[op(bit = 4, name = "NonPrivateElementARM")]
     pub non_private_element_arm: bool,
 }
+
+/// The operands of `CopyMemory`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct CopyMemoryOperands { pub target: Id, pub source: Id, pub memory_access: Option<MemoryAccess>, pub memory_access_2: Option<MemoryAccess> }
+
+/// The operands of `CopyMemorySized`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct CopyMemorySizedOperands { pub target: Id, pub source: Id, pub size: Id, pub memory_access: Option<MemoryAccess>, pub memory_access_2: Option<MemoryAccess> }
+
+/// The operands of `EnqueueKernel`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct EnqueueKernelOperands<'a> { pub queue: Id, pub flags: Id, pub nd_range: Id, pub num_events: Id, pub wait_events: Id, pub ret_event: Id, pub invoke: Id, pub param: Id, pub param_size: Id, pub param_align: Id, pub local_size: List<'a, Id> }
+
+/// The operands of `UntypedGroupAsyncCopyKHR`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct UntypedGroupAsyncCopyKHROperands { pub execution: Id, pub destination: Id, pub source: Id, pub element_num_bytes: Id, pub num_elements: Id, pub stride: Id, pub event: Id, pub destination_memory_operands: Option<MemoryAccess>, pub source_memory_operands: Option<MemoryAccess> }
+
+/// The operands of `CooperativeMatrixLoadKHR`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct CooperativeMatrixLoadKHROperands { pub pointer: Id, pub memory_layout: Id, pub stride: Option<Id>, pub memory_operand: Option<MemoryAccess> }
+
+/// The operands of `CooperativeMatrixStoreKHR`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct CooperativeMatrixStoreKHROperands { pub pointer: Id, pub object: Id, pub memory_layout: Id, pub stride: Option<Id>, pub memory_operand: Option<MemoryAccess> }
+
+/// The operands of `CooperativeVectorMatrixMulAddNV`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct CooperativeVectorMatrixMulAddNVOperands { pub input: Id, pub input_interpretation: Id, pub matrix: Id, pub matrix_offset: Id, pub matrix_interpretation: Id, pub bias: Id, pub bias_offset: Id, pub bias_interpretation: Id, pub m: Id, pub k: Id, pub memory_layout: Id, pub transpose: Id, pub matrix_stride: Option<Id>, pub cooperative_matrix_operands: Option<CooperativeMatrixOperands> }
+
+/// The operands of `HitObjectTraceReorderExecuteEXT`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct HitObjectTraceReorderExecuteEXTOperands { pub hit_object: Id, pub acceleration_structure: Id, pub ray_flags: Id, pub cull_mask: Id, pub sbt_offset: Id, pub sbt_stride: Id, pub miss_index: Id, pub ray_origin: Id, pub ray_tmin: Id, pub ray_direction: Id, pub ray_tmax: Id, pub payload: Id, pub hint: Option<Id>, pub bits: Option<Id> }
+
+/// The operands of `HitObjectTraceMotionReorderExecuteEXT`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct HitObjectTraceMotionReorderExecuteEXTOperands { pub hit_object: Id, pub acceleration_structure: Id, pub ray_flags: Id, pub cull_mask: Id, pub sbt_offset: Id, pub sbt_stride: Id, pub miss_index: Id, pub ray_origin: Id, pub ray_tmin: Id, pub ray_direction: Id, pub ray_tmax: Id, pub current_time: Id, pub payload: Id, pub hint: Option<Id>, pub bits: Option<Id> }
+
+/// The operands of `CooperativeMatrixLoadNV`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct CooperativeMatrixLoadNVOperands { pub pointer: Id, pub stride: Id, pub column_major: Id, pub memory_access: Option<MemoryAccess> }
+
+/// The operands of `CooperativeMatrixLoadTensorNV`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct CooperativeMatrixLoadTensorNVOperands { pub pointer: Id, pub object: Id, pub tensor_layout: Id, pub memory_operand: MemoryAccess, pub tensor_addressing_operands: TensorAddressingOperands }
+
+/// The operands of `CooperativeMatrixStoreTensorNV`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct CooperativeMatrixStoreTensorNVOperands { pub pointer: Id, pub object: Id, pub tensor_layout: Id, pub memory_operand: MemoryAccess, pub tensor_addressing_operands: TensorAddressingOperands }
+
+/// The operands of `AsmINTEL`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct AsmINTELOperands<'a> { pub asm_type: Id, pub target: Id, pub asm_instructions: Str<'a>, pub constraints: Str<'a> }
+
+/// The operands of `ConditionalEntryPointINTEL`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct ConditionalEntryPointINTELOperands<'a> { pub condition: Id, pub execution_model: ExecutionModel, pub entry_point: Id, pub name: Str<'a>, pub interface: List<'a, Id> }

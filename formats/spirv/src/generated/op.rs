@@ -178,10 +178,10 @@ pub enum Op<'a> {
     Store { pointer: Id, object: Id, memory_access: Option<MemoryAccess> },
     /// `OpCopyMemory`, number 63.
     #[op(code = 63, name = "OpCopyMemory")]
-    CopyMemory { target: Id, source: Id, memory_access: Option<MemoryAccess>, memory_access_2: Option<MemoryAccess> },
+    CopyMemory { #[op(view)] operands: View<'a, CopyMemoryOperands> },
     /// `OpCopyMemorySized`, number 64. Capability: `Addresses` or `UntypedPointersKHR`.
     #[op(code = 64, name = "OpCopyMemorySized")]
-    CopyMemorySized { target: Id, source: Id, size: Id, memory_access: Option<MemoryAccess>, memory_access_2: Option<MemoryAccess> },
+    CopyMemorySized { #[op(view)] operands: View<'a, CopyMemorySizedOperands> },
     /// `OpAccessChain`, number 65.
     #[op(code = 65, name = "OpAccessChain", then = cx.define(result_type, result))]
     AccessChain { #[op(type)] result_type: Id, #[op(def)] result: Id, base: Id, indexes: List<'a, Id> },
@@ -244,43 +244,43 @@ pub enum Op<'a> {
     SampledImage { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, sampler: Id },
     /// `OpImageSampleImplicitLod`, number 87. Capability: `Shader`.
     #[op(code = 87, name = "OpImageSampleImplicitLod", then = cx.define(result_type, result))]
-    ImageSampleImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, image_operands: Option<ImageOperands> },
+    ImageSampleImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSampleExplicitLod`, number 88.
     #[op(code = 88, name = "OpImageSampleExplicitLod", then = cx.define(result_type, result))]
-    ImageSampleExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, image_operands: ImageOperands },
+    ImageSampleExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, #[op(view)] image_operands: View<'a, ImageOperands> },
     /// `OpImageSampleDrefImplicitLod`, number 89. Capability: `Shader`.
     #[op(code = 89, name = "OpImageSampleDrefImplicitLod", then = cx.define(result_type, result))]
-    ImageSampleDrefImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: Option<ImageOperands> },
+    ImageSampleDrefImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSampleDrefExplicitLod`, number 90. Capability: `Shader`.
     #[op(code = 90, name = "OpImageSampleDrefExplicitLod", then = cx.define(result_type, result))]
-    ImageSampleDrefExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: ImageOperands },
+    ImageSampleDrefExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: View<'a, ImageOperands> },
     /// `OpImageSampleProjImplicitLod`, number 91. Capability: `Shader`.
     #[op(code = 91, name = "OpImageSampleProjImplicitLod", then = cx.define(result_type, result))]
-    ImageSampleProjImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, image_operands: Option<ImageOperands> },
+    ImageSampleProjImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSampleProjExplicitLod`, number 92. Capability: `Shader`.
     #[op(code = 92, name = "OpImageSampleProjExplicitLod", then = cx.define(result_type, result))]
-    ImageSampleProjExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, image_operands: ImageOperands },
+    ImageSampleProjExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, #[op(view)] image_operands: View<'a, ImageOperands> },
     /// `OpImageSampleProjDrefImplicitLod`, number 93. Capability: `Shader`.
     #[op(code = 93, name = "OpImageSampleProjDrefImplicitLod", then = cx.define(result_type, result))]
-    ImageSampleProjDrefImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: Option<ImageOperands> },
+    ImageSampleProjDrefImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSampleProjDrefExplicitLod`, number 94. Capability: `Shader`.
     #[op(code = 94, name = "OpImageSampleProjDrefExplicitLod", then = cx.define(result_type, result))]
-    ImageSampleProjDrefExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: ImageOperands },
+    ImageSampleProjDrefExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: View<'a, ImageOperands> },
     /// `OpImageFetch`, number 95.
     #[op(code = 95, name = "OpImageFetch", then = cx.define(result_type, result))]
-    ImageFetch { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, image_operands: Option<ImageOperands> },
+    ImageFetch { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageGather`, number 96. Capability: `Shader`.
     #[op(code = 96, name = "OpImageGather", then = cx.define(result_type, result))]
-    ImageGather { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, component: Id, image_operands: Option<ImageOperands> },
+    ImageGather { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, component: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageDrefGather`, number 97. Capability: `Shader`.
     #[op(code = 97, name = "OpImageDrefGather", then = cx.define(result_type, result))]
-    ImageDrefGather { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: Option<ImageOperands> },
+    ImageDrefGather { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageRead`, number 98.
     #[op(code = 98, name = "OpImageRead", then = cx.define(result_type, result))]
-    ImageRead { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, image_operands: Option<ImageOperands> },
+    ImageRead { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageWrite`, number 99.
     #[op(code = 99, name = "OpImageWrite")]
-    ImageWrite { image: Id, coordinate: Id, texel: Id, image_operands: Option<ImageOperands> },
+    ImageWrite { image: Id, coordinate: Id, texel: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImage`, number 100.
     #[op(code = 100, name = "OpImage", then = cx.define(result_type, result))]
     Image { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id },
@@ -682,7 +682,7 @@ pub enum Op<'a> {
     Phi { #[op(type)] result_type: Id, #[op(def)] result: Id, variables: List<'a, PairIdRefIdRef> },
     /// `OpLoopMerge`, number 246.
     #[op(code = 246, name = "OpLoopMerge")]
-    LoopMerge { merge_block: Id, continue_target: Id, loop_control: LoopControl },
+    LoopMerge { merge_block: Id, continue_target: Id, #[op(view)] loop_control: View<'a, LoopControl> },
     /// `OpSelectionMerge`, number 247.
     #[op(code = 247, name = "OpSelectionMerge")]
     SelectionMerge { merge_block: Id, selection_control: SelectionControl },
@@ -697,7 +697,7 @@ pub enum Op<'a> {
     BranchConditional { condition: Id, #[op(target)] true_label: Id, #[op(target)] false_label: Id, branch_weights: List<'a, u32> },
     /// `OpSwitch`, number 251.
     #[op(code = 251, name = "OpSwitch", terminator)]
-    Switch { selector: Id, #[op(target)] default: Id, #[op(each = cx.type_of_integer(selector))] cases: List<'a, Case> },
+    Switch { selector: Id, #[op(target)] default: Id, #[op(each = cx.type_of_integer(selector))] cases: List<'a, Case, NumberType> },
     /// `OpKill`, number 252. Capability: `Shader`.
     #[op(code = 252, name = "OpKill", terminator)]
     Kill,
@@ -805,7 +805,7 @@ pub enum Op<'a> {
     EnqueueMarker { #[op(type)] result_type: Id, #[op(def)] result: Id, queue: Id, num_events: Id, wait_events: Id, ret_event: Id },
     /// `OpEnqueueKernel`, number 292. Capability: `DeviceEnqueue`.
     #[op(code = 292, name = "OpEnqueueKernel", then = cx.define(result_type, result))]
-    EnqueueKernel { #[op(type)] result_type: Id, #[op(def)] result: Id, queue: Id, flags: Id, nd_range: Id, num_events: Id, wait_events: Id, ret_event: Id, invoke: Id, param: Id, param_size: Id, param_align: Id, local_size: List<'a, Id> },
+    EnqueueKernel { #[op(type)] result_type: Id, #[op(def)] result: Id, #[op(view)] operands: View<'a, EnqueueKernelOperands<'a>> },
     /// `OpGetKernelNDrangeSubGroupCount`, number 293. Capability: `DeviceEnqueue`.
     #[op(code = 293, name = "OpGetKernelNDrangeSubGroupCount", then = cx.define(result_type, result))]
     GetKernelNDrangeSubGroupCount { #[op(type)] result_type: Id, #[op(def)] result: Id, nd_range: Id, invoke: Id, param: Id, param_size: Id, param_align: Id },
@@ -844,37 +844,37 @@ pub enum Op<'a> {
     BuildNDRange { #[op(type)] result_type: Id, #[op(def)] result: Id, global_work_size: Id, local_work_size: Id, global_work_offset: Id },
     /// `OpImageSparseSampleImplicitLod`, number 305. Capability: `SparseResidency`.
     #[op(code = 305, name = "OpImageSparseSampleImplicitLod", then = cx.define(result_type, result))]
-    ImageSparseSampleImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, image_operands: Option<ImageOperands> },
+    ImageSparseSampleImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSparseSampleExplicitLod`, number 306. Capability: `SparseResidency`.
     #[op(code = 306, name = "OpImageSparseSampleExplicitLod", then = cx.define(result_type, result))]
-    ImageSparseSampleExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, image_operands: ImageOperands },
+    ImageSparseSampleExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, #[op(view)] image_operands: View<'a, ImageOperands> },
     /// `OpImageSparseSampleDrefImplicitLod`, number 307. Capability: `SparseResidency`.
     #[op(code = 307, name = "OpImageSparseSampleDrefImplicitLod", then = cx.define(result_type, result))]
-    ImageSparseSampleDrefImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: Option<ImageOperands> },
+    ImageSparseSampleDrefImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSparseSampleDrefExplicitLod`, number 308. Capability: `SparseResidency`.
     #[op(code = 308, name = "OpImageSparseSampleDrefExplicitLod", then = cx.define(result_type, result))]
-    ImageSparseSampleDrefExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: ImageOperands },
+    ImageSparseSampleDrefExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: View<'a, ImageOperands> },
     /// `OpImageSparseSampleProjImplicitLod`, number 309. Capability: `SparseResidency`.
     #[op(code = 309, name = "OpImageSparseSampleProjImplicitLod", then = cx.define(result_type, result))]
-    ImageSparseSampleProjImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, image_operands: Option<ImageOperands> },
+    ImageSparseSampleProjImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSparseSampleProjExplicitLod`, number 310. Capability: `SparseResidency`.
     #[op(code = 310, name = "OpImageSparseSampleProjExplicitLod", then = cx.define(result_type, result))]
-    ImageSparseSampleProjExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, image_operands: ImageOperands },
+    ImageSparseSampleProjExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, #[op(view)] image_operands: View<'a, ImageOperands> },
     /// `OpImageSparseSampleProjDrefImplicitLod`, number 311. Capability: `SparseResidency`.
     #[op(code = 311, name = "OpImageSparseSampleProjDrefImplicitLod", then = cx.define(result_type, result))]
-    ImageSparseSampleProjDrefImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: Option<ImageOperands> },
+    ImageSparseSampleProjDrefImplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSparseSampleProjDrefExplicitLod`, number 312. Capability: `SparseResidency`.
     #[op(code = 312, name = "OpImageSparseSampleProjDrefExplicitLod", then = cx.define(result_type, result))]
-    ImageSparseSampleProjDrefExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: ImageOperands },
+    ImageSparseSampleProjDrefExplicitLod { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: View<'a, ImageOperands> },
     /// `OpImageSparseFetch`, number 313. Capability: `SparseResidency`.
     #[op(code = 313, name = "OpImageSparseFetch", then = cx.define(result_type, result))]
-    ImageSparseFetch { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, image_operands: Option<ImageOperands> },
+    ImageSparseFetch { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSparseGather`, number 314. Capability: `SparseResidency`.
     #[op(code = 314, name = "OpImageSparseGather", then = cx.define(result_type, result))]
-    ImageSparseGather { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, component: Id, image_operands: Option<ImageOperands> },
+    ImageSparseGather { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, component: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSparseDrefGather`, number 315. Capability: `SparseResidency`.
     #[op(code = 315, name = "OpImageSparseDrefGather", then = cx.define(result_type, result))]
-    ImageSparseDrefGather { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, image_operands: Option<ImageOperands> },
+    ImageSparseDrefGather { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, dref: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpImageSparseTexelsResident`, number 316. Capability: `SparseResidency`.
     #[op(code = 316, name = "OpImageSparseTexelsResident", then = cx.define(result_type, result))]
     ImageSparseTexelsResident { #[op(type)] result_type: Id, #[op(def)] result: Id, resident_code: Id },
@@ -889,7 +889,7 @@ pub enum Op<'a> {
     AtomicFlagClear { pointer: Id, memory: Id, semantics: Id },
     /// `OpImageSparseRead`, number 320. Capability: `SparseResidency`.
     #[op(code = 320, name = "OpImageSparseRead", then = cx.define(result_type, result))]
-    ImageSparseRead { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, image_operands: Option<ImageOperands> },
+    ImageSparseRead { #[op(type)] result_type: Id, #[op(def)] result: Id, image: Id, coordinate: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpSizeOf`, number 321. Since 1.1. Capability: `Addresses`.
     #[op(code = 321, name = "OpSizeOf", then = cx.define(result_type, result))]
     SizeOf { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id },
@@ -1138,7 +1138,7 @@ pub enum Op<'a> {
     ExtInstWithForwardRefsKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, set: Id, #[op(nested, context = cx.imported(set))] instruction: ExtInst<'a> },
     /// `OpUntypedGroupAsyncCopyKHR`, number 4434. Capability: `UntypedPointersKHR`.
     #[op(code = 4434, name = "OpUntypedGroupAsyncCopyKHR", then = cx.define(result_type, result))]
-    UntypedGroupAsyncCopyKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, execution: Id, destination: Id, source: Id, element_num_bytes: Id, num_elements: Id, stride: Id, event: Id, destination_memory_operands: Option<MemoryAccess>, source_memory_operands: Option<MemoryAccess> },
+    UntypedGroupAsyncCopyKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, #[op(view)] operands: View<'a, UntypedGroupAsyncCopyKHROperands> },
     /// `OpTraceRayKHR`, number 4445. Capability: `RayTracingKHR`. Extension: `SPV_KHR_ray_tracing`.
     #[op(code = 4445, name = "OpTraceRayKHR")]
     TraceRayKHR { accel: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, payload: Id },
@@ -1177,10 +1177,10 @@ pub enum Op<'a> {
     TypeCooperativeMatrixKHR { #[op(def)] result: Id, component_type: Id, scope: Id, rows: Id, columns: Id, r#use: Id },
     /// `OpCooperativeMatrixLoadKHR`, number 4457. Capability: `CooperativeMatrixKHR`.
     #[op(code = 4457, name = "OpCooperativeMatrixLoadKHR", then = cx.define(result_type, result))]
-    CooperativeMatrixLoadKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, memory_layout: Id, stride: Option<Id>, memory_operand: Option<MemoryAccess> },
+    CooperativeMatrixLoadKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, #[op(view)] operands: View<'a, CooperativeMatrixLoadKHROperands> },
     /// `OpCooperativeMatrixStoreKHR`, number 4458. Capability: `CooperativeMatrixKHR`.
     #[op(code = 4458, name = "OpCooperativeMatrixStoreKHR")]
-    CooperativeMatrixStoreKHR { pointer: Id, object: Id, memory_layout: Id, stride: Option<Id>, memory_operand: Option<MemoryAccess> },
+    CooperativeMatrixStoreKHR { #[op(view)] operands: View<'a, CooperativeMatrixStoreKHROperands> },
     /// `OpCooperativeMatrixMulAddKHR`, number 4459. Capability: `CooperativeMatrixKHR`.
     #[op(code = 4459, name = "OpCooperativeMatrixMulAddKHR", then = cx.define(result_type, result))]
     CooperativeMatrixMulAddKHR { #[op(type)] result_type: Id, #[op(def)] result: Id, a: Id, b: Id, c: Id, cooperative_matrix_operands: Option<CooperativeMatrixOperands> },
@@ -1447,7 +1447,7 @@ pub enum Op<'a> {
     TypeHitObjectNV { #[op(def)] result: Id },
     /// `OpImageSampleFootprintNV`, number 5283. Capability: `ImageFootprintNV`. Extension: `SPV_NV_shader_image_footprint`.
     #[op(code = 5283, name = "OpImageSampleFootprintNV", then = cx.define(result_type, result))]
-    ImageSampleFootprintNV { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, granularity: Id, coarse: Id, image_operands: Option<ImageOperands> },
+    ImageSampleFootprintNV { #[op(type)] result_type: Id, #[op(def)] result: Id, sampled_image: Id, coordinate: Id, granularity: Id, coarse: Id, #[op(view)] image_operands: Option<View<'a, ImageOperands>> },
     /// `OpTypeVectorIdEXT`, number 5288. Capability: `CooperativeVectorNV` or `LongVectorEXT`.
     #[op(code = 5288, name = "OpTypeVectorIdEXT", alias = "OpTypeCooperativeVectorNV")]
     TypeVectorIdEXT { #[op(def)] result: Id, component_type: Id, component_count: Id },
@@ -1462,7 +1462,7 @@ pub enum Op<'a> {
     CooperativeVectorReduceSumAccumulateNV { pointer: Id, offset: Id, v: Id },
     /// `OpCooperativeVectorMatrixMulAddNV`, number 5292. Capability: `CooperativeVectorNV`.
     #[op(code = 5292, name = "OpCooperativeVectorMatrixMulAddNV", then = cx.define(result_type, result))]
-    CooperativeVectorMatrixMulAddNV { #[op(type)] result_type: Id, #[op(def)] result: Id, input: Id, input_interpretation: Id, matrix: Id, matrix_offset: Id, matrix_interpretation: Id, bias: Id, bias_offset: Id, bias_interpretation: Id, m: Id, k: Id, memory_layout: Id, transpose: Id, matrix_stride: Option<Id>, cooperative_matrix_operands: Option<CooperativeMatrixOperands> },
+    CooperativeVectorMatrixMulAddNV { #[op(type)] result_type: Id, #[op(def)] result: Id, #[op(view)] operands: View<'a, CooperativeVectorMatrixMulAddNVOperands> },
     /// `OpCooperativeMatrixConvertNV`, number 5293. Capability: `CooperativeMatrixConversionsNV`.
     #[op(code = 5293, name = "OpCooperativeMatrixConvertNV", then = cx.define(result_type, result))]
     CooperativeMatrixConvertNV { #[op(type)] result_type: Id, #[op(def)] result: Id, matrix: Id },
@@ -1513,10 +1513,10 @@ pub enum Op<'a> {
     HitObjectReorderExecuteShaderEXT { hit_object: Id, payload: Id, hint: Option<Id>, bits: Option<Id> },
     /// `OpHitObjectTraceReorderExecuteEXT`, number 5311. Capability: `ShaderInvocationReorderEXT`.
     #[op(code = 5311, name = "OpHitObjectTraceReorderExecuteEXT")]
-    HitObjectTraceReorderExecuteEXT { hit_object: Id, acceleration_structure: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, payload: Id, hint: Option<Id>, bits: Option<Id> },
+    HitObjectTraceReorderExecuteEXT { #[op(view)] operands: View<'a, HitObjectTraceReorderExecuteEXTOperands> },
     /// `OpHitObjectTraceMotionReorderExecuteEXT`, number 5312. Capability: `ShaderInvocationReorderEXT` or `RayTracingMotionBlurNV`.
     #[op(code = 5312, name = "OpHitObjectTraceMotionReorderExecuteEXT")]
-    HitObjectTraceMotionReorderExecuteEXT { hit_object: Id, acceleration_structure: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, current_time: Id, payload: Id, hint: Option<Id>, bits: Option<Id> },
+    HitObjectTraceMotionReorderExecuteEXT { #[op(view)] operands: View<'a, HitObjectTraceMotionReorderExecuteEXTOperands> },
     /// `OpTypeHitObjectEXT`, number 5313. Capability: `ShaderInvocationReorderEXT`.
     #[op(code = 5313, name = "OpTypeHitObjectEXT")]
     TypeHitObjectEXT { #[op(def)] result: Id },
@@ -1636,7 +1636,7 @@ pub enum Op<'a> {
     TypeCooperativeMatrixNV { #[op(def)] result: Id, component_type: Id, execution: Id, rows: Id, columns: Id },
     /// `OpCooperativeMatrixLoadNV`, number 5359. Capability: `CooperativeMatrixNV`. Extension: `SPV_NV_cooperative_matrix`.
     #[op(code = 5359, name = "OpCooperativeMatrixLoadNV", then = cx.define(result_type, result))]
-    CooperativeMatrixLoadNV { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, stride: Id, column_major: Id, memory_access: Option<MemoryAccess> },
+    CooperativeMatrixLoadNV { #[op(type)] result_type: Id, #[op(def)] result: Id, #[op(view)] operands: View<'a, CooperativeMatrixLoadNVOperands> },
     /// `OpCooperativeMatrixStoreNV`, number 5360. Capability: `CooperativeMatrixNV`. Extension: `SPV_NV_cooperative_matrix`.
     #[op(code = 5360, name = "OpCooperativeMatrixStoreNV")]
     CooperativeMatrixStoreNV { pointer: Id, object: Id, stride: Id, column_major: Id, memory_access: Option<MemoryAccess> },
@@ -1657,10 +1657,10 @@ pub enum Op<'a> {
     CooperativeMatrixReduceNV { #[op(type)] result_type: Id, #[op(def)] result: Id, matrix: Id, reduce: CooperativeMatrixReduce, combine_func: Id },
     /// `OpCooperativeMatrixLoadTensorNV`, number 5367. Capability: `CooperativeMatrixTensorAddressingNV`.
     #[op(code = 5367, name = "OpCooperativeMatrixLoadTensorNV", then = cx.define(result_type, result))]
-    CooperativeMatrixLoadTensorNV { #[op(type)] result_type: Id, #[op(def)] result: Id, pointer: Id, object: Id, tensor_layout: Id, memory_operand: MemoryAccess, tensor_addressing_operands: TensorAddressingOperands },
+    CooperativeMatrixLoadTensorNV { #[op(type)] result_type: Id, #[op(def)] result: Id, #[op(view)] operands: View<'a, CooperativeMatrixLoadTensorNVOperands> },
     /// `OpCooperativeMatrixStoreTensorNV`, number 5368. Capability: `CooperativeMatrixTensorAddressingNV`.
     #[op(code = 5368, name = "OpCooperativeMatrixStoreTensorNV")]
-    CooperativeMatrixStoreTensorNV { pointer: Id, object: Id, tensor_layout: Id, memory_operand: MemoryAccess, tensor_addressing_operands: TensorAddressingOperands },
+    CooperativeMatrixStoreTensorNV { #[op(view)] operands: View<'a, CooperativeMatrixStoreTensorNVOperands> },
     /// `OpCooperativeMatrixPerElementOpNV`, number 5369. Capability: `CooperativeMatrixPerElementOperationsNV`.
     #[op(code = 5369, name = "OpCooperativeMatrixPerElementOpNV", then = cx.define(result_type, result))]
     CooperativeMatrixPerElementOpNV { #[op(type)] result_type: Id, #[op(def)] result: Id, matrix: Id, func: Id, operands: List<'a, Id> },
@@ -1855,7 +1855,7 @@ pub enum Op<'a> {
     AsmTargetINTEL { #[op(def)] result: Id, asm_target: Str<'a> },
     /// `OpAsmINTEL`, number 5610. Capability: `AsmINTEL`.
     #[op(code = 5610, name = "OpAsmINTEL", then = cx.define(result_type, result))]
-    AsmINTEL { #[op(type)] result_type: Id, #[op(def)] result: Id, asm_type: Id, target: Id, asm_instructions: Str<'a>, constraints: Str<'a> },
+    AsmINTEL { #[op(type)] result_type: Id, #[op(def)] result: Id, #[op(view)] operands: View<'a, AsmINTELOperands<'a>> },
     /// `OpAsmCallINTEL`, number 5611. Capability: `AsmINTEL`.
     #[op(code = 5611, name = "OpAsmCallINTEL", then = cx.define(result_type, result))]
     AsmCallINTEL { #[op(type)] result_type: Id, #[op(def)] result: Id, asm: Id, argument: List<'a, Id> },
@@ -2554,7 +2554,7 @@ pub enum Op<'a> {
     ConditionalExtensionINTEL { condition: Id, name: Str<'a> },
     /// `OpConditionalEntryPointINTEL`, number 6249. Capability: `SpecConditionalINTEL`. Provisional.
     #[op(code = 6249, name = "OpConditionalEntryPointINTEL")]
-    ConditionalEntryPointINTEL { condition: Id, execution_model: ExecutionModel, entry_point: Id, name: Str<'a>, interface: List<'a, Id> },
+    ConditionalEntryPointINTEL { #[op(view)] operands: View<'a, ConditionalEntryPointINTELOperands<'a>> },
     /// `OpConditionalCapabilityINTEL`, number 6250. Capability: `SpecConditionalINTEL`. Provisional.
     #[op(code = 6250, name = "OpConditionalCapabilityINTEL")]
     ConditionalCapabilityINTEL { condition: Id, capability: Capability },

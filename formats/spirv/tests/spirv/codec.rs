@@ -194,3 +194,9 @@ fn spirv_takes_memory_for_its_ids_and_not_for_its_bound_or_instructions() {
     assert_eq!(long.count_total, short.count_total);
     assert!(long.bytes_total < 4096, "{long:?}");
 }
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn an_instruction_takes_64_bytes() {
+    assert_eq!(size_of::<Op>(), 64);
+}
