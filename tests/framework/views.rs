@@ -117,7 +117,7 @@ fn a_view_has_the_bytes_the_text_and_the_errors_of_its_value() {
         assert_eq!(Owned::new(&decoded).get(), viewing);
         assert_eq!(Viewing::encode_all([&viewing, &decoded]).unwrap(), bytes.repeat(2));
         assert_eq!(decoded.to_string(), holding.to_string());
-        assert_eq!(Viewing::assemble(holding.to_string()).unwrap(), bytes);
+        assert_eq!(Viewing::assemble(Holding::disassemble(&bytes).unwrap()).unwrap(), bytes);
         let cut = &bytes[..bytes.len() - 1];
         assert_eq!(Viewing::decode(cut).err(), Holding::decode(cut).err());
     }

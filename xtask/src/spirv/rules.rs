@@ -86,7 +86,7 @@ pub(super) const WIDE_TYPES: &str = "ImageOperands LoopControl DebugInfo OpenClD
 pub(super) const WIDE_VARIANTS: &str = "CopyMemory CopyMemorySized EnqueueKernel \
     UntypedGroupAsyncCopyKHR CooperativeMatrixLoadKHR CooperativeMatrixStoreKHR \
     CooperativeMatrixLoadNV CooperativeMatrixLoadTensorNV CooperativeMatrixStoreTensorNV \
-    CooperativeVectorMatrixMulAddNV HitObjectTraceReorderExecuteEXT \
+    CooperativeVectorMatrixMulNV CooperativeVectorMatrixMulAddNV HitObjectTraceReorderExecuteEXT \
     HitObjectTraceMotionReorderExecuteEXT AsmINTEL ConditionalEntryPointINTEL MergeALTERA";
 
 pub(super) fn lists(names: &str, name: &str) -> bool {

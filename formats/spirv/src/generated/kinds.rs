@@ -3774,6 +3774,10 @@ pub struct CooperativeMatrixLoadKHROperands { pub pointer: Id, pub memory_layout
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 pub struct CooperativeMatrixStoreKHROperands { pub pointer: Id, pub object: Id, pub memory_layout: Id, pub stride: Option<Id>, pub memory_operand: Option<MemoryAccess> }
 
+/// The operands of `CooperativeVectorMatrixMulNV`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+pub struct CooperativeVectorMatrixMulNVOperands { pub input: Id, pub input_interpretation: Id, pub matrix: Id, pub matrix_offset: Id, pub matrix_interpretation: Id, pub m: Id, pub k: Id, pub memory_layout: Id, pub transpose: Id, pub matrix_stride: Option<Id>, pub cooperative_matrix_operands: Option<CooperativeMatrixOperands> }
+
 /// The operands of `CooperativeVectorMatrixMulAddNV`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
 pub struct CooperativeVectorMatrixMulAddNVOperands { pub input: Id, pub input_interpretation: Id, pub matrix: Id, pub matrix_offset: Id, pub matrix_interpretation: Id, pub bias: Id, pub bias_offset: Id, pub bias_interpretation: Id, pub m: Id, pub k: Id, pub memory_layout: Id, pub transpose: Id, pub matrix_stride: Option<Id>, pub cooperative_matrix_operands: Option<CooperativeMatrixOperands> }

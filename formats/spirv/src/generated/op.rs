@@ -1453,7 +1453,7 @@ pub enum Op<'a> {
     TypeVectorIdEXT { #[op(def)] result: Id, component_type: Id, component_count: Id },
     /// `OpCooperativeVectorMatrixMulNV`, number 5289. Capability: `CooperativeVectorNV`.
     #[op(code = 5289, name = "OpCooperativeVectorMatrixMulNV", then = cx.define(result_type, result))]
-    CooperativeVectorMatrixMulNV { #[op(type)] result_type: Id, #[op(def)] result: Id, input: Id, input_interpretation: Id, matrix: Id, matrix_offset: Id, matrix_interpretation: Id, m: Id, k: Id, memory_layout: Id, transpose: Id, matrix_stride: Option<Id>, cooperative_matrix_operands: Option<CooperativeMatrixOperands> },
+    CooperativeVectorMatrixMulNV { #[op(type)] result_type: Id, #[op(def)] result: Id, #[op(view)] operands: View<'a, CooperativeVectorMatrixMulNVOperands> },
     /// `OpCooperativeVectorOuterProductAccumulateNV`, number 5290. Capability: `CooperativeVectorTrainingNV`.
     #[op(code = 5290, name = "OpCooperativeVectorOuterProductAccumulateNV")]
     CooperativeVectorOuterProductAccumulateNV { pointer: Id, offset: Id, a: Id, b: Id, memory_layout: Id, matrix_interpretation: Id, matrix_stride: Option<Id> },
