@@ -9,7 +9,8 @@ mod stale;
 
 pub(crate) use needs::Needs;
 #[cfg(feature = "text")]
-pub(crate) use references::{can_refer, numbers_mut, references};
+pub(crate) use references::numbers_mut;
+pub(crate) use references::{can_refer, references};
 pub(crate) use stale::{Origins, refuse_stale};
 
 use crate::error::{invalid, invalid_value};
