@@ -84,14 +84,18 @@ impl Tape {
 #[inline(never)]
 fn decode_typed(file: &[u8]) {
     let mut reader = Reader::new(file).unwrap();
-    while reader.with_next(|item| _ = black_box(&item.record)).unwrap().is_some() {}
+    while let Some(item) = reader.next().unwrap() {
+        black_box(&item.record);
+    }
 }
 
 #[inline(never)]
 fn convert(file: &[u8]) -> Vec<u8> {
     let mut reader = Reader::new(file).unwrap();
     let mut writer = opcodec_bitcode::Writer::editing(&reader);
-    while reader.with_next(|item| writer.copy(item).unwrap()).unwrap().is_some() {}
+    while let Some(item) = reader.next().unwrap() {
+        writer.copy(&item).unwrap();
+    }
     writer.finish().unwrap()
 }
 

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use std::process::Command;
 
 use opcodec_benches::spirv::{by_for_loop, by_selective_visitor, by_try_each};
-use opcodec_bitcode::bitstream::Entry;
+use opcodec_bitcode::bitstream::{Entry, Totals};
 use opcodec_bitcode::{Reader, text};
 use opcodec_spirv::{Module, ModuleWriter};
 use opcodec_tests::{corpus, tools};
@@ -30,7 +30,8 @@ const SPIRV: [Job; 5] = [
     ("SPIR-V encode", encode_spirv),
 ];
 
-const BITCODE: [Job; 2] = [
+const BITCODE: [Job; 3] = [
+    ("bitcode walk, with a checksum", |file| counted(|| Totals::of(file).is_ok())),
     ("bitcode check", |file| counted(|| records_in(file) > 0)),
     ("bitcode dis", |file| counted(|| list_bitcode(file))),
 ];

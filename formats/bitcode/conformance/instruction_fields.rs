@@ -188,19 +188,19 @@ fn instruction(record: F<'_>, bundles: &str, names: &Names, cx: &Context) -> Opt
         }
         F::Call { flags, fast_math, function_type, callee, arguments, .. } => {
             let tail = if flags.must_tail { "musttail" } else { when(flags.tail, "tail") };
-            let call = call(flags.convention, function_type, callee, arguments);
+            let call = call(flags.convention, function_type, callee, arguments.get());
             line!(tail, when(flags.no_tail, "notail"), "call", math(fast_math), call)
         }
         F::Invoke { flags, normal, unwind: pad, function_type, callee, arguments, .. } => {
             line!(
                 "invoke",
-                call(flags.convention, function_type, callee, arguments),
+                call(flags.convention, function_type, callee, arguments.get()),
                 block(normal),
                 unwind(Some(pad))
             )
         }
         F::CallBranch { flags, default, indirect, function_type, callee, arguments, .. } => {
-            let call = call(flags.convention, function_type, callee, arguments);
+            let call = call(flags.convention, function_type, callee, arguments.get());
             line!("callbr", call, block(default), each(indirect, |it| line!(block(it))))
         }
         F::Return { value, .. } => line!("ret", value.map_or("void".to_owned(), typed)),

@@ -7,6 +7,7 @@ mod edited_files;
 #[path = "../tests/bitcode/edits.rs"]
 mod edits;
 mod instruction_fields;
+mod long_calls;
 #[path = "../tests/bitcode/positions.rs"]
 mod positions;
 mod renumbered;

@@ -3,9 +3,8 @@
 //! LLVM converts most operands to `bool` or `unsigned` without a check, and has a default for the
 //! unknown values of some enumerations. Other writers rely on that: Zig's stores 2 in `dso_local`.
 
-use opcodec::{Error, ErrorKind, Instruction, Reader};
+use opcodec::{Error, ErrorKind, Instruction};
 
-use crate::bitstream::Words;
 use crate::reader::Strictness;
 use crate::records::{ConstantRecord, FunctionRecord, MetadataRecord, ModuleRecord, TypeRecord};
 use crate::{BlockKind, Context};
@@ -19,14 +18,15 @@ const SEQUENTIALLY_CONSISTENT: u64 = 6;
 const NEVER_CUT: [&str; 8] =
     ["alignment", "comdat", "count", "gc", "incoming", "indices", "section", "version"];
 
-/// Narrows the operands in `words`, whose record failed with `cause`, and tells whether it then
-/// decodes.
+/// Puts the narrowed operands in `words`, and tells whether the record decodes only with those.
 pub(crate) fn narrow(
-    words: &mut [u64],
-    mut cause: Error,
+    stored: &[u64],
+    words: &mut Vec<u64>,
     cx: &Context,
     strictness: Strictness,
 ) -> bool {
+    let Err(mut cause) = try_decode(stored, cx, strictness) else { return false };
+    stored.clone_into(words);
     let (count, mut attempts) = (words.len(), 0..MOST_ATTEMPTS);
     loop {
         let (Some(stored), Some(read)) = (offending(cause), llvm_reads(cause, cx, strictness))
@@ -102,7 +102,7 @@ fn llvm_reads(cause: Error, cx: &Context, strictness: Strictness) -> Option<u64>
 
 /// Decodes a record, and leaves the context as it is.
 fn try_decode(words: &[u64], cx: &Context, strictness: Strictness) -> Result<(), Error> {
-    let reader = strictness.apply(Reader::<Words>::new(bytemuck::cast_slice(words)));
+    let reader = strictness.reader(words);
     match cx.block() {
         Some(BlockKind::Module) => ModuleRecord::peek(&reader, cx).map(drop),
         Some(BlockKind::Types | BlockKind::OldTypes) => TypeRecord::peek(&reader, cx).map(drop),

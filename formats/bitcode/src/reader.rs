@@ -2,9 +2,9 @@
 
 use opcodec::{ErrorKind, Instruction};
 
-use crate::bitstream::{self, Cursor, Entry, RecordFormat, Words};
+use crate::bitstream::{self, Cursor, Entry, RecordFormat, Words, reader_of};
 use crate::narrow::narrow;
-use crate::records::Record;
+use crate::records::{FunctionRecord, LongCalls, Record, mark_sorts};
 use crate::{BlockKind, Context, Dialect, Error};
 
 /// Reads a bitstream lazily, and decodes the records of LLVM's IR. The [crate] has an example.
@@ -22,7 +22,9 @@ pub(crate) struct Reading {
     pub(crate) context: Context,
     strictness: Strictness,
     /// Room for a record whose operands are narrowed.
-    scratch: Vec<u64>,
+    narrowed: Vec<u64>,
+    /// Room for a call whose arguments are marked with their sorts.
+    marked: Vec<u64>,
 }
 
 /// What a reader does with what it does not know.
@@ -37,8 +39,8 @@ pub(crate) enum Strictness {
 }
 
 impl Strictness {
-    #[inline(always)]
-    pub(crate) fn apply(self, reader: opcodec::Reader<'_, Words>) -> opcodec::Reader<'_, Words> {
+    pub(crate) fn reader(self, words: &[u64]) -> opcodec::Reader<'_, Words> {
+        let reader = reader_of(words);
         if self == Self::Lenient { reader.leaving_tail() } else { reader.strict() }
     }
 }
@@ -84,8 +86,11 @@ impl<'a> Reader<'a> {
 
     fn on(cursor: Cursor<'a>) -> Self {
         let context = Context::new(cursor.magic());
-        let reading = Reading { context, strictness: Strictness::Lenient, scratch: Vec::new() };
-        Self { cursor, reading }
+        let (narrowed, marked) = Default::default();
+        Self {
+            cursor,
+            reading: Reading { context, strictness: Strictness::Lenient, narrowed, marked },
+        }
     }
 
     /// The same reader, but refusing unknown blocks, codes, enumerants, flags and tails in the IR,
@@ -139,11 +144,23 @@ impl<'a> Reader<'a> {
     /// # Errors
     ///
     /// As [`Cursor::next`], or if a record with a known code cannot hold that record.
-    #[inline(always)]
+    #[inline(never)]
     #[allow(clippy::should_implement_trait, reason = "an `Iterator` cannot lend")]
     pub fn next(&mut self) -> Result<Option<Item<'_>>, Error> {
-        match self.cursor.next() {
-            Ok(Some(Entry::Record(raw))) => Record::decode(&raw, &mut self.reading),
+        let Some(abbrev_id) = self.cursor.unpack_quickly() else {
+            return self.next_with_all_checks();
+        };
+        let raw = self.cursor.usual_record(abbrev_id);
+        if matches!(self.reading.context.block(), Some(BlockKind::Function)) {
+            return self.reading.decode_by(FunctionRecord::decode_from, raw);
+        }
+        Record::decode(raw, &mut self.reading)
+    }
+
+    #[inline(never)]
+    fn next_with_all_checks(&mut self) -> Result<Option<Item<'_>>, Error> {
+        match self.cursor.next_with_all_checks() {
+            Ok(Some(Entry::Record(raw))) => Record::decode(raw, &mut self.reading),
             Ok(Some(entry)) => self.reading.structure(entry),
             Ok(None) => Ok(None),
             Err(error) => Err(error.named_by(&self.reading.context)),
@@ -152,8 +169,8 @@ impl<'a> Reader<'a> {
 
     /// Lends the next item to `take`, and gives its result.
     ///
-    /// Matching on what [`next`](Self::next) gives is as fast. This spares a copy where the item
-    /// or its record goes to another function by reference.
+    /// Matching on what [`next`](Self::next) gives is as fast. But where the item goes to another
+    /// function by reference, the compiler copies it twice for `next()?`, and this spares that.
     ///
     /// ```
     /// # let file = opcodec_bitcode::text::assemble(b"bitcode 2 magic \"DEMO\"\nblock 8 width 3 {\nraw 1 []\n}")?;
@@ -245,12 +262,15 @@ impl<'a> Reader<'a> {
 impl<'r> Item<'r> {
     #[inline(always)]
     pub(crate) fn of(
-        raw: &bitstream::Record<'r>,
-        record: Record<'r>,
+        raw: bitstream::Record<'r>,
+        record: impl Into<Record<'r>>,
         context: &'r Context,
     ) -> Self {
-        let entry = Entry::Record(*raw);
-        Self { entry, record: Some(record), tail: &[], context, narrowed: None }
+        let entry = Entry::Record(raw);
+        let mut item = Self { entry, record: None, tail: &[], context, narrowed: None };
+        // In the literal above, the record would be copied twice.
+        item.record = Some(record.into());
+        item
     }
 }
 
@@ -262,7 +282,7 @@ impl Reading {
         self.strictness != Strictness::Lenient
     }
 
-    #[inline(never)]
+    #[inline]
     fn structure<'r>(&'r mut self, entry: Entry<'r>) -> Result<Option<Item<'r>>, Error> {
         match entry {
             Entry::Enter(block) => match self.context.enter(block.id) {
@@ -280,59 +300,76 @@ impl Reading {
     }
 
     #[inline(never)]
-    pub(crate) fn decode<'r, R>(
+    pub(crate) fn decode<'r, R: BlockRecord<'r>>(
         &'r mut self,
-        raw: &bitstream::Record<'r>,
-    ) -> Result<Option<Item<'r>>, Error>
-    where
-        R: Instruction<'r, Format = RecordFormat, Context = Context> + Into<Record<'r>>,
-    {
-        let mut reader = self.strictness.apply(raw.reader());
-        match raw.decode_from::<R>(&mut reader, &mut self.context) {
-            Ok(record) => {
-                let tail = raw.tail(&reader);
-                Ok(Some(Item { tail, ..Item::of(raw, record.into(), &self.context) }))
-            }
-            Err(cause) => self.recover::<R>(raw, cause),
+        raw: bitstream::Record<'r>,
+    ) -> Result<Option<Item<'r>>, Error> {
+        /// Out of line, each variant is written to memory. Inlined, all would be merged in registers.
+        #[inline(never)]
+        fn decode_from<'r, R: BlockRecord<'r>>(
+            reader: &mut opcodec::Reader<'r, Words>,
+            cx: &mut Context,
+        ) -> Result<R, opcodec::Error> {
+            R::decode_from(&mut reader.strict(), cx)
         }
+        self.decode_by(decode_from::<R>, raw)
     }
 
-    /// Decodes a record with the operands that LLVM takes it to have, if that gets past `cause`.
-    ///
+    /// Most records hold nothing unknown. A strict reader takes those, and changes nothing for the
+    /// others, which can then be decoded again.
+    #[inline(always)]
+    fn decode_by<'r, R: BlockRecord<'r>>(
+        &'r mut self,
+        decode: impl FnOnce(&mut opcodec::Reader<'r, Words>, &mut Context) -> Result<R, opcodec::Error>,
+        raw: bitstream::Record<'r>,
+    ) -> Result<Option<Item<'r>>, Error> {
+        if raw.is_usual
+            && raw.needs_no_blob::<R>()
+            && let Ok(record) = decode(&mut reader_of(raw.words()).strict(), &mut self.context)
+        {
+            return Ok(Some(Item::of(raw, record, &self.context)));
+        }
+        self.decode_with_all_checks::<R>(raw)
+    }
+
     /// Only a raw record can keep an unexpected blob, or an operand that is too wide for LLVM too.
     #[cold]
     #[inline(never)]
-    fn recover<'r, R>(
+    fn decode_with_all_checks<'r, R: BlockRecord<'r>>(
         &'r mut self,
-        raw: &bitstream::Record<'r>,
-        mut cause: opcodec::Error,
-    ) -> Result<Option<Item<'r>>, Error>
-    where
-        R: Instruction<'r, Format = RecordFormat, Context = Context> + Into<Record<'r>>,
-    {
+        raw: bitstream::Record<'r>,
+    ) -> Result<Option<Item<'r>>, Error> {
         let is_strict = self.is_strict();
-        let Self { context, strictness, scratch } = self;
-        raw.words().clone_into(scratch);
-        if raw.blob().is_none() && narrow(scratch, cause, context, *strictness) {
-            let narrowed = &*scratch;
-            let mut reader = strictness.apply(raw.with_words(narrowed).reader());
-            match R::decode_from(&mut reader, context) {
-                Ok(record) => {
-                    let item = Item::of(raw, record.into(), context);
-                    return Ok(Some(Item {
-                        tail: raw.tail(&reader),
-                        narrowed: Some(narrowed),
-                        ..item
-                    }));
-                }
-                Err(next) => cause = next,
+        let Self { context, strictness, narrowed, marked } = self;
+        context.long_calls = LongCalls::AsValues;
+        let is_narrowed =
+            raw.blob().is_none() && narrow(raw.words(), narrowed, context, *strictness);
+        let narrowed = is_narrowed.then_some(&*narrowed);
+        let words = narrowed.map_or(raw.words_and_blob(), Vec::as_slice);
+        let is_marked = mark_sorts(words, marked, context).is_some();
+        context.long_calls = if is_marked { LongCalls::Marked } else { LongCalls::Refused };
+        let mut reader = strictness.reader(if is_marked { marked } else { words });
+        let decoded = raw.decode_from::<R>(&mut reader, context);
+        context.long_calls = LongCalls::Refused;
+
+        let cause = match decoded {
+            Ok(record) => {
+                let tail = &words[words.len() - reader.remaining() as usize..];
+                return Ok(Some(Item { tail, narrowed, ..Item::of(raw, record, context) }));
             }
-        }
+            Err(cause) => cause,
+        };
         let is_too_wide = matches!(cause.kind(), ErrorKind::TooWide { .. });
         if is_strict || !(cause.kind().is_unknown() || is_too_wide) {
-            return Err(Entry::Record(*raw).error(cause).within_record().named_by(context));
+            return Err(Entry::Record(raw).error(cause).within_record().named_by(context));
         }
         context.pass_untyped(raw.code());
         Ok(Some(Item::of(raw, Record::raw(raw), context)))
     }
+}
+
+/// The enum of one of the IR's blocks.
+pub(crate) trait BlockRecord<'r>:
+    Instruction<'r, Format = RecordFormat, Context = Context> + Into<Record<'r>>
+{
 }

@@ -15,7 +15,7 @@ use crate::model::{ALL_VERSIONS, Class, Encoding, Fold, Item, Shape, Snippet, Va
 /// the variants of one shape share their code. Below, all is inlined into one `match`.
 const MOST_INLINED: usize = 64;
 /// The same for fields. In one function that reads more, the compiler stops inlining their codecs.
-const MOST_FIELDS: usize = 200;
+const MOST_FIELDS: usize = 150;
 /// A range in a `match` stays out of its jump table, so one of up to this many numbers is spelled out.
 const MOST_LISTED: u64 = 64;
 

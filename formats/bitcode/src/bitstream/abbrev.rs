@@ -80,9 +80,9 @@ pub(super) struct Step {
     /// Added to what is read.
     pub(super) literal: u64,
     /// The bits of a chunk that hold the value.
-    pub(super) payload: u32,
+    pub(super) payload: u64,
     /// The bit that says that another chunk follows, if there is one.
-    pub(super) more: u32,
+    pub(super) more: u64,
     pub(super) width: u32,
     pub(super) is_char6: bool,
 }
@@ -91,7 +91,7 @@ impl Step {
     pub(super) const VBR6: Self = Self::vbr(6);
 
     pub(super) const fn fixed(width: u32) -> Self {
-        let payload = !u32::MAX.unbounded_shl(width);
+        let payload = (1 << width) - 1;
         Self { literal: 0, payload, more: 0, width, is_char6: false }
     }
 

@@ -5,9 +5,10 @@ use std::fmt;
 use opcodec::{Bits, ErrorKind, IntCodec, Reader, Vbr};
 
 use super::abbrev::Step;
-use super::entry::{Block, Definition, Entry, Place, Record, Source};
-use super::scopes::Scopes;
-use super::unpack::{self, Extent, Unpacked};
+use super::entry::{Block, Definition, Entry, Record};
+use super::quick::Window;
+use super::scopes::{Scope, Scopes};
+use super::unpack::{self, Unpacked};
 use super::wrapper::Wrapper;
 use super::{BLOCKINFO, END_BLOCK, ENTER_SUBBLOCK, SET_BLOCK_ID, UNABBREVIATED, joined, quick};
 use crate::Error;
@@ -48,8 +49,18 @@ const SMALLEST_BLOCK_BYTES: usize = 12;
 pub struct Cursor<'a> {
     /// Empty if the cursor stops at the end of its stream.
     file: &'a [u8],
-    place: Place<'a>,
-    record: Unpacked,
+    stream: &'a [u8],
+    /// The bits of the file before the stream.
+    origin: u64,
+    /// The byte of the file where the stream's wrapper starts, or else the stream.
+    start: usize,
+    /// Where the last entry starts. It ends at `position`.
+    pub(super) entry_start: u64,
+    pub(super) position: u64,
+    pub(super) scopes: Scopes,
+    /// The position after the length word of the block that ended last.
+    pub(super) ended_body: u64,
+    pub(super) record: Unpacked,
     /// The stray bytes after the streams before this one.
     stray_before: usize,
     /// Whether more stray bytes after a stream's last block than LLVM ignores are an error.
@@ -59,7 +70,7 @@ pub struct Cursor<'a> {
 /// An entry that is no record, without what it borrows.
 enum Structure {
     Enter,
-    End { id: u32, abbrev_width: u32, stated_words: u32, body: u64 },
+    End { id: u32, abbrev_width: u32, stated_words: u32 },
     Define { id: u32 },
 }
 
@@ -82,17 +93,27 @@ impl<'a> Cursor<'a> {
     pub(crate) fn starting_at(file: &'a [u8], start: usize) -> Result<Self, Error> {
         let (part, first_bit) = (&file[start..], start as u64 * 8);
         let range = Wrapper::locate(part).map_err(|it| Error::new(it, first_bit, Vec::new()))?;
-        let (origin, stream) = (first_bit + range.start as u64 * 8, &part[range]);
-        let place = Place { stream, origin, start, position: 32, scopes: Scopes::default() };
-        match stream.get(4..) {
-            Some(rest) if starts_block(rest) => {}
+        let cursor = Self {
+            file,
+            origin: first_bit + range.start as u64 * 8,
+            stream: &part[range],
+            start,
+            entry_start: 0,
+            position: 32,
+            scopes: Scopes::default(),
+            ended_body: 0,
+            // The limit on operands that take no bits is for all the streams together.
+            record: Unpacked::new(part),
+            stray_before: 0,
+            refuses_stray_bytes: false,
+        };
+        match cursor.stream.get(4..) {
+            Some(rest) if starts_block(rest) => Ok(cursor),
             Some(rest) if rest.len() >= SMALLEST_BLOCK_BYTES => {
-                return Err(place.error(invalid("no block follows the magic"), 32));
+                Err(cursor.error(invalid("no block follows the magic")))
             }
-            _ => return Err(place.error(ErrorKind::UnexpectedEnd.into(), 0)),
+            _ => Err(cursor.error_at(ErrorKind::UnexpectedEnd.into(), 0)),
         }
-        // The limit on operands that take no bits is for all the streams together.
-        Ok(Self { file, record: Unpacked::new(part), ..Self::at(&place) })
     }
 
     /// Whether a file that starts with these bytes is wrapped, or has a block after its first four.
@@ -105,12 +126,12 @@ impl<'a> Cursor<'a> {
 
     /// The first four bytes of the stream.
     pub fn magic(&self) -> [u8; 4] {
-        std::array::from_fn(|index| self.place.stream[index])
+        std::array::from_fn(|index| self.stream[index])
     }
 
     /// What stands around the stream, if anything does.
     pub fn wrapper(&self) -> Option<Wrapper> {
-        let header = self.file.get(self.place.start..(self.place.origin / 8) as usize)?;
+        let header = self.file.get(self.start..(self.origin / 8) as usize)?;
         (!header.is_empty()).then(|| Wrapper::around(header, self.wrapper_trailer()))
     }
 
@@ -119,7 +140,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn stream_end(&self) -> usize {
-        (self.place.origin / 8) as usize + self.place.stream.len()
+        (self.origin / 8) as usize + self.stream.len()
     }
 
     fn wrapper_trailer(&self) -> &'a [u8] {
@@ -128,17 +149,17 @@ impl<'a> Cursor<'a> {
 
     /// The byte of the file where the current stream starts, with any wrapper.
     pub fn stream_start(&self) -> usize {
-        self.place.start
+        self.start
     }
 
     /// The current bitstream from its magic on, up to the end of its wrapper or else of the file.
     pub fn stream(&self) -> &'a [u8] {
-        self.place.stream
+        self.stream
     }
 
     /// The bytes not read yet. Once [`next`](Self::next) gives `None`, those after the last block.
     pub fn rest(&self) -> &'a [u8] {
-        &self.place.stream[self.place.position.div_ceil(8) as usize..]
+        &self.stream[self.position.div_ceil(8) as usize..]
     }
 
     /// After a stream's last block, the bytes up to the next stream.
@@ -155,7 +176,7 @@ impl<'a> Cursor<'a> {
 
     /// The number of open blocks.
     pub fn depth(&self) -> usize {
-        self.place.scopes.depth()
+        self.scopes.depth()
     }
 
     /// The next entry, or `None` after the last block.
@@ -166,18 +187,10 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     #[allow(clippy::should_implement_trait, reason = "an `Iterator` cannot lend")]
     pub fn next(&mut self) -> Result<Option<Entry<'_>>, Error> {
-        let Place { stream, position: start, .. } = self.place;
-        let id = Reader::<Bits>::new(stream).peek_bits(start) & self.place.scopes.current.id_mask;
-        if id < UNABBREVIATED.into() {
-            return self.next_structure();
+        match self.unpack_quickly() {
+            Some(abbrev_id) => Ok(Some(Entry::Record(self.usual_record(abbrev_id)))),
+            None => self.next_with_all_checks(),
         }
-        let abbrev_id = id as u32;
-        let (Extent { operands_end, end }, is_usual) = match self.unpack_quickly(abbrev_id) {
-            Some(end) => (Extent { operands_end: end, end }, true),
-            None => (self.unpack(abbrev_id)?, false),
-        };
-        let (words, source) = (&self.record.words[..end], Source { place: &self.place, start });
-        Ok(Some(Entry::Record(Record { words, operands_end, abbrev_id, is_usual, source })))
     }
 
     /// Leaves the innermost open block by its stated length. No [`Entry::End`] comes for it.
@@ -186,45 +199,43 @@ impl<'a> Cursor<'a> {
     ///
     /// If no block is open, or its length ends before this point or past the input.
     pub fn skip_block(&mut self) -> Result<(), Error> {
-        let place = &mut self.place;
-        let words = u64::from(place.scopes.current.stated_words);
-        let end = place.scopes.current.body + words * 32;
-        let cause = if place.scopes.depth() == 0 {
+        let words = u64::from(self.scopes.current.stated_words);
+        let end = self.scopes.current.body + words * 32;
+        let cause = if self.scopes.depth() == 0 {
             invalid("no block is open")
-        } else if end < place.position {
+        } else if end < self.position {
             ErrorKind::BadLength { length: words }.into()
-        } else if end > place.stream.len() as u64 * 8 {
+        } else if end > self.stream.len() as u64 * 8 {
             ErrorKind::UnexpectedEnd.into()
         } else {
-            place.position = end;
-            place.scopes.leave();
+            self.position = end;
+            self.scopes.leave();
             return Ok(());
         };
-        Err(place.error(cause, place.position))
+        Err(self.error(cause))
     }
 
     /// Moves past the usual records that come next, unless the id of the open block is `wanted`.
     ///
     /// Unlike [`skip_block`](Self::skip_block), it trusts no stated length.
     pub(crate) fn skip_records_unless_in(&mut self, wanted: &[u32]) {
-        let id = self.place.scopes.current.id;
-        if id != BLOCKINFO && !wanted.contains(&id) {
+        if !wanted.contains(&self.scopes.current.id) {
             while self.skip_record().is_some() {}
         }
     }
 
     #[inline(always)]
     fn skip_record(&mut self) -> Option<()> {
-        let Place { stream, position, scopes, .. } = &mut self.place;
-        let id = (quick::window_at(stream, *position)? & scopes.current.id_mask) as u32;
+        let Self { stream, position, scopes, .. } = self;
+        let mut window = Window::at(stream, *position)?;
+        let id = window.take(scopes.current.quick_mask, scopes.current.width) as u32;
         let plan = match id {
             UNABBREVIATED => None,
             _ => Some(&scopes.find(id).filter(|abbrev| abbrev.plan.is_usual)?.plan),
         };
         let weightless = plan.map_or(0, |plan| plan.weightless);
         let weightless_left = self.record.weightless_left.checked_sub(weightless)?;
-        let end = quick::end_of(stream, *position + u64::from(scopes.current.width), plan)?;
-        *position = Some(end).filter(|end| end / 8 < stream.len() as u64)?;
+        *position = quick::end_of(window, plan).filter(|end| end / 8 < stream.len() as u64)?;
         self.record.weightless_left = weightless_left;
         Some(())
     }
@@ -232,96 +243,138 @@ impl<'a> Cursor<'a> {
     /// Goes to an entry of the outermost open block.
     pub(crate) fn seek_in_outermost(&mut self, position: u64) {
         while self.depth() > 1 {
-            self.place.scopes.leave();
+            self.scopes.leave();
         }
-        self.place.position = position.min(self.place.stream.len() as u64 * 8);
+        self.position = position.min(self.stream.len() as u64 * 8);
     }
 
     /// A cursor for looking ahead, which goes on to the later streams if it `is_unbounded`. Unlike
     /// a clone, it copies no buffer.
     pub(crate) fn fork(&self, is_unbounded: bool) -> Self {
-        Self { file: if is_unbounded { self.file } else { &[] }, ..Self::at(&self.place) }
-    }
-
-    /// A cursor that can read on from `place`, to the end of its stream.
-    pub(super) fn at(place: &Place<'a>) -> Self {
-        let place = Place { scopes: place.scopes.fork(), ..*place };
-        let record = Unpacked::new(place.stream);
-        Self { file: &[], record, place, stray_before: 0, refuses_stray_bytes: false }
+        Self {
+            file: if is_unbounded { self.file } else { &[] },
+            scopes: self.scopes.fork(),
+            record: Unpacked::new(self.stream),
+            stray_before: 0,
+            refuses_stray_bytes: false,
+            ..*self
+        }
     }
 
     /// An error that is placed where the cursor stands.
     pub(crate) fn error(&self, cause: opcodec::Error) -> Error {
-        self.place.error(cause, self.place.position)
-    }
-
-    /// The number of words, if the record is a usual one.
-    #[inline(always)]
-    fn unpack_quickly(&mut self, abbrev_id: u32) -> Option<usize> {
-        let (Place { stream, position, scopes, .. }, record) = (&mut self.place, &mut self.record);
-        let start = *position + u64::from(scopes.current.width);
-        let length;
-        if scopes.current.id == BLOCKINFO {
-            return None;
-        } else if abbrev_id == UNABBREVIATED {
-            (length, *position) = quick::unabbreviated(stream, start, &mut record.words)?;
-        } else {
-            let plan = &scopes.find(abbrev_id)?.plan;
-            let weightless_left = record.weightless_left.checked_sub(plan.weightless)?;
-            (length, *position) = quick::abbreviated(stream, start, &mut record.words, plan)?;
-            record.weightless_left = weightless_left;
-        }
-        Some(length.get())
+        self.error_at(cause, self.position)
     }
 
     #[cold]
-    #[inline(never)]
-    fn unpack(&mut self, abbrev_id: u32) -> Result<Extent, Error> {
-        let (place, record) = (&mut self.place, &mut self.record);
-        let unpacked = place.reader(place.scopes.current.width).and_then(|mut reader| {
-            let extent = record.read(&mut reader, place.scopes.plan(abbrev_id)?)?;
-            if place.scopes.current.id == BLOCKINFO && record.words[0] == SET_BLOCK_ID {
-                place.scopes.describe(&record.words[1..extent.operands_end])?;
-            }
-            place.position = reader.position();
-            Ok(extent)
-        });
-        unpacked.map_err(|cause| self.error(cause).in_record(self.next_code(abbrev_id)))
+    pub(super) fn error_at(&self, cause: opcodec::Error, position: u64) -> Error {
+        Error::new(cause, self.origin + position, self.scopes.path())
     }
 
-    fn next_code(&self, abbrev_id: u32) -> Option<u64> {
-        let scopes = &self.place.scopes;
-        let step =
-            scopes.plan(abbrev_id).ok()?.map_or(Some(&Step::VBR6), |plan| plan.scalars.first())?;
-        unpack::scalar(&mut self.place.reader(scopes.current.width).ok()?, step).ok()
+    /// A reader that starts `ahead` bits from here.
+    #[inline]
+    fn reader(&self, ahead: u32) -> Result<Reader<'a, Bits>, opcodec::Error> {
+        let mut reader = Reader::new(self.stream);
+        reader.skip(self.position + u64::from(ahead)).map(|()| reader)
     }
 
+    /// Moves past the next entry if it is a usual record, and gives the id of its abbreviation.
     #[inline(always)]
-    fn next_structure(&mut self) -> Result<Option<Entry<'_>>, Error> {
+    pub(crate) fn unpack_quickly(&mut self) -> Option<u32> {
+        let Self { stream, position: start, ref scopes, ref mut record, .. } = *self;
+        let mut window = Window::at(stream, start)?;
+        let abbrev_id = window.take(scopes.current.quick_mask, scopes.current.width) as u32;
+        let words = &mut record.words;
+        if abbrev_id == UNABBREVIATED {
+            (record.end, self.position) = quick::unabbreviated(window, words)?;
+        } else {
+            let plan = &scopes.find(abbrev_id)?.plan;
+            let weightless_left = record.weightless_left.checked_sub(plan.weightless)?;
+            (record.end, self.position) = quick::abbreviated(window, words, plan)?;
+            record.weightless_left = weightless_left;
+        }
+        record.operands_end = record.end;
+        self.entry_start = start;
+        Some(abbrev_id)
+    }
+
+    /// The record that [`unpack_quickly`](Self::unpack_quickly) has just passed.
+    #[inline(always)]
+    pub(crate) fn usual_record(&self, abbrev_id: u32) -> Record<'_> {
+        Record { abbrev_id, is_usual: true, cursor: self }
+    }
+
+    #[inline(never)]
+    pub(crate) fn next_with_all_checks(&mut self) -> Result<Option<Entry<'_>>, Error> {
         if self.depth() == 0 && !starts_block(self.rest()) && !self.next_stream()? {
             return Ok(None);
         }
-        let start = self.place.position;
-        let structure = self.read_structure()?;
-        let (source, scopes) = (Source { place: &self.place, start }, &self.place.scopes);
+        self.entry_start = self.position;
+        let id = Reader::<Bits>::new(self.stream).peek_bits(self.position);
+        let abbrev_id = (id & self.scopes.current.id_mask) as u32;
+        if abbrev_id >= UNABBREVIATED {
+            let unpacked = self.unpack(abbrev_id);
+            unpacked.map_err(|cause| self.error(cause).in_record(self.next_code(abbrev_id)))?;
+            return Ok(Some(Entry::Record(Record { abbrev_id, is_usual: false, cursor: self })));
+        }
+        let structure = self.read_structure().map_err(|cause| self.error(cause))?;
+        let cursor = &*self;
         Ok(Some(match structure {
             Structure::Enter => {
-                let scope = &scopes.current;
-                let (id, stated_words, body) = (scope.id, scope.stated_words, scope.body);
-                Entry::Enter(Block { id, abbrev_width: scope.width, stated_words, body, source })
+                let Scope { id, width: abbrev_width, stated_words, .. } = cursor.scopes.current;
+                Entry::Enter(Block { id, abbrev_width, stated_words, cursor })
             }
-            Structure::End { id, abbrev_width, stated_words, body } => {
-                Entry::End(Block { id, abbrev_width, stated_words, body, source })
+            Structure::End { id, abbrev_width, stated_words } => {
+                Entry::End(Block { id, abbrev_width, stated_words, cursor })
             }
             Structure::Define { id } => {
-                Entry::Define(Definition { id, abbrev: scopes.last_defined(), source })
+                Entry::Define(Definition { id, abbrev: cursor.scopes.last_defined(), cursor })
             }
         }))
     }
 
-    #[inline(never)]
-    fn read_structure(&mut self) -> Result<Structure, Error> {
-        read_structure(&mut self.place).map_err(|cause| self.error(cause))
+    #[cold]
+    fn unpack(&mut self, abbrev_id: u32) -> Result<(), opcodec::Error> {
+        let mut reader = self.reader(self.scopes.current.width)?;
+        self.record.read(&mut reader, self.scopes.plan(abbrev_id)?)?;
+        if self.scopes.current.id == BLOCKINFO && self.record.words[0] == SET_BLOCK_ID {
+            self.scopes.describe(&self.record.words[1..self.record.operands_end])?;
+        }
+        self.position = reader.position();
+        Ok(())
+    }
+
+    fn next_code(&self, abbrev_id: u32) -> Option<u64> {
+        let scopes = &self.scopes;
+        let step =
+            scopes.plan(abbrev_id).ok()?.map_or(Some(&Step::VBR6), |plan| plan.scalars.first())?;
+        unpack::scalar(&mut self.reader(scopes.current.width).ok()?, step).ok()
+    }
+
+    #[inline(always)]
+    fn read_structure(&mut self) -> Result<Structure, opcodec::Error> {
+        let mut reader = self.reader(0)?;
+        let scopes = &mut self.scopes;
+        let structure = match reader.read(scopes.width())? {
+            END_BLOCK => {
+                reader.align(32)?;
+                let Scope { id, width: abbrev_width, stated_words, body, .. } = scopes.current;
+                self.ended_body = body;
+                scopes.leave();
+                Structure::End { id, abbrev_width, stated_words }
+            }
+            ENTER_SUBBLOCK => {
+                let id = Vbr::<8>::read(&mut reader)?;
+                let width = scopes.can_enter(reader.read_vbr(4)?)?;
+                reader.align(32)?;
+                let stated_words = reader.read(32)? as u32;
+                scopes.enter(id, width, reader.position(), stated_words);
+                Structure::Enter
+            }
+            _ => Structure::Define { id: scopes.define(|abbrev| abbrev.read(&mut reader))? },
+        };
+        self.position = reader.position();
+        Ok(structure)
     }
 
     /// Moves from the end of a stream's last block to the next stream, if there is one.
@@ -337,7 +390,7 @@ impl<'a> Cursor<'a> {
             let reason = "bytes follow the last block, and are no bitstream";
             return Err(self.error(invalid_value(stray as u64, reason)));
         }
-        let is_wrapped = self.place.origin != self.place.start as u64 * 8;
+        let is_wrapped = self.origin != self.start as u64 * 8;
         let start = match is_wrapped {
             false => self.stream_end() - rest.len() + trailing.len(),
             true if trailing.len() == rest.len() => {
@@ -353,35 +406,10 @@ impl<'a> Cursor<'a> {
             return Err(next.error(invalid("this stream has another magic than the one before it")));
         }
         self.stray_before = self.stray_bytes();
-        self.place = next.place;
+        (self.stream, self.origin, self.start) = (next.stream, next.origin, next.start);
+        (self.position, self.scopes) = (next.position, next.scopes);
         Ok(true)
     }
-}
-
-fn read_structure(place: &mut Place<'_>) -> Result<Structure, opcodec::Error> {
-    let mut reader = place.reader(0)?;
-    let scopes = &mut place.scopes;
-    let structure = match reader.read(scopes.width())? {
-        END_BLOCK => {
-            reader.align(32)?;
-            let scope = &scopes.current;
-            let (id, stated_words, body) = (scope.id, scope.stated_words, scope.body);
-            let end = Structure::End { id, abbrev_width: scope.width, stated_words, body };
-            scopes.leave();
-            end
-        }
-        ENTER_SUBBLOCK => {
-            let id = Vbr::<8>::read(&mut reader)?;
-            let width = scopes.can_enter(reader.read_vbr(4)?)?;
-            reader.align(32)?;
-            let stated_words = reader.read(32)? as u32;
-            scopes.enter(id, width, reader.position(), stated_words);
-            Structure::Enter
-        }
-        _ => Structure::Define { id: scopes.define(|abbrev| abbrev.read(&mut reader))? },
-    };
-    place.position = reader.position();
-    Ok(structure)
 }
 
 /// Whether bytes at the top level are a block, whole or cut short, and not trailing data.
@@ -396,8 +424,8 @@ pub(super) fn starts_block(rest: &[u8]) -> bool {
 impl fmt::Debug for Cursor<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Cursor")
-            .field("position", &self.place.position)
-            .field("path", &self.place.scopes.path())
+            .field("position", &self.position)
+            .field("path", &self.scopes.path())
             .finish()
     }
 }

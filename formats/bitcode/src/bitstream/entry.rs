@@ -1,12 +1,11 @@
 //! What a cursor finds.
 
-use opcodec::{Bits, Reader};
+use std::fmt;
 
-use super::abbrev::Abbrev;
-use super::scopes::Scopes;
+use super::{Abbrev, Cursor};
 use crate::Error;
 
-/// One thing in a bitstream. [`Cursor`](super::Cursor) has an example.
+/// One thing in a bitstream. [`Cursor`] has an example.
 #[derive(Debug, Clone, Copy)]
 pub enum Entry<'r> {
     /// The start of a block.
@@ -19,80 +18,43 @@ pub enum Entry<'r> {
     Record(Record<'r>),
 }
 
-/// The bits that an entry was read from.
-#[derive(Clone, Copy)]
-pub(super) struct Source<'r> {
-    pub(super) place: &'r Place<'r>,
-    pub(super) start: u64,
-}
-
-impl std::fmt::Debug for Source<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        (self.start..self.place.position).fmt(f)
-    }
-}
-
-/// Where a cursor stands.
-#[derive(Clone)]
-pub(super) struct Place<'a> {
-    pub(super) stream: &'a [u8],
-    /// The bits of the file before the stream.
-    pub(super) origin: u64,
-    /// The byte of the file where the stream's wrapper starts, or else the stream.
-    pub(super) start: usize,
-    pub(super) position: u64,
-    pub(super) scopes: Scopes,
-}
-
-impl<'a> Place<'a> {
-    /// A reader that starts `ahead` bits from here.
-    #[inline]
-    pub(super) fn reader(&self, ahead: u32) -> Result<Reader<'a, Bits>, opcodec::Error> {
-        let mut reader = Reader::new(self.stream);
-        reader.skip(self.position + u64::from(ahead)).map(|()| reader)
-    }
-
-    #[cold]
-    pub(super) fn error(&self, cause: opcodec::Error, start: u64) -> Error {
-        Error::new(cause, self.origin + start, self.scopes.path())
-    }
-}
-
 impl<'r> Entry<'r> {
     /// The bits that the entry takes, counted from the magic of its stream.
     pub fn bits(&self) -> std::ops::Range<u64> {
-        self.source().start..self.source().place.position
+        self.cursor().entry_start..self.cursor().position
     }
 
-    /// The stream that it is in, as [`Cursor::stream`](super::Cursor::stream) gives it.
+    /// The stream that it is in, as [`Cursor::stream`] gives it.
     #[inline]
     pub(crate) fn stream(&self) -> &'r [u8] {
-        self.source().place.stream
+        self.cursor().stream()
     }
 
     /// The byte of the file where its stream starts, with any wrapper.
     pub(crate) fn stream_start(&self) -> usize {
-        self.source().place.start
+        self.cursor().stream_start()
     }
 
-    pub(super) fn source(&self) -> Source<'r> {
+    /// The cursor, which stands just after the entry.
+    #[inline]
+    pub(super) fn cursor(&self) -> &'r Cursor<'r> {
         match self {
-            Self::Enter(block) | Self::End(block) => block.source,
-            Self::Define(definition) => definition.source,
-            Self::Record(record) => record.source,
+            Self::Enter(block) | Self::End(block) => block.cursor,
+            Self::Define(definition) => definition.cursor,
+            Self::Record(record) => record.cursor,
         }
     }
 
     /// A cursor for looking at what follows this entry.
-    pub(crate) fn ahead(&self) -> super::Cursor<'r> {
-        super::Cursor::at(self.source().place)
+    pub(crate) fn ahead(&self) -> Cursor<'r> {
+        self.cursor().fork(false)
     }
 
     /// An error that is placed at this entry.
     #[cold]
     pub(crate) fn error(&self, cause: opcodec::Error) -> Error {
         let code = if let Self::Record(record) = self { Some(record.code()) } else { None };
-        self.source().place.error(cause, self.source().start).in_record(code)
+        self.cursor().error_at(cause, self.bits().start).in_record(code)
     }
 }
 
@@ -106,15 +68,13 @@ pub struct Block<'r> {
     pub abbrev_width: u32,
     /// Its length in 32-bit words, as the header has it. That can be wrong.
     pub stated_words: u32,
-    /// The position after the length word.
-    pub(super) body: u64,
-    pub(super) source: Source<'r>,
+    pub(super) cursor: &'r Cursor<'r>,
 }
 
 impl Block<'_> {
-    /// The words from the header to the end of this entry: at the block's end, its true length.
+    /// At the block's end, its true length.
     pub(crate) fn words_so_far(&self) -> u64 {
-        (self.source.place.position - self.body) / 32
+        (self.cursor.position - self.cursor.ended_body) / 32
     }
 }
 
@@ -126,46 +86,50 @@ pub struct Definition<'r> {
     pub id: u32,
     /// The abbreviation.
     pub abbrev: &'r Abbrev,
-    pub(super) source: Source<'r>,
+    pub(super) cursor: &'r Cursor<'r>,
 }
 
-/// A code and its operands, in the cursor's buffer. [`Cursor`](super::Cursor) has an example.
-#[derive(Debug, Clone, Copy)]
+/// A code and its operands, in the cursor's buffer. [`Cursor`] has an example.
+#[derive(Clone, Copy)]
 pub struct Record<'r> {
-    /// The code and the operands. After them, a blob's length and bytes.
-    pub(super) words: &'r [u64],
-    /// The index of a blob's length, or else the number of words.
-    pub(super) operands_end: usize,
     pub(super) abbrev_id: u32,
     /// Whether it is known to have the bits that a writer would give it.
     pub(crate) is_usual: bool,
-    pub(super) source: Source<'r>,
+    pub(super) cursor: &'r Cursor<'r>,
 }
 
 impl<'r> Record<'r> {
     /// What sort of record it is, within its block.
     #[inline]
     pub fn code(&self) -> u64 {
-        self.words[0]
+        self.cursor.record.words[0]
     }
 
     /// The values after the code: literals too, and each element of an array. A blob adds none.
     #[inline]
     pub fn operands(&self) -> &'r [u64] {
-        &self.words[1..self.operands_end]
+        &self.words()[1..]
+    }
+
+    /// The code and the operands.
+    #[inline]
+    pub(crate) fn words(&self) -> &'r [u64] {
+        &self.cursor.record.words[..self.cursor.record.operands_end]
     }
 
     /// The blob, if its abbreviation has one.
     #[inline]
     pub fn blob(&self) -> Option<&'r [u8]> {
-        let (&length, bytes) = self.words.get(self.operands_end..)?.split_first()?;
+        let unpacked = &self.cursor.record;
+        let (&length, bytes) =
+            unpacked.words.get(unpacked.operands_end..unpacked.end)?.split_first()?;
         bytemuck::cast_slice(bytes).get(..length as usize)
     }
 
     /// The bytes of the stream that are the blob, if this has the form of a string table's record.
     pub(crate) fn string_table_range(&self) -> Option<std::ops::Range<usize>> {
-        let length = self.blob().filter(|_| self.words[..self.operands_end] == [1])?.len();
-        let start = (self.source.place.position / 8) as usize - length.next_multiple_of(4);
+        let length = self.blob().filter(|_| self.words() == [1])?.len();
+        let start = (self.cursor.position / 8) as usize - length.next_multiple_of(4);
         Some(start..start + length)
     }
 
@@ -178,6 +142,12 @@ impl<'r> Record<'r> {
     /// The id of the block that holds it.
     #[inline]
     pub fn block_id(&self) -> u32 {
-        self.source.place.scopes.current.id
+        self.cursor.scopes.current.id
+    }
+}
+
+impl fmt::Debug for Record<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Record").field(&self.values()).field(&self.abbrev_id).finish()
     }
 }

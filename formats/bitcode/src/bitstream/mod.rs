@@ -60,6 +60,7 @@ pub(crate) use pack::Values;
 #[cfg(feature = "text")]
 pub(crate) use stored::StoredBits;
 pub use totals::Totals;
+pub(crate) use typed::reader_of;
 pub use typed::{Abbrevs, RecordFormat, Words};
 pub use wrapper::Wrapper;
 pub use writer::{Choice, Writer};

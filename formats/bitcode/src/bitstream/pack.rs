@@ -113,7 +113,7 @@ const CHAR6_INDEX: [u8; 256] = {
 
 #[inline(always)]
 pub(super) fn put_chunks(sink: &mut impl Sink, step: &Step, value: u64) -> Result<(), Error> {
-    let payload = u64::from(step.payload);
+    let payload = step.payload;
     let mut rest = value ^ step.literal;
     if step.is_char6 {
         rest = usize::try_from(value)
@@ -125,7 +125,7 @@ pub(super) fn put_chunks(sink: &mut impl Sink, step: &Step, value: u64) -> Resul
         if step.more == 0 {
             return Err(misfit(step, value));
         }
-        sink.put(rest & payload | u64::from(step.more), step.width)?;
+        sink.put(rest & payload | step.more, step.width)?;
         rest >>= step.width - 1;
     }
     sink.put(rest, step.width)

@@ -4,19 +4,14 @@
 //! blob, a padded or very long VBR, a full buffer, or the last bytes of the input. So a record that
 //! is unpacked here has exactly the bits that a writer would give it.
 
-use std::num::NonZeroUsize;
-
-use super::abbrev::{Ending, Plan, Step, char6};
+use super::abbrev::{Ending, MAX_WIDTH, Plan, Step, char6};
 
 /// The bits that one load is sure to give.
 const WINDOW_BITS: u64 = 57;
 
-/// The number of words that a record fills, and the position after it.
-pub(super) type Found = Option<(NonZeroUsize, u64)>;
-
 /// The bits from `position` on. Eight bytes must be there, so a field in them is inside the input.
 #[inline(always)]
-pub(super) fn window_at(stream: &[u8], position: u64) -> Option<u64> {
+fn window_at(stream: &[u8], position: u64) -> Option<u64> {
     let start = usize::try_from(position / 8).ok()?;
     let bytes = stream.get(start..start.checked_add(8)?)?.first_chunk()?;
     Some(u64::from_le_bytes(*bytes) >> (position % 8))
@@ -24,20 +19,24 @@ pub(super) fn window_at(stream: &[u8], position: u64) -> Option<u64> {
 
 #[inline(always)]
 fn vbr6(stream: &[u8], position: &mut u64) -> Option<u64> {
-    let (mut window, mut value) = (window_at(stream, *position)?, 0);
+    let mut window = window_at(stream, *position)?;
+    let mut value = 0;
     for chunk in 0..9 {
+        if chunk > 0 && window & 63 << (6 * chunk) == 0 {
+            return None;
+        }
         value |= window >> chunk & 31 << (5 * chunk);
+        *position += 6;
         if window & 32 << (6 * chunk) == 0 {
-            *position += 6 * (chunk + 1);
-            return (chunk == 0 || window & 31 << (6 * chunk) != 0).then_some(value);
+            return Some(value);
         }
     }
-    window = window_at(stream, *position + 54)?;
+    window = window_at(stream, *position)?;
     for chunk in 9..13 {
         let payload = window & 31;
         value |= payload << (5 * chunk);
+        *position += 6;
         if window & 32 == 0 {
-            *position += 6 * (chunk + 1);
             return (payload != 0 && value >> (5 * chunk) == payload).then_some(value);
         }
         window >>= 6;
@@ -45,79 +44,127 @@ fn vbr6(stream: &[u8], position: &mut u64) -> Option<u64> {
     None
 }
 
-/// The value whose first chunk is at the start of `window`, which is from `position`.
-#[inline(always)]
-fn scalar(mut window: u64, step: &Step, position: &mut u64) -> Option<u64> {
-    let (payload, more, width) =
-        (u64::from(step.payload), u64::from(step.more), u64::from(step.width));
-    let (mut value, mut used, mut shift) = (window & payload | step.literal, width, 0);
-    while window & more != 0 {
-        (window, used, shift) = (window >> width, used + width, shift + width - 1);
-        if used > WINDOW_BITS || window & (payload | more) == 0 {
-            return None;
+/// Reads short fields from a register, and loads it again when it runs low.
+#[derive(Clone, Copy)]
+pub(super) struct Window<'a> {
+    stream: &'a [u8],
+    /// Where `bits` were loaded from.
+    start: u64,
+    bits: u64,
+    used: u64,
+}
+
+impl<'a> Window<'a> {
+    #[inline(always)]
+    pub(super) fn at(stream: &'a [u8], start: u64) -> Option<Self> {
+        Some(Self { stream, start, bits: window_at(stream, start)?, used: 0 })
+    }
+
+    #[inline(always)]
+    fn position(&self) -> u64 {
+        self.start + self.used
+    }
+
+    /// The bits under `mask` of a field of `width` bits, which must be loaded.
+    #[inline(always)]
+    pub(super) fn take(&mut self, mask: u64, width: u32) -> u64 {
+        let value = self.bits & mask;
+        self.bits >>= width;
+        self.used += u64::from(width);
+        value
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, step: &Step) -> Option<u64> {
+        if self.used > WINDOW_BITS - MAX_WIDTH {
+            *self = Self::at(self.stream, self.position())?;
         }
-        value |= (window & payload) << shift;
+        let mut value = self.bits & step.payload | step.literal;
+        if self.bits & step.more != 0 {
+            std::hint::cold_path();
+            let mut shift = 0;
+            while self.bits & step.more != 0 {
+                self.take(0, step.width);
+                if self.bits & (step.payload | step.more) == 0 {
+                    return None;
+                }
+                shift += step.width - 1;
+                value |= (self.bits & step.payload) << shift;
+            }
+            if self.used + u64::from(step.width) > WINDOW_BITS {
+                return None;
+            }
+        }
+        self.take(0, step.width);
+        Some(value)
     }
-    *position += used;
-    Some(value)
 }
 
-#[inline(never)]
-pub(super) fn unabbreviated(stream: &[u8], mut position: u64, words: &mut [u64]) -> Found {
-    let (code, rest) = words.split_first_mut()?;
-    *code = vbr6(stream, &mut position)?;
-    let operands = rest.get_mut(..usize::try_from(vbr6(stream, &mut position)?).ok()?)?;
-    for operand in operands.iter_mut() {
-        *operand = vbr6(stream, &mut position)?;
+/// Unpacks the record whose id `window` has passed. It gives the number of words that the record
+/// fills, and the position after it.
+#[inline(always)]
+pub(super) fn unabbreviated(mut window: Window<'_>, words: &mut Vec<u64>) -> Option<(usize, u64)> {
+    let code = window.scalar(&Step::VBR6)?;
+    let count = usize::try_from(window.scalar(&Step::VBR6)?).ok()?;
+    let mut position = window.position();
+    if count >= words.len() {
+        grow(words, count, window.stream.len() as u64 * 8 - position)?;
     }
-    Some((NonZeroUsize::MIN.saturating_add(operands.len()), position))
+    let (first, operands) = words.get_mut(..=count)?.split_first_mut()?;
+    *first = code;
+    for operand in operands {
+        *operand = vbr6(window.stream, &mut position)?;
+    }
+    Some((count + 1, position))
 }
 
-#[inline(never)]
+/// Makes room for a code and `count` operands, if the input can hold them.
+#[cold]
+fn grow(words: &mut Vec<u64>, count: usize, bits_left: u64) -> Option<()> {
+    (count as u64 <= bits_left / 6).then(|| words.resize(count + 1, 0))
+}
+
+/// As [`unabbreviated`], for a record with this `plan`.
+#[inline(always)]
 pub(super) fn abbreviated(
-    stream: &[u8],
-    mut position: u64,
+    mut window: Window<'_>,
     words: &mut [u64],
     plan: &Plan,
-) -> Found {
+) -> Option<(usize, u64)> {
     let (code, steps) = plan.scalars.split_first().filter(|_| plan.is_usual)?;
-    let (first, rest) = words.split_first_mut()?;
-    let (scalars, rest) = rest.split_at_mut_checked(steps.len())?;
-    let window = window_at(stream, position)?;
-    *first = if code.width == 0 { code.literal } else { scalar(window, code, &mut position)? };
-    for (word, step) in scalars.iter_mut().zip(steps) {
-        *word = scalar(window_at(stream, position)?, step, &mut position)?;
+    let length = plan.scalars.len();
+    let (first, scalars) = words.get_mut(..length)?.split_first_mut()?;
+    *first = if code.width == 0 { code.literal } else { window.scalar(code)? };
+    // `zip` would work out a common length for each record.
+    for index in 0..steps.len() {
+        scalars[index] = window.scalar(&steps[index])?;
     }
-    let length = NonZeroUsize::MIN.saturating_add(steps.len());
+    let mut position = window.position();
     let Ending::Array(element) = &plan.ending else { return Some((length, position)) };
-    let (count, end) = array(stream, position, rest, element)?;
-    Some((length.saturating_add(count), end))
+    let count = array(window.stream, &mut position, &mut words[length..], element)?;
+    Some((length + count, position))
 }
 
 /// The position after a record, whose operands are not unpacked. With no plan, it is unabbreviated.
 #[inline(always)]
-pub(super) fn end_of(stream: &[u8], mut position: u64, plan: Option<&Plan>) -> Option<u64> {
+pub(super) fn end_of(mut window: Window<'_>, plan: Option<&Plan>) -> Option<u64> {
     let Some(plan) = plan else {
-        vbr6(stream, &mut position)?;
-        let count = vbr6(stream, &mut position)?;
-        return after_vbr6s(stream, position, count);
+        window.scalar(&Step::VBR6)?;
+        let count = window.scalar(&Step::VBR6)?;
+        return after_vbr6s(window.stream, window.position(), count);
     };
     for step in &plan.scalars {
-        if step.more == 0 {
-            position += u64::from(step.width);
-        } else {
-            scalar(window_at(stream, position)?, step, &mut position)?;
-        }
+        window.scalar(step)?;
     }
-    let Ending::Array(element) = &plan.ending else { return Some(position) };
-    let count = vbr6(stream, &mut position)?;
+    let Ending::Array(element) = &plan.ending else { return Some(window.position()) };
+    let count = window.scalar(&Step::VBR6)?;
     if element.more == 0 {
-        return position.checked_add(count.checked_mul(element.width.into())?);
+        return window.position().checked_add(count.checked_mul(element.width.into())?);
     }
     for _ in 0..count {
-        scalar(window_at(stream, position)?, element, &mut position)?;
+        window.scalar(element)?;
     }
-    Some(position)
+    Some(window.position())
 }
 
 /// Counts the chunks that end a value, nine chunks at a time.
@@ -138,24 +185,17 @@ fn after_vbr6s(stream: &[u8], mut position: u64, mut count: u64) -> Option<u64> 
     Some(position)
 }
 
+/// Unpacks an array, and gives its length.
 #[inline(never)]
-fn array(
-    stream: &[u8],
-    mut position: u64,
-    words: &mut [u64],
-    element: &Step,
-) -> Option<(usize, u64)> {
-    let words = words.get_mut(..usize::try_from(vbr6(stream, &mut position)?).ok()?)?;
-    if element.more != 0 {
-        for word in words.iter_mut() {
-            *word = scalar(window_at(stream, position)?, element, &mut position)?;
-        }
-    } else {
-        for word in words.iter_mut() {
-            let bits = window_at(stream, position)? & u64::from(element.payload);
-            *word = if element.is_char6 { char6(bits) } else { bits };
-            position += u64::from(element.width);
-        }
+fn array(stream: &[u8], position: &mut u64, words: &mut [u64], element: &Step) -> Option<usize> {
+    let mut window = Window::at(stream, *position)?;
+    let words = words.get_mut(..usize::try_from(window.scalar(&Step::VBR6)?).ok()?)?;
+    for word in words.iter_mut() {
+        *word = window.scalar(element)?;
     }
-    Some((words.len(), position))
+    if element.is_char6 {
+        words.iter_mut().for_each(|word| *word = char6(*word));
+    }
+    *position = window.position();
+    Some(words.len())
 }

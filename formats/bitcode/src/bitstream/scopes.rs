@@ -15,6 +15,8 @@ pub(super) struct Scope {
     pub(super) width: u32,
     /// The bits of an abbreviation id. The top level has none, as it holds no records.
     pub(super) id_mask: u64,
+    /// The same, but 0 in BLOCKINFO too, whose records the quick paths must leave alone.
+    pub(super) quick_mask: u64,
     /// The position after the block's length word.
     pub(super) body: u64,
     pub(super) stated_words: u32,
@@ -83,8 +85,11 @@ impl Scopes {
             (self.block_info, self.described) = (Arc::default(), None);
         }
         let inherited = self.block_info.get(&id).unwrap_or(&self.none).clone();
-        let (id_mask, first_local) = ((1 << width) - 1, self.live);
-        let scope = Scope { id, width, id_mask, body, stated_words, inherited, first_local };
+        let id_mask = (1 << width) - 1;
+        let quick_mask = if id == BLOCKINFO { 0 } else { id_mask };
+        let first_local = self.live;
+        let scope =
+            Scope { id, width, id_mask, quick_mask, body, stated_words, inherited, first_local };
         self.outer.push(std::mem::replace(&mut self.current, scope));
     }
 

@@ -85,7 +85,7 @@ impl Entry<'_> {
     }
 
     fn compare_bits(&self) -> Attempt<Option<StoredBits>> {
-        let (bits, scopes) = (self.source().reader()?, &self.source().place.scopes);
+        let (bits, scopes) = (self.reader()?, &self.cursor().scopes);
         let mut comparer = Comparer { bits, is_identical: true };
         match self {
             Self::Enter(block) => {

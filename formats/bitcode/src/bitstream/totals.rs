@@ -1,5 +1,6 @@
 //! Figures that sum up a stream's records.
 
+use super::unpack::Unpacked;
 use super::{BLOCKINFO, Cursor, Entry, Record};
 use crate::Error;
 
@@ -56,8 +57,9 @@ impl Totals {
             return;
         }
         self.records += 1;
-        self.operands += record.operands_end as u64 - 1;
-        let mixed = &record.words[..record.words.len().min(record.operands_end + 1)];
+        let Unpacked { ref words, operands_end, end, .. } = record.cursor.record;
+        self.operands += operands_end as u64 - 1;
+        let mixed = &words[..end.min(operands_end + 1)];
         let mix = |sum: u64, word: &u64| (sum ^ word).wrapping_mul(0x100_0000_01b3);
         self.checksum = mixed.iter().fold(self.checksum, mix);
     }

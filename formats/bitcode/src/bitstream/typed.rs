@@ -28,6 +28,11 @@ pub type RecordFormat = ToEnd<Words>;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Abbrevs(pub &'static [&'static [AbbrevOp]]);
 
+#[inline(always)]
+pub(crate) fn reader_of(words: &[u64]) -> Reader<'_, Words> {
+    Reader::new(bytemuck::cast_slice(words))
+}
+
 const fn has_blob(variant: &Variant) -> bool {
     matches!(variant.fields, [.., last] if matches!(last.kind, Kind::Bytes | Kind::Text))
 }
@@ -76,33 +81,25 @@ impl<'r> Record<'r> {
     where
         R: Instruction<'r, Format = RecordFormat>,
     {
-        let record = self.decode_from(&mut self.reader(), cx);
+        let record = self.decode_from(&mut reader_of(self.words_and_blob()), cx);
         record.map_err(|cause| Entry::Record(*self).error(cause).within_record())
     }
 
-    /// The code and the operands.
-    pub(crate) fn words(&self) -> &'r [u64] {
-        &self.words[..self.operands_end]
-    }
-
-    /// The same record, with this code and these operands.
-    pub(crate) fn with_words(&self, words: &'r [u64]) -> Self {
-        Self { words, operands_end: words.len(), ..*self }
-    }
-
-    /// A reader of the code, the operands and the blob.
+    /// The code, the operands, and a blob's length and bytes.
     #[inline(always)]
-    pub(crate) fn reader(&self) -> Reader<'r, Words> {
-        Reader::new(bytemuck::cast_slice(self.words))
+    pub(crate) fn words_and_blob(&self) -> &'r [u64] {
+        &self.cursor.record.words[..self.cursor.record.end]
     }
 
-    /// The operands that `reader` has left.
+    /// Whether `R` is sure to want no blob for this code.
     #[inline(always)]
-    pub(crate) fn tail(&self, reader: &Reader<'r, Words>) -> &'r [u64] {
-        &self.words[self.words.len() - reader.remaining() as usize..]
+    pub(crate) fn needs_no_blob<R: Instruction<'r>>(&self) -> bool {
+        let blob_codes = const { blob_codes(R::SCHEMA) };
+        blob_codes == 0 || blob_codes >> (self.code() % 64) & 1 == 0
     }
 
-    #[inline(always)]
+    /// Decodes what `reader` holds, once it is clear that the record and its variant both have a
+    /// blob, or neither.
     pub(crate) fn decode_from<R>(
         &self,
         reader: &mut Reader<'r, Words>,
@@ -111,29 +108,14 @@ impl<'r> Record<'r> {
     where
         R: Instruction<'r, Format = RecordFormat>,
     {
-        let (found, blob_codes) =
-            (self.words.len() > self.operands_end, const { blob_codes(R::SCHEMA) });
-        if found || blob_codes >> (self.code() % 64) & 1 != 0 {
-            check_blob(R::SCHEMA, cx.version(), self.code(), found)?;
-            if found && blob_codes != 0 {
-                return self.decode_with_blob(reader, cx);
-            }
+        let blob = self.blob();
+        if blob.is_some() || !self.needs_no_blob::<R>() {
+            check_blob(R::SCHEMA, cx.version(), self.code(), blob.is_some())?;
         }
-        R::decode_from(reader, cx)
-    }
-
-    /// With an operand too many, a field could take that for the blob's length.
-    #[inline(never)]
-    fn decode_with_blob<R>(
-        &self,
-        reader: &mut Reader<'r, Words>,
-        cx: &mut R::Context,
-    ) -> Result<R, opcodec::Error>
-    where
-        R: Instruction<'r, Format = RecordFormat>,
-    {
         let record = R::decode_from(reader, cx)?;
-        if !reader.is_empty() || self.blob().map(<[u8]>::len) != Some(LastBytes::of(&record)) {
+        // With an operand too many, a field could take that for the blob's length.
+        let is_misread = |blob: &[u8]| !reader.is_empty() || blob.len() != LastBytes::of(&record);
+        if const { blob_codes(R::SCHEMA) != 0 } && blob.is_some_and(is_misread) {
             return Err(invalid("the record has the wrong number of operands before its blob"));
         }
         Ok(record)
@@ -252,7 +234,7 @@ impl Writer {
         &mut self,
         record: &R,
         cx: &mut R::Context,
-        write: impl FnOnce(&mut Self, &R::Context, Values<'_>) -> Result<T, Error>,
+        write: impl FnOnce(&mut Self, &mut R::Context, Values<'_>) -> Result<T, Error>,
     ) -> Result<T, Error>
     where
         R: Instruction<'v, Format = RecordFormat>,

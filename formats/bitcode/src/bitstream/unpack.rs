@@ -13,20 +13,17 @@ const WEIGHTLESS_PER_BIT: u64 = 16;
 pub(super) struct Unpacked {
     /// Its length is its capacity.
     pub(super) words: Vec<u64>,
-    pub(super) weightless_left: u64,
-}
-
-/// How much of the buffer a record fills.
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
+    /// The index of a blob's length, or else `end`.
     pub(super) operands_end: usize,
+    /// How many words the record fills: its code, its operands, and a blob's length and bytes.
     pub(super) end: usize,
+    pub(super) weightless_left: u64,
 }
 
 impl Unpacked {
     pub(super) fn new(stream: &[u8]) -> Self {
         let weightless_left = (stream.len() as u64).saturating_mul(8 * WEIGHTLESS_PER_BIT);
-        Self { words: Vec::new(), weightless_left }
+        Self { words: Vec::new(), operands_end: 0, end: 0, weightless_left }
     }
 
     /// Reads what follows the abbreviation id. With no plan, the record is unabbreviated.
@@ -34,7 +31,7 @@ impl Unpacked {
         &mut self,
         reader: &mut Reader<'_, Bits>,
         plan: Option<&Plan>,
-    ) -> Result<Extent, Error> {
+    ) -> Result<(), Error> {
         let (scalars, ending, weightless) = match plan {
             Some(plan) => (&plan.scalars[..], plan.ending, plan.weightless),
             None => (&[Step::VBR6][..], Ending::Array(Step::VBR6), 0),
@@ -44,17 +41,14 @@ impl Unpacked {
             *word = scalar(reader, step)?;
         }
         let start = scalars.len();
-        match ending {
-            Ending::Nothing => Ok(Extent { operands_end: start, end: start }),
-            Ending::Array(element) => {
-                let end = start + self.array(reader, &element, start)?;
-                Ok(Extent { operands_end: end, end })
-            }
-            Ending::Blob => {
-                Ok(Extent { operands_end: start, end: start + self.blob(reader, start)? })
-            }
-            Ending::Malformed => Err(invalid(MALFORMED)),
-        }
+        self.end = match ending {
+            Ending::Nothing => start,
+            Ending::Array(element) => start + self.array(reader, &element, start)?,
+            Ending::Blob => start + self.blob(reader, start)?,
+            Ending::Malformed => return Err(invalid(MALFORMED)),
+        };
+        self.operands_end = if matches!(ending, Ending::Blob) { start } else { self.end };
+        Ok(())
     }
 
     fn array(

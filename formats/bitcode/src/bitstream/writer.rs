@@ -2,7 +2,7 @@
 
 use opcodec::{Bits, Buffer, ErrorKind, Reader};
 
-use super::entry::{Entry, Record, Source};
+use super::entry::{Entry, Record};
 use super::pack::{
     Counter, Packer, Values, append, append_abbreviated, append_unabbreviated, is_hollow, pack,
     pack_header,
@@ -134,17 +134,17 @@ impl Writer {
     ///
     /// As the method that writes that sort of entry.
     pub fn copy(&mut self, entry: &Entry<'_>) -> Result<(), Error> {
-        let (source, theirs) = (entry.source(), &entry.source().place.scopes);
+        let theirs = &entry.cursor().scopes;
         let done = match entry {
             Entry::Enter(block) => {
-                let bits = self.reusable(source, theirs.outer_width(), true);
+                let bits = self.reusable(entry, theirs.outer_width(), true);
                 self.enter_as(block.id, block.abbrev_width, bits)
             }
             Entry::End(block) => {
-                self.end_as(Some((block.words_so_far(), block.stated_words)), source.reader().ok())
+                self.end_as(Some((block.words_so_far(), block.stated_words)), entry.reader().ok())
             }
             Entry::Define(definition) => self
-                .define_as(definition.abbrev, self.reusable(source, theirs.width(), false))
+                .define_as(definition.abbrev, self.reusable(entry, theirs.width(), false))
                 .map(drop),
             Entry::Record(record) => return self.write_like(record.values(), record),
         };
@@ -180,19 +180,19 @@ impl Writer {
         record: Values<'_>,
         original: &Record<'_>,
     ) -> Result<(), Error> {
-        let (id, source) = (original.abbrev_id, original.source);
+        let id = original.abbrev_id;
         if original.is_usual && self.append_quickly(id, record).is_some() {
             return Ok(());
         }
         let Some(end) = self.end_with(id, record) else {
             return self.write_with(self.shortest(record), record);
         };
-        let theirs = &source.place.scopes;
-        let is_padded = end - self.bit_position() != source.place.position - source.start;
+        let (entry, theirs) = (&Entry::Record(*original), &original.cursor.scopes);
+        let is_padded = end - self.bit_position() != entry.bits().end - entry.bits().start;
         let keeps_bits = (is_padded || record.blob.is_some())
             && record == original.values()
             && self.scopes.abbrev(id).ok() == theirs.abbrev(id).ok();
-        let bits = keeps_bits.then(|| self.reusable(source, theirs.width(), record.blob.is_some()));
+        let bits = keeps_bits.then(|| self.reusable(entry, theirs.width(), record.blob.is_some()));
         match bits.flatten() {
             Some(bits) => self.write_as(record, bits),
             None => self.write_with(id, record),
@@ -202,13 +202,13 @@ impl Writer {
     /// The bits of an entry whose id takes `width` of them, if they mean the same here.
     fn reusable<'r>(
         &self,
-        source: Source<'r>,
+        entry: &Entry<'r>,
         width: u32,
         is_aligned: bool,
     ) -> Option<Reader<'r, Bits>> {
         let fits = width == self.scopes.width()
-            && (!is_aligned || source.start % 32 == self.bit_position() % 32);
-        source.reader().ok().filter(|_| fits)
+            && (!is_aligned || entry.bits().start % 32 == self.bit_position() % 32);
+        entry.reader().ok().filter(|_| fits)
     }
 
     /// Writes `bits`, which must mean `record`. The three methods below take bits in the same way.
@@ -309,8 +309,8 @@ impl Writer {
     /// Writes a record outside BLOCKINFO if it fits, and spends nothing on saying why it does not.
     #[inline(always)]
     fn append_quickly(&mut self, id: u32, record: Values<'_>) -> Option<()> {
-        let Scope { id: block, width, id_mask, .. } = self.scopes.current;
-        if block == BLOCKINFO || u64::from(id) > id_mask || record.blob.is_some() {
+        let Scope { width, quick_mask, .. } = self.scopes.current;
+        if u64::from(id) > quick_mask || record.blob.is_some() {
             return None;
         }
         let (buffer, Values { code, operands, .. }) = (&mut self.buffer, record);
@@ -349,10 +349,11 @@ impl Writer {
     }
 }
 
-impl<'r> Source<'r> {
-    pub(super) fn reader(self) -> Attempt<Reader<'r, Bits>> {
-        let mut reader = Reader::new(self.place.stream).split(self.place.position)?;
-        reader.skip(self.start).map(|()| reader)
+impl<'r> Entry<'r> {
+    /// A reader of the entry's bits.
+    pub(super) fn reader(&self) -> Attempt<Reader<'r, Bits>> {
+        let mut reader = Reader::new(self.stream()).split(self.bits().end)?;
+        reader.skip(self.bits().start).map(|()| reader)
     }
 }
 

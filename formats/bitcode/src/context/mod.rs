@@ -5,7 +5,7 @@ mod types;
 
 pub use types::{TypeShape, Types};
 
-use crate::records::{Numbering, SummaryLayout, TypeId, TypedValue, ValueId};
+use crate::records::{LongCalls, Numbering, SummaryLayout, TypeId, TypedValue, ValueId};
 use crate::{BlockKind, Dialect, MAGIC};
 
 /// The dialect, the open blocks, the types, and the type of every value so far.
@@ -37,10 +37,11 @@ pub struct Context {
     /// The functions that have a body, each with its function type.
     bodies: Vec<(ValueId, TypeId)>,
     pub(crate) bodies_entered: usize,
-    body: Option<Body>,
+    body: Body,
     pub(crate) constant_type: Option<TypeId>,
     stack_address_space: u32,
     pub(crate) summary: SummaryLayout,
+    pub(crate) long_calls: LongCalls,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -57,6 +58,10 @@ struct Body {
     arguments: u32,
     /// The module's numbering, whose next id is that of the first argument.
     outer: Numbering,
+}
+
+impl Body {
+    const NONE: Self = Self { function: None, arguments: 0, outer: Numbering::FIRST };
 }
 
 /// The context at the start of a file of LLVM's IR.
@@ -88,15 +93,16 @@ impl Context {
             dialect: Dialect::V5,
             block: None,
             outer: Vec::new(),
-            numbering: Numbering { next: 0, is_relative: true, is_lost: false },
+            numbering: Numbering::FIRST,
             types: Types::EMPTY,
             values: Vec::new(),
             bodies: Vec::new(),
             bodies_entered: 0,
-            body: None,
+            body: Body::NONE,
             constant_type: None,
             stack_address_space: 0,
             summary: SummaryLayout::FIRST,
+            long_calls: LongCalls::Refused,
         }
     }
 
@@ -125,7 +131,7 @@ impl Context {
 
     /// The function whose body is open.
     pub fn function(&self) -> Option<ValueId> {
-        Some(self.body?.function?.0)
+        Some(self.body.function?.0)
     }
 
     /// The module's types.
@@ -147,18 +153,18 @@ impl Context {
     }
 
     /// The type of a value that is defined, if the type table has that type.
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, value: ValueId) -> Option<TypeId> {
         match self.defined(value) {
             Ok(defined) => defined.filter(|it| it.ty != u32::MAX).map(|it| TypeId(it.ty)),
             Err(argument) => {
-                self.types.members(self.body?.function?.1).get(argument as usize).copied()
+                self.types.members(self.body.function?.1).get(argument as usize).copied()
             }
         }
     }
 
     /// The type of an operand, whether it is a forward reference or not.
-    #[inline]
+    #[inline(always)]
     pub fn type_of_operand(&self, operand: TypedValue) -> Option<TypeId> {
         operand.ty.or_else(|| self.type_of(operand.id))
     }
@@ -166,8 +172,7 @@ impl Context {
     /// What is known of a value, or else which argument it is.
     #[inline(always)]
     fn defined(&self, ValueId(id): ValueId) -> Result<Option<&Defined>, u32> {
-        let (first, arguments) =
-            self.body.as_ref().map_or((0, 0), |body| (body.outer.next, body.arguments));
+        let Body { outer: Numbering { next: first, .. }, arguments, .. } = self.body;
         if id.wrapping_sub(first) < arguments {
             return Err(id.wrapping_sub(first));
         }
@@ -201,8 +206,7 @@ impl Context {
         let is_known = |(_, ty): &_| matches!(self.types.shape(*ty), TypeShape::Function { .. });
         let arguments =
             function.filter(is_known).map(|(_, ty)| self.types.members(ty).len() as u32);
-        self.body =
-            Some(Body { function, arguments: arguments.unwrap_or(0), outer: self.numbering });
+        self.body = Body { function, arguments: arguments.unwrap_or(0), outer: self.numbering };
         self.numbering.next = self.numbering.next.saturating_add(arguments.unwrap_or(0));
         self.numbering.is_lost |= arguments.is_none();
     }
@@ -212,10 +216,8 @@ impl Context {
         match std::mem::replace(&mut self.block, self.outer.pop()) {
             Some(BlockKind::Types | BlockKind::OldTypes) => self.types.complete(),
             Some(BlockKind::Function) => {
-                if let Some(body) = self.body.take() {
-                    self.numbering = body.outer;
-                    self.values.truncate(body.outer.next as usize);
-                }
+                self.numbering = std::mem::replace(&mut self.body, Body::NONE).outer;
+                self.values.truncate(self.numbering.next as usize);
             }
             _ => {}
         }

@@ -4,7 +4,7 @@ use opcodec::{Error, ErrorKind, List};
 
 use super::{Context, Defined, TypeShape};
 use crate::error::invalid_value;
-use crate::records::{Numbering, Signature, TypeId, TypedValue, VariableFlags};
+use crate::records::{Called, Numbering, TypeId, TypedValue, VariableFlags};
 
 impl Context {
     #[inline(always)]
@@ -187,18 +187,17 @@ impl Context {
     }
 
     #[inline(always)]
-    pub(crate) fn signature(
+    pub(crate) fn called(
         &self,
         function_type: Option<TypeId>,
         callee: TypedValue,
-    ) -> Result<Signature, Error> {
-        let called = self.called_type(function_type, callee).and_then(|ty| self.types.get(ty));
-        if let Some(called) = called
-            && let (TypeShape::Function { variadic, .. }, Some(special)) =
-                (called.shape, called.special)
+    ) -> Result<Called<'_>, Error> {
+        if let Some(ty) = self.called_type(function_type, callee)
+            && let Some(called) = self.types.get(ty)
+            && let TypeShape::Function { variadic, .. } = called.shape
         {
-            let parameters = called.member_count;
-            return Ok(Signature { numbering: self.numbering, special, parameters, variadic });
+            let (parameters, sorts) = (called.member_count, called.sorts);
+            return Ok(Called { cx: self, ty, parameters, variadic, sorts });
         }
         Err(self.not_callable(function_type, callee))
     }
@@ -208,7 +207,7 @@ impl Context {
         let id = callee.id.0.into();
         let called = self.called_type(function_type, callee).and_then(|ty| self.types.get(ty));
         let is_beyond_us = match called.map(|ty| ty.shape) {
-            Some(TypeShape::Function { .. } | TypeShape::Unknown) => true,
+            Some(TypeShape::Unknown) => true,
             _ => function_type.is_none() && self.type_of_operand(callee).is_none(),
         };
         if is_beyond_us {

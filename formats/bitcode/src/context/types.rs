@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use opcodec::List;
 
-use crate::records::{SpecialParameters, TypeId};
+use crate::records::{Sorts, TypeId};
 
 /// The outline of a type. [`Types::members`] gives a struct's fields and a function's parameters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,8 +49,8 @@ pub(super) struct Type {
     pub(super) shape: TypeShape,
     first_member: usize,
     pub(super) member_count: u32,
-    /// `None` if the type's calls are past the limit on special parameters.
-    pub(super) special: Option<SpecialParameters>,
+    /// `None` if the type's calls are long.
+    pub(super) sorts: Option<Sorts>,
     /// The type that comparing two of these gives.
     pub(super) compared: Option<TypeId>,
 }
@@ -172,7 +172,7 @@ impl Types {
         let id = self.next_id();
         let (first_member, member_count) = (self.members.len(), members.len() as u32);
         self.members.extend(members);
-        self.all.push(Type { shape, first_member, member_count, special: None, compared: None });
+        self.all.push(Type { shape, first_member, member_count, sorts: None, compared: None });
         use TypeShape::{Integer, Pointer, Token, Vector};
         if matches!(shape, Token | Integer { .. } | Pointer { .. } | Vector { .. }) {
             self.by_shape.entry(shape).or_insert(id);
@@ -186,7 +186,7 @@ impl Types {
         self.int32 = self.find(TypeShape::Integer { width: 32 });
         for index in std::mem::replace(&mut self.completed, self.all.len())..self.all.len() {
             let id = TypeId(index as u32);
-            self.all[index].special = self.special_parameters(id);
+            self.all[index].sorts = Sorts::of(self.members(id).iter().map(|&it| self.shape(it)));
             self.all[index].compared = match self.shape(id) {
                 TypeShape::Vector { length, element, scalable } => {
                     self.has_pointer_vectors |=
@@ -198,15 +198,5 @@ impl Types {
                 _ => boolean,
             };
         }
-    }
-
-    fn special_parameters(&self, id: TypeId) -> Option<SpecialParameters> {
-        self.members(id).iter().try_fold(SpecialParameters::default(), |special, &parameter| {
-            special.then(match self.shape(parameter) {
-                TypeShape::Metadata => SpecialParameters::METADATA,
-                TypeShape::Label => SpecialParameters::LABEL,
-                _ => SpecialParameters::VALUE,
-            })
-        })
     }
 }

@@ -10,7 +10,7 @@ use opcodec::{Instruction, OperandVisitor, Value};
 use super::*;
 use crate::bitstream::{self, Values, Words};
 use crate::error::invalid;
-use crate::reader::Reading;
+use crate::reader::{BlockRecord, Reading};
 use crate::{BlockKind, Context, Error, Item};
 
 /// A record of a block that has no enum, or one with a blob that its enum has no place for.
@@ -37,6 +37,8 @@ macro_rules! records {
             $($variant($set<'a>),)*
             Raw(RawRecord<'a>),
         }
+
+        $(impl<'a> BlockRecord<'a> for $set<'a> {})*
 
         $(impl<'a> From<$set<'a>> for Record<'a> {
             #[inline]
@@ -72,7 +74,7 @@ macro_rules! records {
             /// Decodes a record of the open block.
             #[inline(always)]
             pub(crate) fn decode(
-                raw: &bitstream::Record<'a>,
+                raw: bitstream::Record<'a>,
                 reading: &'a mut Reading,
             ) -> Result<Option<Item<'a>>, Error> {
                 use BlockKind::*;
@@ -96,7 +98,10 @@ macro_rules! records {
                     $((Self::$variant(record), Some($blocks)) => {
                         writer.encode_with(record, cx, |writer, cx, values| {
                             with_tail(writer, values, tail, write, |reader| {
-                                $set::peek(reader, cx)?.encoded_size(cx)
+                                cx.long_calls = LongCalls::AsValues;
+                                let size = $set::peek(reader, cx).and_then(|it| it.encoded_size(cx));
+                                cx.long_calls = LongCalls::Refused;
+                                size
                             })
                         })
                     })*
@@ -187,7 +192,7 @@ fn with_tail(
         return write(writer, values);
     }
     let words = [&[values.code], values.operands, tail].concat();
-    let reader = opcodec::Reader::new(bytemuck::cast_slice(&words)).leaving_tail();
+    let reader = bitstream::reader_of(&words).leaving_tail();
     if values.blob.is_some() || known_words(&reader) != Ok(values.operands.len() as u64 + 1) {
         let cause = invalid("its tail would be read as one of its fields");
         return Err(writer.error(cause).in_record(Some(values.code)));
@@ -197,7 +202,7 @@ fn with_tail(
 
 impl<'a> Record<'a> {
     #[inline]
-    pub(crate) fn raw(raw: &bitstream::Record<'a>) -> Self {
+    pub(crate) fn raw(raw: bitstream::Record<'a>) -> Self {
         Self::Raw(RawRecord { code: raw.code(), operands: raw.operands(), blob: raw.blob() })
     }
 

@@ -1,14 +1,16 @@
 //! The instructions of a function.
 
-use opcodec::{Bits, Fixed, Instruction, List, Operand};
+use opcodec::{Bits, Fixed, Instruction, List, Operand, View};
 
+use super::arguments::Passed;
 use super::codecs::{ByLength, OnlyIf, Packed, Presence};
 use super::control::{BelowMark, RangeMark, WholePairs};
 use super::ids::{Relative, VectorIndex};
+use super::operators::ByOperand;
 use super::{
     Alignment, Arguments, BinaryOpcode, BlockId, BundleInput, CallFlags, CaseLayout, Cases,
     CastOpcode, Clause, Condition, FastMath, Flags, GepFlags, Incoming, InvokeFlags, MetadataId,
-    Nullable, Numbering, Ordering, Predicate, RmwOpcode, SyncScope, TypeId, TypedValue,
+    Nullable, Numbering, Ordering, Predicate, RmwOpcode, Signature, SyncScope, TypeId, TypedValue,
     UnaryOpcode, ValueId,
 };
 use crate::Context;
@@ -32,7 +34,7 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         rhs: ValueId,
         opcode: BinaryOpcode,
-        #[op(context = opcode.flags_on(lhs, cx))]
+        #[op(with = ByOperand, context = (opcode, lhs, cx))]
         flags: Option<Flags>,
     },
     /// A conversion to `ty`.
@@ -133,8 +135,8 @@ pub enum FunctionRecord<'a> {
         #[op(when = flags.explicit_type)]
         function_type: Option<TypeId>,
         callee: TypedValue,
-        #[op(context = cx.signature(function_type, callee)?)]
-        arguments: Arguments<'a>,
+        #[op(with = Passed, context = cx.called(function_type, callee)?)]
+        arguments: View<'a, Arguments<'a>, Signature>,
     },
     /// `unwind`, up to 2.9.
     #[op(terminator)]
@@ -197,8 +199,8 @@ pub enum FunctionRecord<'a> {
         #[op(when = flags.explicit_type)]
         function_type: Option<TypeId>,
         callee: TypedValue,
-        #[op(context = cx.signature(function_type, callee)?)]
-        arguments: Arguments<'a>,
+        #[op(with = Passed, context = cx.called(function_type, callee)?)]
+        arguments: View<'a, Arguments<'a>, Signature>,
     },
     /// `va_arg`
     #[op(code = 23, then = cx.define(Some(ty)))]
@@ -443,8 +445,8 @@ pub enum FunctionRecord<'a> {
         #[op(when = flags.explicit_type)]
         function_type: Option<TypeId>,
         callee: TypedValue,
-        #[op(context = cx.signature(function_type, callee)?)]
-        arguments: Arguments<'a>,
+        #[op(with = Passed, context = cx.called(function_type, callee)?)]
+        arguments: View<'a, Arguments<'a>, Signature>,
     },
     /// `freeze`
     #[op(labelled, then = cx.define_like(value))]

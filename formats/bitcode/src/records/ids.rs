@@ -82,6 +82,8 @@ pub struct Numbering {
 }
 
 impl Numbering {
+    pub(crate) const FIRST: Self = Self { next: 0, is_relative: true, is_lost: false };
+
     /// Whether the value is not defined yet.
     #[inline]
     pub fn is_forward(self, id: ValueId) -> bool {

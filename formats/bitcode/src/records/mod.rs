@@ -19,6 +19,7 @@
 #![allow(clippy::large_enum_variant, reason = "a box would be an allocation for each record")]
 
 mod any;
+mod arguments;
 mod attribute_kinds;
 mod attributes;
 mod calls;
@@ -39,6 +40,7 @@ mod text;
 mod types;
 
 pub use any::*;
+pub use arguments::*;
 pub use attribute_kinds::*;
 pub use attributes::*;
 pub use calls::*;

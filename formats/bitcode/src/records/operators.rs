@@ -1,8 +1,9 @@
 //! Opcodes, predicates, orderings and flags of instructions and constant expressions.
 
-use opcodec::{ErrorKind, Operand};
+use opcodec::{Codec, Error, ErrorKind, Operand, Reader, Stream, Writer};
 
 use super::{TypeId, TypedValue};
+use crate::bitstream::Words;
 use crate::{Context, TypeShape};
 
 /// A conversion.
@@ -232,9 +233,9 @@ pub enum Flags {
 /// A mask with one known bit.
 enum LoneFlag {}
 
-impl<S: opcodec::Stream, C> opcodec::Codec<'_, bool, S, C> for LoneFlag {
+impl<S: Stream, C> Codec<'_, bool, S, C> for LoneFlag {
     #[inline]
-    fn decode(reader: &mut opcodec::Reader<'_, S>, _: &C) -> Result<bool, opcodec::Error> {
+    fn decode(reader: &mut Reader<'_, S>, _: &C) -> Result<bool, Error> {
         match reader.read(64)? {
             bit @ 0..=1 => Ok(bit == 1),
             bits => Err(ErrorKind::UnknownBits { of: "operator flag", bits: bits & !1 }.into()),
@@ -242,11 +243,7 @@ impl<S: opcodec::Stream, C> opcodec::Codec<'_, bool, S, C> for LoneFlag {
     }
 
     #[inline]
-    fn encode(
-        flag: &bool,
-        writer: &mut opcodec::Writer<'_, S>,
-        _: &C,
-    ) -> Result<(), opcodec::Error> {
+    fn encode(flag: &bool, writer: &mut Writer<'_, S>, _: &C) -> Result<(), Error> {
         writer.write((*flag).into(), 64)
     }
 }
@@ -298,10 +295,29 @@ impl BinaryOpcode {
             _ => FlagKind::Other,
         }
     }
+}
 
+/// A binary operator's flags. Most have none, and this looks up no type for those.
+pub(super) enum ByOperand {}
+
+type Operation<'c> = (BinaryOpcode, TypedValue, &'c Context);
+
+impl Codec<'_, Flags, Words, Operation<'_>> for ByOperand {
     #[inline(always)]
-    pub(super) fn flags_on(self, operand: TypedValue, cx: &Context) -> FlagKind {
-        self.flags_on_type(cx.type_of_operand(operand), cx)
+    fn decode(
+        reader: &mut Reader<'_, Words>,
+        &(opcode, lhs, cx): &Operation<'_>,
+    ) -> Result<Flags, Error> {
+        Flags::decode(reader, &opcode.flags_on_type(cx.type_of_operand(lhs), cx))
+    }
+
+    #[inline]
+    fn encode(
+        flags: &Flags,
+        writer: &mut Writer<'_, Words>,
+        &(opcode, lhs, cx): &Operation<'_>,
+    ) -> Result<(), Error> {
+        flags.encode(writer, &opcode.flags_on_type(cx.type_of_operand(lhs), cx))
     }
 }
 

@@ -1,14 +1,11 @@
 //! Each limit holds up to its value, and refuses just past it.
 
-use opcodec_bitcode::Reader;
 use opcodec_bitcode::bitstream::AbbrevOp::{self, Array, Literal};
 use opcodec_bitcode::bitstream::{Abbrev, Choice, MAX_DEPTH, Totals, Writer};
 use opcodec_bitcode::text::disassemble;
 
 use crate::streams::Field::{Fixed, Pad, Vbr};
-use crate::streams::{
-    DEMO, END, ENTER, assembled, assert_comes_back, block, complaint, count, laid_out,
-};
+use crate::streams::{DEMO, END, ENTER, assembled, assert_comes_back, block, complaint, laid_out};
 
 #[test]
 fn blocks_nest_256_deep() {
@@ -89,33 +86,6 @@ fn operands_that_take_no_bits_are_up_to_16_for_each_bit() {
         assert_eq!(Totals::of(&with(most)).unwrap().records, most);
         assert!(complaint(&with(most + 1)).ends_with("past the limit of 16 for each bit of input"));
     }
-}
-
-#[test]
-fn a_call_is_typed_if_its_metadata_parameters_are_among_the_last_15() {
-    let is_typed = |later: usize| {
-        let file = assembled(&format!(
-            r#"bitcode 1 magic b"BC\xc0\xde"
-            block Module width 3 dialect "3.2-4" {{
-              Version version: 1
-              block Types width 3 {{
-                Void
-                Metadata
-                Integer width: 8
-                Function variadic: false, returns: t0, parameters: [t1{}]
-              }}
-              raw 8 [3, 0, 0, 0]
-              block Function width 3 {{
-                raw 34 [0, 32768, 3, 1, 1{}]
-              }}
-            }}"#,
-            ", t2".repeat(later),
-            ", 1".repeat(later),
-        ));
-        assert_comes_back(&file);
-        count(Reader::new(&file).unwrap().strict()).is_ok()
-    };
-    assert_eq!([is_typed(14), is_typed(15)], [true, false]);
 }
 
 /// A module whose `count` comdats share one name of 10,000 bytes.

@@ -1,8 +1,8 @@
 //! Streaming takes memory for the context and one record.
 
-use opcodec_bitcode::Reader;
 use opcodec_bitcode::bitstream::Totals;
 use opcodec_bitcode::text::Listing;
+use opcodec_bitcode::{Error, Item, Reader, records};
 
 use crate::streams::{assembled, count};
 
@@ -52,4 +52,13 @@ fn a_listing_is_streamed() {
         })
     });
     assert_eq!(long.bytes_max, short.bytes_max);
+}
+
+/// Each record is moved at least once, and an item that is much larger would be slow to copy.
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn records_and_items_are_small() {
+    assert_eq!(size_of::<records::FunctionRecord<'_>>(), 96);
+    assert_eq!(size_of::<records::Record<'_>>(), 200);
+    assert_eq!(size_of::<Result<Option<Item<'_>>, Error>>(), 264);
 }

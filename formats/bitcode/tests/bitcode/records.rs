@@ -249,3 +249,58 @@ fn a_record_that_would_read_back_as_another_is_not_written() {
     }
     assert_eq!(writer.finish().unwrap(), file);
 }
+
+/// A function with a call of the type `t4`. `t1` is `metadata`, `t2` is `i8` and `t3` is `label`.
+fn calling(variadic: bool, parameters: &[u64], call: &[u64]) -> Vec<u8> {
+    let ty = [&[21, variadic.into(), 0], parameters].concat();
+    of_parts(&[
+        (8, &[&[1, 1]]),
+        (17, &[&[2], &[16], &[7, 8], &[5], &ty, &[21, 0, 0]]),
+        (8, &[&[8, 5, 0, 0, 0]]),
+        (12, &[call]),
+    ])
+}
+
+#[test]
+fn a_call_is_typed_wherever_its_metadata_and_label_parameters_are() {
+    let call: &[u64] = &[34, 0, 1 << 15, 4, 1];
+    let invoke: &[u64] = &[13, 0, 1 << 13, 0, 0, 4, 1];
+    let callbr: &[u64] = &[57, 0, 1 << 15, 0, 2, 0, 0, 4, 1];
+    for (head, later) in
+        [call, invoke, callbr].into_iter().flat_map(|it| [6, 7, 300].map(|n| (it, n)))
+    {
+        let parameters = [vec![1, 3], vec![2; later]].concat();
+        let words = [head, &[1, 5], &vec![1; later], &[1]].concat();
+        let fixed = format!("arguments: [!0, bb5{}]", ", %0".repeat(later));
+        for (variadic, ending) in [(true, " ... [%0]"), (false, " tail [1]")] {
+            let file = calling(variadic, &parameters, &words);
+            let listing = disassemble(&file).unwrap();
+            assert!(listing.contains(&format!("{fixed}{ending}")), "{listing}");
+            assert_eq!(count(Reader::new(&file).unwrap().strict()).is_ok(), variadic);
+            assert_comes_back(&file);
+        }
+    }
+}
+
+#[test]
+fn a_variadic_function_can_have_any_number_of_parameters() {
+    for parameters in [254, 255, 256] {
+        let words = [&[34, 0, 1 << 15, 4, 1], &vec![1; parameters + 1][..]].concat();
+        let file = calling(true, &vec![2; parameters], &words);
+        assert!(disassemble(&file).unwrap().contains("%0] ... [%0]"));
+        assert_comes_back(&file);
+    }
+}
+
+#[test]
+fn a_long_call_with_too_few_or_too_wide_arguments_is_not_typed() {
+    let parameters = [vec![1], vec![2; 20]].concat();
+    let with = |arguments: &[u64]| {
+        calling(true, &parameters, &[&[34, 0, 1 << 15, 4, 1], &[1; 20][..], arguments].concat())
+    };
+    assert!(complaint(&with(&[])).contains("record 34 (Call), operand `arguments`"));
+    for arguments in [&[1 << 32], &[1 << 63]] {
+        assert!(disassemble(&with(arguments)).unwrap().contains("Unknown code: 34"));
+        assert_comes_back(&with(arguments));
+    }
+}

@@ -1,8 +1,9 @@
 //! Calls, exception pads, debug records and locations.
 
+use opcodec::View;
 use opcodec_bitcode::records::{
     self, Argument, Arguments, BundleInput, CallFlags, DebugVariable, FunctionRecord, Nullable,
-    TypedValue, ValueId,
+    Signature, TypedValue, ValueId,
 };
 
 use super::{Resolver, unknown_record};
@@ -40,15 +41,16 @@ fn element_argument(intrinsic: &str) -> Option<Slot> {
 
 impl Resolver<'_> {
     #[inline(always)]
-    pub(super) fn call(
+    pub(super) fn call<'r>(
         &mut self,
         attributes: Nullable<u32>,
         convention: CallingConvention,
         kind: CallKind,
         function_type: Option<records::TypeId>,
         callee: TypedValue,
-        arguments: &Arguments<'_>,
+        arguments: &View<'r, Arguments<'r>, Signature>,
     ) -> Result<Op> {
+        let arguments = arguments.get();
         let pointer = self.push_typed(callee)?;
         let function_type =
             function_type.map_or_else(|| self.pointee(pointer), |ty| self.ty(ty))?;
@@ -138,7 +140,7 @@ impl Resolver<'_> {
                 callee,
                 ref arguments,
             } => {
-                ensure!(arguments.variadic.is_none(), "callbr cannot be variadic");
+                ensure!(arguments.get().variadic.is_none(), "callbr cannot be variadic");
                 let op = self.call(
                     attributes,
                     flags.convention,

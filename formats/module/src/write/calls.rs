@@ -1,6 +1,6 @@
 //! The records of calls, exception pads and debug records.
 
-use opcodec::List;
+use opcodec::{List, View};
 use opcodec_bitcode::bitstream::Choice;
 use opcodec_bitcode::records::{
     self, Argument, Arguments, BundleInput, CallFlags, DebugVariable, FunctionRecord, InvokeFlags,
@@ -51,7 +51,7 @@ impl<'m> Emitter<'m> {
                 fixed: List::new(&fixed),
                 variadic: (!extra.is_empty()).then_some(extra),
             };
-            this.call_record(call, flags, this.typed(code, callee)?, arguments, targets)
+            this.call_record(call, flags, this.typed(code, callee)?, &arguments, targets)
         })?;
         self.scratch.arguments = fixed;
         Ok(())
@@ -63,7 +63,7 @@ impl<'m> Emitter<'m> {
         call: Call,
         flags: Flags,
         callee: records::TypedValue,
-        arguments: Arguments<'r>,
+        arguments: &'r Arguments<'r>,
         targets: &[Value],
     ) -> Result {
         let (attributes, fast_math) = (self.ids.attributes(call.attributes), flags.fast_math());
@@ -88,14 +88,14 @@ impl<'m> Emitter<'m> {
                     unwind,
                     function_type,
                     callee,
-                    arguments,
+                    arguments: View::new(arguments),
                 })
             }
             (CallKind::Branch, &[default, ref indirect @ ..]) => {
                 let (default, indirect) = (block(default)?, blocks(indirect)?);
                 let (fixed, indirect): (Vec<_>, _) =
                     (arguments.fixed.iter().collect(), List::new(&indirect));
-                let arguments = Arguments { fixed: List::new(&fixed), ..Arguments::default() };
+                let arguments = &Arguments { fixed: List::new(&fixed), ..Arguments::default() };
                 self.plain(FunctionRecord::CallBranch {
                     attributes,
                     flags,
@@ -103,7 +103,7 @@ impl<'m> Emitter<'m> {
                     indirect,
                     function_type,
                     callee,
-                    arguments,
+                    arguments: View::new(arguments),
                 })
             }
             (CallKind::Invoke | CallKind::Branch, _) => Err(wrong_operands()),
@@ -114,7 +114,7 @@ impl<'m> Emitter<'m> {
                     fast_math,
                     function_type,
                     callee,
-                    arguments,
+                    arguments: View::new(arguments),
                 };
                 Ok(self.out.push_with(record, Choice::Exactly(self.abbrevs.call))?)
             }
