@@ -5,6 +5,9 @@ use core::fmt;
 use crate::schema::{Field, Variant};
 use crate::stream::Stream;
 
+/// The index that no field has.
+const NO_OPERAND: u16 = u16::MAX;
+
 /// Why an instruction could not be decoded or encoded, and where.
 ///
 /// It needs no allocator. A [`Codec`](crate::Codec) makes one from an [`ErrorKind`], and the
@@ -23,13 +26,16 @@ use crate::stream::Stream;
 /// assert_eq!(error.to_string(), "at byte 0x1: Push, operand `value`: the input ends too early");
 /// ```
 #[derive(Clone, Copy)]
+// In 60 bytes it fits behind the tag of a 64-byte instruction, so their `Result` needs no more room.
+#[repr(Rust, packed(4))]
 pub struct Error {
     kind: ErrorKind,
     position: u64,
     instruction: Option<&'static Variant>,
     /// The instruction that `operand` belongs to, when it is nested in `instruction`.
     nested: Option<&'static Variant>,
-    operand: Option<u16>,
+    /// Its index, or [`NO_OPERAND`].
+    operand: u16,
     /// Zero until the position is known.
     unit_bits: u8,
     /// Whether the end that it met is that of an instruction of a stated length.
@@ -119,7 +125,7 @@ impl Error {
     /// Whether the input stops inside an instruction, so that more of it could mend this. If not, the
     /// input is wrong whatever follows.
     pub const fn is_incomplete(&self) -> bool {
-        matches!(self.kind, ErrorKind::UnexpectedEnd | ErrorKind::CountTooLarge { .. })
+        matches!(self.kind(), ErrorKind::UnexpectedEnd | ErrorKind::CountTooLarge { .. })
             && !self.is_framed
     }
 
@@ -141,7 +147,7 @@ impl Error {
     /// The operand at fault. It belongs to the innermost instruction, where sets are nested.
     pub fn operand(&self) -> Option<&'static Field> {
         let owner = self.nested.or(self.instruction)?;
-        owner.fields.get(usize::from(self.operand?))
+        owner.fields.get(usize::from(self.operand))
     }
 
     /// The same error, placed at `position` in a stream of type `S`.
@@ -167,7 +173,7 @@ impl Error {
             position: 0,
             instruction: None,
             nested: None,
-            operand: None,
+            operand: NO_OPERAND,
             unit_bits: 0,
             is_framed: false,
         }
@@ -175,7 +181,7 @@ impl Error {
 
     /// Running out of units inside a stated length is not something that more input could mend.
     pub(crate) fn within_frame(mut self) -> Self {
-        if self.kind == ErrorKind::UnexpectedEnd {
+        if self.kind() == ErrorKind::UnexpectedEnd {
             self.kind = ErrorKind::TooShort;
         }
         self.is_framed = true;
@@ -186,8 +192,8 @@ impl Error {
     #[cold]
     #[inline]
     pub const fn __in_operand(mut self, index: u16) -> Self {
-        if self.instruction.is_none() {
-            self.operand = Some(index);
+        if self.instruction().is_none() {
+            self.operand = index;
         }
         self
     }
@@ -293,14 +299,14 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_place(f)?;
-        self.kind.fmt(f)
+        self.kind().fmt(f)
     }
 }
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Error")
-            .field("kind", &self.kind)
+            .field("kind", &self.kind())
             .field("position", &self.position())
             .field("instruction", &self.instruction.map(|variant| variant.name))
             .field("operand", &self.operand().map(|field| field.name))

@@ -31,7 +31,8 @@ impl Module<'_> {
     /// and decorations, inside a function, or before it defines what it calls, links or enters at.
     pub fn check(&self, strict: bool) -> Result<u64, Problems> {
         let mut code = if strict { self.instructions().strict() } else { self.instructions() };
-        let (mut checker, mut count) = (Checker::default(), 0);
+        let globals = Globals { named: Vec::new(), defined: IdTable::for_ids(self.expected_ids()) };
+        let (mut checker, mut count) = (Checker { progress: Progress::default(), globals }, 0);
         while let Some(outcome) = code.dispatch(&mut checker) {
             outcome?;
             count += 1;
@@ -106,7 +107,6 @@ impl Progress {
 }
 
 /// The functions and variables that a module can name before it defines them.
-#[derive(Default)]
 struct Globals {
     named: Vec<Id>,
     /// 1 for each id that is defined.
@@ -124,7 +124,6 @@ pub(crate) fn possible_results(operands: List<'_, u32>) -> impl Iterator<Item = 
     operands.iter().take(2).map(Id)
 }
 
-#[derive(Default)]
 struct Checker {
     progress: Progress,
     globals: Globals,

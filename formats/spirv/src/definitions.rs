@@ -10,8 +10,10 @@ use crate::literal::{NumberClass, NumberType};
 
 /// What an id's word in the table holds in its other bits.
 const TAG: u32 = 3 << 30;
-/// A packed [`NumberType`].
-const INTEGER_VALUE: u32 = 0;
+/// The id of its type.
+const VALUE: u32 = 0;
+/// A packed [`NumberType`], for a value whose type has an id that is too large for [`VALUE`].
+const INTEGER_VALUE: u32 = 3 << 30;
 /// A packed [`NumberType`].
 const NUMBER_TYPE: u32 = 1 << 30;
 /// The number of an [`ExtInstCode`], or `UNKNOWN_SET`.
@@ -19,7 +21,7 @@ const IMPORT: u32 = 2 << 30;
 
 const UNKNOWN_SET: u32 = 0xffff;
 
-/// The context of [`Op`](crate::Op): the number types, integer values and imports so far.
+/// The context of [`Op`](crate::Op): the number types, the types of values and the imports so far.
 ///
 /// [`Module`](crate::Module) and [`ModuleWriter`](crate::ModuleWriter) keep one for you.
 ///
@@ -43,12 +45,26 @@ pub struct Definitions {
 impl Context for Definitions {}
 
 impl Definitions {
+    /// With room for the ids below `bound`.
+    pub(crate) fn for_ids(bound: u32) -> Self {
+        Self { ids: IdTable::for_ids(bound), incomplete: false }
+    }
+
     #[inline(always)]
     pub(crate) fn define(&mut self, result_type: Id, result: Id) {
-        self.ids.derive(result_type, result, |word| {
-            let word = word ^ NUMBER_TYPE;
-            if word & TAG == 0 && NumberType::is_integer(word) { INTEGER_VALUE | word } else { 0 }
-        });
+        let word =
+            if result_type.0 & TAG == VALUE { result_type.0 } else { self.far_value(result_type) };
+        self.ids.set(result, word);
+    }
+
+    #[cold]
+    fn far_value(&self, result_type: Id) -> u32 {
+        self.integer_type(result_type).map_or(0, |word| INTEGER_VALUE | word)
+    }
+
+    #[inline]
+    fn integer_type(&self, id: Id) -> Option<u32> {
+        self.tagged(id, NUMBER_TYPE).filter(|&word| NumberType::is_integer(word))
     }
 
     pub(crate) fn declare_integer(&mut self, result: Id, width: u32, signedness: u32) {
@@ -83,7 +99,11 @@ impl Definitions {
 
     #[inline]
     pub(crate) fn type_of_integer(&self, id: Id) -> NumberType {
-        NumberType::new(self.tagged(id, INTEGER_VALUE), self.incomplete)
+        let word = match self.tagged(id, VALUE) {
+            Some(result_type) => self.integer_type(Id(result_type)),
+            None => self.tagged(id, INTEGER_VALUE),
+        };
+        NumberType::new(word, self.incomplete)
     }
 
     #[inline]

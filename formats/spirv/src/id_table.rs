@@ -22,6 +22,11 @@ pub(crate) struct IdTable {
 }
 
 impl IdTable {
+    /// With room for the ids below `bound`.
+    pub(crate) fn for_ids(bound: u32) -> Self {
+        Self { dense: alloc::vec![0; bound as usize], ..Self::default() }
+    }
+
     #[inline]
     pub(crate) fn get(&self, id: Id) -> u32 {
         match self.dense.get(id.0 as usize) {
@@ -30,28 +35,13 @@ impl IdTable {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&mut self, id: Id, word: u32) {
         self.entries += 1;
         match self.dense.get_mut(id.0 as usize) {
             Some(slot) => *slot = word,
             None => self.set_far(id, word),
         }
-    }
-
-    /// Sets the word of `to` from that of `from`. With one slow path, it is small enough to inline.
-    #[inline(always)]
-    pub(crate) fn derive(&mut self, from: Id, to: Id, change: impl Fn(u32) -> u32) {
-        match (self.dense.get(from.0 as usize).copied(), self.dense.get_mut(to.0 as usize)) {
-            (Some(word), Some(slot)) => (*slot, self.entries) = (change(word), self.entries + 1),
-            _ => self.derive_far(from, to, change),
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn derive_far(&mut self, from: Id, to: Id, change: impl Fn(u32) -> u32) {
-        self.set(to, change(self.get(from)));
     }
 
     #[cold]

@@ -51,11 +51,16 @@ impl<'a> Module<'a> {
         self.bytes.as_chunks().0
     }
 
+    /// The header's bound can be anything, but it takes two words to define an id.
+    pub(crate) fn expected_ids(&self) -> u32 {
+        self.header.bound.min(u32::try_from(self.bytes.len() / 8).unwrap_or(u32::MAX))
+    }
+
     /// The instructions, in any order of sections. Positions count words from the start of the file.
     #[inline]
     pub fn instructions(&self) -> Decoder<'_, Op<'_>> {
         let mut reader = Reader::new(&self.bytes);
         reader.skip(HEADER_WORDS as u64).expect("`new` read the header");
-        Decoder::new(reader, Definitions::default())
+        Decoder::new(reader, Definitions::for_ids(self.expected_ids()))
     }
 }

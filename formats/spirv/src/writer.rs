@@ -10,6 +10,11 @@ use opcodec::{
 use crate::header::{HEADER_WORDS, swap_words};
 use crate::{Definitions, Header, Id, Op, Version};
 
+/// A header's bound tells how much room to start with, but it can be anything.
+const MOST_EXPECTED_IDS: u32 = 1 << 18;
+/// A little more than real modules take.
+const BYTES_PER_ID: usize = 40;
+
 /// Collects instructions into a module, from nothing or while another is read.
 ///
 /// ```
@@ -52,10 +57,15 @@ impl ModuleWriter {
     ///
     /// If memory runs out.
     pub fn with_header(header: Header) -> Self {
-        let mut buffer = Buffer::new();
+        let ids = header.bound.min(MOST_EXPECTED_IDS);
+        let mut buffer = Buffer::with_capacity(ids as usize * BYTES_PER_ID);
         let room = buffer.append(|writer| (0..HEADER_WORDS).try_for_each(|_| writer.write(0, 32)));
         room.expect("out of memory");
-        Self { header, encoder: Encoder::new(buffer, Definitions::default()), finds_bound: false }
+        Self {
+            header,
+            encoder: Encoder::new(buffer, Definitions::for_ids(ids)),
+            finds_bound: false,
+        }
     }
 
     /// An id that is not in use.

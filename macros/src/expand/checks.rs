@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 
 use super::numbers;
 use super::scope::Scope;
-use crate::model::{Class, Element, Field, Length, Presence, Source, Storage, Variant};
+use crate::model::{Class, Element, Field, Length, Presence, Selector, Source, Storage, Variant};
 
 /// Blocks of statements. Each block stops at its first failure.
 pub(super) fn all(scope: &Scope) -> Vec<TokenStream> {
@@ -139,7 +139,7 @@ fn width(scope: &Scope) -> Option<TokenStream> {
         quote!(<#codec as __rt::IntCodec>::BITS)
     };
     let (bits, noun, key, (number, span)) = match &item.class {
-        _ if item.select.is_some() || item.is_patterned => return None,
+        _ if !matches!(item.selector, Selector::Stored) => return None,
         Class::Group { .. } => return None,
         Class::Instructions(set) => {
             let format = scope.in_constant(&set.format);
@@ -161,7 +161,7 @@ fn width(scope: &Scope) -> Option<TokenStream> {
 
 fn selection(scope: &Scope) -> Option<TokenStream> {
     let Class::Instructions(set) = &scope.item.class else { return None };
-    scope.item.select.as_ref()?;
+    scope.item.select()?;
     let format = scope.in_constant(&set.format);
     let message =
         "a set with `select` has no header that could state a length; use `ToEnd<Stream>`";

@@ -1,274 +1,250 @@
-//! Decoding an instruction, either into the enum or into a visitor's method.
+//! Decoding an instruction: one reader for each shape, and the code that leads to it.
+//!
+//! The fields go into the enum, a visitor's method or a handler. Only decoding into the enum notes why
+//! it failed. The other two ask it.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 
 use super::scope::{Scope, literal, locals};
 use super::storage::{self, Locals};
-use super::{numbers, pattern, rules, visitor};
-use crate::model::{Set, Shape, Variant};
+use super::{numbers, pattern, rules, select, visitor};
+use crate::model::{Arm, Case, Set, Shape, Variant};
 
 /// Where the decoded fields go.
-pub(super) struct Sink<'a> {
-    scope: &'a Scope<'a>,
-    set: &'a Set,
-    to_visitor: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sink {
+    Value,
+    Visitor,
+    Handler,
 }
 
-impl<'a> Sink<'a> {
-    pub(super) fn value(scope: &'a Scope, set: &'a Set) -> Self {
-        Self { scope, set, to_visitor: false }
+/// Writes code that sees `__reader` and `__access`, and returns if it has delivered an instruction.
+pub(super) struct Decoder<'a> {
+    pub(super) scope: &'a Scope<'a>,
+    pub(super) set: &'a Set,
+    pub(super) sink: Sink,
+}
+
+impl Decoder<'_> {
+    /// The body of `__decode` or `__dispatch`.
+    pub(super) fn entry(&self) -> TokenStream {
+        let (item, key) = (self.scope.item, select::key(self.scope, self.set));
+        if numbers::is_tabled(item) {
+            return self.call_through_table(&key);
+        }
+        let (fault, failure) = (self.new_fault(), self.failure());
+        let known = select::branch(item, |arm| self.leaf(arm));
+        quote! {
+            #fault
+            let __cx = __access.get();
+            if let __p::Ok(__key) = #key { #known }
+            #failure
+        }
     }
 
-    pub(super) fn visitor(scope: &'a Scope, set: &'a Set) -> Self {
-        Self { scope, set, to_visitor: true }
+    /// A statement that reads the fields of an arm and delivers them.
+    pub(super) fn leaf(&self, arm: &Arm) -> TokenStream {
+        let (scope, variant) = (self.scope, self.scope.item.variant_of(arm));
+        let (reader, locals) = (reader_name(arm.shape), locals(variant));
+        let form = variant.has_patterns().then(|| literal(arm.form));
+        let delivered = select::choose(scope.item, arm, |variant| match self.sink {
+            Sink::Value => scope.with_locals(variant),
+            Sink::Visitor => {
+                let method = variant.method();
+                quote!(__V::#method(__visitor, #(#locals),*))
+            }
+            Sink::Handler => {
+                let method = variant.handler_method();
+                quote!(__H::#method(__handlers, __place, #(#locals),*))
+            }
+        });
+        let (fault, success) = match self.sink {
+            Sink::Value => (quote!(__fault), quote!(__p::Ok)),
+            _ => (quote!(__p::Fault::Unwanted), quote!(__p::Some)),
+        };
+        let place = (self.sink == Sink::Handler)
+            .then(|| quote!(let __place = __rt::Place::new(__start, __reader.position());));
+        quote! {
+            if let __p::Some((#(#locals,)*)) = Self::#reader(__reader, &mut __access, &mut #fault, #form) {
+                #place
+                return #success(#delivered);
+            }
+        }
     }
 
-    fn name(&self, suffix: impl std::fmt::Display) -> Ident {
-        format_ident!("__opcodec_{}_{suffix}", if self.to_visitor { "dispatch" } else { "decode" })
+    /// Statements that deliver the catch-all, if it takes what no other variant has taken.
+    pub(super) fn catch_all(&self) -> TokenStream {
+        let item = self.scope.item;
+        let (key, case) = (select::key(self.scope, self.set), select::case(item));
+        let (falls_back, refused) = match self.sink {
+            Sink::Value => (
+                quote!(__p::falls_back::<Self>(*__reader, __cx, &__fault)),
+                quote!(return __access.fail(__p::locate::<Self>(&{ *__reader }, __p::NO_VARIANT, &{ __fault }), __reader);),
+            ),
+            _ => (quote!(__p::reads_as_unknown::<Self>(*__reader, __cx)), quote!()),
+        };
+        let arms = item.arms().into_iter().filter(|arm| item.variant_of(arm).unknown);
+        let attempts = arms.map(|arm| {
+            let (number, leaf) = (select::cases(&arm), self.leaf(&arm));
+            let fallback = item.variant_of(&arm).fallback.then(|| quote!(|| #falls_back));
+            quote! {
+                let __cx = __access.get();
+                if !__reader.is_strict() && let __p::Ok(__key) = #key && (#case == #number #fallback) {
+                    #leaf
+                    #refused
+                }
+            }
+        });
+        attempts.collect()
     }
 
-    fn call(&self, function: impl ToTokens, last: TokenStream) -> TokenStream {
-        let visitor = self.to_visitor.then(|| quote!(__visitor,));
-        quote!(#function(__reader, __access, #visitor #last))
+    fn new_fault(&self) -> Option<TokenStream> {
+        (self.sink == Sink::Value).then(|| quote!(let mut __fault = __p::Fault::Header;))
     }
 
-    fn signature(&self, name: &Ident, last: TokenStream) -> TokenStream {
-        let Scope { input, stream, context, .. } = self.scope;
-        let (generics, visitor, output) = if self.to_visitor {
-            let visitor = visitor::bound(self.scope, self.set);
-            (quote!(<__V: #visitor>), quote!(__visitor: &mut __V,), quote!(__V::Output))
+    /// What the entry gives when no known variant has taken the instruction.
+    fn failure(&self) -> TokenStream {
+        let catch_all = self.catch_all();
+        match self.sink {
+            Sink::Value => {
+                quote!(#catch_all __access.fail(Self::__opcodec_explain(*__reader, __access.get(), __fault), __reader))
+            }
+            _ => quote!(#catch_all __p::None),
+        }
+    }
+
+    fn shape_name(&self, shape: &Shape) -> Ident {
+        let verb = if self.sink == Sink::Value { "decode" } else { "dispatch" };
+        format_ident!("__opcodec_{verb}_{}", shape.0[0])
+    }
+
+    fn call_through_table(&self, key: &TokenStream) -> TokenStream {
+        let (item, is_value) = (self.scope.item, self.sink == Sink::Value);
+        let (argument, visitor) =
+            if is_value { Default::default() } else { (quote!(::<__V>), quote!(&mut __V,)) };
+        let (functions, case) =
+            (item.shapes.iter().map(|shape| self.shape_name(shape)), select::case(item));
+        let call = if is_value {
+            // With one call, the compiler has it write the instruction where the caller wants it.
+            quote! {
+                let (__decode, __case) = __entry.copied().unwrap_or((Self::__opcodec_no_case, 0));
+                __decode(__reader, __access, __case)
+            }
         } else {
-            (TokenStream::new(), TokenStream::new(), quote!(Self))
+            let failure = self.failure();
+            quote! {
+                if let __p::Some(&(__dispatch, __case)) = __entry
+                    && let __output @ __p::Some(_) = __dispatch(__reader, __access.reborrow(), __visitor, __case)
+                {
+                    return __output;
+                }
+                #failure
+            }
         };
         quote! {
-            fn #name #generics(
-                __reader: &mut __rt::Reader<#input, #stream>,
-                mut __access: __p::Access<'_, #context>,
-                #visitor
-                #last
-            ) -> __p::Result<#output, __rt::Error>
-        }
-    }
-
-    fn path(&self, suffix: impl std::fmt::Display) -> TokenStream {
-        let (name, visitor) = (self.name(suffix), self.to_visitor.then(|| quote!(::<__V>)));
-        quote!(Self::#name #visitor)
-    }
-
-    fn deliver(&self, variant: &Variant) -> TokenStream {
-        if !self.to_visitor {
-            return self.scope.with_locals(variant);
-        }
-        let (method, locals) = (variant.method(), locals(variant));
-        quote!(__V::#method(__visitor, #(#locals),*))
-    }
-
-    fn call_catch_all(&self) -> Option<TokenStream> {
-        let (index, _) = self.scope.item.catch_all()?;
-        Some(self.call(self.path(index), quote!(0)))
-    }
-
-    /// Statements that find `__number` and its variant's `__index`.
-    fn find_variant(&self) -> TokenStream {
-        let (item, format) = (self.scope.item, &self.set.format);
-        if item.is_patterned {
-            let id = pattern::find(self.scope);
-            return quote!(let __cx = __access.get(); let __id = #id; let __index = __id as __p::u16;);
-        }
-        let peek = quote!(__p::OpenInstruction::<#format>::peek(__reader));
-        let (number, version) =
-            (item.select.as_ref().map_or(peek, numbers::selected), numbers::version(item));
-        quote! {
+            let __table = const {
+                &__p::by_variant::<fn(&mut _, __p::Access<'_, _>, #visitor _) -> _, _>(
+                    &[#(Self::#functions #argument),*],
+                    &__SHAPE_OF,
+                )
+            };
             let __cx = __access.get();
-            let __number = #number?;
-            let __index = __index_of(__number, #version);
+            let __entry = if let __p::Ok(__key) = #key { __table.get(#case as __p::usize) } else { __p::None };
+            #call
         }
     }
 
-    /// Whether a first attempt looks for no cause of failure, so that its result stays in registers.
-    fn has_fast_attempt(&self) -> bool {
-        let item = self.scope.item;
-        let is_inlined = !item.is_patterned && item.select.is_none() && !numbers::is_tabled(item);
-        is_inlined && !self.to_visitor
+    /// The methods that the entry calls.
+    pub(super) fn methods(&self) -> TokenStream {
+        let tabled = numbers::is_tabled(self.scope.item).then(|| self.tabled_methods());
+        let explain = (self.sink == Sink::Value).then(|| self.explain());
+        quote!(#tabled #explain)
     }
 
-    /// The body of the function that finds the variant, given `__reader` and `__access`.
-    pub(super) fn entry(&self) -> TokenStream {
-        if !self.has_fast_attempt() {
-            return self.exact_entry();
-        }
-        let (scope, format) = (self.scope, &self.set.format);
-        let known =
-            scope.item.shapes.iter().flat_map(|shape| shape.0.iter().map(move |&it| (shape, it)));
-        let arms = known.filter(|&(_, index)| !scope.item.variants[index].unknown).map(
-            |(shape, index)| {
-                let (variant, index, fields) =
-                    (&scope.item.variants[index], literal(index), fields_method(shape));
-                let (locals, value) = (locals(variant), scope.with_locals(variant));
-                quote! {
-                    #index => if let __p::Some((#(#locals,)*)) =
-                        Self::#fields(__reader, &mut __access, &mut __p::Fault::Unwanted)
-                    {
-                        return __p::Ok(#value);
-                    }
+    /// A method for each shape. It builds its result in place, so it also sees to its own failure.
+    fn tabled_methods(&self) -> TokenStream {
+        let Scope { item, input, stream, context, .. } = self.scope;
+        let state = quote! {
+            __reader: &mut __rt::Reader<#input, #stream>,
+            mut __access: __p::Access<'_, #context>
+        };
+        let (signature, failure, recover) = if self.sink == Sink::Value {
+            let (result, failure) = (quote!(__p::Result<Self, __rt::Error>), self.failure());
+            let recover = quote! {
+                #[cold]
+                #[inline(never)]
+                fn __opcodec_recover(#state, &(mut __fault): &__p::Fault) -> #result { #failure }
+
+                fn __opcodec_no_case(#state, _: __p::u16) -> #result {
+                    Self::__opcodec_recover(__reader, __access, &__p::Fault::Header)
                 }
-            },
-        );
-        let (version, exact) =
-            (numbers::version(scope.item), self.call(self.path("exactly"), quote!()));
-        quote! {
-            let mut __access = __access;
-            let __cx = __access.get();
-            if let __p::Ok(__number) = __p::OpenInstruction::<#format>::peek(__reader) {
-                match __index_of(__number, #version) { #(#arms)* _ => {} }
-            }
-            __p::on_copy(__reader, #[inline(always)] |__reader| #exact)
-        }
-    }
-
-    fn exact_entry(&self) -> TokenStream {
-        let scope = self.scope;
-        if scope.item.is_patterned {
-            return self.entry_by_pattern();
-        }
-        let (found, arms) = if numbers::is_tabled(scope.item) {
-            let visitor = self.to_visitor.then(|| quote!(&mut __V,));
-            let pointer = quote!(fn(&mut _, __p::Access<'_, _>, #visitor _) -> _);
-            let table = numbers::by_variant(scope, &pointer, |shape| self.path(shape.0[0]));
-            let call = self.call(quote!(__decode), quote!(__member));
+            };
             (
-                quote!(#table.get(__index as __p::usize)),
-                quote!(__p::Some(&(__decode, __member)) => #call,),
+                quote!((#state, __case: __p::u16) -> #result),
+                quote!(Self::__opcodec_recover(__reader, __access, &__fault)),
+                recover,
             )
         } else {
-            let known = scope.shapes().filter(|(_, variant)| !variant.unknown);
-            (quote!(__index), known.map(|(shape, _)| self.arms(shape)).collect())
+            let visitor = visitor::bound(self.scope, self.set);
+            let parameters = quote!(#state, __visitor: &mut __V, __case: __p::u16);
+            (
+                quote!(<__V: #visitor>(#parameters) -> __p::Option<__V::Output>),
+                quote!(__p::None),
+                quote!(),
+            )
         };
-        let (find, catch_all) = (self.find_variant(), self.call_catch_all().into_iter());
+        let fault = self.new_fault();
+        let method = |shape: &Shape| {
+            // With cases counted within the shape, the `match` on them becomes a lookup.
+            let cases = (0..).zip(&shape.0).map(|(number, &variant)| Case { number, variant });
+            let leaf = self.leaf(&Arm { shape, form: 0, cases: cases.collect() });
+            let name = self.shape_name(shape);
+            quote!(#[inline(never)] fn #name #signature { #fault #leaf #failure })
+        };
+        item.shapes.iter().map(method).chain([recover]).collect()
+    }
+
+    /// The method that makes the whole error of a fault.
+    fn explain(&self) -> TokenStream {
+        let Scope { item, input, stream, context, .. } = self.scope;
+        let (key, case) = (select::key(self.scope, self.set), select::case(item));
+        let (catch_all, no_case) = (numbers::catch_all_index(item), select::no_case(item));
         quote! {
-            #find
-            match #found {
-                #arms
-                #(_ if !__reader.is_strict() => #catch_all,)*
-                _ => __p::Err(__p::unknown_opcode::<Self>(&{ *__reader }, __number)),
-            }
-        }
-    }
-
-    fn entry_by_pattern(&self) -> TokenStream {
-        let item = self.scope.item;
-        let call = |pattern::Arm { shape, form }: &pattern::Arm| {
-            let form = literal(*form);
-            self.call(self.path(shape.0[0]), quote!(__index, #form))
-        };
-        let arms = pattern::arms(item).enumerate();
-        let catch_all =
-            arms.filter(|(_, arm)| item.variants[arm.shape.0[0]].unknown).map(|(number, arm)| {
-                let (number, call, find) = (literal(number), call(&arm), self.find_variant());
-                quote!(#find if __id >> 16 == #number && !__reader.is_strict() { return #call; })
-            });
-        let (known, no_match) =
-            (pattern::call_arm(self.scope, call), pattern::no_match(self.scope));
-        quote!(let __cx = __access.get(); #known; #(#catch_all)* __p::Err(#no_match))
-    }
-
-    fn arms(&self, shape: &Shape) -> TokenStream {
-        let arm = |(member, &index)| {
-            let call = self.call(self.path(shape.0[0]), literal(member).into_token_stream());
-            let index = literal(index);
-            quote!(#index => #call,)
-        };
-        shape.0.iter().enumerate().map(arm).collect()
-    }
-
-    /// Where all is inlined, the cold call gets a copy of the reader, so that it stays in registers.
-    fn recover(&self) -> TokenStream {
-        let call = self.call(self.path("recover"), quote!(&__fault));
-        if numbers::is_tabled(self.scope.item) {
-            return call;
-        }
-        quote!(__p::on_copy(__reader, #[inline(always)] |__reader| #call))
-    }
-
-    /// A method for each shape, and one for their errors. Each builds its result in place.
-    pub(super) fn methods(&self) -> TokenStream {
-        let inline =
-            if numbers::is_tabled(self.scope.item) { quote!(never) } else { quote!(always) };
-        let locate =
-            |index| quote!(__p::Err(__p::locate::<Self>(&{ *__reader }, #index, &__fault)));
-        let shapes = self.scope.shapes().map(|(shape, variant)| {
-            let deliver = |variant: &Variant| self.deliver(variant);
-            let (last, form, result) = if self.scope.item.is_patterned {
-                let last = quote!(__index: __p::u16, __form: __p::u16);
-                (last, Some(quote!(__form)), self.scope.by_index(shape, deliver))
-            } else {
-                (quote!(__member: __p::u16), None, self.scope.by_member(shape, deliver))
-            };
-            let signature = self.signature(&self.name(shape.0[0]), last);
-            let (fields, locals) = (fields_method(shape), locals(variant));
-            let failure =
-                if variant.unknown { locate(quote!(__p::NO_VARIANT)) } else { self.recover() };
-            quote! {
-                #[inline(#inline)]
-                #signature {
-                    let mut __fault = __p::Fault::Header;
-                    match Self::#fields(__reader, &mut __access, &mut __fault, #form) {
-                        __p::Some((#(#locals,)*)) => __p::Ok(#result),
-                        __p::None => #failure,
-                    }
-                }
-            }
-        });
-        let falls_back = self.scope.item.catch_all().is_some_and(|(_, variant)| variant.fallback);
-        let fallback = self.call_catch_all().filter(|_| falls_back).into_iter();
-        let signature = self.signature(&self.name("recover"), quote!(__fault: &__p::Fault));
-        let (find, locate) = (self.find_variant(), locate(quote!(__index)));
-        let exact = self.has_fast_attempt().then(|| {
-            let (signature, body) =
-                (self.signature(&self.name("exactly"), quote!()), self.exact_entry());
-            quote!(#[cold] #[inline(never)] #signature { #body })
-        });
-        quote! {
-            #(#shapes)*
-            #exact
-
             #[cold]
             #[inline(never)]
-            #signature {
-                #(if __p::falls_back::<Self>(__reader, __access.get(), __fault) { return #fallback; })*
-                #find
-                #locate
+            fn __opcodec_explain(
+                ref __reader: __rt::Reader<#input, #stream>,
+                __cx: &#context,
+                __fault: __p::Fault,
+            ) -> __rt::Error {
+                let __key = match #key { __p::Ok(__key) => __key, __p::Err(__error) => return __error };
+                match __variant_of(#case) {
+                    __p::NO_VARIANT | #catch_all => #no_case,
+                    __index => __p::locate::<Self>(__reader, __index, &__fault),
+                }
             }
         }
     }
 }
 
-pub(super) fn fields_method(shape: &Shape) -> Ident {
+fn reader_name(shape: &Shape) -> Ident {
     format_ident!("__opcodec_fields_{}", shape.0[0])
 }
 
 /// A method for each shape that reads a whole instruction and gives its fields as a tuple.
-pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
+pub(super) fn readers(scope: &Scope, set: &Set) -> TokenStream {
     let Scope { input, stream, context, .. } = scope;
-    let format = &set.format;
-    let is_patterned = scope.item.is_patterned;
-    let open = if is_patterned || scope.item.select.is_some() {
-        quote!(__p::OpenInstruction::<#format>::without_header(__reader))
-    } else {
-        quote!(__p::OpenInstruction::<#format>::open(__reader)?)
-    };
-    let form = is_patterned.then(|| quote!(__form: __p::u16));
+    let open = select::open(scope.item, set);
     let method = |(shape, variant): (&Shape, &Variant)| {
-        let (name, locals) = (fields_method(shape), locals(variant));
+        let (name, locals) = (reader_name(shape), locals(variant));
         let types = variant.fields.iter().map(|field| field.ty);
         let start =
             rules::at_start(variant, Locals::Values).map(|it| storage::check_read(scope, it));
-        let held = is_patterned.then(|| pattern::read_fields(scope, variant));
-        let fields = storage::decode_fields(scope, variant);
-        let is_run = (set.handler.is_some() || !numbers::is_tabled(scope.item))
-            && !variant.fields.is_empty();
-        let units = storage::plain_units(scope, variant).filter(|_| is_run).into_iter();
+        let form = variant.has_patterns().then(|| quote!(__form: __p::u16));
+        let held = pattern::read_fields(scope, variant);
+        let (bounds, fields) =
+            (storage::check_bounds(scope, variant), storage::decode_fields(scope, variant));
         let update = storage::update(variant, Locals::Values).into_iter();
         quote! {
             #[inline(always)]
@@ -278,11 +254,11 @@ pub(super) fn field_readers(scope: &Scope, set: &Set) -> TokenStream {
                 __fault: &mut __p::Fault,
                 #form
             ) -> __p::Option<(#(#types,)*)> {
-                let mut __frame = #open;
+                let __p::Some(mut __frame) = #open else { return __p::None };
                 let (__number, __operands, __cx) = (__frame.opcode, &mut __frame.operands, __access.get());
                 #start
                 #held
-                #(if __p::is_cut(__operands, const { #units }, __fault) { return __p::None; })*
+                #bounds
                 #fields
                 if !__frame.close(__reader, __fault) { return __p::None; }
                 #(if let __p::Some(__cx) = __access.get_mut() { #update })*

@@ -5,14 +5,13 @@ use quote::{ToTokens, quote};
 use syn::Type;
 
 use super::scope::Scope;
-use super::storage::is_natural;
 use crate::model::{
     Alignment, Class, Element, Field, Fold, Length, Presence, Snippet, Source, Storage, Variant,
 };
 
 /// The call that gives a field its storage, unless that is the natural one.
 pub(super) fn field(scope: &Scope, field: &Field) -> Option<TokenStream> {
-    if is_natural(field) {
+    if field.is_natural() {
         return None;
     }
     let source = match &field.source {
@@ -86,7 +85,7 @@ pub(super) fn item(scope: &Scope) -> TokenStream {
         let codec = coding(scope, codec);
         quote!(#tag(#codec))
     };
-    let tag = match (item.codec, &item.select, &item.class) {
+    let tag = match (item.codec, item.select(), &item.class) {
         (Some(codec), ..) => with_coding(quote!(Codec), codec),
         (_, Some(selector), _) => with_text(quote!(Selected), selector),
         (.., Class::Instructions(set)) => {

@@ -3,10 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::decode::{Sink, field_readers};
+use super::decode::{self, Decoder, Sink};
 use super::scope::{Header, Scope};
 use super::storage::{self, Locals};
-use super::{encode, handler, opcode, skip, visitor};
+use super::{encode, handler, numbers, opcode, skip, visitor};
 use crate::model::Set;
 
 /// The bodies of the functions that the two traits require.
@@ -21,24 +21,23 @@ pub(super) struct Bodies {
 }
 
 pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
-    let (value, visitor) =
-        (Sink::value(scope, set), set.visitor.as_ref().map(|_| Sink::visitor(scope, set)));
+    let value = Decoder { scope, set, sink: Sink::Value };
+    let visitor = set.visitor.as_ref().map(|_| Decoder { scope, set, sink: Sink::Visitor });
     let bodies = Bodies {
         schema: quote!(Self::__OPCODEC_SCHEMA),
         index: quote!(self.__opcodec_index()),
         decode: value.entry(),
-        dispatch: visitor.iter().map(|sink| dispatch(scope, set, sink)).collect(),
+        dispatch: visitor.iter().map(dispatch).collect(),
         steps: handler::steps(scope, set),
-        encode: encode::entry(scope),
+        encode: encode::entry(scope, set),
         update: update(scope),
     };
     let traits = with_bodies(scope, set, bodies);
     let helpers = [
-        field_readers(scope, set),
+        decode::readers(scope, set),
         value.methods(),
-        visitor.iter().map(Sink::methods).collect(),
+        visitor.iter().map(Decoder::methods).collect(),
         skip::method(scope, set).unwrap_or_default(),
-        encode::methods(scope, set),
     ];
     let (Header { params, bounds }, ty) = (scope.codec_header(&[]), &scope.ty);
     let method_keys = skip::method_keys(scope, set);
@@ -49,20 +48,21 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
     }
 }
 
-fn dispatch(scope: &Scope, set: &Set, sink: &Sink) -> TokenStream {
-    let (skip, decode) = (skip::entry(scope, set), sink.entry());
-    quote!(#skip let __access = __p::Access::Unique(__cx); #decode)
+fn dispatch(decoder: &Decoder) -> TokenStream {
+    let (skip, decode) = (skip::entry(decoder.scope, decoder.set), decoder.entry());
+    quote!(#skip let mut __access = __p::Access::Unique(__cx); #decode)
 }
 
 pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStream {
     let Bodies { schema, index, decode, dispatch, steps, encode, update } = bodies;
     let Scope { item, ty, input, stream, context, .. } = scope;
     let Header { params, bounds } = scope.codec_header(&[]);
-    let (format, selected) = (&set.format, item.select.is_some());
+    let (format, selected) = (&set.format, item.select().is_some());
     let (opcode_type, opcode) =
         (opcode::of_instruction(scope, set, &quote!(__p)), opcode::of_index(scope, set));
     let (data, interpret) = (data(scope, set), handler::with_body(scope, set, steps));
-    let fill = set.fill.iter();
+    let (fill, is_tabled) = (set.fill.iter(), numbers::is_tabled(item));
+    let inline = if is_tabled { quote!(never) } else { quote!(always) };
     let (dispatch, display) = (dispatch_impl(scope, set, &dispatch), display(scope));
     quote! {
         #[automatically_derived]
@@ -73,6 +73,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
 
             const SCHEMA: &'static __rt::schema::Schema = #schema;
             const __SELECTED: __p::bool = #selected;
+            const __IS_TABLED: __p::bool = #is_tabled;
             const __NEW_CONTEXT: __p::Option<fn() -> #context> = __p::DefaultOf::<#context>::NEW;
 
             #[inline]
@@ -81,7 +82,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
                 #opcode
             }
 
-            #[inline]
+            #[inline(always)]
             fn update(&self, __cx: &mut #context) { #update }
 
             #(fn __filler() -> __p::Option<Self> { let __op: Self = #fill; __p::Some(__op) })*
@@ -92,15 +93,15 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
             #[inline(always)]
             fn __decode(
                 __reader: &mut __rt::Reader<#input, #stream>,
-                __access: __p::Access<'_, #context>,
+                mut __access: __p::Access<'_, #context>,
             ) -> __p::Result<Self, __rt::Error> { #decode }
 
-            #[inline(always)]
+            #[inline(#inline)]
             fn __encode(
                 &self,
                 __writer: &mut __rt::Writer<'_, #stream>,
-                __access: __p::Access<'_, #context>,
-            ) -> __p::Result<(), __rt::Error> { #encode }
+                mut __access: __p::Access<'_, #context>,
+            ) -> __p::Result<__p::bool, __rt::Error> { #encode }
         }
 
         #dispatch
@@ -119,12 +120,12 @@ fn dispatch_impl(scope: &Scope, set: &Set, body: &TokenStream) -> Option<TokenSt
         impl #params __rt::Dispatch<#input, __V> for #ty #bounds {
             type Output = __V::Output;
 
-            #[inline]
-            fn dispatch(
+            #[inline(always)]
+            fn __dispatch(
                 __reader: &mut __rt::Reader<#input, #stream>,
                 __cx: &mut #context,
                 __visitor: &mut __V,
-            ) -> __p::Result<__V::Output, __rt::Error> { #body }
+            ) -> __p::Option<__V::Output> { #body }
         }
     })
 }

@@ -3,7 +3,6 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
-use syn::ext::IdentExt;
 
 use super::scope::{Scope, local};
 use super::storage;
@@ -41,7 +40,7 @@ pub(super) fn visited_bits(flags: &Variant) -> TokenStream {
 pub(super) fn decode(scope: &Scope, codec: &Type) -> TokenStream {
     let flags = &scope.item.variants[0];
     let (known, is_closed) = (known_bits(flags), unknown_bits(flags).is_none());
-    let name = scope.ident.unraw().to_string();
+    let name = scope.name();
     let (fields, value) = (storage::decode_fields(scope, flags), scope.with_locals(flags));
     quote! {
         let __bits: __p::u64 = <#codec as __rt::IntCodec>::read(__operands)?;

@@ -17,6 +17,7 @@ mod pattern;
 mod rules;
 mod schema;
 mod scope;
+mod select;
 mod skip;
 mod storage;
 mod stub;
@@ -37,8 +38,8 @@ pub(crate) fn item(item: &Item) -> TokenStream {
     };
     let (schema, value, numbers) =
         (schema::define(&scope), value::implement(&scope), numbers::tables(item));
-    let tree = pattern::tree(item);
-    with_declarations(&scope, quote!(#schema #value #numbers #tree #codec))
+    let cases = select::functions(item);
+    with_declarations(&scope, quote!(#schema #value #numbers #cases #codec))
 }
 
 /// Stub impls for an item that failed to derive, so that its users report no follow-on errors.

@@ -9,7 +9,7 @@ use syn::spanned::Spanned;
 
 use super::scope::{Scope, literal, local};
 use super::storage::{Locals, attempt, bindings};
-use crate::model::{ALL_VERSIONS, Class, Encoding, Fold, Item, Shape, Snippet, Variant};
+use crate::model::{ALL_VERSIONS, Class, Encoding, Fold, Item, Selector, Snippet, Variant};
 
 /// Above this many variants a set is built for size and build time: a table finds the variant, and
 /// the variants of one shape share their code. Below, all is inlined into one `match`.
@@ -20,14 +20,14 @@ const MOST_FIELDS: usize = 150;
 const MOST_LISTED: u64 = 64;
 
 pub(super) fn is_large(item: &Item) -> bool {
-    let fields = item.shapes.iter().map(|shape| item.variants[shape.0[0]].fields.len());
-    item.variants.len() > MOST_INLINED
-        || (!item.is_patterned && fields.sum::<usize>() > MOST_FIELDS)
+    let variants = item.shapes.iter().map(|shape| &item.variants[shape.0[0]]);
+    let fields = variants.filter(|it| !it.has_patterns()).map(|variant| variant.fields.len());
+    item.variants.len() > MOST_INLINED || fields.sum::<usize>() > MOST_FIELDS
 }
 
 /// Whether a table leads to the code of each shape. Patterns lead there by their own tree.
 pub(super) fn is_tabled(item: &Item) -> bool {
-    is_large(item) && !item.is_patterned
+    is_large(item) && !matches!(item.selector, Selector::Patterns)
 }
 
 /// The functions `__index_of` and `__number_of`.
@@ -42,16 +42,6 @@ pub(super) fn tables(item: &Item) -> TokenStream {
         #[inline(always)]
         const fn __number_of(__index: __p::u16, __version: __p::u32) -> __p::Option<__p::u64> { #number_of }
     }
-}
-
-/// A table from a large set's variant to its shape's `function`, and its place in that shape.
-pub(super) fn by_variant(
-    scope: &Scope,
-    pointer: &TokenStream,
-    function: impl Fn(&Shape) -> TokenStream,
-) -> TokenStream {
-    let functions = scope.item.shapes.iter().map(function);
-    quote!((const { &__p::by_variant::<#pointer, _>(&[#(#functions),*], &__SHAPE_OF) }))
 }
 
 fn shape_of(item: &Item) -> Option<TokenStream> {
@@ -197,7 +187,7 @@ pub(super) fn selected(select: &Snippet) -> TokenStream {
 pub(super) fn number_of_self(scope: &Scope) -> TokenStream {
     let item = scope.item;
     let version = version(item);
-    if let Some(select) = &item.select {
+    if let Some(select) = item.select() {
         let (selected, catch_all) = (selected(select), catch_all_index(item));
         return quote! {
             let __number = #selected?;
@@ -226,7 +216,7 @@ pub(super) fn number_of_self(scope: &Scope) -> TokenStream {
     }
 }
 
-fn catch_all_index(item: &Item) -> TokenStream {
+pub(super) fn catch_all_index(item: &Item) -> TokenStream {
     item.catch_all().map_or(quote!(__p::NO_VARIANT), |(index, _)| {
         let index = literal(index);
         quote!(#index)

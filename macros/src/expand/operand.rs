@@ -3,16 +3,15 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
-use syn::ext::IdentExt;
 
-use super::scope::{Header, Scope, header, indices};
-use super::{mask, numbers, pattern, storage};
-use crate::model::{Class, Field, Item, Shape, Variant};
+use super::scope::{Header, Scope, header};
+use super::{mask, numbers, pattern, select, storage};
+use crate::model::{Arm, Class, Field, Item, Selector};
 
 pub(super) fn implement(scope: &Scope) -> TokenStream {
     let (decode, encode) = match (&scope.item.class, scope.item.codec) {
         (_, Some(codec)) => delegate(scope, codec),
-        _ if scope.item.is_patterned => pattern::operand::codec(scope),
+        _ if let Selector::Patterns = scope.item.selector => pattern::operand::codec(scope),
         (Class::Enum { tag }, _) => (decode_enum(scope, tag), encode_enum(scope, tag)),
         (Class::Mask { codec }, _) => (mask::decode(scope, codec), mask::encode(scope, codec)),
         _ => group(scope),
@@ -44,7 +43,12 @@ pub(super) fn with_bodies(
         |context| (quote!(#context), TokenStream::new()),
     );
     let Header { params, bounds } = scope.codec_header(&extra);
-    let inline = if is_bulky(item) { quote!(#[inline(never)]) } else { quote!(#[inline]) };
+    let inline = match item.class {
+        _ if is_bulky(item) => quote!(#[inline(never)]),
+        // Most of a mask's work goes away where its value is not used.
+        Class::Mask { .. } => quote!(#[inline(always)]),
+        _ => quote!(#[inline]),
+    };
     quote! {
         #[automatically_derived]
         impl #params __rt::Operand<#input, #stream, #context> for #ty #bounds {
@@ -81,11 +85,8 @@ fn is_bulky(item: &Item) -> bool {
 
 /// A group is plain if all its fields are.
 fn plain_units(scope: &Scope) -> Option<TokenStream> {
-    let item = scope.item;
-    let (Class::Group { .. }, None) = (&item.class, item.codec) else { return None };
-    let group @ Variant { require: None, pad: None, .. } = &item.variants[0] else { return None };
-    let units = storage::plain_units(scope, group)?;
-    Some(quote!(const __PLAIN_UNITS: __p::u64 = #units;))
+    let units = storage::plain_units(scope, scope.item.plain_group()?)?;
+    Some(quote!(const __PLAIN_UNITS: __p::u64 = __p::plain_units(#units);))
 }
 
 fn delegate(scope: &Scope, codec: &Type) -> (TokenStream, TokenStream) {
@@ -105,35 +106,15 @@ fn group(scope: &Scope) -> (TokenStream, TokenStream) {
 fn decode_enum(scope: &Scope, tag: &Type) -> TokenStream {
     let item = scope.item;
     let read = quote!(<#tag as __rt::IntCodec>::read(__operands));
-    let number = item.select.as_ref().map_or(read, numbers::selected);
-    let build = |shape: &Shape| {
-        let fields = storage::decode_fields(scope, &item.variants[shape.0[0]]);
-        let value = scope.by_index(shape, |variant| scope.with_locals(variant));
-        quote!({ #fields __p::Ok(#value) })
-    };
-    let known = scope.shapes().filter(|(_, variant)| !variant.unknown).map(|(shape, _)| {
-        let (indices, value) = (indices(shape), build(shape));
-        quote!(#indices => #value)
-    });
-    let catch_all = item.catch_all().map(|(index, _)| {
-        let value = build(&Shape(vec![index]));
-        quote!(_ if !__operands.is_strict() => #value)
-    });
-    let (name, version) = (scope.ident.unraw().to_string(), numbers::version(item));
-    quote! {
-        let __number: __p::u64 = #number?;
-        let __index = __index_of(__number, #version);
-        match __index {
-            #(#known)*
-            #catch_all
-            _ => __p::Err(__p::unknown_value(#name, __number)),
-        }
-    }
+    let key = item.select().map_or(read, numbers::selected);
+    let fields = |arm: &Arm| storage::decode_fields(scope, item.variant_of(arm));
+    let value = select::operand(scope, quote!(__operands.is_strict()), fields);
+    quote!(let __key: __p::u64 = #key?; #value)
 }
 
 fn encode_enum(scope: &Scope, tag: &Type) -> TokenStream {
     let number = numbers::number_of_self(scope);
-    let is_stored = scope.item.select.is_none();
+    let is_stored = scope.item.select().is_none();
     let write = is_stored.then(|| quote!(<#tag as __rt::IntCodec>::write(__writer, &__number)?;));
     let with_fields = scope.shapes().filter(|(_, variant)| {
         !variant.fields.is_empty() || variant.require.is_some() || variant.pad.is_some()
@@ -158,7 +139,7 @@ pub(super) fn integer(scope: &Scope) -> Option<TokenStream> {
     };
     let [Field { ty: inner, member, .. }] = &*group.fields else { return None };
     // An integer codec would pass over these rules.
-    if scope.item.is_patterned || group.require.is_some() {
+    if group.has_patterns() || group.require.is_some() {
         return None;
     }
     let bound = quote!(for<'__x> #inner: __rt::Integer);

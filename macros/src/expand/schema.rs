@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
-use syn::ext::IdentExt;
 
 use super::scope::{Header, Scope};
 use super::{checks, described};
@@ -49,9 +48,9 @@ fn schema(scope: &Scope, lists: &mut FieldLists) -> TokenStream {
         Class::Mask { .. } => quote!(Mask),
         Class::Group { prefix } => quote!(Group { prefix: #prefix }),
     };
-    let (name, doc) = (scope.ident.unraw().to_string(), &item.doc);
+    let (name, doc) = (scope.name(), &item.doc);
     let variants = item.variants.iter().map(|each| variant(each, lists.name(scope, &each.fields)));
-    let (selected, open_ended) = (item.select.is_some(), checks::is_open_ended(scope));
+    let (selected, open_ended) = (item.select().is_some(), checks::is_open_ended(scope));
     let storage = described::item(scope);
     quote! {
         __rt::schema::Schema::__new(

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, Lifetime, Type, parse_quote};
 
 use super::storage;
@@ -47,6 +48,10 @@ impl<'a> Scope<'a> {
             stream,
             context: item.context.map_or(quote!(()), ToTokens::to_token_stream),
         }
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.ident.unraw().to_string()
     }
 
     pub(super) fn generics(&self) -> &Generics {
@@ -128,33 +133,6 @@ impl<'a> Scope<'a> {
         let each = shape.0.iter().map(|&index| self.with_locals(&self.item.variants[index]));
         quote!(#(#each)|*)
     }
-
-    /// What `make` gives for the variant of the shape that `__index` names.
-    pub(super) fn by_index(
-        &self,
-        shape: &Shape,
-        make: impl Fn(&Variant) -> TokenStream,
-    ) -> TokenStream {
-        let first = make(&self.item.variants[shape.0[0]]);
-        if shape.0.len() == 1 {
-            return first;
-        }
-        let indices = shape.0[1..].iter().copied().map(literal);
-        let others = shape.0[1..].iter().map(|&index| make(&self.item.variants[index]));
-        quote!(match __index { #(#indices => #others,)* _ => #first })
-    }
-
-    /// What `make` gives for the shape's variant at `__member`. Dense numbers make that a lookup.
-    pub(super) fn by_member(
-        &self,
-        shape: &Shape,
-        make: impl Fn(&Variant) -> TokenStream,
-    ) -> TokenStream {
-        let mut each: Vec<_> =
-            shape.0.iter().map(|&index| make(&self.item.variants[index])).collect();
-        let (last, members) = (each.pop(), (0..each.len()).map(literal));
-        quote!(match __member { #(#members => #each,)* _ => #last })
-    }
 }
 
 pub(super) fn header(mut generics: Generics, extra: Vec<TokenStream>) -> Header {
@@ -174,10 +152,4 @@ pub(super) fn locals(variant: &Variant) -> Vec<Ident> {
 
 pub(super) fn literal(index: usize) -> Literal {
     Literal::usize_unsuffixed(index)
-}
-
-/// A pattern for the indices of a shape's variants.
-pub(super) fn indices(shape: &Shape) -> TokenStream {
-    let each = shape.0.iter().copied().map(literal);
-    quote!(#(#each)|*)
 }

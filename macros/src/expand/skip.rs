@@ -8,12 +8,12 @@ use quote::quote;
 use super::scope::{Scope, literal};
 use super::storage::{self, Locals};
 use super::{numbers, opcode};
-use crate::model::{Set, Variant};
+use crate::model::{Selector, Set, Variant};
 use crate::skip_others::method_key;
 
 /// Only a header can tell where an instruction ends, and patterns have none.
 fn can_skip(scope: &Scope, set: &Set) -> bool {
-    set.visitor.is_some() && !scope.item.is_patterned
+    set.visitor.is_some() && matches!(scope.item.selector, Selector::Stored)
 }
 
 /// Statements for the start of dispatch, which return if the visitor `__V` skips the instruction.
@@ -28,7 +28,7 @@ pub(super) fn entry(scope: &Scope, set: &Set) -> Option<TokenStream> {
             && Self::__opcodec_skip(__index, __frame.opcode, __frame.operands, __cx).is_some()
         {
             __frame.pass(__reader);
-            return __p::Ok(__V::otherwise(__visitor, #opcode));
+            return __p::Some(__V::otherwise(__visitor, #opcode));
         }
     })
 }
@@ -56,13 +56,24 @@ pub(super) fn method(scope: &Scope, set: &Set) -> Option<TokenStream> {
         });
         shape.0.iter().for_each(|&index| effect_of[index] = number);
     }
-    let (count, arms) = (effect_of.len(), (1..=effects.len()).map(literal));
-    let effect_of = effect_of.into_iter().map(literal);
+    let count = effect_of.len();
+    let shares = |number| effect_of.iter().filter(|&&effect| effect == number).count();
+    let has_usual = (1..=effects.len()).any(|number| shares(number) > count / 2);
+    let arms = (1..).zip(&effects).map(|(number, effect)| {
+        // That makes the usual effect a plain branch, and not one of a jump table.
+        let rare = (has_usual && shares(number) <= count / 2).then(|| quote!(__p::cold_path();));
+        let number = literal(number);
+        quote!(#number => {
+            #rare
+            let (__operands, __fault) = (&mut { __operands }, &mut __p::Fault::Unwanted);
+            #effect
+        })
+    });
+    let table = effect_of.iter().copied().map(literal);
     let body = (!effects.is_empty()).then(|| {
         quote! {
-            static __EFFECT_OF: [__p::u16; #count] = [#(#effect_of),*];
-            let (__operands, __fault) = (&mut __operands, &mut __p::Fault::Unwanted);
-            match __EFFECT_OF[__index as __p::usize] { #(#arms => { #effects })* _ => {} }
+            static __EFFECT_OF: [__p::u16; #count] = [#(#table),*];
+            match __EFFECT_OF[__index as __p::usize] { #(#arms)* _ => {} }
         }
     });
     Some(quote! {
@@ -70,7 +81,7 @@ pub(super) fn method(scope: &Scope, set: &Set) -> Option<TokenStream> {
         fn __opcodec_skip(
             __index: __p::u16,
             __number: __p::u64,
-            mut __operands: __rt::Reader<#input, #stream>,
+            __operands: __rt::Reader<#input, #stream>,
             __changing: &mut #context,
         ) -> __p::Option<()> {
             #body

@@ -117,8 +117,7 @@ impl Step {
             (Self::Block(block), false) => return block,
             (Self::Call(call), true) => call,
             (Self::Block(block), true) => {
-                let inline = (!numbers::is_large(scope.item)).then(|| quote!(#[inline(always)]));
-                quote!(__p::attempt(#inline || __p::Ok(#block)))
+                quote!(__p::attempt(#[inline(always)] || __p::Ok(#block)))
             }
         };
         quote!(match #result { __p::Ok(__value) => __value, __p::Err(__error) => return #failure })
@@ -166,28 +165,21 @@ fn with_bindings(storage: &Storage, locals: Locals, code: TokenStream) -> Step {
     Step::Block(quote!({ #(#bindings)* #code }))
 }
 
-/// Whether a field is in its type's own encoding, with no attribute that changes it.
-pub(super) fn is_natural(field: &Field) -> bool {
-    matches!(
-        field.source,
-        Source::Stream(Storage {
-            presence: Presence::Always,
-            viewed: None,
-            length: None,
-            element: Element::Natural,
-            context: None,
-            alignment: None,
-            ..
-        })
+/// The constant units of each field, which are 0 for a type that is not plain.
+pub(super) fn plain_units(scope: &Scope, variant: &Variant) -> Option<TokenStream> {
+    let Scope { input, stream, context, .. } = scope;
+    let types = variant.fields.iter().map(|field| field.ty);
+    variant.is_natural().then(
+        || quote!(&[#(<#types as __rt::Operand<#input, #stream, #context>>::__PLAIN_UNITS),*]),
     )
 }
 
-/// The constant units of all the fields, which are 0 unless all their types are plain.
-pub(super) fn plain_units(scope: &Scope, variant: &Variant) -> Option<TokenStream> {
-    let Scope { item, input, stream, context, .. } = scope;
-    let types = variant.fields.iter().map(|field| field.ty);
-    (!item.is_patterned && variant.fields.iter().all(is_natural)).then(|| {
-        quote!(__p::plain_units(&[#(<#types as __rt::Operand<#input, #stream, #context>>::__PLAIN_UNITS),*]))
+/// One bounds check that stands for those of several runs of fields, if all are plain.
+pub(super) fn check_bounds(scope: &Scope, variant: &Variant) -> Option<TokenStream> {
+    let has_several = variant.fields.windows(2).any(|pair| pair[0].ty != pair[1].ty);
+    let units = plain_units(scope, variant).filter(|_| has_several)?;
+    Some(quote! {
+        if __p::is_cut(__operands, const { __p::Sizes::new(#units) }, 0, __fault) { return __p::None; }
     })
 }
 
@@ -200,7 +192,7 @@ pub(super) fn by_runs(
 ) -> TokenStream {
     let has_runs = matches!(scope.item.class, Class::Instructions(_));
     let alike = |left: &Field, right: &Field| {
-        has_runs && left.ty == right.ty && is_natural(left) && is_natural(right)
+        has_runs && left.ty == right.ty && left.is_natural() && right.is_natural()
     };
     let mut next = 0;
     let code = |fields: &[Field]| {

@@ -29,7 +29,7 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
             .collect(),
     };
     let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);
-    let (reborrow, numbers) = (value::reborrow(scope, never()), numbers::tables(scope.item));
+    let (reborrow, numbers) = (value::reborrow(scope, never(), None), numbers::tables(scope.item));
     quote! {
         static __SCHEMA: __rt::schema::Schema =
             __rt::schema::Schema::__new("", "", __rt::schema::Class::Enum, &[], false, false);

@@ -6,15 +6,15 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::GenericParam;
 
-use super::mask;
-use super::scope::{Header, Scope, header, indices, literal, local};
+use super::scope::{Header, Scope, header, literal, local, locals};
 use super::storage::{Run, by_runs};
-use crate::model::{Class, Field, Source, Variant};
+use super::{mask, select};
+use crate::model::{Arm, Case, Class, Field, Source, Variant};
 
 pub(super) fn implement(scope: &Scope) -> TokenStream {
     let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);
     let (kinds, visit) = (field_kinds(scope), visit(scope));
-    let reborrow = reborrow(scope, rebuild(scope));
+    let reborrow = reborrow(scope, rebuild(scope), unpack(scope));
     let paths = scope.item.variants.iter().map(|variant| scope.path(variant));
     let numbers = (0..scope.item.variants.len()).map(literal);
     quote! {
@@ -100,13 +100,15 @@ fn visit_fields(scope: &Scope, variant: &Variant) -> TokenStream {
 
 fn rebuild(scope: &Scope) -> TokenStream {
     let arms = scope.shapes().map(|(shape, variant)| {
-        let (indices, fields) = (indices(shape), rebuild_fields(scope, variant));
-        let value = scope.by_index(shape, |variant| scope.with_locals(variant));
-        quote!(#indices => { #fields __p::Some(#value) })
+        let cases = shape.0.iter().map(|&variant| Case { number: variant, variant });
+        let arm = Arm { shape, form: 0, cases: cases.collect() };
+        let (cases, fields) = (select::cases(&arm), rebuild_fields(scope, variant));
+        let value = select::choose(scope.item, &arm, |variant| scope.with_locals(variant));
+        quote!(#cases => { #fields __p::Some(#value) })
     });
     quote! {
-        let __index = __stored.unsigned()?;
-        match __index { #(#arms)* _ => __p::None }
+        let __case = __stored.unsigned()?;
+        match __case { #(#arms)* _ => __p::None }
     }
 }
 
@@ -128,8 +130,28 @@ fn rebuild_fields(scope: &Scope, variant: &Variant) -> TokenStream {
     quote!(#bits #fields)
 }
 
+/// The items with which a list reads a group of integers.
+fn unpack(scope: &Scope) -> Option<TokenStream> {
+    let group = scope.item.plain_group()?;
+    let (locals, value) = (locals(group), scope.with_locals(group));
+    let types: Vec<_> = group.fields.iter().map(|field| field.ty).collect();
+    Some(quote! {
+        const __PACKED_BYTES: __p::u64 = __p::plain_units(&[#(<#types as __rt::Reborrow>::__PACKED_BYTES),*]);
+
+        #[inline(always)]
+        fn __unpack<'__x>(__bytes: &mut &[__p::u8]) -> __p::Option<<Self as __rt::Reborrow>::At<'__x>> {
+            #(let #locals = <#types as __rt::Reborrow>::__unpack(__bytes)?;)*
+            __p::Some(#value)
+        }
+    })
+}
+
 /// The `Reborrow` impl around the body of `__rebuild`.
-pub(super) fn reborrow(scope: &Scope, rebuild: TokenStream) -> TokenStream {
+pub(super) fn reborrow(
+    scope: &Scope,
+    rebuild: TokenStream,
+    unpack: Option<TokenStream>,
+) -> TokenStream {
     let generics = scope.generics();
     let arguments = generics.params.iter().map(|param| match param {
         GenericParam::Lifetime(_) => quote!('__x),
@@ -150,6 +172,8 @@ pub(super) fn reborrow(scope: &Scope, rebuild: TokenStream) -> TokenStream {
             fn __rebuild<'__x>(__stored: &mut __p::Stored<'__x>) -> __p::Option<<Self as __rt::Reborrow>::At<'__x>> {
                 #rebuild
             }
+
+            #unpack
         }
     }
 }

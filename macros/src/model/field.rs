@@ -86,6 +86,22 @@ pub(crate) enum Element<'a> {
 }
 
 impl Field<'_> {
+    /// Whether it is in its type's own encoding, with no attribute that changes it.
+    pub(crate) fn is_natural(&self) -> bool {
+        matches!(
+            self.source,
+            Source::Stream(Storage {
+                presence: Presence::Always,
+                viewed: None,
+                length: None,
+                element: Element::Natural,
+                context: None,
+                alignment: None,
+                ..
+            })
+        )
+    }
+
     pub(crate) fn storage(&self) -> Option<&Storage<'_>> {
         match &self.source {
             Source::Stream(storage) => Some(storage),

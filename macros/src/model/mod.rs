@@ -4,6 +4,7 @@ mod field;
 mod names;
 mod numbering;
 pub(crate) mod pattern;
+mod selection;
 mod shape;
 mod snippet;
 mod template;
@@ -17,6 +18,7 @@ use syn::{DeriveInput, Expr, Type, parse_quote};
 pub(crate) use self::field::{Alignment, Element, Field, Fold, Length, Presence, Source, Storage};
 pub(crate) use self::numbering::{ALL_VERSIONS, Encoding};
 use self::pattern::Pattern;
+pub(crate) use self::selection::{Arm, Case, NO_CASE, Selector};
 pub(crate) use self::shape::Shape;
 pub(crate) use self::snippet::Snippet;
 pub(crate) use self::template::Piece;
@@ -35,12 +37,10 @@ pub(crate) struct Item<'a> {
     pub(crate) stream: Option<&'a Type>,
     /// The codec that takes the place of an operand's derived one.
     pub(crate) codec: Option<&'a Type>,
-    pub(crate) select: Option<Snippet<'a>>,
+    pub(crate) selector: Selector<'a>,
     pub(crate) own_display: bool,
     pub(crate) variants: Vec<Variant<'a>>,
     pub(crate) shapes: Vec<Shape>,
-    /// Whether patterns say where the opcodes and fields are.
-    pub(crate) is_patterned: bool,
     pub(crate) big_endian: bool,
 }
 
@@ -91,6 +91,20 @@ impl Item<'_> {
         self.variants.iter().enumerate().find(|(_, variant)| variant.unknown)
     }
 
+    /// The expression of a `select` key.
+    pub(crate) fn select(&self) -> Option<&Snippet<'_>> {
+        if let Selector::Computed(select) = &self.selector { Some(select) } else { None }
+    }
+
+    /// The item's one variant, if it is a group that stores its fields in their own ways and no more.
+    pub(crate) fn plain_group(&self) -> Option<&Variant<'_>> {
+        let (Class::Group { .. }, None, [group]) = (&self.class, self.codec, &*self.variants)
+        else {
+            return None;
+        };
+        (group.require.is_none() && group.pad.is_none() && group.is_natural()).then_some(group)
+    }
+
     pub(crate) fn is_versioned(&self) -> bool {
         self.variants.iter().flat_map(|variant| &variant.encodings).any(|each| !each.is_permanent())
     }
@@ -99,6 +113,15 @@ impl Item<'_> {
 impl Variant<'_> {
     pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         self.encodings.iter().flat_map(|encoding| &encoding.pattern)
+    }
+
+    pub(crate) fn has_patterns(&self) -> bool {
+        self.patterns().next().is_some()
+    }
+
+    /// Whether its fields follow one another, each in its type's own encoding.
+    pub(crate) fn is_natural(&self) -> bool {
+        !self.has_patterns() && self.fields.iter().all(Field::is_natural)
     }
 
     pub(crate) fn fold(&self) -> Option<(usize, &Fold<'_>)> {
@@ -150,9 +173,12 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
         context: attrs.context.as_deref(),
         stream: attrs.stream.as_deref(),
         codec: attrs.with.as_deref(),
-        select: attrs.select.as_deref().map(Snippet::of_context),
+        selector: match attrs.select.as_deref() {
+            _ if input.is_patterned => Selector::Patterns,
+            Some(expr) => Selector::Computed(Snippet::of_context(expr)),
+            None => Selector::Stored,
+        },
         own_display: attrs.own_display.is_present(),
-        is_patterned: input.is_patterned,
         big_endian: pattern::is_big_endian(input),
         shapes: shape::group(&variants),
         variants,

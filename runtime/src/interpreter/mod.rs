@@ -9,7 +9,7 @@ pub use self::error::{RunError, RunErrorKind};
 use self::thread::{Exit, FIRST_BUDGET, Run, Step};
 use crate::error::{Error, ErrorKind};
 use crate::operand::{Integer, Origin, Place, Target};
-use crate::set::{Access, Fault, Instruction, StreamOf};
+use crate::set::{Access, Instruction, StreamOf};
 use crate::stream::Reader;
 
 /// What a handler wants next. See [`Interpret`] for an example.
@@ -106,11 +106,10 @@ pub trait Interpret<'a, H>: Instruction<'a> {
 
     /// Decodes an instruction of one case and calls its handler, unless it does not decode.
     #[doc(hidden)]
-    fn __handle<const CASE: u32>(
+    fn __handle<const CASE: u16>(
         reader: &mut Reader<'a, StreamOf<'a, Self>>,
         cx: Access<'_, Self::Context>,
         handlers: &mut H,
-        fault: &mut Fault,
     ) -> Option<Result<Flow<Self::Output>, Self::Error>>;
 }
 

@@ -6,11 +6,11 @@
 #![allow(missing_docs, reason = "none of this is public API")]
 
 use super::{Flow, Halt, Interpret, RunErrorKind};
-use crate::set::{Access, Fault, StreamOf};
+use crate::set::{Access, StreamOf};
 use crate::stream::{Geometry, Reader};
 
 /// The case of a catch-all, and of input that does not decode.
-pub const OTHER_CASE: u32 = u32::MAX;
+pub const OTHER_CASE: u16 = u16::MAX;
 
 pub(super) const FIRST_BUDGET: u32 = 8;
 /// Each return costs a mispredicted branch, which this many instructions hide.
@@ -98,7 +98,7 @@ impl<'r, 'a, I: Interpret<'a, H>, H> Run<'r, 'a, I, H> {
     }
 }
 
-pub fn step<'a, I: Interpret<'a, H>, H, const CASE: u32>(
+pub fn step<'a, I: Interpret<'a, H>, H, const CASE: u16>(
     run: &mut Run<'_, 'a, I, H>,
     handlers: &mut H,
     cursor: &'a [u8],
@@ -106,7 +106,7 @@ pub fn step<'a, I: Interpret<'a, H>, H, const CASE: u32>(
 ) {
     let (code, mut reader) = (run.code, run.reader_at(cursor));
     let access = Access::Unique(&mut *run.context);
-    let halt = match I::__handle::<CASE>(&mut reader, access, handlers, &mut Fault::Unwanted) {
+    let halt = match I::__handle::<CASE>(&mut reader, access, handlers) {
         Some(Ok(Flow::Continue)) => return run.go(reader, handlers, budget - 1),
         Some(Ok(Flow::Jump(position))) => match code.at(position) {
             Some(there) => return run.go(there, handlers, budget - 1),

@@ -104,7 +104,7 @@ fn probe_elements<'a, E: Codec<'a, T, S, X>, T, S: Stream, X>(
 }
 
 /// Encodes a value that the reader finds by there being units left for it.
-#[inline]
+#[inline(always)]
 pub(crate) fn write_element<'a, E: Codec<'a, T, S, X>, T, S: Stream, X>(
     value: &T,
     writer: &mut Writer<'_, S>,
@@ -113,9 +113,9 @@ pub(crate) fn write_element<'a, E: Codec<'a, T, S, X>, T, S: Stream, X>(
     if writer.closed {
         return Err(AFTER_END);
     }
-    let before = writer.position();
+    let before = writer.offset();
     E::encode(value, writer, cx)?;
-    if writer.position() == before { Err(EMPTY) } else { Ok(()) }
+    if writer.offset() == before { Err(EMPTY) } else { Ok(()) }
 }
 
 /// An `Option` that is present unless the instruction has ended.

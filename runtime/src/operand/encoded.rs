@@ -25,6 +25,8 @@ pub struct Decoding<T: Reborrow, C> {
     stride: u32,
     /// The layout of the stream if the elements are plain, so that they can be copied. Otherwise 0.
     plain_layout: u8,
+    /// Whether the elements are plain and little-endian.
+    is_packed: bool,
 }
 
 /// The elements that are still to be decoded.
@@ -58,7 +60,8 @@ where
             }
         };
         let plain_layout = if stride == 0 { 0 } else { S::LAYOUT };
-        Decoding { next, mark: Bookmark::START, stride, plain_layout }
+        let is_packed = stride as u64 == T::__PACKED_BYTES && !S::BIG_ENDIAN;
+        Decoding { next, mark: Bookmark::START, stride, plain_layout, is_packed }
     };
 }
 
@@ -82,6 +85,7 @@ impl<T: Reborrow, C> Decoding<T, C> {
         mark: Bookmark::START,
         stride: 0,
         plain_layout: 0,
+        is_packed: false,
     };
 
     /// A copy for each phase, in `ROWS` rows. In a stream of bits, the row is the number of bits
@@ -123,7 +127,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-impl<'a, T: Reborrow, C> Encoded<'a, T, C> {
+impl<'a, T: Reborrow, C: Copy> Encoded<'a, T, C> {
     /// The `count` elements in the codec `E` that are all of `elements`.
     #[inline(always)]
     #[allow(clippy::indexing_slicing, reason = "each index is a remainder by its table's length")]
@@ -166,7 +170,11 @@ impl<'a, T: Reborrow, C> Encoded<'a, T, C> {
     /// The element at `cursor`, which moves past it.
     #[inline(always)]
     pub(super) fn decode(&self, cursor: &mut Cursor<'a>) -> Option<T::At<'a>> {
-        self.decoding.call(cursor, &self.context)
+        // The call gets copies. With no pointer into it, the owner can stay where it is.
+        let (mut moved, context) = (*cursor, self.context);
+        let element = self.decoding.call(&mut moved, &context);
+        *cursor = moved;
+        element
     }
 
     /// The number of elements from `cursor` on.
@@ -189,6 +197,12 @@ impl<'a, T: Reborrow, C> Encoded<'a, T, C> {
         cursor.bytes = cursor.bytes.get(length..).unwrap_or_default();
         // Only elements of one unit each can look at their position.
         cursor.mark = cursor.mark.after(count);
+    }
+
+    /// The elements, if they are integers that `T` can unpack by itself.
+    #[inline(always)]
+    pub(super) fn packed(&self) -> Option<&'a [u8]> {
+        (T::__PACKED_BYTES != 0 && self.decoding.is_packed).then_some(self.bytes)
     }
 
     /// The elements as they are stored, if they are plain and were read from a stream like `S`.

@@ -67,6 +67,9 @@ impl<'a, T: Reborrow, C: Copy> List<'a, T, C> {
     pub fn iter(&self) -> ListIter<'a, T, C> {
         ListIter(match self.0 {
             Elements::Slice(elements) => Remaining::Slice(elements),
+            Elements::Encoded(encoded) if let Some(bytes) = encoded.packed() => {
+                Remaining::Packed(bytes)
+            }
             Elements::Encoded(encoded) => Remaining::Encoded(encoded, encoded.cursor()),
         })
     }
@@ -150,7 +153,7 @@ impl<'a, T: Value + Reborrow<At<'a> = T> + Clone, C: Copy> Value for List<'a, T,
     }
 }
 
-impl<T: Reborrow, C: Default + 'static> Reborrow for List<'_, T, C> {
+impl<T: Reborrow, C: Copy + Default + 'static> Reborrow for List<'_, T, C> {
     type At<'x> = List<'x, T::At<'x>, C>;
 
     fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>> {
@@ -233,6 +236,7 @@ pub struct ListIter<'a, T: Reborrow, C: Copy = ()>(Remaining<'a, T, C>);
 #[derive(Clone)]
 enum Remaining<'a, T: Reborrow, C: Copy> {
     Slice(&'a [T]),
+    Packed(&'a [u8]),
     Encoded(Encoded<'a, T, C>, Cursor<'a>),
 }
 
@@ -241,6 +245,7 @@ impl<T: Reborrow, C: Copy> ListIter<'_, T, C> {
     fn remaining(&self) -> usize {
         match &self.0 {
             Remaining::Slice(elements) => elements.len(),
+            Remaining::Packed(bytes) => bytes.len() / T::__PACKED_BYTES.max(1) as usize,
             Remaining::Encoded(encoded, cursor) => encoded.count(*cursor),
         }
     }
@@ -253,6 +258,7 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> Iterator for ListIter<'a, T, 
     fn next(&mut self) -> Option<T> {
         match &mut self.0 {
             Remaining::Slice(elements) => elements.split_off_first().cloned(),
+            Remaining::Packed(bytes) => T::__unpack(bytes),
             Remaining::Encoded(_, cursor) if cursor.is_empty() => None,
             Remaining::Encoded(encoded, cursor) => encoded.decode(cursor),
         }
@@ -262,6 +268,10 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> Iterator for ListIter<'a, T, 
     fn nth(&mut self, skipped: usize) -> Option<T> {
         match &mut self.0 {
             Remaining::Slice(elements) => *elements = elements.get(skipped..).unwrap_or_default(),
+            Remaining::Packed(bytes) => {
+                let length = skipped.saturating_mul(T::__PACKED_BYTES as usize);
+                *bytes = bytes.get(length..).unwrap_or_default();
+            }
             Remaining::Encoded(encoded, cursor) => encoded.skip(cursor, skipped),
         }
         self.next()

@@ -100,7 +100,7 @@ impl<'a, T: Value + Reborrow<At<'a> = T> + Clone, C: Copy> Value for View<'a, T,
     }
 }
 
-impl<T: Reborrow, C: Default + 'static> Reborrow for View<'_, T, C> {
+impl<T: Reborrow, C: Copy + Default + 'static> Reborrow for View<'_, T, C> {
     type At<'x> = View<'x, T::At<'x>, C>;
 
     fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>> {

@@ -24,12 +24,6 @@ pub fn attempt<T>(block: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> 
     block()
 }
 
-/// One bounds check that stands for those of all the operands, when it matters not which is cut.
-#[inline(always)]
-pub fn is_cut<S: crate::Stream>(operands: &Reader<'_, S>, units: u64, fault: &Fault) -> bool {
-    matches!(fault, Fault::Unwanted) && operands.remaining() < units
-}
-
 /// Blames no operand.
 #[inline(always)]
 pub fn fail<T>(fault: &mut Fault, error: Error) -> Option<T> {
@@ -86,10 +80,10 @@ impl<'a, F: Format> OpenInstruction<'a, F> {
         }
     }
 
-    /// The frame of an instruction that the context selects.
+    /// The frame of an instruction that its context or its pattern selects.
     #[inline(always)]
-    pub fn without_header(reader: &Reader<'a, F::Stream>) -> Self {
-        Self { opcode: 0, operands: *reader, after: *reader }
+    pub fn without_header(reader: &Reader<'a, F::Stream>) -> Option<Self> {
+        Some(Self { opcode: 0, operands: *reader, after: *reader })
     }
 
     /// Moves `reader` past an instruction of a stated length, whatever its operands are.
@@ -124,9 +118,12 @@ pub fn locate<'a, I: Instruction<'a>>(
 ) -> Error {
     let error = match *fault {
         Fault::Header | Fault::Unwanted => OpenInstruction::<I::Format>::header_error(reader),
-        Fault::CutShort { first, units_each, remaining } => {
-            let index = first + (remaining / u64::from(units_each)) as u16;
-            Error::from(ErrorKind::UnexpectedEnd).__in_operand(index)
+        Fault::CutShort { first, units, remaining } => {
+            let whole = units.iter().scan(remaining, |left, &units| {
+                *left = left.checked_sub(units)?;
+                Some(())
+            });
+            Error::from(ErrorKind::UnexpectedEnd).__in_operand(first + whole.count() as u16)
         }
         Fault::CutPattern => {
             return Error::from(ErrorKind::UnexpectedEnd).at::<StreamOf<'a, I>>(reader.position());
@@ -157,7 +154,7 @@ pub fn unknown_opcode<'a, I: Instruction<'a>>(
 /// Whether the instruction at `reader` failed only because part of it is unknown.
 #[cold]
 pub fn falls_back<'a, I: Instruction<'a>>(
-    reader: &Reader<'a, StreamOf<'a, I>>,
+    reader: Reader<'a, StreamOf<'a, I>>,
     cx: &I::Context,
     fault: &Fault,
 ) -> bool {
@@ -165,7 +162,7 @@ pub fn falls_back<'a, I: Instruction<'a>>(
     let strictly = || I::__decode_in(&mut reader.strict(), cx);
     let is_unknown = |error: Error| error.kind().is_unknown();
     let met_unknown = matches!(*fault, Fault::Operand(error) if is_unknown(error));
-    !reader.is_strict() && (met_unknown || strictly().is_err_and(is_unknown))
+    met_unknown || strictly().is_err_and(is_unknown)
 }
 
 /// Whether the instruction at `reader` decodes as the catch-all.
@@ -177,7 +174,8 @@ pub fn reads_as_unknown<'a, I: Instruction<'a>>(
     I::__decode_in(&mut reader, cx).is_ok_and(|decoded| decoded.variant().unknown)
 }
 
-/// Encodes one instruction, with `operands` writing those, and says whether it all fitted.
+/// Encodes one instruction, and says whether it all fitted. `operands` writes those and gives the
+/// offset of their end. It passes over the forms that a builder has found too short.
 ///
 /// It writes through a window of a known least size, so the bounds checks of the first operands
 /// vanish. `writer` must have room for that window, and moves only if all is well.
@@ -185,37 +183,40 @@ pub fn reads_as_unknown<'a, I: Instruction<'a>>(
 pub fn write_framed<F: Format>(
     writer: &mut Writer<'_, F::Stream>,
     opcode: Option<u64>,
-    operands: impl FnOnce(&mut Writer<'_, F::Stream>) -> Result<(), Error>,
+    operands: impl FnOnce(&mut Writer<'_, F::Stream>, usize) -> Result<u64, Error>,
 ) -> Result<bool, Error> {
-    let closed = writer.closed;
-    let Some(mut window) = open_window(writer) else { return Err(no_window(closed)) };
+    let (closed, skipped_forms) = (writer.closed, writer.skipped_forms.into());
+    if closed {
+        return Err(AFTER_END);
+    }
+    let mut window = writer.window().ok_or(ErrorKind::BufferTooSmall { needed: 0 })?;
     let start = window.position();
     if let Some(opcode) = opcode {
         F::write_header(&mut window, opcode)?;
     }
-    operands(&mut window)?;
+    let offset = operands(&mut window, skipped_forms)?;
+    window.set_offset(offset);
     if let Some(opcode) = opcode {
         F::patch_header(&mut window, start, opcode)?;
     }
-    let (fits, offset) = (!window.has_overflowed(), window.offset());
+    let fits = !window.has_overflowed();
     writer.pass_window(offset);
     writer.closed = F::FRAMING == Framing::Rest;
     Ok(fits)
 }
 
-/// Apart from [`write_framed`], so that it is optimised once and not for each shape.
-#[inline]
-fn open_window<'w, S: crate::Stream>(writer: &'w mut Writer<'_, S>) -> Option<Writer<'w, S>> {
-    if writer.closed { None } else { writer.window() }
+#[inline(always)]
+pub fn lend<'w, S: crate::Stream>(writer: &'w mut Writer<'_, S>) -> Writer<'w, S> {
+    writer.reborrow()
 }
 
-#[cold]
-fn no_window(closed: bool) -> Error {
-    if closed { AFTER_END } else { ErrorKind::BufferTooSmall { needed: 0 }.into() }
+#[inline(always)]
+pub fn offset_of<S: crate::Stream>(writer: &Writer<'_, S>) -> u64 {
+    writer.offset()
 }
 
 /// A `fallback` catch-all can hold a known opcode, but only with operands that its set cannot read.
-#[cold]
+#[inline(always)]
 pub fn check_fallback<S: crate::Stream>(
     writer: &Writer<'_, S>,
     start: u64,
@@ -227,11 +228,4 @@ pub fn check_fallback<S: crate::Stream>(
     } else {
         Err(not_unknown(opcode))
     }
-}
-
-/// What a shape's encoder does with another shape's variant, which the generated table never gives it.
-#[cold]
-#[inline(never)]
-pub fn other_shape() -> ! {
-    unreachable!("an encoder got a variant of another shape")
 }

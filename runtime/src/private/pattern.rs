@@ -8,14 +8,11 @@ use crate::schema::Schema;
 use crate::set::Fault;
 use crate::stream::{Geometry, Reader, Stream, Writer, low_mask, out_of_range, sign_extend};
 
-/// Its low half is `NO_VARIANT`.
-pub const NO_PATTERN: u32 = u32::MAX;
-
-/// At least the next `BYTES` bytes as a little-endian number, with zeros past the end.
+/// The next `BYTES` bytes as a little-endian number, with zeros past the end.
 #[inline(always)]
 pub fn window<S: Stream, const BYTES: usize>(reader: &Reader<'_, S>) -> u64 {
     if S::PACKED {
-        return last_window(*reader).0;
+        return last_window(*reader).0 & low_mask(8 * BYTES as u32);
     }
     let mut window = [0; 8];
     match (reader.peek_bytes().first_chunk::<BYTES>(), window.first_chunk_mut()) {
@@ -109,12 +106,6 @@ pub fn write_words<S: Stream, const N: usize>(
 #[inline(always)]
 fn units<S: Stream>(widths: &[u32]) -> u64 {
     (widths.iter().sum::<u32>() / S::UNIT_BITS).into()
-}
-
-/// The forms that a builder wants passed over, so that an instruction never shrinks.
-#[inline(always)]
-pub fn skipped_forms<S>(writer: &Writer<'_, S>) -> usize {
-    writer.skipped_forms.into()
 }
 
 #[inline(always)]

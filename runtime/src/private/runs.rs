@@ -19,6 +19,36 @@ pub const fn plain_units(mut fields: &[u64]) -> u64 {
     if fields.is_empty() { sum } else { 0 }
 }
 
+/// The units of some fields. Their total is 0 unless all are plain.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    each: &'static [u64],
+    total: u64,
+}
+
+impl Sizes {
+    /// The sizes of fields with these `__PLAIN_UNITS`.
+    pub const fn new(each: &'static [u64]) -> Self {
+        Self { each, total: plain_units(each) }
+    }
+}
+
+/// One bounds check that stands for those of the fields from the one at `first` on.
+#[inline(always)]
+pub fn is_cut<S: Stream>(
+    reader: &Reader<'_, S>,
+    sizes: Sizes,
+    first: u16,
+    fault: &mut Fault,
+) -> bool {
+    let remaining = reader.remaining();
+    if remaining < sizes.total {
+        core::hint::cold_path();
+        *fault = Fault::CutShort { first, units: sizes.each, remaining };
+    }
+    remaining < sizes.total
+}
+
 /// Decodes the fields from the one at `first` on.
 #[inline]
 pub fn decode_run<'a, T: Operand<'a, S, C>, S: Stream, C, const N: usize>(
@@ -35,11 +65,11 @@ pub fn decode_run<'a, T: Operand<'a, S, C>, S: Stream, C, const N: usize>(
         };
         return try_array(|| next().ok_or(())).ok();
     }
-    let Some(mut run) = reader.split_checked(T::__PLAIN_UNITS * N as u64) else {
-        let units_each = u32::try_from(T::__PLAIN_UNITS).unwrap_or(u32::MAX);
-        *fault = Fault::CutShort { first, units_each, remaining: reader.remaining() };
+    let sizes = const { Sizes::new(&[T::__PLAIN_UNITS; N]) };
+    if is_cut(reader, sizes, first, fault) {
         return None;
-    };
+    }
+    let mut run = reader.split_checked(sizes.total)?;
     try_array(|| T::decode(&mut run, cx).map_err(drop)).ok()
 }
 
@@ -60,7 +90,13 @@ pub fn encode_run<'a, T: Operand<'a, S, C>, S: Stream, C, const N: usize>(
     if const { T::__PLAIN_UNITS == 0 || S::UNIT_BITS == 1 } {
         return encode(writer);
     }
-    writer.reserve(T::__PLAIN_UNITS * N as u64).map_or(Ok(()), |mut run| encode(&mut run))
+    // With all loads before all stores, the compiler can join them into wider ones.
+    let mut image = [0; 32];
+    let length = T::__PLAIN_UNITS * N as u64 * u64::from(S::UNIT_BITS / 8);
+    let Some(image) = image.get_mut(..length as usize) else { return encode(writer) };
+    encode(&mut Writer::new(image))?;
+    writer.write_bytes(image);
+    Ok(())
 }
 
 /// Shows the fields from the one at `first` on.

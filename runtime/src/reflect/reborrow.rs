@@ -30,6 +30,17 @@ pub trait Reborrow {
 
     #[doc(hidden)]
     fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>>;
+
+    /// The bytes of an integer, or of a group of integers. It is 0 for any other type.
+    #[doc(hidden)]
+    const __PACKED_BYTES: u64 = 0;
+
+    /// Reads such a value from little-endian bytes. A list of them then needs no call for each.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn __unpack<'x>(_: &mut &[u8]) -> Option<Self::At<'x>> {
+        None
+    }
 }
 
 macro_rules! scalars {
@@ -45,7 +56,24 @@ macro_rules! scalars {
 }
 
 macro_rules! integers {
-    ($($ty:ty)*) => { scalars!($($ty => $ty: |stored| stored.unsigned()? as $ty;)*); };
+    ($($ty:ty)*) => {$(
+        impl Reborrow for $ty {
+            type At<'x> = Self;
+
+            const __PACKED_BYTES: u64 = size_of::<Self>() as u64;
+
+            fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self> {
+                Some(stored.unsigned()? as Self)
+            }
+
+            #[inline(always)]
+            fn __unpack<'x>(bytes: &mut &[u8]) -> Option<Self::At<'x>> {
+                let (first, rest) = bytes.split_first_chunk()?;
+                *bytes = rest;
+                Some(Self::from_le_bytes(*first))
+            }
+        }
+    )*};
 }
 
 integers!(u8 u16 u32 u64 usize i8 i16 i32 i64);

@@ -1,5 +1,8 @@
 //! State that earlier instructions leave for later ones.
 
+use crate::error::Error;
+use crate::stream::{Reader, Stream};
+
 /// What earlier instructions taught the reader, or the writer.
 ///
 /// A set names its context with `#[op(context = Type)]`. Its attributes read it as `cx`, and a
@@ -86,6 +89,8 @@ impl Context for Version {
 pub enum Access<'c, C> {
     Shared(&'c C),
     Unique(&'c mut C),
+    /// As `Unique`, and a failure ends the reader. That spares an iterator a look at each result.
+    Iterating(&'c mut C),
 }
 
 #[allow(missing_docs, reason = "it is no public API")]
@@ -94,7 +99,23 @@ impl<C> Access<'_, C> {
     pub fn get(&self) -> &C {
         match self {
             Self::Shared(cx) => cx,
-            Self::Unique(cx) => cx,
+            Self::Unique(cx) | Self::Iterating(cx) => cx,
+        }
+    }
+
+    #[inline(always)]
+    pub fn fail<T, S: Stream>(&self, error: Error, reader: &mut Reader<'_, S>) -> Result<T, Error> {
+        if let Self::Iterating(_) = self {
+            reader.end_here();
+        }
+        Err(error)
+    }
+
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Access<'_, C> {
+        match self {
+            Self::Shared(cx) => Access::Shared(cx),
+            Self::Unique(cx) | Self::Iterating(cx) => Access::Unique(cx),
         }
     }
 
@@ -102,7 +123,7 @@ impl<C> Access<'_, C> {
     pub fn get_mut(&mut self) -> Option<&mut C> {
         match self {
             Self::Shared(_) => None,
-            Self::Unique(cx) => Some(cx),
+            Self::Unique(cx) | Self::Iterating(cx) => Some(cx),
         }
     }
 }

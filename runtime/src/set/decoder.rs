@@ -4,6 +4,7 @@ use core::fmt;
 use core::iter::FusedIterator;
 
 use crate::error::Error;
+use crate::set::instruction::error_at;
 use crate::set::{Access, Dispatch, Instruction, StreamOf};
 use crate::stream::Reader;
 
@@ -25,8 +26,6 @@ use crate::stream::Reader;
 pub struct Decoder<'a, I: Instruction<'a>> {
     reader: Reader<'a, StreamOf<'a, I>>,
     context: I::Context,
-    /// What remained before the last instruction. A failure leaves the reader there.
-    remained: u64,
 }
 
 impl<'a, I: Instruction<'a>> Decoder<'a, I> {
@@ -34,7 +33,7 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
     #[inline]
     pub fn new(reader: Reader<'a, StreamOf<'a, I>>, context: I::Context) -> Self {
         const { assert!(!I::__SELECTED, "a set with `select` can only be nested in another") };
-        Self { reader, context, remained: u64::MAX }
+        Self { reader, context }
     }
 
     /// The same decoder, but refusing unknown opcodes, enumerants and mask bits.
@@ -55,8 +54,8 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
         &self.context
     }
 
-    /// Lends each instruction to `f`. For a large enum that is faster than a `for` loop, which
-    /// moves each one.
+    /// Lends each instruction to `f`. A `for` loop that matches on them is as fast, but one that lends
+    /// them to another function copies each first.
     ///
     /// ```
     /// use opcodec::{Bytes, Error, Instruction};
@@ -79,25 +78,16 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
         &mut self,
         mut f: impl FnMut(&I) -> Result<(), E>,
     ) -> Result<(), E> {
-        if !self.goes_on() {
-            return Ok(());
+        if !I::__IS_TABLED {
+            return self.try_for_each(|op| f(&op?));
         }
-        // A copy can stay in registers.
-        let mut reader = self.reader;
-        let outcome = loop {
-            match &I::__decode(&mut reader, Access::Unique(&mut self.context)) {
-                Ok(op) => match f(op) {
-                    Ok(()) if !reader.is_empty() => {}
-                    outcome => break outcome,
-                },
-                Err(error) => {
-                    self.remained = reader.remaining();
-                    break Err((*error).into());
-                }
+        loop {
+            match &self.decode_next() {
+                Some(Ok(op)) => f(op)?,
+                Some(Err(error)) => return Err((*error).into()),
+                None => return Ok(()),
             }
-        };
-        self.reader.catch_up(&reader);
-        outcome
+        }
     }
 
     /// Like [`next`](Iterator::next), but calls the visitor's method for the instruction. See
@@ -107,37 +97,38 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
     where
         I: Dispatch<'a, V>,
     {
-        if !self.goes_on() {
+        if self.reader.is_empty() {
             return None;
         }
-        // Passed on whole, the result would be copied with the room of its error.
-        match I::dispatch(&mut self.reader, &mut self.context, visitor) {
-            Ok(output) => Some(Ok(output)),
-            Err(error) => {
-                core::hint::cold_path();
-                Some(Err(error))
-            }
+        if let Some(output) = I::__dispatch(&mut self.reader, &mut self.context, visitor) {
+            return Some(Ok(output));
         }
+        let error = error_at::<I>(self.reader, &self.context);
+        self.reader.end_here();
+        Some(Err(error))
     }
 
-    /// A failed decode does not advance the reader, so no progress means an error. This spares `next`
-    /// a look at the result.
     #[inline(always)]
-    fn goes_on(&mut self) -> bool {
-        let remaining = self.reader.remaining();
-        core::mem::replace(&mut self.remained, remaining) != remaining && !self.reader.is_empty()
+    fn decode_next(&mut self) -> Option<Result<I, Error>> {
+        if self.reader.is_empty() {
+            return None;
+        }
+        Some(I::__decode(&mut self.reader, Access::Iterating(&mut self.context)))
+    }
+
+    /// A call writes the item where its caller wants it. Inlined, a large one would be copied twice.
+    #[inline(never)]
+    fn decode_next_apart(&mut self) -> Option<Result<I, Error>> {
+        self.decode_next()
     }
 }
 
 impl<'a, I: Instruction<'a>> Iterator for Decoder<'a, I> {
     type Item = Result<I, Error>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        if !self.goes_on() {
-            return None;
-        }
-        Some(I::__decode(&mut self.reader, Access::Unique(&mut self.context)))
+        if I::__IS_TABLED { self.decode_next_apart() } else { self.decode_next() }
     }
 }
 
@@ -145,7 +136,7 @@ impl<'a, I: Instruction<'a>> FusedIterator for Decoder<'a, I> {}
 
 impl<'a, I: Instruction<'a, Context: Clone>> Clone for Decoder<'a, I> {
     fn clone(&self) -> Self {
-        Self { reader: self.reader, context: self.context.clone(), remained: self.remained }
+        Self { reader: self.reader, context: self.context.clone() }
     }
 }
 

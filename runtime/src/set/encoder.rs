@@ -58,7 +58,7 @@ impl<F: Format, C> Encoder<F, C> {
             #[inline(always)]
             |writer| {
                 writer.closed = F::FRAMING == Framing::Rest && self.closed;
-                op.__encode(writer, Access::Unique(&mut self.context)).is_ok()
+                matches!(op.__encode(writer, Access::Unique(&mut self.context)), Ok(true))
             },
         );
         if F::FRAMING == Framing::Rest {

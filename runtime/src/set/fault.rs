@@ -12,10 +12,10 @@ pub enum Fault {
     Header,
     /// The caller will not look, so no call need be made.
     Unwanted,
-    /// The operands from `first` on take `units_each`, and only `remaining` units are there.
+    /// The operands from `first` on take `units`, and only `remaining` units are there.
     CutShort {
         first: u16,
-        units_each: u32,
+        units: &'static [u64],
         remaining: u64,
     },
     /// The input ends inside a pattern, so which one it is cannot be known.

@@ -202,7 +202,8 @@ pub trait Instruction<'a>: Value {
         cx: &Self::Context,
     ) -> Result<(), Error> {
         let (start, closed) = (writer.position(), writer.closed);
-        let write = |writer: &mut Writer<'_, _>| self.__encode(writer, Access::Shared(cx));
+        let write =
+            |writer: &mut Writer<'_, _>| self.__encode(writer, Access::Shared(cx)).map(drop);
         let written =
             if writer.has_window() { write(writer) } else { writer.through_scratch(&write) };
         written.map_err(|error| {
@@ -217,6 +218,10 @@ pub trait Instruction<'a>: Value {
 
     #[doc(hidden)]
     const __SELECTED: bool;
+
+    /// Whether a table leads to the decoder of each shape. Otherwise they are all inlined.
+    #[doc(hidden)]
+    const __IS_TABLED: bool;
 
     /// Makes the default context, if there is one.
     #[doc(hidden)]
@@ -247,13 +252,14 @@ pub trait Instruction<'a>: Value {
         cx: Access<'_, Self::Context>,
     ) -> Result<Self, Error>;
 
-    /// Encodes into a writer that has a window, and updates the context if it may and all fitted.
+    /// Encodes into a writer that has a window, and says whether all fitted. If so, it updates the
+    /// context where it may.
     #[doc(hidden)]
     fn __encode(
         &self,
         writer: &mut Writer<'_, StreamOf<'a, Self>>,
         cx: Access<'_, Self::Context>,
-    ) -> Result<(), Error>;
+    ) -> Result<bool, Error>;
 }
 
 /// Goes from an opcode to a method of the visitor `V`, without building the enum.
@@ -300,11 +306,31 @@ pub trait Dispatch<'a, V>: Instruction<'a> {
     /// # Errors
     ///
     /// As [`Instruction::decode_from`]. No method is called then.
+    #[inline]
     fn dispatch(
         reader: &mut Reader<'a, StreamOf<'a, Self>>,
         cx: &mut Self::Context,
         visitor: &mut V,
-    ) -> Result<Self::Output, Error>;
+    ) -> Result<Self::Output, Error> {
+        Self::__dispatch(reader, cx, visitor).ok_or_else(|| error_at::<Self>(*reader, cx))
+    }
+
+    #[doc(hidden)]
+    fn __dispatch(
+        reader: &mut Reader<'a, StreamOf<'a, Self>>,
+        cx: &mut Self::Context,
+        visitor: &mut V,
+    ) -> Option<Self::Output>;
+}
+
+/// Why dispatch has failed at `reader`.
+#[cold]
+#[inline(never)]
+pub(super) fn error_at<'a, I: Instruction<'a>>(
+    reader: Reader<'a, StreamOf<'a, I>>,
+    cx: &I::Context,
+) -> Error {
+    I::peek(&reader, cx).err().unwrap_or(Error::invalid("a codec gave two results for one input"))
 }
 
 /// A constant of your own beside each variant, from `#[op(data = ...)]`: a cost, say, or a hint for

@@ -82,11 +82,11 @@ impl<S: Stream> Buffer<S> {
         }
     }
 
-    /// Appends what `write` writes, if it succeeds and fits in the room that there is.
+    /// Appends what `write` writes, if it says that it has succeeded in the room that there is.
     #[inline(always)]
     pub(crate) fn try_append(&mut self, write: impl FnOnce(&mut Writer<'_, S>) -> bool) -> bool {
         let mut writer = Writer::resume(&mut self.bytes, self.end).after(self.drained);
-        let appended = write(&mut writer) && !writer.has_overflowed();
+        let appended = write(&mut writer);
         if appended {
             self.end = writer.offset();
         }

@@ -13,8 +13,10 @@ use core::marker::PhantomData;
 
 #[cfg(feature = "alloc")]
 pub use buffer::Buffer;
+pub use reader::Reader;
+#[cfg(feature = "std")]
+pub(crate) use reader::on_copy;
 pub(crate) use reader::{Bookmark, KNOWN_PHASES};
-pub use reader::{Reader, on_copy};
 pub use stored::Stored;
 pub(crate) use varint::sign_in_low_bit;
 pub use writer::Writer;

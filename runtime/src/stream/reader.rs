@@ -319,6 +319,12 @@ impl<'a, S: Stream> Reader<'a, S> {
         earlier.split_checked(self.units_since(&earlier)).unwrap_or(earlier)
     }
 
+    /// Drops what remains, and keeps the position.
+    #[inline(always)]
+    pub(crate) fn end_here(&mut self) {
+        *self = self.since(self);
+    }
+
     /// A copy that stands at `position`, unless that is behind this reader or past its end.
     #[inline(always)]
     pub(crate) fn at(mut self, position: u64) -> Option<Self> {
@@ -467,7 +473,8 @@ impl Reader<'_, Bits> {
 
 /// Lends `read` a copy, so that a call that is not inlined leaves `reader` itself in registers.
 #[inline(always)]
-pub fn on_copy<'a, S: Stream, T>(
+#[cfg(feature = "std")]
+pub(crate) fn on_copy<'a, S: Stream, T>(
     reader: &mut Reader<'a, S>,
     read: impl FnOnce(&mut Reader<'a, S>) -> T,
 ) -> T {

@@ -179,14 +179,6 @@ impl<'b, S: Stream> Writer<'b, S> {
         Ok(written.ok_or(ErrorKind::BufferTooSmall { needed })?)
     }
 
-    /// Moves past `units` whole-byte units, and lends a writer of just those unless they do not fit.
-    #[inline]
-    pub(crate) fn reserve(&mut self, units: u64) -> Option<Writer<'_, S>> {
-        let (start, length) = (self.offset, units * S::UNIT_BYTES as u64);
-        self.offset += length;
-        self.place(start, length as usize).map(Writer::new)
-    }
-
     /// The position within its room: in bits for a bit stream, and in bytes for the others.
     #[inline(always)]
     pub(crate) fn offset(&self) -> u64 {
@@ -238,6 +230,17 @@ impl<'b, S: Stream> Writer<'b, S> {
         Some(Writer { origin: end - offset, spare_units, ..Writer::resume(room, offset) })
     }
 
+    /// A copy that writes to the same room.
+    #[inline(always)]
+    pub(crate) fn reborrow(&mut self) -> Writer<'_, S> {
+        Writer { room: &mut *self.room, ..*self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_offset(&mut self, offset: u64) {
+        self.offset = offset;
+    }
+
     /// Lends `write` a window though the room has none left, and keeps as much as fits.
     #[inline(never)]
     pub(crate) fn through_scratch(
@@ -285,6 +288,7 @@ impl<'b, S: Stream> Writer<'b, S> {
     }
 
     /// A reader of what was written from `start` on, unless it did not fit.
+    #[inline(always)]
     pub(crate) fn read_back(&self, start: u64) -> Option<Reader<'_, S>> {
         let origin = self.origin / S::UNIT_BYTES as u64;
         let mut reader =

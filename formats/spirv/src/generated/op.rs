@@ -6,6 +6,8 @@ use crate::declare::*;
 #[derive(Clone, Copy, Instruction)]
 #[op(format = LengthAndOpcode<Words32, 16>, context = Definitions, syntax = Assignment)]
 #[op(no_builder, no_handler)]
+// Otherwise the tag hides in a field of the widest variant, and takes longer to read.
+#[repr(u16)]
 #[non_exhaustive]
 pub enum Op<'a> {
     /// `OpNop`, number 0.

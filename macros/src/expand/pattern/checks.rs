@@ -10,11 +10,13 @@ use super::field_width;
 use crate::expand::checks::require;
 use crate::expand::scope::Scope;
 use crate::model::pattern::{Held, Slot};
-use crate::model::{Class, Set, Variant};
+use crate::model::{Class, Selector, Set, Variant};
 
 pub(in crate::expand) fn all(scope: &Scope) -> Vec<TokenStream> {
     let mut checks: Vec<_> = scope.shapes().map(|(_, variant)| fields(scope, variant)).collect();
-    if let (Class::Instructions(set), true) = (&scope.item.class, scope.item.is_patterned) {
+    if let (Class::Instructions(set), Selector::Patterns) =
+        (&scope.item.class, &scope.item.selector)
+    {
         checks.extend(stream(scope, set));
     }
     checks

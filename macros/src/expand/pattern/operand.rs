@@ -2,11 +2,10 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::ext::IdentExt;
 
-use super::{arms, id, read, write};
-use crate::expand::scope::{Header, Scope, literal};
-use crate::expand::{numbers, storage};
+use super::{read, write};
+use crate::expand::scope::{Header, Scope, locals};
+use crate::expand::{numbers, select, storage};
 use crate::model::{Class, Item, Source, Variant};
 
 /// What becomes of the fields that a variant's pattern does not name.
@@ -36,29 +35,17 @@ pub(in crate::expand) fn codec(scope: &Scope) -> (TokenStream, TokenStream) {
 }
 
 fn from_word(scope: &Scope, is_strict: TokenStream, rest: Rest) -> TokenStream {
-    let item = scope.item;
-    let arms = arms(item)
-        .enumerate()
-        .flat_map(|(arm, it)| it.shape.0.iter().map(move |&index| (arm, index, it.form)));
-    let arms = arms.map(|(arm, index, form)| {
-        let variant = &item.variants[index];
-        let held = read::from_words(scope, variant, variant.encodings[form].pattern());
-        let (id, stored) = (id(arm, index), storage::decode_fields(scope, variant));
-        let (guard, value) =
-            (variant.unknown.then(|| quote!(if !#is_strict)), scope.with_locals(variant));
+    let value = select::operand(scope, is_strict, |arm| {
+        let variant = scope.item.variant_of(arm);
+        let held = variant.patterns().nth(arm.form).map(|it| read::from_words(scope, variant, it));
         if rest == Rest::Refused && has_rest(variant) {
-            return quote!(#id #guard => __p::Err(__p::has_no_rest()),);
+            let locals = locals(variant);
+            return quote!(let (#(#locals,)*) = __p::Err(__p::has_no_rest())?;);
         }
-        quote!(#id #guard => { #held #stored __p::Ok(#value) })
+        let stored = storage::decode_fields(scope, variant);
+        quote!(#held #stored)
     });
-    let (name, version) = (scope.ident.unraw().to_string(), numbers::version(item));
-    quote! {
-        let __words = [__word];
-        match __pattern_of(__word, #version) {
-            #(#arms)*
-            _ => __p::Err(__p::unknown_value(#name, __word)),
-        }
-    }
+    quote!(let (__key, __words) = (__word, [__word]); #value)
 }
 
 fn to_word(scope: &Scope, finish: TokenStream, rest: Rest) -> TokenStream {
@@ -119,7 +106,7 @@ pub(in crate::expand) fn bit_field(scope: &Scope) -> Option<TokenStream> {
     let is_plain = item.context.is_none() && item.codec.is_none() && !scope.is_generic();
     if !is_plain
         || item.variants.iter().any(|variant| {
-            variant.pad.is_some() || (variant.require.is_some() && !item.is_patterned)
+            variant.pad.is_some() || (variant.require.is_some() && !variant.has_patterns())
         })
     {
         return None;
@@ -131,16 +118,7 @@ pub(in crate::expand) fn bit_field(scope: &Scope) -> Option<TokenStream> {
             (width, from_bits, to_word(scope, quote!(__words[0]), Rest::Refused))
         }
         (None, Class::Enum { .. }) if !numbers::is_large(item) && fields.next().is_none() => {
-            let (name, indices) =
-                (scope.ident.unraw().to_string(), (0..item.variants.len()).map(literal));
-            let values = item.variants.iter().map(|variant| scope.with_locals(variant));
-            let from_bits = quote! {
-                match __index_of(__word, 0) {
-                    #(#indices => __p::Ok(#values),)*
-                    _ => __p::Err(__p::unknown_value(#name, __word)),
-                }
-            };
-            (64, from_bits, numbers::number_of_self(scope))
+            (64, from_word(scope, quote!(false), Rest::Refused), numbers::number_of_self(scope))
         }
         _ => return None,
     };

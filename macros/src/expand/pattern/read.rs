@@ -11,7 +11,7 @@ use crate::model::pattern::{Held, Pattern, Slice, Slot, low_mask};
 use crate::model::{Source, Variant};
 
 /// Statements that read an instruction's words in the form `__form`, and bind the fields in them.
-pub(in crate::expand) fn fields(scope: &Scope, variant: &Variant) -> TokenStream {
+pub(in crate::expand) fn fields(scope: &Scope, variant: &Variant) -> Option<TokenStream> {
     let held =
         variant.fields.iter().enumerate().filter(|(_, it)| matches!(it.source, Source::Pattern));
     let locals = held.map(|(index, _)| local(index));
@@ -31,8 +31,8 @@ pub(in crate::expand) fn fields(scope: &Scope, variant: &Variant) -> TokenStream
         })
     };
     let mut forms: Vec<_> = variant.patterns().map(form).collect();
-    let (last, numbers) = (forms.pop(), (0..forms.len()).map(literal));
-    quote!(let #locals = match __form { #(#numbers => #forms)* _ => #last };)
+    let (last, numbers) = (forms.pop()?, (0..forms.len()).map(literal));
+    Some(quote!(let #locals = match __form { #(#numbers => #forms)* _ => #last };))
 }
 
 /// Statements that bind the pattern's fields, given `__words`.

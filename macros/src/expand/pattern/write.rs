@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use super::{field_width, hex, may_have_rest, widths};
 use crate::expand::numbers;
-use crate::expand::scope::{Scope, literal, local};
+use crate::expand::scope::{Scope, local};
 use crate::expand::storage::attempt;
 use crate::model::pattern::{Held, Pattern, Slice, Slot, low_mask};
 use crate::model::{Shape, Variant};
@@ -19,14 +19,16 @@ pub(in crate::expand) fn forms(
     finish: impl Fn(TokenStream) -> TokenStream,
 ) -> TokenStream {
     let (item, version) = (scope.item, numbers::version(scope.item));
-    let members = || shape.0.iter().map(|&index| &item.variants[index]);
-    let variant = &item.variants[shape.0[0]];
+    let (first, last) = (shape.0[0], shape.0[shape.0.len() - 1]);
+    let variant = &item.variants[first];
     let form = |index: usize| {
         let pattern = variant.encodings[index].pattern();
         let words = pattern.words.len();
-        let rows = members().map(|member| {
-            let values =
-                member.encodings[index].pattern().words.iter().map(|it| hex(it.fixed.value));
+        // With a row for each variant from the shape's first to its last, the tag is the index.
+        let rows = (first..=last).map(|member| {
+            let member = if shape.0.contains(&member) { member } else { first };
+            let words = item.variants[member].encodings[index].pattern().words.iter();
+            let values = words.map(|word| hex(word.fixed.value));
             quote!([#(#values),*])
         });
         let (fields, finish) = (into_words(scope, variant, pattern), finish(widths(pattern)));
@@ -59,9 +61,6 @@ pub(in crate::expand) fn forms(
             })
         }
     };
-    let mut paths: Vec<_> = members().map(|member| scope.path(member)).collect();
-    paths.pop();
-    let (numbers, last) = ((0..paths.len()).map(literal), literal(paths.len()));
     let rests = (0..variant.fields.len()).filter(|&index| may_have_rest(scope, variant, index));
     let rests = rests.map(|index| {
         let (name, ty, writer) = (local(index), variant.fields[index].ty, quote!(__writer));
@@ -70,7 +69,7 @@ pub(in crate::expand) fn forms(
         attempt(scope, call, index)
     });
     quote!({
-        let __member: __p::usize = match self { #(#paths { .. } => #numbers,)* _ => #last };
+        let __member: __p::usize = self.__opcodec_index() as __p::usize - #first;
         let __version: __p::u32 = #version;
         let __chosen = #chosen;
         #(#rests;)*
@@ -120,7 +119,7 @@ fn into_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStrea
         let (widths, big_endian) = (widths(pattern), scope.item.big_endian);
         quote! {
             let __window = __p::window_of(__words, #widths, #big_endian);
-            let __read_as = __pattern_of(__window, __version) as __p::u16;
+            let __read_as = __variant_of(__case_of(__window, __version));
             if __read_as != self.__opcodec_index() {
                 return __p::Err(__p::reads_as(Self::__OPCODEC_SCHEMA, __read_as));
             }

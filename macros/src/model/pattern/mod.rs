@@ -8,7 +8,7 @@ use proc_macro2::Span;
 
 pub(super) use self::overlap::check as check_overlaps;
 pub(super) use self::resolve::attach;
-pub(crate) use self::tree::{Case, Tree};
+pub(crate) use self::tree::{Candidate, Tree};
 use crate::parse::Input;
 
 /// The bits at an instruction's start that choose its pattern. Later fixed bits are only checked.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Case, Pattern, is_big_endian, low_mask};
+use super::{Candidate, Pattern, is_big_endian, low_mask};
 use crate::errors::Errors;
 use crate::model::Variant;
 use crate::model::numbering::overlap;
@@ -14,9 +14,9 @@ pub(in crate::model) fn check(input: &Input, variants: &mut [Variant], errors: &
         return;
     }
     let (mut outranked, mut reported) = (BTreeSet::new(), BTreeSet::new());
-    let cases = Case::all(variants, is_big_endian(input));
+    let cases = Candidate::all(variants, is_big_endian(input));
     for (index, lower) in cases.iter().enumerate() {
-        let meets = |higher: &&Case| {
+        let meets = |higher: &&Candidate| {
             higher.fixed.meets(lower.fixed) && overlap(&higher.versions, &lower.versions)
         };
         for higher in cases[..index].iter().filter(meets) {
@@ -35,11 +35,11 @@ pub(in crate::model) fn check(input: &Input, variants: &mut [Variant], errors: &
     }
 }
 
-fn pattern<'v>(variants: &'v [Variant], case: &Case) -> &'v Pattern {
+fn pattern<'v>(variants: &'v [Variant], case: &Candidate) -> &'v Pattern {
     variants[case.variant].encodings[case.form].pattern()
 }
 
-fn fault(variants: &[Variant], higher: &Case, lower: &Case) -> Option<String> {
+fn fault(variants: &[Variant], higher: &Candidate, lower: &Candidate) -> Option<String> {
     let width = pattern(variants, lower).width();
     let window = higher.fixed.mask;
     if higher.variant == lower.variant {

@@ -12,7 +12,7 @@ const MOST_SWITCHED_BITS: u32 = 8;
 
 /// One pattern, as the tree sees it.
 #[derive(Clone)]
-pub(crate) struct Case {
+pub(crate) struct Candidate {
     pub(crate) variant: usize,
     /// The index among the variant's encodings.
     pub(crate) form: usize,
@@ -24,12 +24,12 @@ pub(crate) struct Case {
 
 pub(crate) enum Tree {
     /// The first of these that matches.
-    Chain(Vec<Case>),
+    Chain(Vec<Candidate>),
     /// By the value of some neighbouring bits. Any other value goes to `rest`.
     Switch { low: u32, width: u32, arms: BTreeMap<u64, Tree>, rest: Box<Tree> },
 }
 
-impl Case {
+impl Candidate {
     /// Every pattern, from the highest rank down.
     pub(crate) fn all(variants: &[Variant], big_endian: bool) -> Vec<Self> {
         let mut cases = Vec::new();
@@ -47,7 +47,7 @@ impl Case {
 
 impl Tree {
     /// The cases at all its leaves.
-    pub(crate) fn cases(&self) -> Vec<&Case> {
+    pub(crate) fn cases(&self) -> Vec<&Candidate> {
         match self {
             Self::Chain(cases) => cases.iter().collect(),
             Self::Switch { arms, rest, .. } => {
@@ -57,7 +57,7 @@ impl Tree {
     }
 
     /// `cases` are in order of rank.
-    pub(crate) fn new(cases: Vec<Case>) -> Self {
+    pub(crate) fn new(cases: Vec<Candidate>) -> Self {
         // The cases that share bits with all before them are switched on. The rest are tried after.
         let (mut shared, mut count) = (u64::MAX, 0);
         for case in &cases {
@@ -72,13 +72,13 @@ impl Tree {
         let (switched, others) = cases.split_at(count);
         let (low, width) = best_run(shared, switched);
         let mask = low_mask(width) << low;
-        let mut groups = BTreeMap::<u64, Vec<Case>>::new();
+        let mut groups = BTreeMap::<u64, Vec<Candidate>>::new();
         for case in switched {
             groups.entry(case.fixed.value & mask).or_default().push(case.clone());
         }
         let arms = groups.into_iter().map(|(value, mut group)| {
             group.extend(others.iter().filter(|it| it.fixed.meets(Fixed { mask, value })).cloned());
-            for Case { fixed, .. } in &mut group {
+            for Candidate { fixed, .. } in &mut group {
                 *fixed = Fixed { mask: fixed.mask & !mask, value: fixed.value & !mask };
             }
             (value >> low, Self::new(group))
@@ -93,7 +93,7 @@ impl Tree {
 }
 
 /// The neighbouring bits of `shared` that part the cases into the most groups.
-fn best_run(shared: u64, cases: &[Case]) -> (u32, u32) {
+fn best_run(shared: u64, cases: &[Candidate]) -> (u32, u32) {
     let starts = (0..64).filter(|low| shared >> low & 1 != 0);
     let runs = starts.map(|low| (low, (shared >> low).trailing_ones().min(MOST_SWITCHED_BITS)));
     let groups = |&(low, width): &(u32, u32)| {
