@@ -30,9 +30,10 @@ const SPIRV: [Job; 5] = [
     ("SPIR-V encode", encode_spirv),
 ];
 
-const BITCODE: [Job; 3] = [
+const BITCODE: [Job; 4] = [
     ("bitcode walk, with a checksum", |file| counted(|| Totals::of(file).is_ok())),
-    ("bitcode check", |file| counted(|| records_in(file) > 0)),
+    ("bitcode check", |file| counted(|| Reader::new(file).unwrap().check().is_ok())),
+    ("bitcode typed decode, through next", |file| counted(|| records_in(file) > 0)),
     ("bitcode dis", |file| counted(|| list_bitcode(file))),
 ];
 

@@ -40,14 +40,9 @@ impl FileFormat for Bitcode {
     }
 
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
-        let (reader, mut totals) = (Reader::new(bytes)?, Totals::default());
+        let reader = Reader::new(bytes)?;
         let mut reader = if strict { reader.strict() } else { reader };
-        while let Some(item) = reader.next()? {
-            if let Entry::Record(record) = item.entry {
-                totals.add(&record);
-            }
-        }
-        let records = counted(totals.records, "record");
+        let records = counted(reader.check()?, "record");
         Ok(match reader.cursor().stray_bytes() {
             0 => records,
             stray => format!("{records}, and {}", counted(stray as u64, "stray byte")),

@@ -3,7 +3,7 @@
 use crate::Dialect;
 
 macro_rules! block_kinds {
-    ($($(#[$doc:meta])* $name:ident = $id:literal,)*) => {
+    ($($(#[$doc:meta])* $name:ident = $id:literal in $parent:pat $(if $dialect:pat)?,)*) => {
         /// What a block holds. Two ids have had two meanings.
         ///
         /// ```
@@ -24,6 +24,14 @@ macro_rules! block_kinds {
             /// Every kind that has a name.
             #[cfg(feature = "text")]
             pub(crate) const NAMED: &[Self] = &[$(Self::$name),*];
+
+            /// The kind of a block of LLVM's IR inside `parent`.
+            pub(crate) fn of(id: u32, parent: Option<Self>, dialect: Dialect) -> Self {
+                match (id, parent) {
+                    $(($id, $parent) $(if matches!(dialect, $dialect))? => Self::$name,)*
+                    _ => Self::Other(id),
+                }
+            }
 
             /// The id in the file.
             pub const fn id(self) -> u32 {
@@ -46,78 +54,47 @@ macro_rules! block_kinds {
 
 block_kinds! {
     /// Abbreviations and names for other blocks.
-    BlockInfo = 0,
+    BlockInfo = 0 in _,
     /// A whole module.
-    Module = 8,
+    Module = 8 in None,
     /// The attribute lists of functions and calls.
-    AttributeLists = 9,
+    AttributeLists = 9 in Some(Self::Module),
     /// The type table of 2.x.
-    OldTypes = 10,
+    OldTypes = 10 in Some(Self::Module) if Dialect::V2_7 | Dialect::V2_9,
     /// What attribute lists are made of.
-    AttributeGroups = 10,
+    AttributeGroups = 10 in Some(Self::Module),
     /// Constants of the module or of a function.
-    Constants = 11,
+    Constants = 11 in Some(Self::Module | Self::Function),
     /// The body of a function.
-    Function = 12,
+    Function = 12 in Some(Self::Module),
     /// The names of types, in 2.x.
-    TypeNames = 13,
+    TypeNames = 13 in Some(Self::Module),
     /// What wrote the next module.
-    Identification = 13,
+    Identification = 13 in None,
     /// The value symbol table of the module or of a function.
-    ValueNames = 14,
+    ValueNames = 14 in Some(Self::Module | Self::Function),
     /// Metadata of the module or of a function.
-    Metadata = 15,
+    Metadata = 15 in Some(Self::Module | Self::Function),
     /// The metadata that is attached to a function and its instructions.
-    Attachments = 16,
+    Attachments = 16 in Some(Self::Function),
     /// The type table.
-    Types = 17,
+    Types = 17 in Some(Self::Module),
     /// The order of each value's uses.
-    UseLists = 18,
+    UseLists = 18 in Some(Self::Module | Self::Function),
     /// The files of a combined index.
-    ModulePaths = 19,
+    ModulePaths = 19 in Some(Self::Module),
     /// The summary for ThinLTO.
-    Summary = 20,
+    Summary = 20 in Some(Self::Module),
     /// The names of operand bundles.
-    BundleTags = 21,
+    BundleTags = 21 in Some(Self::Module),
     /// The names of attachments.
-    MetadataKinds = 22,
+    MetadataKinds = 22 in Some(Self::Module),
     /// The names of globals.
-    StringTable = 23,
+    StringTable = 23 in None,
     /// The summary for full LTO.
-    FullSummary = 24,
+    FullSummary = 24 in Some(Self::Module),
     /// The symtab blob.
-    SymbolCache = 25,
+    SymbolCache = 25 in None,
     /// The names of synchronization scopes.
-    SyncScopes = 26,
-}
-
-impl BlockKind {
-    /// The kind of a block of LLVM's IR inside `parent`.
-    pub(crate) fn of(id: u32, parent: Option<Self>, dialect: Dialect) -> Self {
-        match (parent, id) {
-            (_, 0) => Self::BlockInfo,
-            (None, 8) => Self::Module,
-            (None, 13) => Self::Identification,
-            (None, 23) => Self::StringTable,
-            (None, 25) => Self::SymbolCache,
-            (Some(Self::Module | Self::Function), 11) => Self::Constants,
-            (Some(Self::Module | Self::Function), 14) => Self::ValueNames,
-            (Some(Self::Module | Self::Function), 15) => Self::Metadata,
-            (Some(Self::Module | Self::Function), 18) => Self::UseLists,
-            (Some(Self::Function), 16) => Self::Attachments,
-            (Some(Self::Module), 9) => Self::AttributeLists,
-            (Some(Self::Module), 10) if dialect < Dialect::V3_0 => Self::OldTypes,
-            (Some(Self::Module), 10) => Self::AttributeGroups,
-            (Some(Self::Module), 12) => Self::Function,
-            (Some(Self::Module), 13) => Self::TypeNames,
-            (Some(Self::Module), 17) => Self::Types,
-            (Some(Self::Module), 19) => Self::ModulePaths,
-            (Some(Self::Module), 20) => Self::Summary,
-            (Some(Self::Module), 21) => Self::BundleTags,
-            (Some(Self::Module), 22) => Self::MetadataKinds,
-            (Some(Self::Module), 24) => Self::FullSummary,
-            (Some(Self::Module), 26) => Self::SyncScopes,
-            _ => Self::Other(id),
-        }
-    }
+    SyncScopes = 26 in Some(Self::Module),
 }

@@ -1,4 +1,4 @@
-//! The ages of the format, and how to tell them apart.
+//! The dialects of the format, and how to tell them apart.
 
 use crate::bitstream::{Cursor, Entry};
 

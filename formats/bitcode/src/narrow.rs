@@ -34,8 +34,8 @@ pub(crate) fn narrow(
             return false;
         };
         let is_mask = matches!(cause.kind(), ErrorKind::UnknownBits { .. });
-        // The error has the operand's value, but not its index. It is the one whose change shows
-        // in the error.
+        // The error has the operand's value, but not its index. So flip a bit in each operand with
+        // that value, and see whether the error's value changes with it.
         let flip = if stored == 1 << 31 { 1 << 30 } else { 1 << 31 };
         let mut is_culprit = |index: &usize| {
             let word = words[*index];

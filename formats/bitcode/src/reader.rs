@@ -2,9 +2,9 @@
 
 use opcodec::{ErrorKind, Instruction};
 
-use crate::bitstream::{self, Cursor, Entry, RecordFormat, Words, reader_of};
+use crate::bitstream::{self, BLOCKINFO, Cursor, Entry, RecordFormat, Words, reader_of};
 use crate::narrow::narrow;
-use crate::records::{FunctionRecord, LongCalls, Record, mark_sorts};
+use crate::records::{FunctionRecord, LongCalls, RawRecord, Record, mark_sorts};
 use crate::{BlockKind, Context, Dialect, Error};
 
 /// Reads a bitstream lazily, and decodes the records of LLVM's IR. The [crate] has an example.
@@ -16,8 +16,8 @@ pub struct Reader<'a> {
     reading: Reading,
 }
 
-/// What gives an entry its meaning.
-#[derive(Debug, Clone)]
+/// The state for turning entries into items.
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Reading {
     pub(crate) context: Context,
     strictness: Strictness,
@@ -28,9 +28,10 @@ pub(crate) struct Reading {
 }
 
 /// What a reader does with what it does not know.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(crate) enum Strictness {
     /// It is carried through.
+    #[default]
     Lenient,
     /// It is refused, unless LLVM has a default for it.
     AsLlvm,
@@ -85,12 +86,8 @@ impl<'a> Reader<'a> {
     }
 
     fn on(cursor: Cursor<'a>) -> Self {
-        let context = Context::new(cursor.magic());
-        let (narrowed, marked) = Default::default();
-        Self {
-            cursor,
-            reading: Reading { context, strictness: Strictness::Lenient, narrowed, marked },
-        }
+        let reading = Reading { context: Context::new(cursor.magic()), ..Reading::default() };
+        Self { cursor, reading }
     }
 
     /// The same reader, but refusing unknown blocks, codes, enumerants, flags and tails in the IR,
@@ -197,6 +194,38 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Decodes all that is left, and gives the number of records outside BLOCKINFO. It builds no
+    /// items for instructions, and so is faster than a loop over [`next`](Self::next).
+    ///
+    /// ```
+    /// # let file = opcodec_bitcode::text::assemble(b"bitcode 2 magic \"DEMO\"\nblock 8 width 3 {\nraw 1 []\n}")?;
+    /// assert_eq!(opcodec_bitcode::Reader::new(&file)?.check()?, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`next`](Self::next).
+    pub fn check(&mut self) -> Result<u64, Error> {
+        let mut records = 0;
+        loop {
+            let is_in_function = self.reading.context.block() == Some(BlockKind::Function);
+            while let Some(abbrev_id) = self.cursor.unpack_quickly() {
+                records += 1;
+                let raw = self.cursor.usual_record(abbrev_id);
+                let (mut words, cx) = (reader_of(raw.words()).strict(), &mut self.reading.context);
+                if !is_in_function || FunctionRecord::decode_from(&mut words, cx).is_err() {
+                    Record::decode(raw, &mut self.reading).map(drop)?;
+                }
+            }
+            match self.next_with_all_checks().map(|item| item.map(|item| item.entry))? {
+                Some(Entry::Record(raw)) => records += u64::from(raw.block_id() != BLOCKINFO),
+                Some(_) => {}
+                None => return Ok(records),
+            }
+        }
+    }
+
     /// Leaves the innermost open block by its stated length. No item comes for its end.
     ///
     /// Instructions cannot be typed without the types and constants that come before them.
@@ -261,33 +290,25 @@ impl<'a> Reader<'a> {
 
 impl<'r> Item<'r> {
     #[inline(always)]
-    pub(crate) fn of(
-        raw: bitstream::Record<'r>,
-        record: impl Into<Record<'r>>,
-        context: &'r Context,
-    ) -> Self {
-        let entry = Entry::Record(raw);
-        let mut item = Self { entry, record: None, tail: &[], context, narrowed: None };
-        // In the literal above, the record would be copied twice.
-        item.record = Some(record.into());
-        item
+    fn of(entry: Entry<'r>, record: Option<Record<'r>>, context: &'r Context) -> Self {
+        Self { entry, record, tail: &[], context, narrowed: None }
+    }
+
+    pub(crate) fn raw(raw: bitstream::Record<'r>, context: &'r Context) -> Self {
+        let record = RawRecord { code: raw.code(), operands: raw.operands(), blob: raw.blob() };
+        Self::of(Entry::Record(raw), Some(record.into()), context)
     }
 }
 
 /// An item is large, so each method gives the whole result of [`Reader::next`], which is then
 /// built in place.
 impl Reading {
-    #[inline(always)]
-    fn is_strict(&self) -> bool {
-        self.strictness != Strictness::Lenient
-    }
-
     #[inline]
     fn structure<'r>(&'r mut self, entry: Entry<'r>) -> Result<Option<Item<'r>>, Error> {
         match entry {
             Entry::Enter(block) => match self.context.enter(block.id) {
                 BlockKind::Module => self.context.set_dialect(Dialect::detect(entry.ahead())),
-                BlockKind::Other(id) if self.is_strict() => {
+                BlockKind::Other(id) if self.strictness != Strictness::Lenient => {
                     let cause = ErrorKind::UnknownValue { of: "block", value: id.into() };
                     return Err(entry.error(cause.into()).named_by(&self.context));
                 }
@@ -296,7 +317,7 @@ impl Reading {
             Entry::End(_) => self.context.leave(),
             _ => {}
         }
-        Ok(Some(Item { entry, record: None, tail: &[], context: &self.context, narrowed: None }))
+        Ok(Some(Item::of(entry, None, &self.context)))
     }
 
     #[inline(never)]
@@ -327,7 +348,9 @@ impl Reading {
             && raw.needs_no_blob::<R>()
             && let Ok(record) = decode(&mut reader_of(raw.words()).strict(), &mut self.context)
         {
-            return Ok(Some(Item::of(raw, record, &self.context)));
+            let mut item = Item::of(Entry::Record(raw), None, &self.context);
+            record.put_in(&mut item.record);
+            return Ok(Some(item));
         }
         self.decode_with_all_checks::<R>(raw)
     }
@@ -339,7 +362,6 @@ impl Reading {
         &'r mut self,
         raw: bitstream::Record<'r>,
     ) -> Result<Option<Item<'r>>, Error> {
-        let is_strict = self.is_strict();
         let Self { context, strictness, narrowed, marked } = self;
         context.long_calls = LongCalls::AsValues;
         let is_narrowed =
@@ -355,16 +377,17 @@ impl Reading {
         let cause = match decoded {
             Ok(record) => {
                 let tail = &words[words.len() - reader.remaining() as usize..];
-                return Ok(Some(Item { tail, narrowed, ..Item::of(raw, record, context) }));
+                let (entry, record) = (Entry::Record(raw), Some(record.into()));
+                return Ok(Some(Item { entry, record, tail, context, narrowed }));
             }
             Err(cause) => cause,
         };
         let is_too_wide = matches!(cause.kind(), ErrorKind::TooWide { .. });
-        if is_strict || !(cause.kind().is_unknown() || is_too_wide) {
+        if *strictness != Strictness::Lenient || !(cause.kind().is_unknown() || is_too_wide) {
             return Err(Entry::Record(raw).error(cause).within_record().named_by(context));
         }
         context.pass_untyped(raw.code());
-        Ok(Some(Item::of(raw, Record::raw(raw), context)))
+        Ok(Some(Item::raw(raw, context)))
     }
 }
 
@@ -372,4 +395,6 @@ impl Reading {
 pub(crate) trait BlockRecord<'r>:
     Instruction<'r, Format = RecordFormat, Context = Context> + Into<Record<'r>>
 {
+    /// The same as `*slot = Some(self.into())`, for which the compiler makes a second copy.
+    fn put_in(self, slot: &mut Option<Record<'r>>);
 }

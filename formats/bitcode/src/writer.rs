@@ -117,15 +117,12 @@ impl<'a> Writer<'a> {
     pub fn copy(&mut self, item: &Item<'_>) -> Result<(), Error> {
         self.note_origin(&item.entry)?;
         if let Some(record) = &item.record {
-            let written = match (item.narrowed, &item.entry) {
-                (Some(_), Entry::Record(_)) => {
-                    let copy =
-                        |stream: &mut bitstream::Writer, _: Values<'_>| stream.copy(&item.entry);
-                    let written =
-                        record.encode(item.tail, &mut self.stream, &mut self.context, copy);
-                    written.map_err(|error| error.named_by(&self.context))
-                }
-                _ => self.write(record, item.tail, Some(&item.entry), Choice::Shortest),
+            let written = if item.narrowed.is_some() {
+                let copy = |stream: &mut bitstream::Writer, _: Values<'_>| stream.copy(&item.entry);
+                let written = record.encode(item.tail, &mut self.stream, &mut self.context, copy);
+                written.map_err(|error| error.named_by(&self.context))
+            } else {
+                self.write(record, item.tail, Some(&item.entry), Choice::Shortest)
             };
             return written.map_err(|error| self.blame_moved_values(error));
         }
@@ -341,34 +338,19 @@ impl<'a> Writer<'a> {
         model: Option<&Entry<'_>>,
         choice: Choice,
     ) -> Result<(), Error> {
-        match record {
-            Record::StringTable(StringTableRecord::Blob { text })
-                if !self.added_strings.is_empty() =>
-            {
-                if text.as_bytes().len() != self.string_table_size {
-                    return Err(self.error("this is not the string table that names were added to"));
-                }
-                let joined = [text.as_bytes(), &self.added_strings].concat();
-                self.encode(
-                    &StringTableRecord::Blob { text: Str::new(&joined) }.into(),
-                    tail,
-                    model,
-                    choice,
-                )?;
-                self.added_strings.clear();
-                Ok(())
+        if let Record::StringTable(StringTableRecord::Blob { text }) = record
+            && !self.added_strings.is_empty()
+        {
+            if text.as_bytes().len() != self.string_table_size {
+                return Err(self.error("this is not the string table that names were added to"));
             }
-            _ => self.encode(record, tail, model, choice),
+            let added = std::mem::take(&mut self.added_strings);
+            let joined = [text.as_bytes(), &added].concat();
+            let table = StringTableRecord::Blob { text: Str::new(&joined) }.into();
+            return self
+                .write(&table, tail, model, choice)
+                .inspect_err(|_| self.added_strings = added);
         }
-    }
-
-    fn encode(
-        &mut self,
-        record: &Record<'_>,
-        tail: &[u64],
-        model: Option<&Entry<'_>>,
-        choice: Choice,
-    ) -> Result<(), Error> {
         let write = |stream: &mut bitstream::Writer, values: Values<'_>| match model {
             Some(Entry::Record(model)) => stream.write_like(values, model),
             _ => stream.write(values.code, values.operands, values.blob, choice).map(drop),

@@ -76,7 +76,7 @@ where
     T: Reborrow<At<'a> = T> + Clone,
     E: Codec<'a, T, S, C> + AtAnyLifetime<T, S, C>,
 {
-    #[inline]
+    #[inline(always)]
     fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<View<'a, T, C>, Error> {
         let start = *reader;
         if let Err(error) = &reader.as_kept(|reader| E::decode(reader, cx)) {

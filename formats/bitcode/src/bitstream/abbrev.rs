@@ -131,7 +131,7 @@ pub(super) struct Plan {
     pub(super) ending: Ending,
     /// It has no blob, no char6 outside an array, and no array of elements that take no bits.
     pub(super) is_usual: bool,
-    /// The scalars that take no bits.
+    /// How many of the scalars take no bits.
     pub(super) weightless: u64,
 }
 

@@ -7,7 +7,7 @@ use opcodec::{Bits, ErrorKind, IntCodec, Reader, Vbr};
 use super::abbrev::Step;
 use super::entry::{Block, Definition, Entry, Record};
 use super::quick::Window;
-use super::scopes::{Scope, Scopes};
+use super::scopes::Scopes;
 use super::unpack::{self, Unpacked};
 use super::wrapper::Wrapper;
 use super::{BLOCKINFO, END_BLOCK, ENTER_SUBBLOCK, SET_BLOCK_ID, UNABBREVIATED, joined, quick};
@@ -58,20 +58,11 @@ pub struct Cursor<'a> {
     pub(super) entry_start: u64,
     pub(super) position: u64,
     pub(super) scopes: Scopes,
-    /// The position after the length word of the block that ended last.
-    pub(super) ended_body: u64,
     pub(super) record: Unpacked,
     /// The stray bytes after the streams before this one.
     stray_before: usize,
     /// Whether more stray bytes after a stream's last block than LLVM ignores are an error.
     pub(crate) refuses_stray_bytes: bool,
-}
-
-/// An entry that is no record, without what it borrows.
-enum Structure {
-    Enter,
-    End { id: u32, abbrev_width: u32, stated_words: u32 },
-    Define { id: u32 },
 }
 
 impl<'a> Cursor<'a> {
@@ -101,7 +92,6 @@ impl<'a> Cursor<'a> {
             entry_start: 0,
             position: 32,
             scopes: Scopes::default(),
-            ended_body: 0,
             // The limit on operands that take no bits is for all the streams together.
             record: Unpacked::new(part),
             stray_before: 0,
@@ -317,19 +307,13 @@ impl<'a> Cursor<'a> {
             unpacked.map_err(|cause| self.error(cause).in_record(self.next_code(abbrev_id)))?;
             return Ok(Some(Entry::Record(Record { abbrev_id, is_usual: false, cursor: self })));
         }
-        let structure = self.read_structure().map_err(|cause| self.error(cause))?;
-        let cursor = &*self;
-        Ok(Some(match structure {
-            Structure::Enter => {
-                let Scope { id, width: abbrev_width, stated_words, .. } = cursor.scopes.current;
-                Entry::Enter(Block { id, abbrev_width, stated_words, cursor })
-            }
-            Structure::End { id, abbrev_width, stated_words } => {
-                Entry::End(Block { id, abbrev_width, stated_words, cursor })
-            }
-            Structure::Define { id } => {
-                Entry::Define(Definition { id, abbrev: cursor.scopes.last_defined(), cursor })
-            }
+        let depth = self.depth();
+        let defined = self.read_structure().map_err(|cause| self.error(cause))?;
+        let (cursor, scopes) = (&*self, &self.scopes);
+        Ok(Some(match defined {
+            Some(id) => Entry::Define(Definition { id, abbrev: scopes.last_defined(), cursor }),
+            None if scopes.depth() > depth => Entry::Enter(Block::of(&scopes.current, cursor)),
+            None => Entry::End(Block::of(&scopes.ended, cursor)),
         }))
     }
 
@@ -351,30 +335,27 @@ impl<'a> Cursor<'a> {
         unpack::scalar(&mut self.reader(scopes.current.width).ok()?, step).ok()
     }
 
+    /// Enters or ends a block, or else defines an abbreviation and gives its id.
     #[inline(always)]
-    fn read_structure(&mut self) -> Result<Structure, opcodec::Error> {
+    fn read_structure(&mut self) -> Result<Option<u32>, opcodec::Error> {
         let mut reader = self.reader(0)?;
-        let scopes = &mut self.scopes;
-        let structure = match reader.read(scopes.width())? {
+        let mut defined = None;
+        match reader.read(self.scopes.width())? {
             END_BLOCK => {
                 reader.align(32)?;
-                let Scope { id, width: abbrev_width, stated_words, body, .. } = scopes.current;
-                self.ended_body = body;
-                scopes.leave();
-                Structure::End { id, abbrev_width, stated_words }
+                self.scopes.leave();
             }
             ENTER_SUBBLOCK => {
                 let id = Vbr::<8>::read(&mut reader)?;
-                let width = scopes.can_enter(reader.read_vbr(4)?)?;
+                let width = self.scopes.can_enter(reader.read_vbr(4)?)?;
                 reader.align(32)?;
                 let stated_words = reader.read(32)? as u32;
-                scopes.enter(id, width, reader.position(), stated_words);
-                Structure::Enter
+                self.scopes.enter(id, width, reader.position(), stated_words);
             }
-            _ => Structure::Define { id: scopes.define(|abbrev| abbrev.read(&mut reader))? },
-        };
+            _ => defined = Some(self.scopes.define(|abbrev| abbrev.read(&mut reader))?),
+        }
         self.position = reader.position();
-        Ok(structure)
+        Ok(defined)
     }
 
     /// Moves from the end of a stream's last block to the next stream, if there is one.

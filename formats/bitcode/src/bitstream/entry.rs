@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::scopes::Scope;
 use super::{Abbrev, Cursor};
 use crate::Error;
 
@@ -71,10 +72,14 @@ pub struct Block<'r> {
     pub(super) cursor: &'r Cursor<'r>,
 }
 
-impl Block<'_> {
+impl<'r> Block<'r> {
+    pub(super) fn of(scope: &Scope, cursor: &'r Cursor<'r>) -> Self {
+        Self { id: scope.id, abbrev_width: scope.width, stated_words: scope.stated_words, cursor }
+    }
+
     /// At the block's end, its true length.
     pub(crate) fn words_so_far(&self) -> u64 {
-        (self.cursor.position - self.cursor.ended_body) / 32
+        (self.cursor.position - self.cursor.scopes.ended.body) / 32
     }
 }
 

@@ -202,7 +202,7 @@ pub(super) fn append(
     )
 }
 
-/// This and the next are [`append`] for the usual cases, each small enough to stay in registers.
+/// [`append`] is compiled apart for each usual case, so that its state fits in registers.
 #[inline(never)]
 pub(super) fn append_unabbreviated(
     buffer: &mut Buffer<Bits>,
@@ -224,8 +224,8 @@ pub(super) fn append_abbreviated(
     append(buffer, id, Some(plan), Values { code, operands, blob: None }).ok()
 }
 
-/// Whether the record ends in more zero-width elements than a reader is sure to take.
-pub(super) fn is_hollow(plan: &Plan, record: Values<'_>) -> bool {
+/// Whether the record would end in array elements of no bits. Readers limit their number.
+pub(super) fn has_empty_elements(plan: &Plan, record: Values<'_>) -> bool {
     matches!(plan.ending, Ending::Array(Step { width: 0, .. }))
         && record.operands.len() >= plan.scalars.len()
 }

@@ -1,8 +1,8 @@
 //! Unpacking the usual record with few checks.
 //!
 //! Each function gives `None` at anything unusual, and [`unpack`](super::unpack) starts again: a
-//! blob, a padded or very long VBR, a full buffer, or the last bytes of the input. So a record that
-//! is unpacked here has exactly the bits that a writer would give it.
+//! blob, a padded or very long VBR, an array too long for the buffer, or the last bytes of the
+//! input. So a record that is unpacked here has exactly the bits that a writer would give it.
 
 use super::abbrev::{Ending, MAX_WIDTH, Plan, Step, char6};
 
@@ -17,27 +17,27 @@ fn window_at(stream: &[u8], position: u64) -> Option<u64> {
     Some(u64::from_le_bytes(*bytes) >> (position % 8))
 }
 
+/// The value at `position`, and the position after it.
 #[inline(always)]
-fn vbr6(stream: &[u8], position: &mut u64) -> Option<u64> {
-    let mut window = window_at(stream, *position)?;
+fn vbr6(stream: &[u8], position: u64) -> Option<(u64, u64)> {
+    let mut window = window_at(stream, position)?;
     let mut value = 0;
     for chunk in 0..9 {
         if chunk > 0 && window & 63 << (6 * chunk) == 0 {
             return None;
         }
         value |= window >> chunk & 31 << (5 * chunk);
-        *position += 6;
         if window & 32 << (6 * chunk) == 0 {
-            return Some(value);
+            return Some((value, position + 6 * (chunk + 1)));
         }
     }
-    window = window_at(stream, *position)?;
+    window = window_at(stream, position + 54)?;
     for chunk in 9..13 {
         let payload = window & 31;
         value |= payload << (5 * chunk);
-        *position += 6;
         if window & 32 == 0 {
-            return (payload != 0 && value >> (5 * chunk) == payload).then_some(value);
+            let is_exact = payload != 0 && value >> (5 * chunk) == payload;
+            return is_exact.then_some((value, position + 6 * (chunk + 1)));
         }
         window >>= 6;
     }
@@ -113,7 +113,7 @@ pub(super) fn unabbreviated(mut window: Window<'_>, words: &mut Vec<u64>) -> Opt
     let (first, operands) = words.get_mut(..=count)?.split_first_mut()?;
     *first = code;
     for operand in operands {
-        *operand = vbr6(window.stream, &mut position)?;
+        (*operand, position) = vbr6(window.stream, position)?;
     }
     Some((count + 1, position))
 }

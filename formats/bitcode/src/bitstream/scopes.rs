@@ -27,6 +27,8 @@ pub(super) struct Scope {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Scopes {
     pub(super) current: Scope,
+    /// The block that was left last.
+    pub(super) ended: Scope,
     outer: Vec<Scope>,
     /// The open blocks' own abbreviations, then dead ones whose memory is used again.
     locals: Vec<Abbrev>,
@@ -62,6 +64,7 @@ impl Scopes {
     pub(super) fn fork(&self) -> Self {
         Self {
             current: self.current.clone(),
+            ended: self.ended.clone(),
             outer: self.outer.clone(),
             locals: self.locals[..self.live].to_vec(),
             block_info: self.block_info.clone(),
@@ -96,7 +99,7 @@ impl Scopes {
     pub(super) fn leave(&mut self) {
         if let Some(outer) = self.outer.pop() {
             self.live = self.current.first_local;
-            self.current = outer;
+            self.ended = std::mem::replace(&mut self.current, outer);
         }
     }
 

@@ -37,7 +37,7 @@ const fn has_blob(variant: &Variant) -> bool {
     matches!(variant.fields, [.., last] if matches!(last.kind, Kind::Bytes | Kind::Text))
 }
 
-/// A bit for each code that can have a blob, modulo 64.
+/// A mask in which bit `code % 64` is set for each code that can have a blob.
 const fn blob_codes(schema: &Schema) -> u64 {
     let (mut codes, mut variants) = (0, schema.variants);
     while let [variant, later @ ..] = variants {
@@ -122,47 +122,33 @@ impl<'r> Record<'r> {
     }
 }
 
-/// A typed record as words, in memory that a writer has lent.
-struct Encoded {
-    words: Vec<u64>,
-    length: usize,
-    blob_length: Option<usize>,
-}
-
-impl Encoded {
-    fn fill<'v, R>(&mut self, record: &R, cx: &R::Context) -> Result<(), opcodec::Error>
-    where
-        R: Instruction<'v, Format = RecordFormat>,
-    {
-        loop {
-            let room = self.words.len();
-            let mut writer = opcodec::Writer::new(bytemuck::cast_slice_mut(&mut self.words));
-            record.encode_to(&mut writer, cx)?;
-            self.length = writer.position() as usize;
-            if self.length <= room {
-                break;
-            }
-            self.words.resize(self.length, 0);
+/// Encodes a typed record in `words`, which grow if they must.
+fn encode_in<'w, 'v, R>(
+    words: &'w mut Vec<u64>,
+    record: &R,
+    cx: &R::Context,
+) -> Result<Values<'w>, opcodec::Error>
+where
+    R: Instruction<'v, Format = RecordFormat>,
+{
+    let mut end = loop {
+        let mut writer = opcodec::Writer::new(bytemuck::cast_slice_mut(words));
+        record.encode_to(&mut writer, cx)?;
+        match writer.position() as usize {
+            length if length <= words.len() => break length,
+            length => words.resize(length, 0),
         }
-        if has_blob(record.variant()) {
-            let last = LastBytes::of(record);
-            let count = self.length.checked_sub(last.div_ceil(8) + 1).filter(|&at| at > 0);
-            if count.is_none_or(|at| self.words[at] != last as u64) {
-                return Err(invalid("the field that is a blob needs `#[op(count = u64)]`"));
-            }
-            self.blob_length = Some(last);
+    };
+    let mut blob = None;
+    if has_blob(record.variant()) {
+        let length = LastBytes::of(record);
+        end = end.saturating_sub(length.div_ceil(8) + 1);
+        if end == 0 || words[end] != length as u64 {
+            return Err(invalid("the field that is a blob needs `#[op(count = u64)]`"));
         }
-        Ok(())
+        blob = Some(&bytemuck::cast_slice(&words[end + 1..])[..length]);
     }
-
-    fn values(&self) -> Values<'_> {
-        let words = &self.words[..self.length];
-        let (operands, blob) = self.blob_length.map_or((words, None), |length| {
-            let (front, bytes) = words.split_at(words.len() - length.div_ceil(8));
-            (&front[..front.len() - 1], Some(&bytemuck::cast_slice(bytes)[..length]))
-        });
-        Values { code: operands[0], operands: &operands[1..], blob }
-    }
+    Ok(Values { code: words[0], operands: &words[1..end], blob })
 }
 
 /// Finds the length of a value's last string.
@@ -239,15 +225,14 @@ impl Writer {
     where
         R: Instruction<'v, Format = RecordFormat>,
     {
-        let words = std::mem::take(&mut self.scratch);
-        let mut encoded = Encoded { words, length: 0, blob_length: None };
-        let written = match encoded.fill(record, cx) {
-            Ok(()) => write(self, cx, encoded.values()),
+        let mut words = std::mem::take(&mut self.scratch);
+        let written = match encode_in(&mut words, record, cx) {
+            Ok(values) => write(self, cx, values),
             Err(cause) => {
                 Err(self.error(cause).in_record(codes_of(record.variant(), cx.version()).next()))
             }
         };
-        self.scratch = encoded.words;
+        self.scratch = words;
         written.inspect(|_| record.update(cx))
     }
 }

@@ -5,13 +5,14 @@ use opcodec::{Bits, Error, ErrorKind, Reader};
 use super::abbrev::{Ending, MALFORMED, Plan, Step, char6};
 use crate::error::invalid;
 
-/// Literals and zero-width elements take no bits, so only this bounds the work that they ask for.
+/// Literals and zero-width elements are weightless: they take no bits. Without this limit, a small
+/// file could ask for any amount of work.
 const WEIGHTLESS_PER_BIT: u64 = 16;
 
 /// The buffer for one record, which is used again for the next.
 #[derive(Debug, Clone)]
 pub(super) struct Unpacked {
-    /// Its length is its capacity.
+    /// It never shrinks, so only the first `end` words belong to the record.
     pub(super) words: Vec<u64>,
     /// The index of a blob's length, or else `end`.
     pub(super) operands_end: usize,

@@ -4,8 +4,8 @@ use opcodec::{Bits, Buffer, ErrorKind, Reader};
 
 use super::entry::{Entry, Record};
 use super::pack::{
-    Counter, Packer, Values, append, append_abbreviated, append_unabbreviated, is_hollow, pack,
-    pack_header,
+    Counter, Packer, Values, append, append_abbreviated, append_unabbreviated, has_empty_elements,
+    pack, pack_header,
 };
 use super::scopes::{Scope, Scopes};
 use super::{Abbrev, BLOCKINFO, END_BLOCK, SET_BLOCK_ID, UNABBREVIATED};
@@ -199,7 +199,8 @@ impl Writer {
         }
     }
 
-    /// The bits of an entry whose id takes `width` of them, if they mean the same here.
+    /// The entry's bits, if they can be copied here: its id, of `width` bits, must have this block's
+    /// width, and any padding must come out the same.
     fn reusable<'r>(
         &self,
         entry: &Entry<'r>,
@@ -211,7 +212,7 @@ impl Writer {
         entry.reader().ok().filter(|_| fits)
     }
 
-    /// Writes `bits`, which must mean `record`. The three methods below take bits in the same way.
+    /// Copies `bits`, which must encode `record`. The other `_as` methods copy any `bits` likewise.
     pub(super) fn write_as(
         &mut self,
         record: Values<'_>,
@@ -299,7 +300,7 @@ impl Writer {
         let candidates = self.scopes.usable().filter(|(_, abbrev)| {
             let code = abbrev.plan.scalars.first();
             code.is_some_and(|step| step.width > 0 || step.literal == record.code)
-                && !is_hollow(&abbrev.plan, record)
+                && !has_empty_elements(&abbrev.plan, record)
         });
         let ids = candidates.map(|(id, _)| id).chain([UNABBREVIATED]);
         let best = ids.filter_map(|id| Some((self.end_with(id, record)?, id))).min();

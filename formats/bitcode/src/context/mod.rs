@@ -32,7 +32,7 @@ pub struct Context {
     outer: Vec<BlockKind>,
     numbering: Numbering,
     pub(crate) types: Types,
-    /// All but the arguments, so that entering a function takes the same time for any type.
+    /// Arguments are left out, so that entering a function takes constant time.
     values: Vec<Defined>,
     /// The functions that have a body, each with its function type.
     bodies: Vec<(ValueId, TypeId)>,

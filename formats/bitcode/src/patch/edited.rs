@@ -79,7 +79,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// Whether each of `new` is edited. Names that are added for another module do not count.
+/// Whether each of `new` is edited. A module whose string table has only grown is not.
 pub(super) fn flags(old: &[Module<'_>], new: &[Module<'_>]) -> Vec<bool> {
     let by_bytes: HashMap<_, _> = old.iter().map(|module| (module.bytes, module)).collect();
     // Many modules can share one long table, so each pair of tables is compared once.

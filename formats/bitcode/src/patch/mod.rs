@@ -1,4 +1,4 @@
-//! Making right what depends on positions, after an edit.
+//! Patching offsets, indices and hashes after an edit.
 //!
 //! An offset can be a VBR, so patching one can move what another points to. The stream is therefore
 //! written again with the positions of the last pass, until none changes. That takes two passes

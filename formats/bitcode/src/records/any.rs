@@ -5,7 +5,7 @@ use std::fmt;
 use opcodec::schema::{Schema, Variant};
 #[cfg(feature = "text")]
 use opcodec::text;
-use opcodec::{Instruction, OperandVisitor, Value};
+use opcodec::{Instruction, List, OperandVisitor, Value};
 
 use super::*;
 use crate::bitstream::{self, Values, Words};
@@ -38,7 +38,15 @@ macro_rules! records {
             Raw(RawRecord<'a>),
         }
 
-        $(impl<'a> BlockRecord<'a> for $set<'a> {})*
+        $(impl<'a> BlockRecord<'a> for $set<'a> {
+            #[inline(always)]
+            fn put_in(self, slot: &mut Option<Record<'a>>) {
+                *slot = Some($set::Unknown { code: 0, operands: List::default() }.into());
+                if let Some(Record::$variant(record)) = slot {
+                    *record = self;
+                }
+            }
+        })*
 
         $(impl<'a> From<$set<'a>> for Record<'a> {
             #[inline]
@@ -80,7 +88,7 @@ macro_rules! records {
                 use BlockKind::*;
                 match reading.context.block() {
                     $(Some($blocks) => reading.decode::<$set<'_>>(raw),)*
-                    _ => Ok(Some(Item::of(raw, Self::raw(raw), &reading.context))),
+                    _ => Ok(Some(Item::raw(raw, &reading.context))),
                 }
             }
 
@@ -200,12 +208,7 @@ fn with_tail(
     write(writer, Values { operands: &words[1..], ..values })
 }
 
-impl<'a> Record<'a> {
-    #[inline]
-    pub(crate) fn raw(raw: bitstream::Record<'a>) -> Self {
-        Self::Raw(RawRecord { code: raw.code(), operands: raw.operands(), blob: raw.blob() })
-    }
-
+impl Record<'_> {
     /// Whether it is raw, or its enum's `Unknown`.
     pub fn is_untyped(&self) -> bool {
         self.variant().is_none_or(|variant| variant.unknown)

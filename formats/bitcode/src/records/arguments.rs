@@ -235,6 +235,28 @@ impl<'a> Codec<'a, View<'a, Arguments<'a>, Signature>, Words, Called<'_>> for Pa
     }
 }
 
+/// The usual case of [`OnePerParameter`], which is small enough to be inlined.
+enum OnlyValues {}
+
+#[derive(Operand)]
+#[op(stream = Words, context = Signature)]
+struct ValueArguments<'a>(#[op(rest, with = OnlyValues, each = *cx)] List<'a, Argument, Signature>);
+
+impl Codec<'_, Argument, Words, Signature> for OnlyValues {
+    #[inline(always)]
+    fn decode(reader: &mut Reader<'_, Words>, cx: &Signature) -> Result<Argument, Error> {
+        cx.numbering().absolute(reader.read(64)?).map(|id| Argument::Value(ValueId(id)))
+    }
+
+    fn encode(
+        argument: &Argument,
+        writer: &mut Writer<'_, Words>,
+        cx: &Signature,
+    ) -> Result<(), Error> {
+        argument.encode(writer, cx)
+    }
+}
+
 enum OnePerParameter {}
 
 #[derive(Operand)]
@@ -251,7 +273,6 @@ impl Codec<'_, Argument, Words, Signature> for OnePerParameter {
     fn decode(reader: &mut Reader<'_, Words>, cx: &Signature) -> Result<Argument, Error> {
         let word = reader.read(64)?;
         let (sort, stored) = match cx.sorts {
-            Sorts(0) => (VALUE, word),
             Sorts::MARKED => (word >> 32 & 3, word & u64::from(u32::MAX)),
             sorts => (sorts.before(reader.remaining()), word),
         };
@@ -282,8 +303,8 @@ impl Codec<'_, Argument, Words, Signature> for OnePerParameter {
 impl<'a> Codec<'a, Arguments<'a>, Words, Signature> for OnePerParameter {
     #[inline(always)]
     fn decode(reader: &mut Reader<'a, Words>, cx: &Signature) -> Result<Arguments<'a>, Error> {
-        if cx.fixed == NOT_VARIADIC {
-            return Ok(Arguments { fixed: FixedArguments::decode(reader, cx)?.0, variadic: None });
+        if cx.fixed == NOT_VARIADIC && cx.sorts == Sorts(0) {
+            return Ok(Arguments { fixed: ValueArguments::decode(reader, cx)?.0, variadic: None });
         }
         decode_in_parts(reader.split(reader.remaining())?, *cx)
     }
@@ -299,10 +320,10 @@ impl<'a> Codec<'a, Arguments<'a>, Words, Signature> for OnePerParameter {
     }
 }
 
-/// Decodes the arguments of a variadic or long call, which are all of `reader`.
+/// Decodes the arguments of a call that passes more than values, which are all of `reader`.
 #[inline(never)]
 fn decode_in_parts(mut reader: Reader<'_, Words>, cx: Signature) -> Result<Arguments<'_>, Error> {
-    let mut count = cx.fixed.into();
+    let mut count = if cx.fixed == NOT_VARIADIC { reader.remaining() } else { cx.fixed.into() };
     if cx.sorts == Sorts::MARKED {
         let mut ahead = reader;
         count =

@@ -1,42 +1,11 @@
-//! Attribute lists and groups.
+//! What attribute lists and groups hold.
 
-use opcodec::{Bits, Codec, Error, ErrorKind, Fixed, Instruction, List, Operand, Reader, Writer};
+use opcodec::{Bits, Codec, Error, ErrorKind, Fixed, List, Operand, Reader, Writer};
 
 use super::codecs::{Packed, SignLast};
 use super::text::Terminated;
 use super::{AttributeKind, Text, TypeId};
-use crate::Context;
-use crate::bitstream::{RecordFormat, Words};
-
-/// A record of block 9. Each is the next attribute list.
-#[derive(Debug, Clone, Copy, PartialEq, Instruction)]
-#[op(format = RecordFormat, context = Context)]
-#[op(no_visitor, no_builder, no_handler)]
-#[non_exhaustive]
-pub enum AttributeListRecord<'a> {
-    /// A list of masks, up to 3.2.
-    #[op(code = 1)]
-    Masks { entries: List<'a, SlotAndMask> },
-    /// A list of groups, by their ids.
-    Groups { groups: List<'a, u32> },
-    /// A record that stays untyped.
-    #[op(unknown, fallback)]
-    Unknown { code: u64, operands: List<'a, u64> },
-}
-
-/// A record of block 10, from 3.3 on.
-#[derive(Debug, Clone, Copy, PartialEq, Instruction)]
-#[op(format = RecordFormat, context = Context)]
-#[op(no_visitor, no_builder, no_handler)]
-#[non_exhaustive]
-pub enum AttributeGroupRecord<'a> {
-    /// The attributes of one slot.
-    #[op(code = 3)]
-    Group { id: u32, slot: Slot, attributes: List<'a, Attribute<'a>> },
-    /// A record that stays untyped.
-    #[op(unknown, fallback)]
-    Unknown { code: u64, operands: List<'a, u64> },
-}
+use crate::bitstream::Words;
 
 /// What attributes apply to. Parameters count from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]

@@ -50,7 +50,7 @@ impl<T: for<'x> Operand<'x, Bits>, C> Codec<'_, T, Words, C> for Packed {
     }
 }
 
-/// As the only caller of the fields' decoder, this inlines it, and so is left with a few shifts.
+/// The fields' decoder has no other caller, so it is inlined here and becomes a few shifts.
 #[inline]
 fn unpack<T: for<'x> Operand<'x, Bits>>(word: u64, is_strict: bool) -> Result<T, Error> {
     let bytes = u128::from(word).to_le_bytes();
@@ -63,16 +63,44 @@ fn unpack<T: for<'x> Operand<'x, Bits>>(word: u64, is_strict: bool) -> Result<T,
     }
 }
 
-/// When an operand in the middle of a record is there.
+/// An optional operand that costs little when it is absent. A closure gives its context only when
+/// that is needed. Its decoder gets a copy of the reader, so that the record's stays in registers.
+pub(super) enum Rare {}
+
+impl<'a, T: Operand<'a, Words, C>, C, F: Fn() -> C> Codec<'a, T, Words, F> for Rare {
+    #[inline(always)]
+    fn decode(reader: &mut Reader<'a, Words>, cx: &F) -> Result<T, Error> {
+        let mut copy = *reader;
+        let value = T::decode(&mut copy, &cx());
+        *reader = copy;
+        value
+    }
+
+    #[inline]
+    fn encode(value: &T, writer: &mut Writer<'_, Words>, cx: &F) -> Result<(), Error> {
+        value.encode(writer, &cx())
+    }
+}
+
+/// When an operand is there.
 #[derive(Clone, Copy)]
 pub(super) enum Presence {
     Never,
     Always,
     /// If at least this many operands remain.
     IfLeft(u64),
+    /// If an odd number remain, as before a list of pairs.
+    IfOdd,
 }
 
-/// An operand that only the record's length tells of. See also [`OnlyIf`].
+impl Presence {
+    /// A last operand that only the longer form of a record can have.
+    pub(super) fn last(is_longer_form: bool) -> Self {
+        if is_longer_form { Self::IfLeft(1) } else { Self::Never }
+    }
+}
+
+/// An operand that only the record's length tells of.
 pub(super) enum ByLength {}
 
 impl<'a, T: Operand<'a, Words>> Codec<'a, Option<T>, Words, Presence> for ByLength {
@@ -82,6 +110,7 @@ impl<'a, T: Operand<'a, Words>> Codec<'a, Option<T>, Words, Presence> for ByLeng
             Presence::Never => false,
             Presence::Always => true,
             Presence::IfLeft(operands) => reader.remaining() >= operands,
+            Presence::IfOdd => reader.remaining() % 2 == 1,
         };
         is_present.then(|| T::decode(reader, &())).transpose()
     }
@@ -97,40 +126,6 @@ impl<'a, T: Operand<'a, Words>> Codec<'a, Option<T>, Words, Presence> for ByLeng
             (None, Presence::Always) => Err(invalid("this form of the record needs it")),
             _ => value.iter().try_for_each(|value| value.encode(writer, &())),
         }
-    }
-}
-
-/// A trailing operand that, unless the context is true, would make a reader see an absent
-/// [`ByLength`] one.
-pub(super) enum OnlyIf {}
-
-impl<'a, T: Operand<'a, Words>> Codec<'a, T, Words, bool> for OnlyIf {
-    #[inline]
-    fn decode(reader: &mut Reader<'a, Words>, _: &bool) -> Result<T, Error> {
-        T::decode(reader, &())
-    }
-
-    #[inline]
-    fn encode(value: &T, writer: &mut Writer<'_, Words>, is_allowed: &bool) -> Result<(), Error> {
-        if !is_allowed {
-            return Err(invalid("with it, the record would be read as its longer form"));
-        }
-        value.encode(writer, &())
-    }
-}
-
-/// An operand before a list of pairs, which is there if the number of operands is odd.
-pub(super) enum IfOdd {}
-
-impl<'a, T: Operand<'a, Words>, C> Codec<'a, Option<T>, Words, C> for IfOdd {
-    #[inline]
-    fn decode(reader: &mut Reader<'a, Words>, _: &C) -> Result<Option<T>, Error> {
-        (reader.remaining() % 2 == 1).then(|| T::decode(reader, &())).transpose()
-    }
-
-    #[inline]
-    fn encode(value: &Option<T>, writer: &mut Writer<'_, Words>, _: &C) -> Result<(), Error> {
-        value.iter().try_for_each(|value| value.encode(writer, &()))
     }
 }
 

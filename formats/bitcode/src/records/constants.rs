@@ -2,7 +2,7 @@
 
 use opcodec::{Bits, Fixed, Instruction, List, Operand};
 
-use super::codecs::{ByLength, IfOdd, Packed, Presence, SignLast};
+use super::codecs::{ByLength, Packed, Presence, SignLast};
 use super::text::Counted;
 use super::{
     BinaryOpcode, BlockId, CastOpcode, FastMath, Flags, GepFlags, Predicate, Range, Text,
@@ -65,7 +65,7 @@ pub enum ConstantRecord<'a> {
     /// `getelementptr`, up to 18. The first operand is the base.
     #[op(then = cx.define_constant())]
     OldGep {
-        #[op(whole, with = IfOdd)]
+        #[op(whole, with = ByLength, context = Presence::IfOdd)]
         source_type: Option<TypeId>,
         operands: List<'a, TypeAndValue>,
     },
@@ -104,7 +104,7 @@ pub enum ConstantRecord<'a> {
     /// `getelementptr inbounds`, up to 18.
     #[op(then = cx.define_constant())]
     OldInboundsGep {
-        #[op(whole, with = IfOdd)]
+        #[op(whole, with = ByLength, context = Presence::IfOdd)]
         source_type: Option<TypeId>,
         operands: List<'a, TypeAndValue>,
     },

@@ -6,7 +6,6 @@ use super::codecs::SignLast;
 use super::ids::Relative;
 use super::{BlockId, Numbering, TypeId, TypedValue, ValueId};
 use crate::bitstream::Words;
-use crate::error::invalid_value;
 use crate::{Context, TypeShape};
 
 /// What makes a branch conditional.
@@ -87,7 +86,7 @@ pub enum CaseNumber<'a> {
 /// The hash that starts a `switch` with ranges, under a mark that no type id reaches.
 pub(super) enum RangeMark {}
 
-const RANGE_MARK: u64 = 0x4b5;
+pub(super) const RANGE_MARK: u64 = 0x4b5;
 
 impl<C> Codec<'_, Option<u16>, Words, C> for RangeMark {
     #[inline]
@@ -158,23 +157,6 @@ impl<'a> Codec<'a, List<'a, Incoming, Numbering>, Words, Context> for WholePairs
         cx: &Context,
     ) -> Result<(), Error> {
         list.iter().try_for_each(|incoming| incoming.encode(writer, &cx.numbering()))
-    }
-}
-
-/// A type that cannot be taken for [`RangeMark`].
-pub(super) enum BelowMark {}
-
-impl<C> Codec<'_, TypeId, Words, C> for BelowMark {
-    #[inline]
-    fn decode(reader: &mut Reader<'_, Words>, _: &C) -> Result<TypeId, Error> {
-        TypeId::decode(reader, &())
-    }
-
-    fn encode(ty: &TypeId, writer: &mut Writer<'_, Words>, _: &C) -> Result<(), Error> {
-        if writer.position() == 1 && u64::from(ty.0 >> 16) == RANGE_MARK {
-            return Err(invalid_value(ty.0.into(), "would be read as the mark of case ranges"));
-        }
-        ty.encode(writer, &())
     }
 }
 

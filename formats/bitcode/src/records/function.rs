@@ -3,10 +3,9 @@
 use opcodec::{Bits, Fixed, Instruction, List, Operand, View};
 
 use super::arguments::Passed;
-use super::codecs::{ByLength, OnlyIf, Packed, Presence};
-use super::control::{BelowMark, RangeMark, WholePairs};
+use super::codecs::{ByLength, Packed, Presence, Rare};
+use super::control::{RANGE_MARK, RangeMark, WholePairs};
 use super::ids::{Relative, VectorIndex};
-use super::operators::ByOperand;
 use super::{
     Alignment, Arguments, BinaryOpcode, BlockId, BundleInput, CallFlags, CaseLayout, Cases,
     CastOpcode, Clause, Condition, FastMath, Flags, GepFlags, Incoming, InvokeFlags, MetadataId,
@@ -34,7 +33,7 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         rhs: ValueId,
         opcode: BinaryOpcode,
-        #[op(with = ByOperand, context = (opcode, lhs, cx))]
+        #[op(with = Rare, context = || opcode.flags_on(lhs, cx))]
         flags: Option<Flags>,
     },
     /// A conversion to `ty`.
@@ -43,7 +42,7 @@ pub enum FunctionRecord<'a> {
         value: TypedValue,
         ty: TypeId,
         opcode: CastOpcode,
-        #[op(context = opcode.flag_kind())]
+        #[op(with = Rare, context = || opcode.flag_kind())]
         flags: Option<Flags>,
     },
     /// `getelementptr`, before 3.7.
@@ -109,11 +108,10 @@ pub enum FunctionRecord<'a> {
         condition: Option<Condition>,
     },
     /// `switch` on a value of the type `ty`. It has a `range_hash` exactly if its cases are ranges.
-    #[op(terminator)]
+    #[op(terminator, require = range_hash.is_some() || u64::from(ty.0 >> 16) != RANGE_MARK)]
     Switch {
         #[op(whole, with = RangeMark)]
         range_hash: Option<u16>,
-        #[op(with = BelowMark)]
         ty: TypeId,
         #[op(with = Relative)]
         value: ValueId,
@@ -150,6 +148,7 @@ pub enum FunctionRecord<'a> {
         ty: TypeId,
         #[op(whole, with = WholePairs)]
         incoming: List<'a, Incoming, Numbering>,
+        #[op(with = Rare, context = || ())]
         flags: Option<FastMath>,
     },
     /// `malloc`, before 2.7. `ty` is the pointer's type.
@@ -167,7 +166,7 @@ pub enum FunctionRecord<'a> {
         count: ValueId,
         #[op(with = Packed)]
         flags: AllocaFlags,
-        #[op(with = OnlyIf, context = count_type.is_some())]
+        #[op(whole, with = ByLength, context = Presence::last(count_type.is_some()))]
         address_space: Option<u32>,
     },
     /// `load`. It has a type from 3.7 on.
@@ -194,7 +193,7 @@ pub enum FunctionRecord<'a> {
         attributes: Nullable<u32>,
         #[op(with = Packed)]
         flags: CallFlags,
-        #[op(when = flags.has_fast_math)]
+        #[op(when = flags.has_fast_math, with = Rare, context = || ())]
         fast_math: Option<FastMath>,
         #[op(when = flags.explicit_type)]
         function_type: Option<TypeId>,
@@ -234,7 +233,7 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         rhs: ValueId,
         predicate: Predicate,
-        #[op(context = predicate.flag_kind())]
+        #[op(with = Rare, context = || predicate.flag_kind())]
         flags: Option<Flags>,
     },
     /// `select`
@@ -244,6 +243,7 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         if_false: ValueId,
         condition: TypedValue,
+        #[op(with = Rare, context = || ())]
         flags: Option<FastMath>,
     },
     /// `getelementptr inbounds`, before 3.7.

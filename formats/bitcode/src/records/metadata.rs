@@ -3,7 +3,7 @@
 use opcodec::{Instruction, List};
 
 use super::codecs::Presence::{Always, IfLeft, Never};
-use super::codecs::{ByLength, OnlyIf, Packed};
+use super::codecs::{ByLength, Packed, Presence};
 use super::{
     Attachment, Bounds, CompositeHeader, Enumerator, EnumeratorHeader, Factor, LabelHeader, Link,
     LocalHeader, MetadataId, NamespaceHeader, Quantity, SubprogramHeader, Text, TypeAndValue,
@@ -188,6 +188,7 @@ pub enum MetadataRecord<'a> {
         language_version: Option<u32>,
     },
     /// A function. Before 8, three more fields and `virtuality` stand for `subprogram_flags`.
+    #[op(require = header.has_unit || function.is_some() || this_adjustment.is_none())]
     Subprogram {
         #[op(with = Packed)]
         header: SubprogramHeader,
@@ -218,7 +219,6 @@ pub enum MetadataRecord<'a> {
         template_parameters: Link,
         declaration: Link,
         retained_nodes: Link,
-        #[op(with = OnlyIf, context = header.has_unit || function.is_some())]
         this_adjustment: Option<i64>,
         thrown_types: Option<Link>,
         annotations: Option<Link>,
@@ -287,7 +287,7 @@ pub enum MetadataRecord<'a> {
         flags: u32,
         #[op(when = header.has_alignment)]
         alignment: Option<u32>,
-        #[op(with = OnlyIf, context = header.has_alignment || tag.is_some())]
+        #[op(whole, with = ByLength, context = Presence::last(header.has_alignment || tag.is_some()))]
         annotations: Option<Link>,
     },
     /// DWARF operations and their operands.
@@ -331,7 +331,7 @@ pub enum MetadataRecord<'a> {
         api_notes: Option<Link>,
         #[op(when = file.is_some())]
         line: Option<u32>,
-        #[op(with = OnlyIf, context = file.is_some())]
+        #[op(whole, with = ByLength, context = Presence::last(file.is_some()))]
         is_declaration: Option<bool>,
     },
     /// A `#define` or `#undef`.

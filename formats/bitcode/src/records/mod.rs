@@ -18,6 +18,21 @@
 #![allow(missing_docs, reason = "fields and enumerants bear the names that LLVM's manual explains")]
 #![allow(clippy::large_enum_variant, reason = "a box would be an allocation for each record")]
 
+/// Enumerations that later releases of LLVM may add to. `Other` keeps a number that is not known.
+macro_rules! open_enums {
+    ($($(#[$doc:meta])* enum $name:ident { $($variants:tt)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
+        #[op(tag = u32)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($variants)*
+            #[op(unknown)]
+            Other(u32),
+        }
+    )*};
+}
+
 mod any;
 mod arguments;
 mod attribute_kinds;

@@ -3,145 +3,116 @@
 use opcodec::{Codec, Error, ErrorKind, Operand, Reader, Stream, Writer};
 
 use super::{TypeId, TypedValue};
-use crate::bitstream::Words;
 use crate::{Context, TypeShape};
 
-/// A conversion.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(tag = u32)]
-#[non_exhaustive]
-pub enum CastOpcode {
-    Trunc,
-    ZExt,
-    SExt,
-    FpToUi,
-    FpToSi,
-    UiToFp,
-    SiToFp,
-    FpTrunc,
-    FpExt,
-    PtrToInt,
-    IntToPtr,
-    BitCast,
-    AddrSpaceCast,
-    PtrToAddr,
-    #[op(unknown)]
-    Other(u32),
-}
+open_enums! {
+    /// A conversion.
+    enum CastOpcode {
+        Trunc,
+        ZExt,
+        SExt,
+        FpToUi,
+        FpToSi,
+        UiToFp,
+        SiToFp,
+        FpTrunc,
+        FpExt,
+        PtrToInt,
+        IntToPtr,
+        BitCast,
+        AddrSpaceCast,
+        PtrToAddr,
+    }
 
-/// An operator with one operand.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(tag = u32)]
-#[non_exhaustive]
-pub enum UnaryOpcode {
-    FNeg,
-    #[op(unknown)]
-    Other(u32),
-}
+    /// An operator with one operand.
+    enum UnaryOpcode {
+        FNeg,
+    }
 
-/// An operator with two operands. On floats, `Add`, `Sub`, `Mul`, `SDiv` and `SRem` stand for
-/// `fadd`, `fsub`, `fmul`, `fdiv` and `frem`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(tag = u32)]
-#[non_exhaustive]
-pub enum BinaryOpcode {
-    Add,
-    Sub,
-    Mul,
-    UDiv,
-    SDiv,
-    URem,
-    SRem,
-    Shl,
-    LShr,
-    AShr,
-    And,
-    Or,
-    Xor,
-    #[op(unknown)]
-    Other(u32),
-}
+    /// An operator with two operands. On floats, `Add`, `Sub`, `Mul`, `SDiv` and `SRem` stand for
+    /// `fadd`, `fsub`, `fmul`, `fdiv` and `frem`.
+    enum BinaryOpcode {
+        Add,
+        Sub,
+        Mul,
+        UDiv,
+        SDiv,
+        URem,
+        SRem,
+        Shl,
+        LShr,
+        AShr,
+        And,
+        Or,
+        Xor,
+    }
 
-/// What `fcmp` or `icmp` tests.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(tag = u32)]
-#[non_exhaustive]
-pub enum Predicate {
-    FloatFalse,
-    FloatOeq,
-    FloatOgt,
-    FloatOge,
-    FloatOlt,
-    FloatOle,
-    FloatOne,
-    FloatOrd,
-    FloatUno,
-    FloatUeq,
-    FloatUgt,
-    FloatUge,
-    FloatUlt,
-    FloatUle,
-    FloatUne,
-    FloatTrue,
-    #[op(code = 32)]
-    Eq,
-    Ne,
-    Ugt,
-    Uge,
-    Ult,
-    Ule,
-    Sgt,
-    Sge,
-    Slt,
-    Sle,
-    #[op(unknown)]
-    Other(u32),
-}
+    /// What `fcmp` or `icmp` tests.
+    enum Predicate {
+        FloatFalse,
+        FloatOeq,
+        FloatOgt,
+        FloatOge,
+        FloatOlt,
+        FloatOle,
+        FloatOne,
+        FloatOrd,
+        FloatUno,
+        FloatUeq,
+        FloatUgt,
+        FloatUge,
+        FloatUlt,
+        FloatUle,
+        FloatUne,
+        FloatTrue,
+        #[op(code = 32)]
+        Eq,
+        Ne,
+        Ugt,
+        Uge,
+        Ult,
+        Ule,
+        Sgt,
+        Sge,
+        Slt,
+        Sle,
+    }
 
-/// What `atomicrmw` does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(tag = u32)]
-#[non_exhaustive]
-pub enum RmwOpcode {
-    Xchg,
-    Add,
-    Sub,
-    And,
-    Nand,
-    Or,
-    Xor,
-    Max,
-    Min,
-    UMax,
-    UMin,
-    FAdd,
-    FSub,
-    FMax,
-    FMin,
-    UIncWrap,
-    UDecWrap,
-    USubCond,
-    USubSat,
-    FMaximum,
-    FMinimum,
-    #[op(unknown)]
-    Other(u32),
-}
+    /// What `atomicrmw` does.
+    enum RmwOpcode {
+        Xchg,
+        Add,
+        Sub,
+        And,
+        Nand,
+        Or,
+        Xor,
+        Max,
+        Min,
+        UMax,
+        UMin,
+        FAdd,
+        FSub,
+        FMax,
+        FMin,
+        UIncWrap,
+        UDecWrap,
+        USubCond,
+        USubSat,
+        FMaximum,
+        FMinimum,
+    }
 
-/// How an atomic operation is ordered with others.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Operand)]
-#[op(tag = u32)]
-#[non_exhaustive]
-pub enum Ordering {
-    NotAtomic,
-    Unordered,
-    Monotonic,
-    Acquire,
-    Release,
-    AcqRel,
-    SeqCst,
-    #[op(unknown)]
-    Other(u32),
+    /// How an atomic operation is ordered with others.
+    enum Ordering {
+        NotAtomic,
+        Unordered,
+        Monotonic,
+        Acquire,
+        Release,
+        AcqRel,
+        SeqCst,
+    }
 }
 
 /// An index into the module's synchronization scopes.
@@ -295,29 +266,10 @@ impl BinaryOpcode {
             _ => FlagKind::Other,
         }
     }
-}
 
-/// A binary operator's flags. Most have none, and this looks up no type for those.
-pub(super) enum ByOperand {}
-
-type Operation<'c> = (BinaryOpcode, TypedValue, &'c Context);
-
-impl Codec<'_, Flags, Words, Operation<'_>> for ByOperand {
     #[inline(always)]
-    fn decode(
-        reader: &mut Reader<'_, Words>,
-        &(opcode, lhs, cx): &Operation<'_>,
-    ) -> Result<Flags, Error> {
-        Flags::decode(reader, &opcode.flags_on_type(cx.type_of_operand(lhs), cx))
-    }
-
-    #[inline]
-    fn encode(
-        flags: &Flags,
-        writer: &mut Writer<'_, Words>,
-        &(opcode, lhs, cx): &Operation<'_>,
-    ) -> Result<(), Error> {
-        flags.encode(writer, &opcode.flags_on_type(cx.type_of_operand(lhs), cx))
+    pub(super) fn flags_on(self, operand: TypedValue, cx: &Context) -> FlagKind {
+        self.flags_on_type(cx.type_of_operand(operand), cx)
     }
 }
 

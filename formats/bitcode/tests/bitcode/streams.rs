@@ -1,7 +1,7 @@
 //! Streams to test with, and the ways to send one through the crate.
 
 use opcodec::{Bits, Buffer};
-use opcodec_bitcode::bitstream::{Choice, Writer};
+use opcodec_bitcode::bitstream::{Choice, Entry, Totals, Writer};
 use opcodec_bitcode::text::{assemble, disassemble};
 use opcodec_bitcode::{Error, Reader};
 
@@ -62,12 +62,19 @@ pub(crate) fn record(writer: &mut Writer, code: u64, operands: &[u64]) -> u32 {
     writer.write(code, operands, None, Choice::Shortest).unwrap()
 }
 
-/// The number of typed items.
+/// The number of typed items. [`Reader::check`] must agree with them.
 pub(crate) fn count(mut reader: Reader<'_>) -> Result<usize, Error> {
-    let mut items = 0;
-    while reader.next()?.is_some() {
+    let checked = reader.clone().check();
+    let (mut items, mut totals) = (0, Totals::default());
+    while let Some(item) =
+        reader.next().inspect_err(|error| assert_eq!(checked.as_ref(), Err(error)))?
+    {
         items += 1;
+        if let Entry::Record(record) = item.entry {
+            totals.add(&record);
+        }
     }
+    assert_eq!(checked, Ok(totals.records));
     Ok(items)
 }
 
