@@ -6,7 +6,8 @@ use syn::ext::IdentExt;
 
 use super::scope::{Header, Scope, header};
 use super::visitor::{distinct, lints, parameter};
-use crate::model::{Set, Variant};
+use crate::model::{Field, Set, Variant};
+use crate::types::is_primitive;
 
 pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
     let name = set.builder.as_ref()?;
@@ -37,15 +38,22 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
 
 fn method(scope: &Scope, variant: &Variant) -> TokenStream {
     let (runtime, path) = (&scope.item.runtime, scope.path(variant));
-    let names: Vec<_> = variant.fields.iter().map(parameter).collect();
-    let members = variant.fields.iter().map(|field| field.member);
-    let types = variant.fields.iter().map(|field| field.ty);
+    let argument = |field: &Field| {
+        let (name, ty, member) = (parameter(field), field.ty, field.member);
+        // Nothing converts to a number, and a generic parameter is slow to check.
+        if is_primitive(ty) {
+            return (quote!(#name: #ty), quote!(#member: #name));
+        }
+        let converted = quote!(#runtime::IntoOperand::into_operand(#name));
+        (quote!(#name: impl #runtime::IntoOperand<#ty>), quote!(#member: #converted))
+    };
+    let (parameters, values): (Vec<_>, Vec<_>) = variant.fields.iter().map(argument).unzip();
     let (name, doc) = (variant.builder_method(), format!("Appends `{}`.", variant.name));
     quote! {
         #[doc = #doc]
         #[inline]
-        fn #name(&mut self, #(#names: impl #runtime::IntoOperand<#types>),*) -> &mut Self {
-            Self::__emit(self, #path { #(#members: #runtime::IntoOperand::into_operand(#names)),* })
+        fn #name(&mut self, #(#parameters),*) -> &mut Self {
+            Self::__emit(self, #path { #(#values),* })
         }
     }
 }
