@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use opcodec::{Buffer, Bytes, Encoder, Error, Instruction};
+use opcodec::{Buffer, Bytes, Encoder, Instruction};
 use opcodec_benches::take_turns;
 
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
@@ -164,9 +164,9 @@ fn race_on(name: &str, ops: &[Op]) {
         &format!("{name}: decode"),
         &[
             ("opcodec", &|| {
-                Op::decode_all(code)
-                    .try_each(|op| Ok::<_, Error>(_ = black_box(op)))
-                    .expect("it decodes")
+                for op in Op::decode_all(code) {
+                    black_box(&op.expect("it decodes"));
+                }
             }),
             ("by hand", &|| decode_by_hand(code, |op| _ = black_box(op))),
         ],

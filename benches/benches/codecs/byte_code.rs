@@ -9,7 +9,7 @@ use std::io::Cursor;
 use binrw::{BinRead, BinWrite};
 use deku::prelude::*;
 use isa::Op;
-use opcodec::{Buffer, Encoder, Error, Instruction};
+use opcodec::{Buffer, Encoder, Instruction};
 use opcodec_benches::take_turns;
 
 #[derive(Debug, Clone, Copy, DekuRead, DekuWrite, BinRead, BinWrite)]
@@ -114,9 +114,9 @@ fn race_on(name: &str, ops: &[Op]) {
         &format!("{name}: decode"),
         &[
             ("opcodec", &|| {
-                Op::decode_all(code)
-                    .try_each(|op| Ok::<_, Error>(_ = black_box(op)))
-                    .expect("it decodes")
+                for op in Op::decode_all(code) {
+                    black_box(&op.expect("it decodes"));
+                }
             }),
             ("by hand", &|| decode_by_hand(code, |op| _ = black_box(op))),
             ("deku", &|| {

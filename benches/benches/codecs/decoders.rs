@@ -21,7 +21,9 @@ pub(crate) fn compiled() -> Vec<Vec<u8>> {
 
 #[inline(never)]
 fn ours(code: &[u8]) {
-    Op::decode_all(code).try_each(|op| Ok::<_, Error>(_ = black_box(op))).expect("it decodes");
+    for op in Op::decode_all(code) {
+        black_box(&op.expect("it decodes"));
+    }
 }
 
 #[inline(never)]

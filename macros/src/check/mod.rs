@@ -24,7 +24,7 @@ pub(crate) fn input(input: &Input, errors: &mut Errors) {
     patterns(input, errors);
 }
 
-/// Lists remember their position only to this many units.
+/// A writer reads its own bits back at their position modulo this.
 const MOST_ALIGNMENT: u64 = 1 << 16;
 
 fn alignment(align: Option<&Key<u64>>, errors: &mut Errors) {

@@ -50,10 +50,10 @@ fn operands(scope: &Scope) -> TokenStream {
         let (pattern, fields) = (scope.pattern(shape), storage::encode_fields(scope, variant));
         // With a writer for each arm, a call that is not inlined slows only its own.
         quote!(#pattern => {
-            let __writer = &mut __p::lend(__window);
+            let __writer = &mut __window.__reborrow();
             #held;
             #fields
-            __p::offset_of(__writer)
+            __writer.__offset()
         })
     });
     quote!(match self { #(#arms)* })

@@ -16,6 +16,14 @@ fn padding(locals: Locals) -> (TokenStream, TokenStream) {
     }
 }
 
+/// The `Result` of the position of `stream`, for an alignment to `units`.
+fn position(stream: &TokenStream, units: u64, locals: Locals) -> TokenStream {
+    match locals {
+        Locals::Values => quote!(#stream.__position_to_align(#units)),
+        Locals::References => quote!(__p::Ok::<_, __rt::Error>(#stream.position())),
+    }
+}
+
 fn number(Snippet { expr, .. }: &Snippet) -> TokenStream {
     quote_spanned!(expr.span()=> __p::number(&(#expr)))
 }
@@ -40,7 +48,8 @@ pub(super) fn after_fields(variant: &Variant, locals: Locals) -> impl Iterator<I
 pub(super) fn at_start(variant: &Variant, locals: Locals) -> Option<TokenStream> {
     let (units, (stream, _)) = (variant.align?, padding(locals));
     let stream = if matches!(locals, Locals::Values) { quote!(__reader) } else { stream };
-    Some(quote!(__p::check_aligned(&*#stream, #units)))
+    let position = position(&stream, units, locals);
+    Some(quote!(__p::check_aligned(#position, #units)))
 }
 
 /// `call`, after the padding that its field asks for.
@@ -48,8 +57,9 @@ pub(super) fn aligned(storage: &Storage, locals: Locals, call: TokenStream) -> T
     let Some(Alignment { units, origin }) = &storage.alignment else { return call };
     let origin = origin.as_ref().map(number).map_or(quote!(0), |origin| quote!(#origin?));
     let (stream, pad) = padding(locals);
+    let position = position(&stream, *units, locals);
     quote!(({
-        let __gap = __p::gap(&*#stream, #units, #origin)?;
+        let __gap = __p::gap(#position?, #units, #origin);
         #pad(#stream, __gap)?;
         #call
     }))

@@ -151,7 +151,7 @@ impl<I: InstructionSet> Builder<I> {
             _ => self.stretch_to(least, index, buffer.position(), context),
         };
         let op = I::__rebuild_op(&mut self.recorded.recording(index));
-        let op = op.ok_or(Error::invalid("a list has 2^32 elements or more"))?;
+        let op = op.ok_or(Error::invalid("an operand's type cannot hold its value"))?;
         let follows_all = index > 0 && I::SET.open_ended;
         buffer.append(|writer| {
             stretch.apply(writer);

@@ -113,9 +113,9 @@ pub(crate) fn write_element<'a, E: Codec<'a, T, S, X>, T, S: Stream, X>(
     if writer.closed {
         return Err(AFTER_END);
     }
-    let before = writer.offset();
+    let before = writer.__offset();
     E::encode(value, writer, cx)?;
-    if writer.offset() == before { Err(EMPTY) } else { Ok(()) }
+    if writer.__offset() == before { Err(EMPTY) } else { Ok(()) }
 }
 
 /// An `Option` that is present unless the instruction has ended.

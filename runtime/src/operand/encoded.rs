@@ -105,11 +105,6 @@ impl<T: Reborrow, C> Decoding<T, C> {
         }
         table
     }
-
-    #[inline(always)]
-    fn call<'x>(&self, cursor: &mut Cursor<'x>, context: &C) -> Option<T::At<'x>> {
-        (self.next)(cursor, context)
-    }
 }
 
 impl<'a> Cursor<'a> {
@@ -172,7 +167,7 @@ impl<'a, T: Reborrow, C: Copy> Encoded<'a, T, C> {
     pub(super) fn decode(&self, cursor: &mut Cursor<'a>) -> Option<T::At<'a>> {
         // The call gets copies. With no pointer into it, the owner can stay where it is.
         let (mut moved, context) = (*cursor, self.context);
-        let element = self.decoding.call(&mut moved, &context);
+        let element = (self.decoding.next)(&mut moved, &context);
         *cursor = moved;
         element
     }

@@ -205,16 +205,6 @@ pub fn write_framed<F: Format>(
     Ok(fits)
 }
 
-#[inline(always)]
-pub fn lend<'w, S: crate::Stream>(writer: &'w mut Writer<'_, S>) -> Writer<'w, S> {
-    writer.reborrow()
-}
-
-#[inline(always)]
-pub fn offset_of<S: crate::Stream>(writer: &Writer<'_, S>) -> u64 {
-    writer.offset()
-}
-
 /// A `fallback` catch-all can hold a known opcode, but only with operands that its set cannot read.
 #[inline(always)]
 pub fn check_fallback<S: crate::Stream>(

@@ -10,38 +10,19 @@ pub fn require(holds: bool, condition: &'static str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(ErrorKind::Unmet { condition }.into()) }
 }
 
-/// A reader or a writer.
-pub trait Positioned {
-    fn position_to_align(&self, units: u64) -> Result<u64, Error>;
-}
-
-impl<S: Stream> Positioned for Reader<'_, S> {
-    #[inline(always)]
-    fn position_to_align(&self, units: u64) -> Result<u64, Error> {
-        self.position_to_align(units)
-    }
-}
-
-impl<S: Stream> Positioned for Writer<'_, S> {
-    #[inline(always)]
-    fn position_to_align(&self, _: u64) -> Result<u64, Error> {
-        Ok(self.position())
-    }
-}
-
 #[inline(always)]
-pub fn check_aligned(stream: &impl Positioned, units: u64) -> Result<(), Error> {
-    if stream.position_to_align(units)?.is_multiple_of(units) {
+pub fn check_aligned(position: Result<u64, Error>, units: u64) -> Result<(), Error> {
+    if position?.is_multiple_of(units) {
         Ok(())
     } else {
         Err(ErrorKind::Misaligned { units }.into())
     }
 }
 
-/// The units from here to the next multiple of `units` past `origin`.
+/// The units from `position` to the next multiple of `units` past `origin`.
 #[inline(always)]
-pub fn gap(stream: &impl Positioned, units: u64, origin: u64) -> Result<u64, Error> {
-    Ok((origin % units + units - stream.position_to_align(units)? % units) % units)
+pub fn gap(position: u64, units: u64, origin: u64) -> u64 {
+    (origin % units + units - position % units) % units
 }
 
 /// Padding can hold anything, unless the reader is strict.

@@ -78,8 +78,9 @@ impl<F: Format, C> Encoder<F, C> {
             writer.closed = self.closed;
             op.encode_to(writer, &self.context)
         })?;
-        let fickle = Error::invalid("a codec gave two results for one value");
-        if self.try_push(op) { Ok(()) } else { Err(fickle) }
+        self.try_push(op)
+            .then_some(())
+            .ok_or(Error::invalid("a codec gave two results for one value"))
     }
 
     /// The context, as the instructions so far have left it.

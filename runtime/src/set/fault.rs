@@ -4,13 +4,14 @@
 
 use crate::error::Error;
 
-/// Where a decoder leaves its failure. Returned beside the operands, it would slow the good path.
-/// The common ones are a few stores, since a call would make the good path save registers.
+/// Why a shape's reader gave `None`. It is an output parameter, which keeps the result small.
+///
+/// A common cause takes a few stores. Building an [`Error`] there would make the reader save registers.
 #[derive(Clone, Copy)]
 pub enum Fault {
-    /// Nothing has failed, or else the header has.
+    /// No operand has been blamed. So if reading failed, the header is wrong.
     Header,
-    /// The caller will not look, so no call need be made.
+    /// The caller ignores the cause, so the reader need not record it.
     Unwanted,
     /// The operands from `first` on take `units`, and only `remaining` units are there.
     CutShort {

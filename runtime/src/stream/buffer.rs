@@ -74,7 +74,7 @@ impl<S: Stream> Buffer<S> {
                 return Err(error);
             }
             if !writer.has_overflowed() {
-                self.end = writer.offset();
+                self.end = writer.__offset();
                 return Ok(());
             }
             let needed = writer.byte_length();
@@ -88,7 +88,7 @@ impl<S: Stream> Buffer<S> {
         let mut writer = Writer::resume(&mut self.bytes, self.end).after(self.drained);
         let appended = write(&mut writer);
         if appended {
-            self.end = writer.offset();
+            self.end = writer.__offset();
         }
         appended
     }

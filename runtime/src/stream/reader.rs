@@ -289,12 +289,13 @@ impl<'a, S: Stream> Reader<'a, S> {
     /// also be a power of two up to 64.
     #[inline]
     pub fn align(&mut self, units: u64) -> Result<(), Error> {
-        self.skip(padding(self.position_to_align(units)?, units))
+        self.skip(padding(self.__position_to_align(units)?, units))
     }
 
     /// The position, unless a later reader of these units could not align to `units` as this one does.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn position_to_align(&self, units: u64) -> Result<u64, Error> {
+    pub fn __position_to_align(&self, units: u64) -> Result<u64, Error> {
         if !(KNOWN_PHASES as u64).is_multiple_of(units.max(1)) && self.mode & KEPT != 0 {
             let reason = "is no alignment for a `List` or a `View`, which keep powers of two up to \
                           64; use a `Vec` or the value itself";

@@ -180,8 +180,9 @@ impl<'b, S: Stream> Writer<'b, S> {
     }
 
     /// The position within its room: in bits for a bit stream, and in bytes for the others.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn offset(&self) -> u64 {
+    pub fn __offset(&self) -> u64 {
         self.offset
     }
 
@@ -231,8 +232,9 @@ impl<'b, S: Stream> Writer<'b, S> {
     }
 
     /// A copy that writes to the same room.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn reborrow(&mut self) -> Writer<'_, S> {
+    pub fn __reborrow(&mut self) -> Writer<'_, S> {
         Writer { room: &mut *self.room, ..*self }
     }
 
