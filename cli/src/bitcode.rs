@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::{ArgMatches, Command};
-use opcodec::command::{FileFormat, Listing, Stats, counted, files};
+use opcodec::command::{FileFormat, ListOptions, Stats, counted, files};
 use opcodec::graph::Graph;
 use opcodec::schema::Schema;
 use opcodec_bitcode::bitstream::{Cursor, Entry, Totals};
@@ -93,8 +93,8 @@ impl FileFormat for Bitcode {
         Ok(stats)
     }
 
-    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
-        let mut listing = text::Listing::new(bytes)?.offsets(listing.offsets);
+    fn list(&self, bytes: &[u8], options: &ListOptions<'_>, out: &mut dyn Write) -> Result<()> {
+        let mut listing = text::Listing::new(bytes)?.offsets(options.offsets);
         while let Some(part) = listing.next_part()? {
             out.write_all(part.as_bytes())?;
         }

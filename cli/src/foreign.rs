@@ -69,7 +69,7 @@ impl Foreign {
             (&MLIR_LINES, Self::MlirText),
             (&["#version "], Self::Glsl),
         ];
-        let text = start.utf8_chunks().next()?.valid().trim_start_matches('\u{feff}');
+        let text = opcodec::text::without_bom(start).utf8_chunks().next()?.valid();
         text.lines().find_map(|line| {
             let fits = |openings: &[&str]| openings.iter().any(|opening| line.starts_with(opening));
             kinds.into_iter().find_map(|(openings, kind)| fits(openings).then_some(kind))

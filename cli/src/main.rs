@@ -8,14 +8,12 @@ mod module;
 mod pdl;
 mod spirv;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Error, anyhow};
 use clap::{Command, FromArgMatches, Subcommand};
-use opcodec::command::{FileFormat, Tool, files};
+use opcodec::command::Tool;
 
 const TOOL: Tool = Tool(&[&spirv::Spirv, &pdl::Pdl, &bitcode::Bitcode]);
 
@@ -41,26 +39,17 @@ fn main() -> ExitCode {
     let command = command.version(env!("CARGO_PKG_VERSION")).propagate_version(true).about(ABOUT);
     TOOL.run_with_advice(command, foreign::advice, |matches| {
         match Special::from_arg_matches(matches)? {
-            Special::Symbols { file } => {
-                module::symbols(&file).map_err(|error| not_bitcode(&file).unwrap_or(error))
-            }
+            Special::Symbols { file } => module::symbols(&file),
             Special::Pdl(command) => command.run(),
         }
     })
 }
 
-/// Says what a file is, if that is something known and not bitcode.
-fn not_bitcode(path: &Path) -> Option<Error> {
-    // Opening a pipe again would wait for ever.
-    let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-    let mut start = Vec::new();
-    file.take(1 << 16).read_to_end(&mut start).ok()?;
-    if bitcode::Bitcode.has_magic(&start) {
-        return None;
-    }
-    let own = own_format(&start).map(|what| format!("this is {what}, not LLVM bitcode"));
-    let what = own.or_else(|| foreign::advice(path, &start))?;
-    Some(anyhow!(what).context(files::input_name(path)))
+/// Says what a file is that is not bitcode, if that is known.
+fn not_bitcode(path: &Path, bytes: &[u8]) -> Error {
+    let own = own_format(bytes).map(|what| format!("this is {what}, not LLVM bitcode"));
+    let what = own.or_else(|| foreign::advice(path, bytes));
+    anyhow!(what.unwrap_or_else(|| "it is not LLVM bitcode".to_owned()))
 }
 
 /// What a file is, if another subcommand reads it.

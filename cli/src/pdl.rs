@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgMatches, Args, Subcommand, ValueEnum};
 use opcodec::command::files::{self, with_bytes};
-use opcodec::command::{FileFormat, Listing, Stats, counted};
+use opcodec::command::{FileFormat, ListOptions, Stats, counted};
 use opcodec::graph::Graph;
 use opcodec::schema::Schema;
 use opcodec::{Buffer, Encoder, Instruction, text};
@@ -67,8 +67,8 @@ impl FileFormat for Pdl {
         Ok(stats)
     }
 
-    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
-        let style = text::Listing::new().offsets(listing.offsets);
+    fn list(&self, bytes: &[u8], options: &ListOptions<'_>, out: &mut dyn Write) -> Result<()> {
+        let style = text::Listing::new().offsets(options.offsets);
         Ok(out.write_all(Program::from_bytes(bytes)?.listing(&style).as_bytes())?)
     }
 

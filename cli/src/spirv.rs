@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use opcodec::command::{FileFormat, Listing, Stats, counted};
+use opcodec::command::{FileFormat, ListOptions, Stats, counted};
 use opcodec::graph::Graph;
 use opcodec::schema::Schema;
 use opcodec::{Instruction, Value};
@@ -31,19 +31,14 @@ fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).help(help).action(ArgAction::SetTrue)
 }
 
-/// The module's bytes, which a file can hold as hex text.
-fn binary(file: &[u8]) -> Result<Cow<'_, [u8]>> {
-    Ok(if is_hex(file) { from_hex(file)?.into() } else { file.into() })
-}
-
 /// As in `spirv-dis`, a file that `-o` names gets no colour.
-fn wants_color(listing: &Listing<'_>) -> bool {
-    if listing.flags.get_flag("color") {
-        let output = listing.flags.get_one::<PathBuf>("output");
-        return listing.to_terminal || output.is_some_and(|path| path.as_os_str() == "-");
+fn wants_color(options: &ListOptions<'_>) -> bool {
+    if options.flags.get_flag("color") {
+        let output = options.flags.get_one::<PathBuf>("output");
+        return options.to_terminal || output.is_some_and(|path| path.as_os_str() == "-");
     }
     let is_unwanted = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    listing.to_terminal && !is_unwanted && !listing.flags.get_flag("no-color")
+    options.to_terminal && !is_unwanted && !options.flags.get_flag("no-color")
 }
 
 pub(crate) struct Spirv;
@@ -65,16 +60,20 @@ impl FileFormat for Spirv {
         Header::has_magic(start) || is_hex(start)
     }
 
+    fn binary<'f>(&self, file: &'f [u8]) -> Result<Cow<'f, [u8]>> {
+        Ok(if is_hex(file) { from_hex(file)?.into() } else { file.into() })
+    }
+
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
-        Ok(counted(Module::new(&binary(bytes)?)?.check(strict)?, "instruction"))
+        Ok(counted(Module::new(bytes)?.check(strict)?, "instruction"))
     }
 
     fn verify(&self, bytes: &[u8]) -> Result<()> {
-        Ok(Module::new(&binary(bytes)?)?.verify()?)
+        Ok(Module::new(bytes)?.verify()?)
     }
 
     fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
-        Ok(Module::new(&binary(bytes)?)?.graphs(wanted)?)
+        Ok(Module::new(bytes)?.graphs(wanted)?)
     }
 
     fn sets(&self) -> Vec<&'static Schema> {
@@ -83,7 +82,7 @@ impl FileFormat for Spirv {
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
         let mut stats = Stats::new("spirv");
-        for op in Module::new(&binary(bytes)?)?.instructions() {
+        for op in Module::new(bytes)?.instructions() {
             let op = op?;
             stats.count(op.variant().name);
             stats.unknown += u64::from(op.has_unknown());
@@ -109,8 +108,8 @@ impl FileFormat for Spirv {
         }
     }
 
-    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
-        let is_given = |flag| listing.flags.get_flag(flag);
+    fn list(&self, bytes: &[u8], options: &ListOptions<'_>, out: &mut dyn Write) -> Result<()> {
+        let is_given = |flag| options.flags.get_flag(flag);
         let disassembler = Disassembler::new()
             .raw_ids(is_given("raw-id"))
             .header(!is_given("no-header"))
@@ -118,11 +117,11 @@ impl FileFormat for Spirv {
             .nested_indent(is_given("nested-indent"))
             .reorder_blocks(is_given("reorder-blocks"))
             .comments(is_given("comment"))
-            .offsets(listing.offsets)
-            .color(wants_color(listing))
-            .escapes_controls(listing.to_terminal);
+            .offsets(options.offsets)
+            .color(wants_color(options))
+            .escapes_controls(options.to_terminal);
         disassembler
-            .write(&Module::new(&binary(bytes)?)?, out)
+            .write(&Module::new(bytes)?, out)
             .map_err(|error| error.downcast::<opcodec::Error>().map_or_else(Into::into, Into::into))
     }
 
@@ -147,8 +146,7 @@ impl FileFormat for Spirv {
     }
 
     fn convert(&self, bytes: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
-        let bytes = binary(bytes)?;
-        let module = Module::new(&bytes)?;
+        let module = Module::new(bytes)?;
         let mut writer = ModuleWriter::with_header(module.header());
         module.instructions().try_for_each(|op| writer.push(&op?))?;
         Ok(writer.finish())

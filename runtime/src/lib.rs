@@ -45,7 +45,7 @@
 //! The others add no generated code: `text` is the assembler and disassembler, `reflect` reads and
 //! changes operands by role, `arbitrary` and `serde` implement those crates' traits for [`Owned`],
 //! and `testing` property-tests a set. `verify` is the verifier, `reference` the reference and the
-//! lock file, and `command` a whole command line.
+//! lock file, `floats` the floats that Rust lacks, and `command` a whole command line.
 
 #![no_std]
 #![forbid(unsafe_code)]

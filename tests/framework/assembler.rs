@@ -152,6 +152,12 @@ fn a_mistake_shows_its_line_and_cannot_drive_a_terminal() {
 }
 
 #[test]
+fn the_mark_allows_for_wide_characters() {
+    let shown = Op::assemble("Print \"日本\" x").unwrap_err().to_string();
+    assert!(shown.ends_with("\n 1 | Print \"日本\" x\n   |              ^"), "{shown}");
+}
+
+#[test]
 fn what_only_encoding_finds_is_placed_at_its_operand() {
     let far = format!("JumpIf r0, end\n{}end:", "ret\n".repeat(200));
     assert!(mistakes(far)[0].starts_with("1:12: "));

@@ -53,7 +53,7 @@ fn address_width(module: &Module) -> usize {
 pub(crate) fn symbols(path: &Path) -> Result<()> {
     let (mut width, mut missing) = (None, None);
     let modules = files::with_bytes(path, |bytes| {
-        ensure!(Cursor::is_bitstream(bytes), "it is not LLVM bitcode");
+        ensure!(Cursor::is_bitstream(bytes), crate::not_bitcode(path, bytes));
         each_module(bytes, |lazy| {
             width.get_or_insert(address_width(lazy.module()));
             let globals = lazy.module().symbols().into_iter().map(|it| (it.name, it.letter));

@@ -89,6 +89,8 @@ fn dis_and_asm_read_a_pipe_and_spirv_goes_to_out_spv() {
     let module = fs::read(folder.path().join("out.spv")).unwrap();
     assert_eq!(text(&piped(&["dis", "--no-header", "--no-indent"], &module).stdout), "OpNop\n");
 
+    let refusal = piped(&["symbols", "-"], &module).stderr;
+    assert_eq!(text(&refusal), "error: standard input: this is SPIR-V, not LLVM bitcode\n");
     assert_eq!(piped(&["dis"], b"").status.code(), Some(2));
     let program = piped(&["pdl", "compile", "-", "-o", "-"], PATTERNS).stdout;
     let refusal = piped(&["asm"], &piped(&["dis"], &program).stdout);

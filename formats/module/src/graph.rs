@@ -1,7 +1,7 @@
 //! The control flow of functions, with instructions in short form.
 
 use foldhash::HashMap;
-use opcodec::graph::{Block, Graph};
+use opcodec::graph::Graph;
 
 use crate::error::Result;
 use crate::{
@@ -37,7 +37,7 @@ impl LazyModule<'_> {
             let (module, mut graph) = (self.module(), Graph::new(name));
             if let Some(body) = module[id].body() {
                 let printer = BodyPrinter::new(module, &module[id], body);
-                graph.blocks.extend(body.blocks().map(|block| printer.block(block)));
+                body.blocks().for_each(|block| printer.block(block, &mut graph));
             }
             graphs.push(graph);
         }
@@ -75,11 +75,11 @@ impl<'m> BodyPrinter<'m> {
         Self { module, body, numbers }
     }
 
-    fn block(&self, id: BlockId) -> Block {
-        let mut block = Block::new(id.index() as u64, self.value(id.into()));
+    fn block(&self, id: BlockId, graph: &mut Graph) {
+        graph.start_block(id.index() as u64, self.value(id.into()));
         let shown = self.body.block(id).filter(|&id| !matches!(self.body[id].op, Op::Debug(_)));
-        block.lines.extend(shown.map(|id| self.line(id)));
-        let Some(last) = self.body.last(id) else { return block };
+        shown.for_each(|id| graph.add_line(self.line(id)));
+        let Some(last) = self.body.last(id) else { return };
         for (index, target) in self.body.successors(id).enumerate() {
             let label = match (self.body[last].op, self.body.operands(last), index) {
                 (Op::Branch, [_, _, _], _) => (index == 0).to_string(),
@@ -88,9 +88,8 @@ impl<'m> BodyPrinter<'m> {
                 (Op::Call(call), _, 1) if call.kind == CallKind::Invoke => "unwind".into(),
                 _ => String::new(),
             };
-            block.add_edge(target.index() as u64, label);
+            graph.add_edge(target.index() as u64, label);
         }
-        block
     }
 
     fn line(&self, id: InstructionId) -> String {

@@ -28,7 +28,6 @@ pub mod bytecode;
 mod error;
 mod execute;
 pub mod generate;
-mod graph;
 mod host;
 mod ir;
 mod program;

@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use opcodec::graph::{Block, Graph};
+use opcodec::graph::Graph;
 use opcodec::{Error, Value};
 
 use crate::{Module, Op};
@@ -27,7 +27,7 @@ impl Module<'_> {
     /// If an instruction does not decode.
     pub fn graphs(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Graph>, Error> {
         let (mut names, mut entry_points) = (BTreeMap::new(), BTreeMap::new());
-        let (mut graphs, mut function, mut graph) = (Vec::new(), None, None::<Graph>);
+        let (mut graphs, mut function, mut graph) = (Vec::new(), None, None);
         for op in self.instructions() {
             match op? {
                 Op::Name { target, name } => _ = names.entry(target).or_insert(name),
@@ -47,33 +47,29 @@ impl Module<'_> {
                         let name = name.unwrap_or_else(|| id.to_string());
                         graph = wanted(&name).then(|| Graph::new(name));
                     }
-                    let block = || Block::new(result.0.into(), result.to_string());
-                    graph.iter_mut().for_each(|graph| graph.blocks.push(block()));
-                }
-                op => {
-                    if let Some(block) = graph.as_mut().and_then(|graph| graph.blocks.last_mut()) {
-                        add(block, &op);
+                    if let Some(graph) = &mut graph {
+                        graph.start_block(result.0.into(), result.to_string());
                     }
                 }
+                op => graph.iter_mut().for_each(|graph| add(graph, &op)),
             }
         }
-        graphs.extend(graph);
-        Ok(graphs)
+        Ok(graphs.into_iter().chain(graph).collect())
     }
 }
 
-fn add(block: &mut Block, op: &Op<'_>) {
-    block.lines.push(op.to_string());
+fn add(graph: &mut Graph, op: &Op<'_>) {
+    graph.add_line(op.to_string());
     match *op {
-        Op::Branch { target_label } => block.add_edge(target_label.0.into(), ""),
+        Op::Branch { target_label } => graph.add_edge(target_label.0.into(), ""),
         Op::BranchConditional { true_label, false_label, .. } => {
-            block.add_edge(true_label.0.into(), "true");
-            block.add_edge(false_label.0.into(), "false");
+            graph.add_edge(true_label.0.into(), "true");
+            graph.add_edge(false_label.0.into(), "false");
         }
         Op::Switch { default, cases, .. } => {
-            block.add_edge(default.0.into(), "default");
+            graph.add_edge(default.0.into(), "default");
             for case in cases {
-                block.add_edge(case.label.0.into(), case.value.display().to_string());
+                graph.add_edge(case.label.0.into(), case.value.display().to_string());
             }
         }
         _ => {}

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::Builder;
 use super::pass::{Pass, Stretch};
-use crate::schema::{Kind, Variant};
+use crate::schema::{Schema, Variant, any_within};
 use crate::set::InstructionSet;
 
 /// The search ends once its attempts add up to this many instructions.
@@ -28,9 +28,10 @@ impl<I: InstructionSet> Builder<I> {
         let only_branches =
             failed.failures.iter().all(|&(index, _)| self.recorded.uses_labels(index));
         let attempts = SEARCH_BUDGET / count;
+        let is_padded = |variant| any_within(I::SET, variant, &has_alignment);
         if attempts == 0
             || !only_branches
-            || !(0..count).filter_map(|index| self.variant_at(index)).any(has_alignment)
+            || !(0..count).filter_map(|index| self.variant_at(index)).any(is_padded)
         {
             return None;
         }
@@ -72,11 +73,6 @@ impl<I: InstructionSet> Builder<I> {
     }
 }
 
-fn has_alignment(variant: &Variant) -> bool {
-    variant.align > 1
-        || variant.fields.iter().any(|field| match field.kind.innermost() {
-            _ if field.storage.alignment.is_some() => true,
-            Kind::Derived(schema) => schema.variants.iter().any(has_alignment),
-            _ => false,
-        })
+fn has_alignment(_: &Schema, variant: &Variant) -> bool {
+    variant.align > 1 || variant.fields.iter().any(|field| field.storage.alignment.is_some())
 }

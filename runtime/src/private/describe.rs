@@ -3,13 +3,13 @@
 use core::marker::PhantomData;
 
 use crate::operand::IntCodec;
-use crate::schema::{Coding, Frame};
+use crate::schema::{Coding, FormatSchema};
 use crate::set::Format;
 use crate::stream::Stream;
 
 /// The schema's description of the format `F`.
-pub const fn frame_of<F: Format>() -> Frame {
-    Frame {
+pub const fn frame_of<F: Format>() -> FormatSchema {
+    FormatSchema {
         unit_bits: F::Stream::UNIT_BITS,
         big_endian: F::Stream::BIG_ENDIAN,
         framing: F::FRAMING,

@@ -4,8 +4,8 @@ use core::borrow::Borrow;
 use core::fmt::{self, Formatter, Write};
 use core::mem::{replace, take};
 
-use super::spelling::{self, can_be_label, has_labels, is_enclosed, is_spread, prefixed_number};
-use super::{OperandVisitor, Scalar, Slot, Value};
+use super::spelling::{self, can_be_label, has_labels, is_enclosed, is_spread};
+use super::{OperandVisitor, Scalar, Slot, Value, integer_in};
 use crate::operand::AnyTarget;
 use crate::schema::{
     Class, Field, Kind, Piece, Role, Schema, Spelling, Syntax, flags_of, unknown_bits, variant_at,
@@ -30,8 +30,8 @@ pub(crate) trait Output: Write {
         false
     }
 
-    /// Notes that a field ends here, and that its template puts no sign before what follows.
-    fn seam(&mut self) {}
+    /// Notes a place where a template puts no punctuation, so that two words could run together.
+    fn word_break(&mut self) {}
 
     fn decimal(&mut self, number: u64) -> fmt::Result {
         write!(self, "{number}")
@@ -43,20 +43,16 @@ impl Output for Formatter<'_> {
 }
 
 pub(crate) fn print<T: Value, O: Output>(value: &T, out: &mut O) -> fmt::Result {
-    let syntax = spelling::syntax_of(T::KIND);
-    let separator = match syntax {
-        Syntax::Commas => ", ",
-        Syntax::Assignment => " ",
-    };
-    let mut line = Line { out, syntax, separator, gap: Gap::default() };
-    let mut site = Site::default();
-    if syntax == Syntax::Assignment {
+    let (gap, site) = (Gap::before(Lead::Nothing), Site::default());
+    if const { matches!(spelling::syntax_of(T::KIND), Syntax::Commas) } {
+        Line::<O, false> { out, gap }.value(value, None, site)
+    } else {
+        let mut line = Line::<O, true> { out, gap };
         line.value(value, None, Site { pass: Pass::Definitions, ..site })?;
-        let before = if line.gap.before.is_empty() { "" } else { " = " };
-        line.gap = Gap { before, ..Gap::default() };
-        site.pass = Pass::Others;
+        let defines = line.gap.lead != Lead::Nothing;
+        line.gap = Gap::before(if defines { Lead::Equals } else { Lead::Nothing });
+        line.value(value, None, Site { pass: Pass::Others, ..site })
     }
-    line.value(value, None, site)
 }
 
 /// Whether two such characters in a row are read as one token.
@@ -74,300 +70,200 @@ enum Pass {
     Others,
 }
 
-const OPEN: &str = "(";
+/// The punctuation before a token.
+#[derive(Clone, Copy, PartialEq)]
+enum Lead {
+    Nothing,
+    Separator,
+    Space,
+    Bracket,
+    Bar,
+    Equals,
+}
 
-/// What goes before the next token, if there is one. An absent operand at the end so leaves no trace.
-#[derive(Default)]
+/// What is written only if another token follows, so that absent operands at the end leave no trace.
+#[derive(Clone, Copy)]
 struct Gap {
-    before: &'static str,
+    lead: Lead,
     /// Absent operands, each of which becomes a `_`.
     absent: u32,
     /// Absent operands that need no `_` if a later field of the same value is named.
     absent_by_name: u32,
-    label: Option<&'static str>,
 }
 
-/// What the fields around a value say of it. It fits in a register.
+impl Gap {
+    #[inline(always)]
+    fn before(lead: Lead) -> Self {
+        Self { lead, absent: 0, absent_by_name: 0 }
+    }
+}
+
+/// What the values around a value say of it. It fits in a register.
 #[derive(Clone, Copy, Default)]
+#[repr(align(8))]
 struct Site {
+    /// Whether its field's name goes before it.
+    has_label: bool,
+    /// Whether it gets brackets if it can be more or less than one operand.
+    is_enclosed: bool,
+    is_in_template: bool,
+    /// Whether it is inside its field's `Option` or list.
+    is_element: bool,
     pass: Pass,
     role: Option<Role>,
     spelling: Spelling,
-    /// Whether the value is the `Option` of a flag, whose presence the mask has shown.
-    is_flag: bool,
-    is_in_template: bool,
-}
-
-impl Site {
-    #[inline(always)]
-    fn inside(self, field: &Field, is_in_template: bool) -> Self {
-        Self {
-            pass: self.pass,
-            role: self.role.or(field.role()),
-            spelling: if field.spelling == Spelling::Plain {
-                self.spelling
-            } else {
-                field.spelling
-            },
-            is_flag: field.bit.is_some(),
-            is_in_template,
-        }
-    }
 }
 
 /// The innermost field around a value, until a dialect has been asked to spell it.
 type Holder = Option<&'static Field>;
 
-/// The text so far.
-struct Line<'p, O> {
-    out: &'p mut O,
-    syntax: Syntax,
-    separator: &'static str,
+/// The text so far. If it is an `ASSIGNMENT`, it takes one pass for each side of the `=`.
+struct Line<'o, O, const ASSIGNMENT: bool> {
+    out: &'o mut O,
     gap: Gap,
 }
 
-/// The visitor of one value. Each of the value's parts gets its own.
-///
-/// If it is `INLINED`, its state stays in registers, so the compiler resolves the value's labels
-/// and template. That would be too much code for a large enum.
-struct Walk<'l, 'p, O, const INLINED: bool> {
-    line: &'l mut Line<'p, O>,
-    holder: Holder,
-    site: Site,
-    has_labels: bool,
-    /// What is left of the template. If that has the fields in another order, it takes more walks.
-    pieces: Option<&'static [Piece]>,
-    is_repeated: bool,
-    next: u16,
-}
+impl<O: Output, const ASSIGNMENT: bool> Line<'_, O, ASSIGNMENT> {
+    const SEPARATOR: &'static str = if ASSIGNMENT { " " } else { ", " };
+    const HAS_BRACKETS: bool = O::EXACT || !ASSIGNMENT;
+    const BEFORE_PARAMETERS: Lead = if Self::HAS_BRACKETS { Lead::Bracket } else { Lead::Space };
 
-impl<'p, O: Output> Line<'p, O> {
+    /// Writes the gap and `token`, and says what comes after that token.
     #[inline(always)]
-    fn has_brackets(&self) -> bool {
-        O::EXACT || self.syntax == Syntax::Commas
+    fn token(&mut self, token: &str, then: Lead) -> fmt::Result {
+        self.write_gap()?;
+        self.out.write_str(token)?;
+        self.gap = Gap::before(then);
+        Ok(())
     }
 
-    fn before_parameters(&self) -> &'static str {
-        if self.has_brackets() { OPEN } else { " " }
+    /// As [`token`](Self::token), for one that the caller then writes.
+    #[inline(always)]
+    fn start_token(&mut self, then: Lead) -> fmt::Result {
+        self.write_gap().map(|()| self.gap = Gap::before(then))
     }
 
-    /// Punctuation is mostly one or two bytes, and a copy of a known length needs no call.
     #[inline(always)]
-    fn punctuate(&mut self, text: &str) -> fmt::Result {
-        match *text.as_bytes() {
-            [] => Ok(()),
-            [b',', b' '] => self.out.write_str(", "),
-            [byte @ ..0x80] => self.out.write_char(byte.into()),
-            _ => self.out.write_str(text),
+    fn write_gap(&mut self) -> fmt::Result {
+        match self.gap {
+            Gap { lead: Lead::Nothing, absent: 0, .. } => Ok(()),
+            Gap { lead: Lead::Separator, absent: 0, .. } if O::EXACT => {
+                self.out.write_str(Self::SEPARATOR)
+            }
+            Gap { lead: Lead::Space, absent: 0, .. } if O::EXACT => self.out.write_str(" "),
+            _ => self.write_any_gap(),
         }
-    }
-
-    /// Closes the gap before a token, and says what follows that token.
-    #[inline(always)]
-    fn start_token(&mut self, then: &'static str) -> fmt::Result {
-        let Gap { before, absent, label, .. } =
-            replace(&mut self.gap, Gap { before: then, ..Gap::default() });
-        self.punctuate(before)?;
-        if absent > 0 {
-            self.blanks(absent)?;
-        }
-        label.map_or(Ok(()), |label| self.out.write_str(label).and(self.out.write_str(": ")))
-    }
-
-    #[cold]
-    fn blanks(&mut self, count: u32) -> fmt::Result {
-        (0..count).try_for_each(|_| write!(self.out, "_{}", self.separator))
     }
 
     #[inline(never)]
-    fn token(&mut self, token: &str, then: &'static str) -> fmt::Result {
-        self.start_token(then)?;
-        self.punctuate(token)
-    }
-
-    /// Closes the gap, if there is one, as before a token that is empty.
-    #[inline(always)]
-    fn flush(&mut self, then: &'static str) -> fmt::Result {
-        if !self.gap.before.is_empty() || self.gap.absent > 0 || self.gap.label.is_some() {
-            return self.token("", then);
-        }
-        self.gap = Gap { before: then, ..Gap::default() };
-        Ok(())
+    fn write_any_gap(&mut self) -> fmt::Result {
+        self.out.write_str(match self.gap.lead {
+            Lead::Nothing => "",
+            Lead::Separator => Self::SEPARATOR,
+            Lead::Space => " ",
+            Lead::Bracket => "(",
+            Lead::Bar => "|",
+            Lead::Equals => " = ",
+        })?;
+        (0..self.gap.absent)
+            .try_for_each(|_| self.out.write_str("_").and(self.out.write_str(Self::SEPARATOR)))
     }
 
     #[inline(always)]
     fn close(&mut self, bracket: &str) -> fmt::Result {
-        self.gap = Gap { before: self.separator, ..Gap::default() };
-        self.punctuate(bracket)
+        self.out.write_str(bracket).map(|()| self.gap = Gap::before(Lead::Separator))
     }
 
-    #[inline(always)]
-    fn walk<const INLINED: bool>(
-        &mut self,
-        holder: Holder,
-        site: Site,
-    ) -> Walk<'_, 'p, O, INLINED> {
-        Walk {
-            line: self,
-            holder,
-            site,
-            has_labels: false,
-            pieces: None,
-            is_repeated: false,
-            next: 0,
-        }
-    }
-
-    #[inline(always)]
-    fn value<T: Value>(&mut self, value: &T, holder: Holder, site: Site) -> fmt::Result {
-        if const { !O::EXACT || !T::KIND.is_integer() } {
-            self.parts(value, holder, site)
-        } else if const { matches!(T::KIND, Kind::Unsigned { .. }) || prefixed_number(T::KIND).is_some() }
-            && site.pass == Pass::All
-        {
-            self.unsigned::<T>(super::integer_in(value) as u64, holder, site)
-        } else {
-            self.other_integer(value, holder, site)
-        }
-    }
-
-    /// Most operands are a number or an id, so these skip the walk.
-    #[inline(always)]
-    fn unsigned<T: Value>(&mut self, number: u64, holder: Holder, site: Site) -> fmt::Result {
-        self.start_token(self.separator)?;
-        if let Some(field) = holder
-            && self.out.spell(Slot { field, kind: T::KIND, role: site.role }, number.into())
-        {
-            return Ok(());
-        }
-        if let Some((prefix, field)) = const { prefixed_number(T::KIND) } {
-            self.punctuate(prefix)?;
-            let slot = Slot { field, kind: field.kind, role: site.role.or(field.role()) };
-            if self.out.spell(slot, number.into()) {
-                return Ok(());
-            }
-        }
-        self.integer(false, number, site.spelling)
-    }
-
+    /// There is one copy of this for each type of operand, and not for each field.
     #[inline(never)]
-    fn other_integer<T: Value>(&mut self, value: &T, holder: Holder, site: Site) -> fmt::Result {
+    fn value<T: Value>(&mut self, value: &T, holder: Holder, mut site: Site) -> fmt::Result {
+        if let Some(field) = holder {
+            if ASSIGNMENT && site.pass != Pass::All {
+                let Some(pass) = pass_inside(field, site.pass) else { return Ok(()) };
+                site.pass = pass;
+            }
+            site.role = site.role.or(field.role());
+            if field.spelling != Spelling::Plain {
+                site.spelling = field.spelling;
+            }
+            // An `Option` leaves its label to the value inside, since there may be none.
+            let defers_label = const { matches!(T::KIND, Kind::Optional(_)) } && !site.is_enclosed;
+            if O::EXACT && !defers_label && take(&mut site.has_label) && can_be_label(field) {
+                self.write_gap()?;
+                self.out.write_str(field.name)?;
+                self.out.write_str(": ")?;
+                self.gap = Gap::before(Lead::Nothing);
+                site.is_enclosed = true;
+            }
+        }
+        let in_brackets = const { is_enclosed(T::KIND) } && site.is_enclosed;
+        if in_brackets {
+            self.token("(", Lead::Nothing)?;
+        }
+        if const { O::EXACT && T::KIND.is_integer() } {
+            self.integer(value, holder, site)?;
+        } else {
+            self.parts(value, holder, site)?;
+        }
+        if in_brackets { self.close(")") } else { Ok(()) }
+    }
+
+    /// An integer or a newtype of one, which a dialect can spell.
+    #[inline(always)]
+    fn integer<T: Value>(&mut self, value: &T, holder: Holder, site: Site) -> fmt::Result {
         if let Some(field) = holder.filter(|_| site.pass != Pass::Definitions) {
-            self.token("", "")?;
-            let slot = Slot { field, kind: T::KIND, role: site.role };
-            if self.out.spell(slot, super::integer_in(value)) {
-                self.gap.before = self.separator;
+            self.start_token(Lead::Separator)?;
+            let number = integer_in(value);
+            if self.out.spell(Slot { field, kind: T::KIND, role: site.role }, number) {
                 return Ok(());
             }
+            // Most operands end here, which spares them a walk.
+            if const { matches!(T::KIND, Kind::Unsigned { .. }) } {
+                return self.magnitude(number as u64, site.spelling);
+            }
+            self.gap.lead = Lead::Nothing;
         }
         self.parts(value, None, site)
     }
 
     #[inline(always)]
-    fn parts<T: Value>(&mut self, value: &T, holder: Holder, site: Site) -> fmt::Result {
-        if const { matches!(T::KIND, Kind::Derived(_)) } {
-            self.derived(value, holder, site)
-        } else {
-            value.visit(&mut self.walk::<true>(holder, site))
-        }
-    }
-
-    /// As the only caller of the value's `visit`, this inlines it.
-    #[inline(never)]
-    fn derived<T: Value>(&mut self, value: &T, holder: Holder, site: Site) -> fmt::Result {
-        if const { is_small(T::KIND) } {
-            self.walk::<true>(holder, site).all_of(value)
-        } else {
-            self.walk::<false>(holder, site).all_of(value)
-        }
-    }
-
-    #[inline(always)]
-    fn enclosed<T: Value>(
-        &mut self,
-        value: &T,
-        holder: Holder,
-        site: Site,
-        in_brackets: bool,
-    ) -> fmt::Result {
-        if in_brackets {
-            self.token(OPEN, "")?;
-        }
-        self.value(value, holder, site)?;
-        if in_brackets { self.close(")") } else { Ok(()) }
-    }
-
-    /// Kept apart, so that an absent operand costs little.
-    #[inline(never)]
-    fn present<T: Value>(&mut self, value: &T, holder: Holder, site: Site) -> fmt::Result {
-        let in_brackets = O::EXACT && !site.is_flag && const { is_enclosed(T::KIND) };
-        self.enclosed(value, holder, Site { is_flag: false, ..site }, in_brackets)
-    }
-
-    #[inline(never)]
-    fn list<T: Value>(
-        &mut self,
-        mut elements: impl Iterator<Item = impl Borrow<T>>,
-        holder: Holder,
-        site: Site,
-    ) -> fmt::Result {
-        if const { T::KIND.is_integer() } && site.spelling == Spelling::Quoted {
-            self.token("\"", "")?;
-            for element in elements {
-                spelling::write_character(self.out, super::integer_in(element.borrow()))?;
+    fn parts(&mut self, value: &impl Value, holder: Holder, site: Site) -> fmt::Result {
+        let mut walk =
+            Walk { line: self, holder, site, pieces: None, is_repeated: false, next_field: 0 };
+        let mut left = usize::MAX;
+        loop {
+            value.visit(&mut walk)?;
+            let Some(pieces) = walk.pieces else { return Ok(()) };
+            if pieces.is_empty() || pieces.len() >= replace(&mut left, pieces.len()) {
+                break;
             }
-            return self.close("\"");
+            (walk.is_repeated, walk.next_field) = (true, 0);
         }
-        if !self.has_brackets() {
-            return elements.try_for_each(|element| self.value(element.borrow(), holder, site));
+        if !walk.seeks_definitions() {
+            self.gap.lead = Lead::Separator;
         }
-        self.token("[", "")?;
-        for element in elements {
-            self.enclosed(element.borrow(), holder, site, const { is_enclosed(T::KIND) })?;
-        }
-        self.close("]")
-    }
-
-    /// The text of a template follows, so an absent operand has to show.
-    #[inline(always)]
-    fn end_piece(&mut self) -> fmt::Result {
-        if let Some(others) = self.gap.absent.checked_sub(1) {
-            self.gap.absent = others;
-            self.token("_", "")?;
-        }
-        self.gap.before = "";
         Ok(())
     }
 
-    #[inline(always)]
-    fn integer(&mut self, is_negative: bool, magnitude: u64, spelling: Spelling) -> fmt::Result {
-        if is_negative {
-            self.out.write_char('-')?;
-        }
+    fn magnitude(&mut self, number: u64, spelling: Spelling) -> fmt::Result {
         match spelling {
-            Spelling::Hex => self.hex(magnitude),
-            _ => self.out.decimal(magnitude),
+            Spelling::Hex => write!(self.out, "{number:#x}"),
+            _ => self.out.decimal(number),
         }
-    }
-
-    #[inline(never)]
-    fn boolean(&mut self, value: bool) -> fmt::Result {
-        self.start_token(self.separator)?;
-        if value { self.out.write_str("true") } else { self.out.write_str("false") }
-    }
-
-    #[inline(never)]
-    fn hex(&mut self, number: u64) -> fmt::Result {
-        write!(self.out, "{number:#x}")
     }
 
     #[inline(never)]
     fn scalar(&mut self, scalar: Scalar<'_>, spelling: Spelling) -> fmt::Result {
-        self.token("", self.separator)?;
+        self.start_token(Lead::Separator)?;
         match scalar {
-            Scalar::Bool(value) => write!(self.out, "{value}"),
-            Scalar::Unsigned(value) => self.integer(false, value, spelling),
-            Scalar::Signed(value) => self.integer(value < 0, value.unsigned_abs(), spelling),
+            Scalar::Bool(value) => self.out.write_str(if value { "true" } else { "false" }),
+            Scalar::Unsigned(value) => self.magnitude(value, spelling),
+            Scalar::Signed(value) => {
+                if value < 0 {
+                    self.out.write_str("-")?;
+                }
+                self.magnitude(value.unsigned_abs(), spelling)
+            }
             Scalar::F32(value) if O::EXACT && value.is_nan() => {
                 write!(self.out, "NaN({:#x})", value.to_bits())
             }
@@ -382,110 +278,6 @@ impl<'p, O: Output> Line<'p, O> {
     }
 }
 
-impl<'p, O: Output, const INLINED: bool> Walk<'_, 'p, O, INLINED> {
-    #[inline(always)]
-    fn all_of(mut self, value: &impl Value) -> fmt::Result {
-        let mut left = usize::MAX;
-        loop {
-            value.visit(&mut self)?;
-            let Some(pieces) = self.pieces else { return Ok(()) };
-            if INLINED || pieces.is_empty() || pieces.len() >= replace(&mut left, pieces.len()) {
-                break;
-            }
-            (self.is_repeated, self.next) = (true, 0);
-        }
-        if self.site.pass != Pass::Definitions {
-            self.line.gap.before = self.line.separator;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn is_nameless(&self, schema: &Schema) -> bool {
-        (schema.selected && !O::EXACT) || self.site.pass == Pass::Definitions
-    }
-
-    /// Goes on to `pieces`, and prints the text before their first field.
-    #[inline(always)]
-    fn go_to(&mut self, mut pieces: &'static [Piece]) -> fmt::Result {
-        while let [Piece::Text(text), later @ ..] = pieces {
-            self.line.token(text, "")?;
-            pieces = later;
-        }
-        self.pieces = Some(pieces);
-        Ok(())
-    }
-
-    /// Prints a field of a value that has a template, if its piece is the next.
-    #[inline(always)]
-    fn piece(
-        &mut self,
-        field: &'static Field,
-        print: impl FnOnce(&mut Line<'p, O>, Site) -> fmt::Result,
-    ) -> fmt::Result {
-        let index = self.next;
-        self.next += 1;
-        let (lead, later) = match self.pieces {
-            Some([Piece::Field(wanted), later @ ..]) if *wanted == index => (None, later),
-            Some([Piece::Optional(lead, wanted), later @ ..]) if *wanted == index => {
-                (Some(*lead), later)
-            }
-            _ => return Ok(()),
-        };
-        if let Some(lead) = lead {
-            self.line.flush(lead)?;
-        }
-        print(self.line, Site { pass: Pass::All, ..self.site.inside(field, true) })?;
-        match lead {
-            Some(_) => self.line.gap = Gap::default(),
-            None => self.line.end_piece()?,
-        }
-        let may_fuse = match later.first() {
-            Some(Piece::Text(text) | Piece::Optional(text, _)) => {
-                text.as_bytes().first().is_some_and(|&byte| is_in_word(byte.into()))
-            }
-            next => next.is_some(),
-        };
-        if may_fuse {
-            self.line.out.seam();
-        }
-        self.go_to(later)
-    }
-
-    #[inline(never)]
-    fn piece_out_of_line(
-        &mut self,
-        field: &'static Field,
-        print: &dyn Fn(&mut Line<'p, O>, Site) -> fmt::Result,
-    ) -> fmt::Result {
-        self.piece(field, print)
-    }
-
-    /// Prints a field of a value that has no template, if it belongs to this pass.
-    #[inline(always)]
-    fn operand<T: Value>(&mut self, field: &'static Field, value: &T) -> fmt::Result {
-        let mut site = self.site.inside(field, false);
-        if site.pass != Pass::All {
-            let Some(pass) = pass_inside(field, site.pass) else { return Ok(()) };
-            site.pass = pass;
-        }
-        let has_label = self.has_labels && can_be_label(field);
-        if has_label {
-            self.line.gap.label = Some(field.name);
-        }
-        let is_group = const { matches!(T::KIND, Kind::Derived(_)) && is_enclosed(T::KIND) };
-        self.line.enclosed(value, Some(field), site, is_group && has_label)
-    }
-
-    #[inline(never)]
-    fn field_out_of_line<T: Value>(&mut self, field: &'static Field, value: &T) -> fmt::Result {
-        if self.pieces.is_none() {
-            return self.operand(field, value);
-        }
-        self.piece_out_of_line(field, &|line, site| line.value(value, Some(field), site))
-    }
-}
-
 /// The pass for what a field holds, unless `pass` leaves the field out.
 #[inline(never)]
 fn pass_inside(field: &Field, pass: Pass) -> Option<Pass> {
@@ -496,67 +288,132 @@ fn pass_inside(field: &Field, pass: Pass) -> Option<Pass> {
     (is_definition == (pass == Pass::Definitions)).then_some(Pass::All)
 }
 
-/// Whether a value is an operand of few variants, whose templates have the fields in order.
-const fn is_small(kind: Kind) -> bool {
-    let Kind::Derived(schema) = kind else { return false };
-    let mut variants = schema.variants;
-    if variants.len() > 4 || matches!(schema.class, Class::Instructions(_) | Class::Mask) {
-        return false;
-    }
-    while let [variant, later @ ..] = variants {
-        let mut pieces = if let Some(pieces) = variant.template { pieces } else { &[] };
-        let mut next = 0;
-        while let [piece, rest @ ..] = pieces {
-            match piece {
-                Piece::Field(index) | Piece::Optional(_, index) if *index == next => next += 1,
-                Piece::Text(_) => {}
-                _ => return false,
-            }
-            pieces = rest;
+#[inline(always)]
+fn is_absent(value: &impl Value) -> bool {
+    struct Outermost;
+
+    impl OperandVisitor for Outermost {
+        type Error = bool;
+
+        #[inline(always)]
+        fn optional<T: Value>(&mut self, value: Option<&T>) -> Result<(), bool> {
+            Err(value.is_none())
         }
-        variants = later;
     }
-    true
+
+    value.visit(&mut Outermost) == Err(true)
 }
 
-impl<O: Output, const INLINED: bool> OperandVisitor for Walk<'_, '_, O, INLINED> {
+/// The visitor of one value. Each of the value's parts gets its own.
+struct Walk<'l, 'o, O, const ASSIGNMENT: bool> {
+    line: &'l mut Line<'o, O, ASSIGNMENT>,
+    holder: Holder,
+    site: Site,
+    /// What is left of the template. If that has the fields in another order, it takes more walks.
+    pieces: Option<&'static [Piece]>,
+    is_repeated: bool,
+    next_field: u16,
+}
+
+impl<O: Output, const ASSIGNMENT: bool> Walk<'_, '_, O, ASSIGNMENT> {
+    #[inline(always)]
+    fn seeks_definitions(&self) -> bool {
+        ASSIGNMENT && self.site.pass == Pass::Definitions
+    }
+
+    #[inline(always)]
+    fn is_nameless(&self, schema: &Schema) -> bool {
+        (schema.selected && !O::EXACT) || self.seeks_definitions()
+    }
+
+    /// Goes on to `pieces`, and prints the text before their first field.
+    fn go_to(&mut self, mut pieces: &'static [Piece]) -> fmt::Result {
+        while let [Piece::Text(text), later @ ..] = pieces {
+            self.line.token(text, Lead::Nothing)?;
+            pieces = later;
+        }
+        self.pieces = Some(pieces);
+        Ok(())
+    }
+
+    /// Prints a field of a value that has a template, if its piece is the next.
+    fn piece(
+        &mut self,
+        pieces: &'static [Piece],
+        is_absent: bool,
+        print: &dyn Fn(&mut Line<'_, O, ASSIGNMENT>, Site) -> fmt::Result,
+    ) -> fmt::Result {
+        let index = self.next_field;
+        self.next_field += 1;
+        let (lead, later) = match pieces {
+            [Piece::Field(wanted), later @ ..] if *wanted == index => (None, later),
+            [Piece::Optional(lead, wanted), later @ ..] if *wanted == index => (Some(*lead), later),
+            _ => return Ok(()),
+        };
+        let line = &mut *self.line;
+        if is_absent {
+            line.token(if lead.is_some() { "" } else { "_" }, Lead::Nothing)?;
+        } else {
+            lead.map_or(Ok(()), |lead| line.token(lead, Lead::Nothing))?;
+            print(line, Site { pass: Pass::All, ..self.site })?;
+            // The template's text follows, so an absent operand at the field's end has to show.
+            if line.gap.absent > 0 && lead.is_none() {
+                line.gap.absent -= 1;
+                line.token("_", Lead::Nothing)?;
+            }
+            line.gap = Gap::before(Lead::Nothing);
+        }
+        let is_before_word = match later.first() {
+            Some(Piece::Text(text) | Piece::Optional(text, _)) => text.starts_with(is_in_word),
+            next => next.is_some(),
+        };
+        if is_before_word {
+            line.out.word_break();
+        }
+        self.go_to(later)
+    }
+}
+
+impl<O: Output, const ASSIGNMENT: bool> OperandVisitor for Walk<'_, '_, O, ASSIGNMENT> {
     type Error = fmt::Error;
 
     #[inline(always)]
     fn scalar(&mut self, scalar: Scalar<'_>) -> fmt::Result {
-        match scalar {
-            Scalar::Bool(value) => self.line.boolean(value),
-            _ => self.line.scalar(scalar, self.site.spelling),
-        }
+        self.line.scalar(scalar, self.site.spelling)
     }
 
     fn target(&mut self, target: AnyTarget) -> fmt::Result {
-        let line = &mut *self.line;
-        line.token("", line.separator)?;
-        if line.out.spell_target(target) { Ok(()) } else { write!(line.out, "{target}") }
+        self.line.start_token(Lead::Separator)?;
+        let out = &mut self.line.out;
+        if out.spell_target(target) { Ok(()) } else { write!(out, "{target}") }
     }
 
-    #[inline(always)]
     fn enter(&mut self, schema: &'static Schema, index: usize) -> fmt::Result {
         if self.is_repeated {
             return Ok(());
         }
         let variant = variant_at(schema, index);
-        let is_searching = self.site.pass == Pass::Definitions;
-        self.has_labels = self.line.out.names_fields() && !is_searching && has_labels(variant);
+        let template = variant.template;
+        let is_named = self.line.out.names_fields() && !self.seeks_definitions();
+        self.site.has_label = is_named && has_labels(variant);
+        self.site.is_in_template = template.is_some();
+        (self.site.is_enclosed, self.site.is_element) = (false, false);
         match schema.class {
             _ if self.is_nameless(schema) => {}
             Class::Instructions(_) => {
                 let is_prefix = variant.name.as_bytes().last() == Some(&b'.');
-                self.line.token(variant.name, if is_prefix { "" } else { " " })?;
+                self.line
+                    .token(variant.name, if is_prefix { Lead::Nothing } else { Lead::Space })?;
             }
-            _ if variant.template.is_some() => {}
-            Class::Enum => self.line.token(variant.name, self.line.before_parameters())?,
+            _ if template.is_some() => {}
+            Class::Enum => {
+                self.line.token(variant.name, Line::<O, ASSIGNMENT>::BEFORE_PARAMETERS)?
+            }
             Class::Mask | Class::Group { prefix: "" } => {}
-            Class::Group { prefix } => self.line.token(prefix, "")?,
+            Class::Group { prefix } => self.line.token(prefix, Lead::Nothing)?,
         }
-        match variant.template {
-            Some(pieces) => self.go_to(if is_searching { &[] } else { pieces }),
+        match template {
+            Some(pieces) => self.go_to(if self.seeks_definitions() { &[] } else { pieces }),
             None => Ok(()),
         }
     }
@@ -564,34 +421,29 @@ impl<O: Output, const INLINED: bool> OperandVisitor for Walk<'_, '_, O, INLINED>
     fn flags(&mut self, schema: &'static Schema, bits: u64) -> fmt::Result {
         let line = &mut *self.line;
         for (flag, _) in flags_of(schema).filter(|(_, bit)| bits & bit != 0) {
-            line.token(flag.name, "|")?;
+            line.token(flag.name, Lead::Bar)?;
         }
         let is_none_taken = || flags_of(schema).any(|(flag, _)| flag.name == "None");
         match unknown_bits(schema, bits) {
             0 if bits != 0 => {}
-            0 if !is_none_taken() => line.token("None", "")?,
-            unknown => line.token("", "").and(write!(line.out, "{unknown:#x}"))?,
+            0 if !is_none_taken() => line.token("None", Lead::Nothing)?,
+            unknown => {
+                line.start_token(Lead::Nothing).and(line.magnitude(unknown, Spelling::Hex))?
+            }
         }
-        line.gap.before = line.before_parameters();
+        line.gap.lead = Line::<O, ASSIGNMENT>::BEFORE_PARAMETERS;
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> fmt::Result {
-        if !INLINED {
-            self.field_out_of_line(field, value)
-        } else if self.pieces.is_some() {
-            self.piece(
-                field,
-                #[inline(always)]
-                |line, site| line.value(value, Some(field), site),
-            )
-        } else {
-            self.operand(field, value)
-        }
+        let Some(pieces) = self.pieces else {
+            return self.line.value(value, Some(field), self.site);
+        };
+        let is_absent = const { matches!(T::KIND, Kind::Optional(_)) } && is_absent(value);
+        self.piece(pieces, is_absent, &|line, site| line.value(value, Some(field), site))
     }
 
-    #[inline(always)]
     fn leave(&mut self, schema: &'static Schema) -> fmt::Result {
         if self.pieces.is_some() {
             return Ok(());
@@ -599,26 +451,29 @@ impl<O: Output, const INLINED: bool> OperandVisitor for Walk<'_, '_, O, INLINED>
         let (is_nameless, line) = (self.is_nameless(schema), &mut *self.line);
         line.gap.absent += take(&mut line.gap.absent_by_name);
         match schema.class {
-            _ if is_nameless => Ok(()),
-            _ if !line.has_brackets() && !line.gap.before.is_empty() => Ok(()),
-            Class::Enum | Class::Mask => line.close(if line.gap.before == OPEN { "" } else { ")" }),
-            Class::Group { prefix: "" } => Ok(()),
-            _ => {
-                if line.gap.absent == 0 {
-                    line.gap.before = line.separator;
-                }
-                Ok(())
-            }
+            _ if is_nameless => {}
+            _ if !Line::<O, ASSIGNMENT>::HAS_BRACKETS && line.gap.lead != Lead::Nothing => {}
+            Class::Enum | Class::Mask if line.gap.lead != Lead::Bracket => line.close(")")?,
+            Class::Enum | Class::Mask => line.gap = Gap::before(Lead::Separator),
+            Class::Group { prefix: "" } => {}
+            _ if line.gap.absent == 0 => line.gap.lead = Lead::Separator,
+            _ => {}
         }
+        Ok(())
     }
 
     #[inline(always)]
     fn optional<T: Value>(&mut self, value: Option<&T>) -> fmt::Result {
-        let (Site { is_flag, is_in_template, .. }, gap) = (self.site, &mut self.line.gap);
+        let (holder, site, gap) = (self.holder, self.site, &mut self.line.gap);
+        // The mask has shown whether a flag's parameter is present.
+        let is_flag = !site.is_element && holder.is_some_and(|field| field.bit.is_some());
         match value {
-            Some(value) => return self.line.present(value, self.holder, self.site),
-            None if is_flag || !(O::EXACT || is_in_template) => {}
-            None if gap.label.take().is_some() => gap.absent_by_name += 1,
+            Some(value) => {
+                let site = Site { is_enclosed: O::EXACT && !is_flag, is_element: true, ..site };
+                return self.line.value(value, holder, site);
+            }
+            None if is_flag || !(O::EXACT || site.is_in_template) => {}
+            None if site.has_label && holder.is_some_and(can_be_label) => gap.absent_by_name += 1,
             None => gap.absent += 1,
         }
         Ok(())
@@ -629,15 +484,31 @@ impl<O: Output, const INLINED: bool> OperandVisitor for Walk<'_, '_, O, INLINED>
         &mut self,
         elements: impl ExactSizeIterator<Item = impl Borrow<T>>,
     ) -> fmt::Result {
-        self.line.list(elements, self.holder, self.site)
+        let line = &mut *self.line;
+        if const { T::KIND.is_integer() } && self.site.spelling == Spelling::Quoted {
+            line.token("\"", Lead::Nothing)?;
+            for element in elements {
+                spelling::write_character(line.out, integer_in(element.borrow()))?;
+            }
+            return line.close("\"");
+        }
+        let has_brackets = Line::<O, ASSIGNMENT>::HAS_BRACKETS;
+        let site = Site { is_enclosed: has_brackets, is_element: true, ..self.site };
+        if has_brackets {
+            line.token("[", Lead::Nothing)?;
+        }
+        for element in elements {
+            line.value(element.borrow(), self.holder, site)?;
+        }
+        if has_brackets { line.close("]") } else { Ok(()) }
     }
 
     #[inline]
     fn own_text(&mut self, text: &dyn fmt::Display) -> Result<bool, fmt::Error> {
-        if O::EXACT || self.site.pass == Pass::Definitions {
+        if O::EXACT || self.seeks_definitions() {
             return Ok(!O::EXACT);
         }
-        self.line.token("", self.line.separator)?;
+        self.line.start_token(Lead::Separator)?;
         write!(self.line.out, "{text}").map(|()| true)
     }
 }

@@ -3,9 +3,9 @@
 use core::fmt::{self, Write};
 
 use crate::operand::Str;
-use crate::schema::{Class, Field, Kind, Schema, Spelling, Syntax, Variant};
+use crate::schema::{Class, Field, Kind, Schema, Syntax, Variant};
 
-pub(crate) fn syntax_of(kind: Kind) -> Syntax {
+pub(crate) const fn syntax_of(kind: Kind) -> Syntax {
     match kind {
         Kind::Derived(&Schema { class: Class::Instructions(syntax), .. }) => syntax,
         _ => Syntax::Commas,
@@ -52,22 +52,6 @@ pub(super) fn has_labels(variant: &Variant) -> bool {
 #[inline]
 pub(super) fn can_be_label(field: &Field) -> bool {
     field.bit.is_none() && !field.name.as_bytes().first().is_some_and(u8::is_ascii_digit)
-}
-
-/// The prefix and the field of a newtype around a number, if that is all that its text has.
-pub(super) const fn prefixed_number(kind: Kind) -> Option<(&'static str, &'static Field)> {
-    match kind {
-        Kind::Derived(Schema {
-            class: Class::Group { prefix },
-            variants: [Variant { fields: [only], template: None, .. }],
-            ..
-        }) if matches!(only.kind, Kind::Unsigned { .. })
-            && matches!(only.spelling, Spelling::Plain) =>
-        {
-            Some((prefix, only))
-        }
-        _ => None,
-    }
 }
 
 #[inline]

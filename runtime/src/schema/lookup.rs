@@ -11,6 +11,20 @@ pub(crate) fn unknown_bits(mask: &'static Schema, bits: u64) -> u64 {
     flags_of(mask).fold(bits, |bits, (_, bit)| bits & !bit)
 }
 
+/// Whether `test` holds for a variant of `schema`, or for one of any type inside that variant.
+#[cfg(feature = "alloc")]
+pub(crate) fn any_within(
+    schema: &Schema,
+    variant: &Variant,
+    test: &impl Fn(&Schema, &Variant) -> bool,
+) -> bool {
+    test(schema, variant)
+        || variant.fields.iter().any(|field| match field.kind.innermost() {
+            Kind::Derived(inner) => inner.variants.iter().any(|it| any_within(inner, it, test)),
+            _ => false,
+        })
+}
+
 /// The variant at an index from generated code. With no panic in it, an unused lookup costs nothing.
 #[inline]
 pub fn variant_at(schema: &'static Schema, index: usize) -> &'static Variant {

@@ -24,10 +24,14 @@ mod storage;
 
 use core::ops::RangeInclusive;
 
+#[cfg(feature = "alloc")]
+pub(crate) use lookup::any_within;
 #[doc(hidden)]
 pub use lookup::{field_at, variant_at};
 pub(crate) use lookup::{flags_of, unknown_bits};
-pub use storage::{Alignment, Coding, Frame, Framing, Length, Presence, Source, Storage, Tag};
+pub use storage::{
+    Alignment, Coding, FormatSchema, Framing, Length, Presence, Source, Storage, Tag,
+};
 
 /// A derived type: an instruction set or an operand.
 #[derive(Debug)]
@@ -48,7 +52,7 @@ pub struct Schema {
     /// What tells its variants apart.
     pub tag: Tag,
     /// The format of a set. An operand has none.
-    pub frame: Option<Frame>,
+    pub frame: Option<FormatSchema>,
 }
 
 /// The sort of type that a [`Schema`] describes.
@@ -480,7 +484,7 @@ impl Schema {
     }
 
     #[doc(hidden)]
-    pub const fn __stored(self, tag: Tag, frame: Option<Frame>) -> Self {
+    pub const fn __stored(self, tag: Tag, frame: Option<FormatSchema>) -> Self {
         Self { tag, frame, ..self }
     }
 }

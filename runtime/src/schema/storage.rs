@@ -143,7 +143,7 @@ pub enum Tag {
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Frame {
+pub struct FormatSchema {
     /// The width of the stream's unit.
     pub unit_bits: u32,
     /// Whether a number's most significant byte comes first.

@@ -5,7 +5,7 @@ use core::fmt;
 use std::io::{self, Read};
 
 use crate::error::{Error, ErrorKind};
-use crate::schema::{Coding, Field, Kind, Schema, Tag, Variant};
+use crate::schema::{Coding, Field, Kind, Schema, Tag, Variant, any_within};
 use crate::set::{Instruction, InstructionSet, StreamOfSet};
 use crate::stream::progress::Progress;
 use crate::stream::{Geometry, Reader, Stream};
@@ -157,7 +157,7 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
                 *error = progress.during(|| I::Op::__decode_in(&mut reader, &self.context).err());
                 if let Some(variant) = error.and_then(|it| it.instruction()).filter(|_| !was_known)
                 {
-                    *skips_values = !looks_at_sequences(I::SET, variant);
+                    *skips_values = !any_within(I::SET, variant, &looks_at_sequences);
                 }
             }
             let Some(error) = error.filter(|error| is_empty || error.is_incomplete()) else {
@@ -181,11 +181,7 @@ fn looks_at_sequences(owner: &Schema, variant: &Variant) -> bool {
             kind => kind,
         };
         let is_custom = matches!(field.storage.coding, Coding::Custom(_));
-        let inside = match field.kind.innermost() {
-            Kind::Derived(inner) => inner.variants.iter().any(|it| looks_at_sequences(inner, it)),
-            _ => false,
-        };
-        (is_seen && holds_sequence(field.kind)) || (is_custom && holds_sequence(coded)) || inside
+        (is_seen && holds_sequence(field.kind)) || (is_custom && holds_sequence(coded))
     })
 }
 

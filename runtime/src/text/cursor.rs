@@ -4,7 +4,10 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::diagnostics::{Mistake, excerpt, without_bom};
+use super::diagnostics::{Mistake, excerpt};
+use super::scanner::Scanner;
+
+const COMMENT: &str = ";";
 
 /// A place in a text of lines, in which `;` starts a comment.
 ///
@@ -19,10 +22,7 @@ use super::diagnostics::{Mistake, excerpt, without_bom};
 /// assert!(!cursor.next_line());
 /// ```
 #[derive(Debug, Clone, Copy)]
-pub struct Cursor<'t> {
-    rest: &'t [u8],
-    length: usize,
-}
+pub struct Cursor<'t>(Scanner<'t>);
 
 pub(super) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
@@ -31,17 +31,15 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
 impl<'t> Cursor<'t> {
     /// A cursor on the first line that has a token, or else at the end.
     pub fn new(text: &'t [u8]) -> Self {
-        let mut cursor = Self { rest: without_bom(text), length: text.len() };
-        if cursor.is_at_line_end() {
-            cursor.next_line();
-        }
+        let mut cursor = Self(Scanner::new(text));
+        cursor.0.skip_space(COMMENT);
         cursor
     }
 
     /// Where the last token ended, in bytes from the start of the text.
     #[inline]
     pub fn offset(&self) -> usize {
-        self.length - self.rest.len()
+        self.0.offset()
     }
 
     /// Where the next token starts.
@@ -54,24 +52,21 @@ impl<'t> Cursor<'t> {
     /// The text from the next token on.
     #[inline]
     pub fn rest(&mut self) -> &'t [u8] {
-        while let [b' ' | b'\t', rest @ ..] = self.rest {
-            self.rest = rest;
-        }
-        self.rest
+        self.0.skip_blanks();
+        self.0.rest()
     }
 
     /// Moves past the first `count` bytes of [`rest`](Self::rest), and gives them.
     #[inline]
     pub fn take(&mut self, count: usize) -> &'t [u8] {
-        let (taken, rest) = self.rest().split_at(count.min(self.rest.len()));
-        self.rest = rest;
-        taken
+        self.0.skip_blanks();
+        self.0.take(count)
     }
 
     /// As [`take`](Self::take), but gives a cursor on those bytes, whose line ends where they do.
     pub fn split_off(&mut self, count: usize) -> Self {
-        let rest = self.take(count);
-        Self { rest, length: self.offset() }
+        self.0.skip_blanks();
+        Self(self.0.split_off(count))
     }
 
     /// Splits off what stands before the separator at `index` in the rest, if there is one.
@@ -82,14 +77,14 @@ impl<'t> Cursor<'t> {
     }
 
     #[inline]
-    pub(super) fn take_while(&mut self, is_taken: impl Fn(u8) -> bool) -> &'t [u8] {
-        let count = self.rest().iter().take_while(|&&byte| is_taken(byte)).count();
-        self.take(count)
+    fn take_while(&mut self, is_taken: impl Fn(u8) -> bool) -> &'t [u8] {
+        self.0.skip_blanks();
+        self.0.take_while(is_taken)
     }
 
     /// Whether the text has no more tokens, after [`new`](Self::new) or [`next_line`](Self::next_line).
     pub fn is_at_end(&self) -> bool {
-        self.rest.is_empty()
+        self.0.rest().is_empty()
     }
 
     /// Whether the line has no more tokens.
@@ -100,13 +95,8 @@ impl<'t> Cursor<'t> {
 
     /// Drops what remains of this line, and moves to the next token. Says whether there is one.
     pub fn next_line(&mut self) -> bool {
-        loop {
-            self.take_while(|byte| byte != b'\n' && byte != b'\r');
-            self.take(1);
-            if self.rest().is_empty() || !self.is_at_line_end() {
-                return !self.is_at_end();
-            }
-        }
+        self.0.skip_line();
+        self.0.skip_space(COMMENT).is_some()
     }
 
     /// Requires that the line has no more tokens.
@@ -121,18 +111,15 @@ impl<'t> Cursor<'t> {
     /// Moves past `token` if it comes next, and says whether it did. It does not split a word.
     #[inline]
     pub fn eat(&mut self, token: &str) -> bool {
-        let splits_word = |rest: &[u8]| {
-            [token.as_bytes().last(), rest.first()]
-                .iter()
-                .all(|end| end.is_some_and(|&b| is_word_byte(b)))
-        };
-        let rest = self.rest().strip_prefix(token.as_bytes()).filter(|rest| !splits_word(rest));
-        rest.inspect(|rest| self.rest = rest).is_some()
+        let token = token.as_bytes();
+        let is_in_word = |byte: Option<&u8>| byte.is_some_and(|&byte| is_word_byte(byte));
+        let after = self.rest().get(token.len());
+        !(is_in_word(token.last()) && is_in_word(after)) && self.0.eat(token)
     }
 
     /// Moves past `byte` if it comes next with no blank before it.
     pub(super) fn eat_adjacent(&mut self, byte: u8) -> bool {
-        self.rest.strip_prefix(&[byte]).inspect(|rest| self.rest = rest).is_some()
+        self.0.eat(&[byte])
     }
 
     /// Moves past `token`.
@@ -228,7 +215,7 @@ impl<'t> Cursor<'t> {
         }
         loop {
             let here = self.offset();
-            let taken = match self.rest.split_off_first() {
+            let taken = match self.0.take(1).first() {
                 None | Some(b'\n') => {
                     return Err(Mistake::new(start..here, "the string does not end on its line"));
                 }
@@ -247,13 +234,13 @@ impl<'t> Cursor<'t> {
             let digits = str::from_utf8(digits).ok().filter(|digits| !digits.starts_with('+'))?;
             u32::from_str_radix(digits, 16).ok()
         };
-        let number = match *self.rest.split_off_first()? {
+        let number = match *self.0.take(1).first()? {
             b'n' => 10,
             b'r' => 13,
             b't' => 9,
             b'0' => 0,
             byte @ (b'\\' | b'"' | b'\'') => byte.into(),
-            b'x' => hex(self.rest.split_off(..2)?)?.into(),
+            b'x' => hex(self.0.rest().get(..2)?).inspect(|_| _ = self.0.take(2))?.into(),
             b'{' => self.integer().ok().filter(|_| self.eat_adjacent(b'}'))?,
             b'u' if self.eat_adjacent(b'{') => {
                 let code =

@@ -6,6 +6,10 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::scanner::without_bom;
+
 /// The mistakes that are reported before a text is given up.
 const MOST_MISTAKES: usize = 20;
 /// The bytes of a long line, or of a long token, that are shown on either side of a place.
@@ -39,8 +43,9 @@ pub struct Diagnostic {
     pub column: usize,
     /// What is wrong.
     pub message: String,
-    /// The line, and under it a mark at the place.
-    excerpt: [String; 2],
+    /// The part of the line that is shown, and the bytes of it that are marked.
+    source: String,
+    marked: Range<usize>,
 }
 
 /// The first 20 mistakes in a text. Its `Display` shows each with its source line.
@@ -124,10 +129,10 @@ impl Diagnostic {
         let (hidden, before) = split_near(before, before.len().saturating_sub(SHOWN_BYTES));
         let (marked, after) = after.split_at(span.len().min(after.len()));
         let before = format!("{}{}", if hidden.is_empty() { "" } else { "..." }, printable(before));
-        let (marked, after) = (excerpt(marked), excerpt(after));
-        let (indent, width) = (before.chars().count(), marked.chars().count().max(1));
-        let excerpt = [before + &marked + &after, " ".repeat(indent) + &"^".repeat(width)];
-        Self { line, column, message: printable(message.as_bytes()), excerpt }
+        let through_mark = [before.as_str(), &excerpt(marked)].concat();
+        let marked = before.len()..through_mark.len();
+        let source = through_mark + &excerpt(after);
+        Self { line, column, message: printable(message.as_bytes()), source, marked }
     }
 }
 
@@ -135,15 +140,6 @@ impl Diagnostic {
 fn split_near(bytes: &[u8], index: usize) -> (&[u8], &[u8]) {
     let continuation = bytes.iter().skip(index).take(3).take_while(|&&byte| byte & 0xc0 == 0x80);
     bytes.split_at(if index == 0 { 0 } else { index + continuation.count() })
-}
-
-/// A text without the byte order mark that some editors put before it.
-///
-/// ```
-/// assert_eq!(opcodec::text::without_bom("\u{feff}a".as_bytes()), b"a");
-/// ```
-pub fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
 /// The bytes as text that a terminal does not act on.
@@ -172,10 +168,14 @@ pub fn excerpt(bytes: &[u8]) -> String {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { line, column, message, excerpt: [source, mark] } = self;
-        let width = line.ilog10() as usize + 1;
-        write!(f, "line {line}, column {column}: {message}")?;
-        write!(f, "\n {line} | {source}\n {:width$} | {mark}", "")
+        let Self { line, column, message, source, marked } = self;
+        // The line is shown as it is, so the library only draws the mark, and must cut nothing.
+        let mark = AnnotationKind::Primary.span(marked.clone());
+        let snippet = Snippet::source(source.replace(' ', "_")).line_start(*line).annotation(mark);
+        let renderer = Renderer::plain().term_width(u16::MAX.into());
+        let shown = renderer.render(&[Group::with_level(Level::ERROR).element(snippet)]);
+        let mark = shown.lines().rfind(|row| row.ends_with('^')).unwrap_or_default();
+        write!(f, "line {line}, column {column}: {message}\n {line} | {source}\n {mark}")
     }
 }
 

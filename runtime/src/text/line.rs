@@ -364,11 +364,8 @@ impl Line<'_, '_> {
                     let field = field_at(variant, index.into());
                     let Some(part) = parts.get_mut(usize::from(index)) else { continue };
                     let start = self.cursor.token_start();
-                    self.value(
-                        field.kind,
-                        ParseSite { hoists: false, ..place.inside(field) },
-                        part,
-                    )?;
+                    let place = ParseSite { hoists: false, ..place.inside(field) };
+                    self.value(field.kind, place, part)?;
                     self.parser.operands.push((field, start..self.cursor.offset()));
                 }
             }

@@ -18,25 +18,36 @@
 //! ```
 //!
 //! [`Listing`] and [`assemble`] work on whole programs. A format with a container of its own builds
-//! its listing from [`Printer`], [`Parser`], [`Cursor`] and [`Diagnostics`].
+//! its listing from [`Printer`], [`Parser`], [`Cursor`] and [`Diagnostics`]. One with a syntax of
+//! its own starts from [`Scanner`].
 
 mod assembler;
+mod caching;
 mod cursor;
 mod diagnostics;
 mod dialect;
+#[cfg(feature = "floats")]
+mod float;
 mod line;
 mod listing;
 mod long_branches;
 mod names;
 mod parser;
+mod pieces;
 mod printer;
 mod scalars;
+mod scanner;
 
 pub use assembler::{Assembled, assemble};
+pub use caching::CachingPrinter;
 pub use cursor::Cursor;
-pub use diagnostics::{Diagnostic, Diagnostics, Mistake, excerpt, without_bom};
+pub use diagnostics::{Diagnostic, Diagnostics, Mistake, excerpt};
 pub use dialect::Dialect;
+#[cfg(feature = "floats")]
+pub use float::FloatFormat;
 pub use listing::Listing;
 pub use names::Names;
 pub use parser::Parser;
+pub use pieces::{push_decimal, push_spaces};
 pub use printer::Printer;
+pub use scanner::{Scanner, without_bom};

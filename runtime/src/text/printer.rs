@@ -43,21 +43,21 @@ impl Printer {
 
     /// Appends the text of `value` to `text`.
     pub fn print(self, value: &impl Value, dialect: &mut impl Dialect, text: &mut String) {
-        let mut out = Exact { printer: self, dialect, text, seams: Vec::new() };
+        let mut out = Exact { printer: self, dialect, text, word_breaks: Vec::new() };
         // Writing to a string cannot fail.
         let _ = print(value, &mut out);
-        if !out.seams.is_empty() {
-            part_words(out.text, &out.seams);
+        if !out.word_breaks.is_empty() {
+            part_words(out.text, &out.word_breaks);
         }
     }
 }
 
-/// Puts a blank at each of `seams` that two words would otherwise run across.
-fn part_words(text: &mut String, seams: &[usize]) {
-    let Some(&first) = seams.first() else { return };
+/// Puts a blank at each of `breaks` that two words would otherwise run across.
+fn part_words(text: &mut String, breaks: &[usize]) {
+    let Some(&first) = breaks.first() else { return };
     let rest = text.split_off(first);
-    let ends = seams.iter().skip(1).map(|seam| seam - first).chain([rest.len()]);
-    for (start, end) in seams.iter().zip(ends) {
+    let ends = breaks.iter().skip(1).map(|place| place - first).chain([rest.len()]);
+    for (start, end) in breaks.iter().zip(ends) {
         let part = rest.get(start - first..end).unwrap_or_default();
         if text.ends_with(is_in_word) && part.starts_with(is_in_word) {
             text.push(' ');
@@ -70,7 +70,7 @@ struct Exact<'p, D> {
     printer: Printer,
     dialect: &'p mut D,
     text: &'p mut String,
-    seams: Vec<usize>,
+    word_breaks: Vec<usize>,
 }
 
 impl<D> Write for Exact<'_, D> {
@@ -103,15 +103,11 @@ impl<D: Dialect> Output for Exact<'_, D> {
         self.dialect.print_target(target, self.text)
     }
 
-    fn seam(&mut self) {
-        self.seams.push(self.text.len());
+    fn word_break(&mut self) {
+        self.word_breaks.push(self.text.len());
     }
 
-    #[inline(always)]
     fn decimal(&mut self, number: u64) -> fmt::Result {
-        if number < 10 {
-            return self.text.write_char((b'0' + number as u8).into());
-        }
         self.text.write_str(itoa::Buffer::new().format(number))
     }
 }

@@ -47,6 +47,7 @@ pub(crate) fn files(folder: &Path) -> Result<Vec<(String, String)>> {
     let mut tables = NOTICE.to_owned();
     spellings::generators(&folder.join("../spir-v.xml"), &mut tables)?;
     spellings::first_versions(&core.instructions, &mut tables)?;
+    spellings::type_declarations(&core.instructions, &mut tables)?;
     spellings::mask_names(&all_kinds, &mut tables)?;
     files.push(("spellings.rs".to_owned(), tables));
     Ok(files)

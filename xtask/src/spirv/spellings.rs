@@ -40,6 +40,16 @@ pub(super) fn first_versions(instructions: &[Instruction], out: &mut String) -> 
     Ok(writeln!(out, "];")?)
 }
 
+pub(super) fn type_declarations(instructions: &[Instruction], out: &mut String) -> Result<()> {
+    out.push_str("\n/// Whether an opcode is one of the `OpType` instructions.\n");
+    out.push_str("pub(crate) const fn is_of_type(opcode: u32) -> bool {\n");
+    let types = instructions.iter().filter(|each| each.opname.starts_with("OpType"));
+    let opcodes = Vec::from_iter(BTreeSet::from_iter(types.map(|each| each.opcode)));
+    let runs = opcodes.chunk_by(|one, next| one + 1 == *next);
+    let runs: Vec<_> = runs.map(|run| format!("{}..={}", run[0], run[run.len() - 1])).collect();
+    Ok(writeln!(out, "    matches!(opcode, {})\n}}", runs.join(" | "))?)
+}
+
 /// `kinds` are the operand kinds of each module of the crate.
 pub(super) fn mask_names(kinds: &[(String, Vec<Kind>)], out: &mut String) -> Result<()> {
     let mut rows = BTreeSet::new();

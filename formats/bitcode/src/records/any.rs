@@ -123,16 +123,12 @@ macro_rules! records {
 
         #[cfg(feature = "text")]
         impl<'a> Record<'a> {
-            /// Appends the text of a typed record and its tail.
-            #[inline]
-            pub(crate) fn print(&self, tail: &[u64], dialect: &mut impl text::Dialect, out: &mut String) {
-                let printer = text::Printer::default().field_names(true);
+            /// Appends the text of a typed record, with no names from the string table.
+            #[inline(always)]
+            pub(crate) fn print(&self, printer: &mut text::CachingPrinter, out: &mut Vec<u8>) {
                 match self {
-                    $(Self::$variant(record) => printer.print(record, dialect, out),)*
+                    $(Self::$variant(record) => printer.print(record, out),)*
                     Self::Raw(_) => {}
-                }
-                if !tail.is_empty() {
-                    crate::text::print_tail(self, tail, out);
                 }
             }
 

@@ -1,13 +1,14 @@
 //! From a file to its listing.
 
-use std::fmt::Write;
+use std::io::Write;
 
-use opcodec::text::Printer;
+use opcodec::text::{CachingPrinter, Printer, push_decimal, push_spaces};
 use opcodec::{List, Str, Value};
 
 use super::labels::prefix;
 use super::locations::{self, LocationPrinter};
 use super::names::NamePrinter;
+use super::tail::print_tail;
 use super::{KEYWORD, VERSION, strings, tokens};
 use crate::bitstream::{Block, Cursor, Entry, UNABBREVIATED};
 use crate::patch::Outline;
@@ -16,8 +17,8 @@ use crate::records::{FunctionRecord, MetadataRecord, ModuleRecord, RawRecord, Re
 use crate::{BlockKind, Error, Item, Reader, patch};
 
 const PART_BYTES: usize = 1 << 16;
-/// Blocks that are nested deeper than this allows are indented no further.
-const INDENT: &str = "                ";
+/// Blocks that are nested deeper are indented no further.
+const MOST_INDENT: usize = 16;
 
 /// The whole listing of a file. The [module](super) has an example.
 ///
@@ -53,12 +54,15 @@ pub struct Listing<'a> {
 
 #[derive(Debug)]
 struct Lines<'a> {
-    text: String,
+    text: Vec<u8>,
+    printer: CachingPrinter,
+    /// The text of one value, on its way to `text`.
+    line: String,
     file: &'a [u8],
     /// The byte where the stream that is being listed starts.
     stream_start: Option<usize>,
     /// The lines that follow that stream's last block.
-    footer: String,
+    footer: Vec<u8>,
     shows_offsets: bool,
     /// The bits before the stream's magic.
     origin: u64,
@@ -69,6 +73,8 @@ struct Lines<'a> {
     /// first bit of its function.
     attached: Vec<(u64, u32)>,
     function_bit: u64,
+    /// No instruction of the open function before this one has an attachment.
+    next_attached: u32,
     locations: LocationPrinter,
     names: NamePrinter<'a>,
     /// The name of each global, by its value id.
@@ -86,10 +92,12 @@ impl<'a> Listing<'a> {
     pub fn new(file: &'a [u8]) -> Result<Self, Error> {
         let reader = Reader::new(file)?;
         let lines = Lines {
-            text: String::new(),
+            text: Vec::new(),
+            printer: CachingPrinter::new(Printer::default().field_names(true)),
+            line: String::new(),
             file,
             stream_start: None,
-            footer: String::new(),
+            footer: Vec::new(),
             shows_offsets: false,
             origin: 0,
             depth: 0,
@@ -97,6 +105,7 @@ impl<'a> Listing<'a> {
             counter: Counter::default(),
             attached: Vec::new(),
             function_bit: 0,
+            next_attached: 0,
             locations: LocationPrinter::default(),
             names: NamePrinter::new(file.len()),
             globals: Vec::new(),
@@ -125,14 +134,15 @@ impl<'a> Listing<'a> {
         self.outcome = self.fill().transpose();
         let (text, settled) =
             (&self.lines.text, self.lines.locations.settled_len(&self.lines.text));
-        Ok(Some(if self.outcome.is_some() { text } else { &text[..settled] }))
+        let part = if self.outcome.is_some() { text } else { &text[..settled] };
+        Ok(Some(simdutf8::basic::from_utf8(part).expect("all that is printed is UTF-8")))
     }
 
     /// Adds lines, and gives `Some` if they are the last.
     fn fill(&mut self) -> Result<Option<()>, Error> {
         while self.lines.locations.settled_len(&self.lines.text) < PART_BYTES {
             if self.reader.with_next(|item| self.lines.item(item))?.is_none() {
-                self.lines.text.push_str(&self.lines.footer);
+                self.lines.text.extend_from_slice(&self.lines.footer);
                 return Ok(Some(()));
             }
         }
@@ -144,7 +154,7 @@ impl Lines<'_> {
     /// Ends the stream before, and starts the one at this byte. Each is a listing of its own.
     fn start_stream(&mut self, start: usize) {
         self.stream_start = Some(start);
-        self.text.push_str(&self.footer);
+        self.text.extend_from_slice(&self.footer);
         let Ok(cursor) = Cursor::starting_at(self.file, start) else { return };
         self.value(&format!("{KEYWORD} {VERSION} magic "), &&cursor.magic()[..]);
         self.origin = start as u64 * 8;
@@ -153,7 +163,7 @@ impl Lines<'_> {
             self.value("\nwrapper ", &wrapper.header());
             self.value(" ", &wrapper.trailer());
         }
-        self.text.push('\n');
+        self.text.push(b'\n');
 
         let (mut attached, mut function_bit) = (Vec::new(), 0);
         let outline = Outline::showing(cursor.stream(), |entry| match entry {
@@ -179,44 +189,41 @@ impl Lines<'_> {
     /// Whether an attachment refers to this instruction of the open function.
     #[inline]
     fn is_attached(&mut self, instruction: u32) -> bool {
+        if instruction < self.next_attached {
+            return false;
+        }
         let wanted = (self.function_bit, instruction);
         while self.attached.pop_if(|next| *next < wanted).is_some() {}
-        self.attached.last() == Some(&wanted)
+        let next = self.attached.last().filter(|next| next.0 == self.function_bit);
+        self.next_attached = next.map_or(u32::MAX, |next| next.1);
+        next == Some(&wanted)
     }
 
     fn format(&mut self, text: std::fmt::Arguments<'_>) {
-        // Writing to a string cannot fail.
+        // Writing to a vector cannot fail.
         let _ = self.text.write_fmt(text);
     }
 
     #[inline(never)]
     fn value(&mut self, before: &str, value: &impl Value) {
-        self.text.push_str(before);
-        Printer::default().print(value, &mut (), &mut self.text);
+        self.text.extend_from_slice(before.as_bytes());
+        self.line.clear();
+        Printer::default().field_names(true).print(value, &mut self.names, &mut self.line);
+        self.text.extend_from_slice(self.line.as_bytes());
     }
 
     #[inline(always)]
-    fn number(&mut self, before: &str, number: u32) {
-        self.text.push_str(before);
-        match char::from_digit(number, 10) {
-            Some(digit) => self.text.push(digit),
-            None => self.text.push_str(itoa::Buffer::new().format(number)),
-        }
+    fn number<const N: usize>(&mut self, before: &[u8; N], number: u32) {
+        push_decimal(&mut self.text, before, number.into());
     }
 
     #[inline(always)]
     fn start(&mut self, id: Option<Run>) {
-        // A copy of a known length needs no call.
-        let end = self.text.len() + 2 * self.depth;
-        self.text.push_str(INDENT);
-        self.text.truncate(end);
+        push_spaces(&mut self.text, MOST_INDENT.min(2 * self.depth));
         if let Some(id) = id {
-            match id.space {
-                Space::Value => self.text.push_str(prefix(Space::Value)),
-                space => self.text.push_str(prefix(space)),
-            }
-            self.number("", id.first);
-            self.text.push_str(" = ");
+            // Values, types and metadata all have a prefix of one byte.
+            self.number(&[prefix(id.space).as_bytes()[0]], id.first);
+            self.text.extend_from_slice(b" = ");
         }
     }
 
@@ -226,13 +233,13 @@ impl Lines<'_> {
         match &item.entry {
             Entry::Record(record) if record.is_usual && item.narrowed.is_none() => {
                 if record.abbrev_id() != UNABBREVIATED {
-                    self.number(" @", record.abbrev_id());
+                    self.number(b" @", record.abbrev_id());
                 }
             }
             _ => self.storage(item),
         }
         if let Some(label) = label {
-            self.number(" #", label);
+            self.number(b" #", label);
         }
         if self.shows_offsets {
             self.value(" ; bit ", &(self.origin + item.entry.bits().start));
@@ -245,7 +252,7 @@ impl Lines<'_> {
         let stored = item.entry.unusual_bits();
         if let Entry::Record(record) = &item.entry {
             if record.abbrev_id() != UNABBREVIATED || stored.is_some() || item.narrowed.is_some() {
-                self.number(" @", record.abbrev_id());
+                self.number(b" @", record.abbrev_id());
             }
             if let Some(narrowed) = item.narrowed {
                 self.value(" wide ", &List::<_>::new(record.operands()));
@@ -264,8 +271,8 @@ impl Lines<'_> {
         if let Some(record) = &item.record {
             let defined = self.counter.record(record, item.context);
             if let Some(block) = defined.opens {
-                self.number("  bb", block.first);
-                self.text.push_str(":\n");
+                self.number(b"  bb", block.first);
+                self.text.extend_from_slice(b":\n");
             }
             let label = defined.number.filter(|number| {
                 number.space != Space::Instruction
@@ -283,7 +290,7 @@ impl Lines<'_> {
         } else {
             self.structure(item);
         }
-        self.text.push('\n');
+        self.text.push(b'\n');
     }
 
     #[inline(never)]
@@ -295,7 +302,7 @@ impl Lines<'_> {
                 self.counter.leave(self.block, item.context);
                 self.block = item.context.block();
                 self.start(None);
-                self.text.push('}');
+                self.text.push(b'}');
                 let (words, stated) = (block.words_so_far(), block.stated_words);
                 if words != u64::from(stated) {
                     self.format(format_args!(" length {words} stated {stated}"));
@@ -321,9 +328,9 @@ impl Lines<'_> {
         (self.depth, self.block) = (self.depth + 1, cx.block());
         match self.block {
             Some(BlockKind::Other(_)) | None => self.value("block ", &block.id),
-            Some(kind) => self.text.extend(["block ", kind.name()]),
+            Some(kind) => self.text.extend(b"block ".iter().chain(kind.name().as_bytes())),
         }
-        self.number(" width ", block.abbrev_width);
+        self.number(b" width ", block.abbrev_width);
         if self.block == Some(BlockKind::Module) {
             self.globals.clear();
             self.names.table = self.tables.next().unwrap_or_default();
@@ -332,17 +339,18 @@ impl Lines<'_> {
         let arguments = self.counter.enter(cx);
         let function = cx.function().filter(|_| self.block == Some(BlockKind::Function));
         if self.block == Some(BlockKind::Function) {
-            self.function_bit = item.entry.bits().start;
+            (self.function_bit, self.next_attached) = (item.entry.bits().start, 0);
             self.locations = LocationPrinter::default();
         }
         if let Some(function) = function {
             self.value(" of ", &function);
         }
         if let Some(Run { first, count, .. }) = arguments {
-            self.number(" arguments %", first);
-            self.number(" to %", first + (count - 1));
+            self.text.extend_from_slice(b" arguments");
+            self.number(b" %", first);
+            self.number(b" to %", first + (count - 1));
         }
-        self.text.push_str(" {");
+        self.text.extend_from_slice(b" {");
         self.finish(item, None);
         let name = function.and_then(|function| *self.globals.get(function.0 as usize)?);
         if let Some(name) = name.and_then(|name| self.names.look_up(name)) {
@@ -362,19 +370,26 @@ impl Lines<'_> {
             _ => {}
         }
         self.start(id);
+        let start = self.text.len();
         match record {
             &Record::Raw(RawRecord { code, operands, blob }) => {
                 self.value("raw ", &code);
                 self.value(" ", &List::<_>::new(operands));
                 blob.into_iter().for_each(|blob| self.value(" blob ", &blob));
             }
-            Record::Function(FunctionRecord::DebugLocation { .. }) => {
-                self.locations.print(record, tail, &mut self.text);
-            }
             Record::Function(FunctionRecord::DebugLocationAgain) if tail.is_empty() => {
-                self.locations.print(record, tail, &mut self.text);
+                self.locations.repeat(&mut self.text);
             }
-            _ => record.print(tail, &mut self.names, &mut self.text),
+            // Only these have names from the string table.
+            Record::Module(record) => self.value("", record),
+            Record::Summary(record) => self.value("", record),
+            _ => record.print(&mut self.printer, &mut self.text),
+        }
+        if !tail.is_empty() {
+            print_tail(record, tail, &mut self.text);
+        }
+        if let Record::Function(FunctionRecord::DebugLocation { .. }) = record {
+            self.locations.remember(&self.text[start..]);
         }
     }
 
@@ -386,7 +401,7 @@ impl Lines<'_> {
     #[inline(never)]
     fn strings(&mut self, strings: &[&[u8]], first: u32) {
         self.start(None);
-        self.text.push_str("strings {\n");
+        self.text.extend_from_slice(b"strings {\n");
         self.depth += 1;
         for (index, string) in (0..).zip(strings) {
             self.start(Some(Run {
@@ -395,15 +410,15 @@ impl Lines<'_> {
                 count: 1,
             }));
             self.value("", &Str::new(string));
-            self.text.push('\n');
+            self.text.push(b'\n');
         }
         self.depth -= 1;
         self.start(None);
-        self.text.push('}');
+        self.text.push(b'}');
     }
 }
 
-fn footer(outline: &Outline<'_>) -> String {
+fn footer(outline: &Outline<'_>) -> Vec<u8> {
     let mut text = String::new();
     if !outline.trailing.is_empty() {
         text.push_str("trailing ");
@@ -414,5 +429,5 @@ fn footer(outline: &Outline<'_>) -> String {
     text.extend(summarized.map(|digest| format!("summarized {digest:#018x}\n")));
     let unedited = patch::digests(&outline.modules).into_iter();
     text.extend(unedited.map(|digest| format!("unedited {digest:#018x}\n")));
-    text
+    text.into_bytes()
 }

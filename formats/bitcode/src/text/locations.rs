@@ -2,8 +2,9 @@
 //!
 //! A location has the label of its instruction, and one that is repeated is spelled in full.
 
+use opcodec::text::push_decimal;
+
 use crate::bitstream::Values;
-use crate::records::{FunctionRecord, Record};
 
 /// What stands before a `DebugLocation` that the file has as `DebugLocationAgain`.
 pub(super) const AGAIN: &str = "again";
@@ -12,42 +13,43 @@ const AGAIN_CODE: u64 = 33;
 #[derive(Debug, Default)]
 pub(super) struct LocationPrinter {
     /// The text of the open function's last location.
-    last: String,
+    last: Vec<u8>,
     /// Where the last line starts, if it is an instruction that a location would add a label to.
     pub(super) unlabelled: Option<usize>,
 }
 
 impl LocationPrinter {
-    /// Appends a `DebugLocation` or a `DebugLocationAgain`.
-    pub(super) fn print(&mut self, record: &Record<'_>, tail: &[u64], text: &mut String) {
-        match record {
-            Record::Function(FunctionRecord::DebugLocation { .. }) => {
-                self.last.clear();
-                record.print(tail, &mut (), &mut self.last);
-                text.push_str(&self.last);
-            }
-            _ if self.last.is_empty() => text.push_str("DebugLocationAgain"),
-            _ => text.extend([AGAIN, " ", &self.last]),
+    /// Notes the text of a `DebugLocation`.
+    pub(super) fn remember(&mut self, location: &[u8]) {
+        location.clone_into(&mut self.last);
+    }
+
+    /// Appends a `DebugLocationAgain`.
+    pub(super) fn repeat(&self, text: &mut Vec<u8>) {
+        if self.last.is_empty() {
+            text.extend_from_slice(b"DebugLocationAgain");
+        } else {
+            [AGAIN.as_bytes(), b" ", &self.last].iter().for_each(|it| text.extend_from_slice(it));
         }
     }
 
     /// The length of the lines that can no longer change.
     #[inline]
-    pub(super) fn settled_len(&self, text: &str) -> usize {
+    pub(super) fn settled_len(&self, text: &[u8]) -> usize {
         self.unlabelled.unwrap_or(text.len())
     }
 
-    pub(super) fn drop_settled(&mut self, text: &mut String) {
+    pub(super) fn drop_settled(&mut self, text: &mut Vec<u8>) {
         text.drain(..self.settled_len(text));
         self.unlabelled = self.unlabelled.and(Some(0));
     }
 }
 
-pub(super) fn label_last_line(text: &mut String, number: u32, has_comment: bool) {
-    let comment = has_comment.then(|| text.rfind(" ; ")).flatten();
-    let end = comment.unwrap_or(text.len() - 1);
-    text.insert_str(end, " #");
-    text.insert_str(end + 2, itoa::Buffer::new().format(number));
+pub(super) fn label_last_line(text: &mut Vec<u8>, number: u32, has_comment: bool) {
+    let comment = has_comment.then(|| text.windows(3).rposition(|it| it == b" ; ")).flatten();
+    let (place, end) = (comment.unwrap_or(text.len() - 1), text.len());
+    push_decimal(text, b" #", number.into());
+    text[place..].rotate_left(end - place);
 }
 
 /// The operands of the open function's last location.

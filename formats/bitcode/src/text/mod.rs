@@ -34,4 +34,3 @@ pub use listing::{Listing, disassemble};
 /// The first word of a listing, and the version of its syntax.
 const KEYWORD: &str = "bitcode";
 const VERSION: u32 = 2;
-pub(crate) use tail::print_tail;

@@ -1,6 +1,6 @@
 //! The operands after a record's last known field.
 
-use std::fmt::Write;
+use std::io::Write;
 
 use opcodec::text::{Cursor, Mistake};
 
@@ -9,14 +9,14 @@ use crate::records::{FunctionRecord, Record};
 
 /// Appends `tail` to the text of `record`.
 #[cold]
-pub(crate) fn print_tail(record: &Record<'_>, tail: &[u64], text: &mut String) {
+pub(super) fn print_tail(record: &Record<'_>, tail: &[u64], text: &mut Vec<u8>) {
     use FunctionRecord::{Call, CallBranch, Invoke};
     let lead = match record {
         Record::Function(Call { .. } | Invoke { .. } | CallBranch { .. }) => " tail",
         _ if record.variant().is_some_and(|variant| variant.fields.is_empty()) => "",
         _ => ", tail:",
     };
-    // Writing to a string cannot fail.
+    // Writing to a vector cannot fail.
     let _ = write!(text, "{lead} {tail:?}");
 }
 

@@ -78,15 +78,11 @@ pub(super) fn block_id(cursor: &mut Cursor<'_>) -> Parsed<u32> {
 
 pub(super) fn dialect(cursor: &mut Cursor<'_>) -> Parsed<Dialect> {
     let (start, name) = (cursor.token_start(), cursor.string()?);
-    Dialect::ALL.iter().copied().find(|dialect| dialect.name().as_bytes() == name).ok_or_else(
-        || {
-            let known: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
-            Mistake::new(
-                start..cursor.offset(),
-                format_args!("unknown dialect; use one of {known:?}"),
-            )
-        },
-    )
+    let found = Dialect::ALL.iter().copied().find(|dialect| dialect.name().as_bytes() == name);
+    found.ok_or_else(|| {
+        let known: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.name()).collect();
+        Mistake::new(start..cursor.offset(), format_args!("unknown dialect; use one of {known:?}"))
+    })
 }
 
 pub(super) fn abbrev(cursor: &mut Cursor<'_>) -> Parsed<Abbrev> {

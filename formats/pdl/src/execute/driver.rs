@@ -1,9 +1,8 @@
 //! MLIR's greedy driver, with folding, constant CSE and region simplification off.
 
 use super::executor::Executor;
-use super::rewriter::Rewriter;
+use super::rewriter::{Rewriter, push_post_order};
 use crate::error::{Result, ensure};
-use crate::graph::push_post_order;
 use crate::host::Host;
 
 /// The ops, operands and results that a run may create for each rewrite that it may apply.

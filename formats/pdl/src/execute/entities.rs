@@ -103,12 +103,11 @@ macro_rules! getters {
 
 impl<H: Host> Entities<H> {
     pub(super) fn new() -> Self {
-        let room = ROOM;
         Self {
-            kept: Vec::with_capacity(room),
-            ranges: Vec::with_capacity(room),
-            types: Vec::with_capacity(room),
-            values: Vec::with_capacity(room),
+            kept: Vec::with_capacity(ROOM),
+            ranges: Vec::with_capacity(ROOM),
+            types: Vec::with_capacity(ROOM),
+            values: Vec::with_capacity(ROOM),
         }
     }
 

@@ -136,8 +136,5 @@ fn blame_matcher(program: &Program, error: RunError<Error>) -> Error {
 /// Places an error at `op` in the host's source text.
 #[cold]
 fn at_op<H: Host>(error: Error, host: &H, op: H::Op) -> Error {
-    match host.byte_offset(op) {
-        Some(offset) => error.at(offset),
-        None => error,
-    }
+    host.byte_offset(op).into_iter().fold(error, Error::at)
 }

@@ -38,9 +38,8 @@ fn first_equal<T: PartialEq>(cases: &[T], subject: Option<T>) -> Option<usize> {
 
 #[inline(always)]
 fn has_count(found: Option<usize>, count: u32, at_least: bool) -> bool {
-    found.is_some_and(
-        |found| if at_least { found >= count as usize } else { found == count as usize },
-    )
+    let count = count as usize;
+    found.is_some_and(|found| if at_least { found >= count } else { found == count })
 }
 
 impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REWRITES> {
@@ -87,13 +86,8 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         no: Address,
     ) -> Next {
         let memory = &self.state.memory;
-        test(
-            at,
-            memory.types(left) == memory.types(right)
-                && memory.values(left) == memory.values(right),
-            yes,
-            no,
-        )
+        let have_same_types = memory.types(left) == memory.types(right);
+        test(at, have_same_types && memory.values(left) == memory.values(right), yes, no)
     }
 
     #[inline(always)]
@@ -111,12 +105,8 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         yes: Address,
         no: Address,
     ) -> Next {
-        test(
-            at,
-            has_count(self.op(op)?.map(|op| self.host.operand_count(op)), count, at_least),
-            yes,
-            no,
-        )
+        let found = self.op(op)?.map(|op| self.host.operand_count(op));
+        test(at, has_count(found, count, at_least), yes, no)
     }
 
     #[inline(always)]
@@ -142,12 +132,8 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         yes: Address,
         no: Address,
     ) -> Next {
-        test(
-            at,
-            has_count(self.op(op)?.map(|op| self.host.result_count(op)), count, at_least),
-            yes,
-            no,
-        )
+        let found = self.op(op)?.map(|op| self.host.result_count(op));
+        test(at, has_count(found, count, at_least), yes, no)
     }
 
     #[inline]
@@ -261,29 +247,22 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         level: u16,
         done: Address,
     ) -> Next {
-        if self.step_loop(at.start(), level.into(), kind, store, element)? {
-            GO_ON
-        } else {
-            Ok(at.jump(done))
-        }
+        let has_element = self.step_loop(at.start(), level.into(), kind, store, element)?;
+        if has_element { GO_ON } else { Ok(at.jump(done)) }
     }
 
     #[inline(always)]
     fn get_attribute(&mut self, _: Place, attribute: Mem, op: Mem, key: Mem) -> Next {
         let subject = self.op(op)?.zip(self.state.linked.names[key.index()]);
-        self.state
-            .memory
-            .set_attribute(attribute, subject.and_then(|(op, key)| self.host.attribute(op, key)));
+        let found = subject.and_then(|(op, key)| self.host.attribute(op, key));
+        self.state.memory.set_attribute(attribute, found);
         GO_ON
     }
 
     #[inline]
     fn get_attribute_type(&mut self, _: Place, ty: Mem, attribute: Mem) -> Next {
-        let memory = &mut self.state.memory;
-        memory.set_type(
-            ty,
-            memory.attribute(attribute).and_then(|attribute| self.host.attribute_type(attribute)),
-        );
+        let attribute = self.state.memory.attribute(attribute);
+        self.state.memory.set_type(ty, attribute.and_then(|it| self.host.attribute_type(it)));
         GO_ON
     }
 
@@ -377,12 +356,9 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         default: Address,
         targets: List<'a, Address>,
     ) -> Next {
-        switch(
-            at,
-            first_equal(&self.lists(cases).attributes, self.state.memory.attribute(attribute)),
-            default,
-            targets,
-        )
+        let case =
+            first_equal(&self.lists(cases).attributes, self.state.memory.attribute(attribute));
+        switch(at, case, default, targets)
     }
 
     #[inline(always)]
@@ -434,12 +410,8 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         default: Address,
         targets: List<'a, Address>,
     ) -> Next {
-        switch(
-            at,
-            first_equal(&self.lists(cases).types, self.state.memory.ty(ty)),
-            default,
-            targets,
-        )
+        let case = first_equal(&self.lists(cases).types, self.state.memory.ty(ty));
+        switch(at, case, default, targets)
     }
 
     #[inline]

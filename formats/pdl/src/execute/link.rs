@@ -35,7 +35,7 @@ impl<'p, H: Host> Linked<'p, H> {
     pub(super) fn new(
         program: &Program,
         host: &mut H,
-        natives: Natives<'p, H>,
+        Natives { constraints, rewrites }: Natives<'p, H>,
         slots: &mut [Slot<H>],
     ) -> Result<Self> {
         let (parts, needs) = (program.parts(), &program.needs);
@@ -49,9 +49,9 @@ impl<'p, H: Host> Linked<'p, H> {
                 "constraint",
                 &parts.constraints,
                 &needs.constraints,
-                natives.constraints,
+                constraints,
             )?,
-            rewrites: resolve("rewrite", &parts.rewrites, &needs.rewrites, natives.rewrites)?,
+            rewrites: resolve("rewrite", &parts.rewrites, &needs.rewrites, rewrites)?,
         };
         for &(at, role) in &needs.constants {
             linked.constant(program, host, at, role, &mut slots[at.index()])?;

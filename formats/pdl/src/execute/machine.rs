@@ -92,28 +92,17 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
             let count = if OPERANDS { host.operand_count(op) } else { host.result_count(op) };
             let segments =
                 || if OPERANDS { host.operand_segments(op) } else { host.result_segments(op) };
-            Some((
-                op,
-                if group == ALL_GROUPS {
-                    0..count
-                } else {
-                    select(group as usize, count, segments())?
-                },
-            ))
+            if group == ALL_GROUPS {
+                return Some((op, 0..count));
+            }
+            Some((op, select(group as usize, count, segments())?))
         });
         let origin = found.as_ref().filter(|_| OPERANDS).map(|(op, indices)| (*op, indices.start));
-        let values = found.map(|(op, indices)| {
-            indices.map(
-                move |index| {
-                    if OPERANDS { host.operand(op, index) } else { host.result(op, index) }
-                },
-            )
-        });
+        let value = |op, at| if OPERANDS { host.operand(op, at) } else { host.result(op, at) };
+        let values = found.map(|(op, indices)| indices.map(move |index| value(op, index)));
         if store == Store::NONE {
-            self.state.memory.set_value(
-                to,
-                values.filter(|values| values.len() == 1).and_then(|mut it| it.next()),
-            );
+            let only = values.filter(|values| values.len() == 1).and_then(|mut it| it.next());
+            self.state.memory.set_value(to, only);
             return Ok(());
         }
         self.work.spend(values.as_ref().map_or(0, ExactSizeIterator::len))?;
@@ -184,13 +173,11 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
         let State { loops, memory, .. } = &mut *self.state;
         let index = loops.get(level).map_or(0, |&(_, index)| index);
         loops.truncate(level);
+        let store = store.index();
         let element = match kind {
-            Kind::Operation => memory.op_stores[store.index()].get(index).map(|&op| Slot::Op(op)),
-            Kind::Type => memory.type_stores[store.index()].get(index).map(|&ty| Slot::Type(ty)),
-            _ => memory.value_stores[store.index()]
-                .values
-                .get(index)
-                .map(|&value| Slot::Value(value)),
+            Kind::Operation => memory.op_stores[store].get(index).copied().map(Slot::Op),
+            Kind::Type => memory.type_stores[store].get(index).copied().map(Slot::Type),
+            _ => memory.value_stores[store].values.get(index).copied().map(Slot::Value),
         };
         let Some(element) = element else { return Ok(false) };
         memory.slots[to.index()] = element;
@@ -260,11 +247,10 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
         if REWRITES {
             for arg in args {
                 self.op(arg.at)?;
-                let is_alive =
-                    |host: &H, values: &[_]| values.iter().all(|&value| host.contains_value(value));
                 self.refresh(arg.at);
                 let values = self.state.memory.values(arg.at).unwrap_or_default();
-                ensure!(is_alive(self.host, values), "an argument is a value that has been erased");
+                let are_alive = values.iter().all(|&value| self.host.contains_value(value));
+                ensure!(are_alive, "an argument is a value that has been erased");
             }
         }
         self.state.results.clear();

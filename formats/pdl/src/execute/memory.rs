@@ -181,12 +181,8 @@ impl<H: Host> Memory<H> {
                     continue;
                 }
             };
-            self.set(
-                Mem(index as u16),
-                store.map_or(Store::NONE, Store),
-                args.entity(kept),
-                origin,
-            );
+            let store = store.map_or(Store::NONE, Store);
+            self.set(Mem(index as u16), store, args.entity(kept), origin);
         }
     }
 
@@ -197,10 +193,7 @@ impl<H: Host> Memory<H> {
         let ValueStore { values, origin } = &mut self.value_stores[store as usize];
         if let Some((op, first)) = origin.filter(|&(op, _)| host.contains(op)) {
             let indices = first..host.operand_count(op);
-            values
-                .iter_mut()
-                .zip(indices)
-                .for_each(|(value, index)| *value = host.operand(op, index));
+            values.iter_mut().zip(indices).for_each(|(value, at)| *value = host.operand(op, at));
         }
     }
 }

@@ -3,7 +3,6 @@
 use foldhash::HashSet;
 
 use crate::error::{Result, ensure};
-use crate::graph::push_post_order;
 use crate::host::{Host, NewOp};
 
 /// What rewriting has done, and the buffers that it reuses.
@@ -162,4 +161,26 @@ impl<H: Host> Rewriter<'_, H> {
             }
         }
     }
+}
+
+/// Appends `root` and all inside it, each op after its `children` and those in the order given.
+#[inline]
+pub(super) fn push_post_order<T: Copy>(
+    root: T,
+    ops: &mut Vec<T>,
+    children: impl Fn(T, &mut Vec<T>),
+) {
+    let start = ops.len();
+    children(root, ops);
+    if ops.len() == start {
+        return ops.push(root);
+    }
+    // It builds the reverse, in which a parent precedes its children, and then flips that.
+    let mut pending = ops.split_off(start);
+    ops.push(root);
+    while let Some(op) = pending.pop() {
+        ops.push(op);
+        children(op, &mut pending);
+    }
+    ops[start..].reverse();
 }

@@ -58,11 +58,8 @@ impl<H: Host> Sieve<H> {
                 }
                 Some(Guard::Attribute(operand, key, value)) => {
                     let value = host.parse_attribute(program.constants.terms.text(value))?;
-                    entry(
-                        &mut sieve.attributes,
-                        (operand, linked.name(key)?),
-                        (group.number, value),
-                    )
+                    let probe = (operand, linked.name(key)?);
+                    entry(&mut sieve.attributes, probe, (group.number, value))
                 }
                 Some(Guard::Same(left, right)) => {
                     entry(&mut sieve.same, (left, right), (group.number, ()))

@@ -33,14 +33,8 @@ pub(super) fn function(
         if place.extent.start == index {
             code.bind_label(labels[block.0]);
         }
-        let site = Site {
-            node,
-            mentions,
-            layout,
-            labels: &labels,
-            places: &places,
-            depth: place.depth as u16,
-        };
+        let depth = place.depth as u16;
+        let site = Site { node, mentions, layout, labels: &labels, places: &places, depth };
         match node.step {
             Step::CreateAttribute(_) | Step::CreateType(_) => {
                 places[node.outputs[0].index].0 = site.constant(0)
@@ -94,13 +88,8 @@ impl Site<'_> {
                 let results = self.results();
                 let tail = ConstraintTail { negated, results: List::new(&results) };
                 let tail = (self.layout.version == Version::Llvm22).then_some(tail);
-                code.apply_constraint(
-                    ConstraintId(self.entry()),
-                    &self.list(&self.node.inputs),
-                    tail,
-                    yes,
-                    no,
-                )
+                let args = self.list(&self.node.inputs);
+                code.apply_constraint(ConstraintId(self.entry()), &args, tail, yes, no)
             }
             Step::AreEqual => match self.tagged(self.node.inputs[0]) {
                 Input { kind, at } if kind.is_range() => {
@@ -197,13 +186,8 @@ impl Site<'_> {
                     of(Sort::Attribute).into_iter().zip(1..).map(keyed).collect();
                 let types = of(Sort::Type);
                 let types = (!infer).then(|| List::new(&types));
-                code.create_operation(
-                    output().0,
-                    self.constant(0),
-                    &of(Sort::Value),
-                    &attributes,
-                    types,
-                )
+                let operands = of(Sort::Value);
+                code.create_operation(output().0, self.constant(0), &operands, &attributes, types)
             }
             Step::CreateRange(Kind::TypeRange) => {
                 code.create_dynamic_type_range(output().0, output().1, &self.list(inputs))

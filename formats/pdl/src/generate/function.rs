@@ -130,11 +130,8 @@ impl<'a> Function<'a> {
         let outputs = node.step.outputs(&sorts_of(&node.inputs))?;
         ensure!(outputs == sorts_of(&node.outputs), "it gives {}", listed(&outputs));
         let (wanted, found) = (node.step.successor_count(), node.successors.len());
-        ensure!(
-            wanted.unwrap_or(0) == found,
-            "it needs {} successors, not {found}",
-            wanted.unwrap_or(0)
-        );
+        let needed = wanted.unwrap_or(0);
+        ensure!(needed == found, "it needs {needed} successors, not {found}");
         ensure!(is_last || wanted.is_none(), "it must be the last of its block");
         ensure!(!is_last || wanted.is_some(), "it is the last of its block, and leads nowhere");
         Ok(())

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use opcodec::graph::post_order;
+
 use super::function::{Block, Function, Node, sorts_of};
 use super::step::Step;
 use crate::error::{Error, Result, bail, ensure};
-use crate::graph::post_order;
 use crate::program::MAX_LOOP_DEPTH;
 use crate::sort::Sort;
 

@@ -202,12 +202,8 @@ impl<'a> Step<'a> {
             (Self::CreateOperation { keys, infer, .. }, _) => {
                 let count =
                     |element| inputs.iter().filter(|sort| sort.element() == element).count();
-                ensure!(
-                    count(Attribute) == keys.len(),
-                    "it has {} keys for {} attributes",
-                    keys.len(),
-                    count(Attribute)
-                );
+                let (keys, attributes) = (keys.len(), count(Attribute));
+                ensure!(keys == attributes, "it has {keys} keys for {attributes} attributes");
                 ensure!(!infer || count(Type) == 0, "its result types are both given and inferred");
                 ensure!(count(Operation) == 0, "an op is no operand; take its results");
                 vec![Operation]

@@ -55,8 +55,12 @@ impl<'f, 'a> Tables<'f, 'a> {
 
     fn mentions(&mut self, node: &Node<'a>) -> Result<Vec<usize>> {
         let index = match &node.step {
-            Step::ApplyConstraint { name, .. } => native(&mut self.constraints, name),
-            Step::ApplyRewrite { name, .. } => native(&mut self.rewrites, name),
+            Step::ApplyConstraint { name, .. } => {
+                check_index(self.constraints.insert_full(name).0, "natives")
+            }
+            Step::ApplyRewrite { name, .. } => {
+                check_index(self.rewrites.insert_full(name).0, "natives")
+            }
             Step::CheckAttribute(text) | Step::CreateAttribute(text) => {
                 self.attribute(text, Role::Attribute)
             }
@@ -95,12 +99,7 @@ impl<'f, 'a> Tables<'f, 'a> {
     }
 
     fn constant(&mut self, constant: Constant) -> Result<usize> {
-        let (index, _) = self.constants.insert_full(constant);
-        ensure!(
-            index < MAX_ENTRIES,
-            "there are more constants than the 65,536 that 16 bits can index"
-        );
-        Ok(index)
+        check_index(self.constants.insert_full(constant).0, "constants")
     }
 
     fn name(&mut self, name: &str) -> Result<usize> {
@@ -134,16 +133,10 @@ impl<'f, 'a> Tables<'f, 'a> {
         };
         let given = sorts_of(&node.inputs[..node.inputs.len() - matched_ops]);
         let taken = sorts_of(&function.arguments);
-        ensure!(
-            given == taken,
-            "it gives {}, and {rewriter:?} takes {}",
-            listed(&given),
-            listed(&taken)
-        );
-        ensure!(
-            self.patterns.len() < MAX_ENTRIES,
-            "there are more patterns than the 65,536 that 16 bits can index"
-        );
+        if given != taken {
+            bail!("it gives {}, and {rewriter:?} takes {}", listed(&given), listed(&taken));
+        }
+        check_index(self.patterns.len(), "patterns")?;
         self.patterns.push(Pattern {
             benefit,
             rewriter_address: 0,
@@ -155,8 +148,7 @@ impl<'f, 'a> Tables<'f, 'a> {
     }
 }
 
-fn native<'a>(names: &mut IndexSet<&'a str, RandomState>, name: &'a str) -> Result<usize> {
-    let (index, _) = names.insert_full(name);
-    ensure!(index < MAX_ENTRIES, "there are more natives than the 65,536 that 16 bits can index");
+fn check_index(index: usize, table: &str) -> Result<usize> {
+    ensure!(index < MAX_ENTRIES, "there are more {table} than the 65,536 that 16 bits can index");
     Ok(index)
 }

@@ -172,11 +172,8 @@ impl<'a> Attributes<'a> {
         Ok(match name.strip_prefix("pdl_interp.").unwrap_or_default() {
             "apply_constraint" => {
                 let negated = self.has("isNegated") && self.text("isNegated")? == "true";
-                Step::ApplyConstraint {
-                    name: self.string("name")?,
-                    negated,
-                    results: kinds(outputs)?,
-                }
+                let (name, results) = (self.string("name")?, kinds(outputs)?);
+                Step::ApplyConstraint { name, negated, results }
             }
             "apply_rewrite" => {
                 Step::ApplyRewrite { name: self.string("name")?, results: kinds(outputs)? }
@@ -293,14 +290,8 @@ impl<'a> Attributes<'a> {
     }
 
     fn elements(&self, array: Attribute) -> Option<Vec<&'a str>> {
-        Some(
-            self.ir
-                .terms
-                .array(array)?
-                .iter()
-                .map(|&value| self.ir.attribute_text(value))
-                .collect(),
-        )
+        let elements = self.ir.terms.array(array)?;
+        Some(elements.iter().map(|&value| self.ir.attribute_text(value)).collect())
     }
 
     fn string(&self, key: &str) -> Result<&'a str> {

@@ -1,9 +1,9 @@
 //! Block reachability, and the order in which MLIR erases nested ops.
 
 use foldhash::HashSet;
+use opcodec::graph::post_order;
 
 use super::{Arenas, Block, Operation};
-use crate::graph::post_order;
 
 impl Arenas {
     fn successors_of(&self, block: Block) -> impl Iterator<Item = Block> {

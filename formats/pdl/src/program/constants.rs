@@ -93,11 +93,8 @@ impl Constants {
             _ => 0,
         };
         let case_counts: Vec<_> = parsed.iter().map(count).collect();
-        Ok(Self {
-            terms,
-            layout: Layout::new(parts.version).with_constants(slots, &case_counts),
-            parsed,
-        })
+        let layout = Layout::new(parts.version).with_constants(slots, &case_counts);
+        Ok(Self { terms, layout, parsed })
     }
 
     pub(crate) fn check_room(slots: usize, constants: usize) -> Result<()> {

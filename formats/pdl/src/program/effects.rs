@@ -110,21 +110,16 @@ pub(super) fn of(op: &Op<'_>) -> Vec<Effect> {
             vec![Read(values, ValueRange), WriteRange(types, TypeRange, store)]
         }
         Op::IsNotNull { entity, yes, no } => vec![ReadAny(entity), Jump(yes), Jump(no)],
-        Op::RecordMatch { next, ops, args, .. } => ops
-            .iter()
-            .map(|op| Read(op, Operation))
-            .chain(reads(args))
-            .chain([Jump(next)])
-            .collect(),
+        Op::RecordMatch { next, ops, args, .. } => {
+            let ops = ops.iter().map(|op| Read(op, Operation));
+            ops.chain(reads(args)).chain([Jump(next)]).collect()
+        }
         Op::ReplaceOp { op, values } => {
             spliced(values, Value).chain([Read(op, Operation)]).collect()
         }
-        Op::SwitchAttribute { attribute, cases, default, targets } => switch(
-            Read(attribute, Attribute),
-            [Constant(cases, Role::Attributes)],
-            default,
-            targets,
-        ),
+        Op::SwitchAttribute { attribute: at, cases, default, targets } => {
+            switch(Read(at, Attribute), [Constant(cases, Role::Attributes)], default, targets)
+        }
         Op::SwitchOperandCount { op, cases, default, targets }
         | Op::SwitchResultCount { op, cases, default, targets } => {
             switch(Read(op, Operation), [Constant(cases, Role::Counts)], default, targets)

@@ -20,10 +20,8 @@ impl Program {
         ensure!(bytes.starts_with(&Self::MAGIC), "at byte 0x0: this is no compiled PDL program");
         let mut reader = Reader::new(bytes);
         let parts = read(&mut reader);
-        Self::new(
-            parts
-                .map_err(|error| error.within(format_args!("at byte {:#x}", reader.position())))?,
-        )
+        let place = format_args!("at byte {:#x}", reader.position());
+        Self::new(parts.map_err(|error| error.within(place))?)
     }
 
     /// The program as a file.

@@ -7,6 +7,7 @@ use opcodec::graph::Graph;
 use opcodec::text::Listing;
 
 use super::Program;
+use super::listing::Spelling;
 use crate::bytecode::Op;
 
 impl Program {
@@ -45,7 +46,8 @@ impl Program {
     }
 
     fn graph(&self, name: &str, style: &Listing, code: &[u8]) -> Graph {
-        let graph = style.graph::<Op>(Reader::new(code), || self.layout(), &mut self.dialect());
+        let mut spelling = Spelling::new(&self.parts);
+        let graph = style.graph::<Op>(Reader::new(code), || self.layout(), &mut spelling);
         let mut graph = graph.expect("the verifier has decoded all of the code");
         name.clone_into(&mut graph.name);
         graph

@@ -47,11 +47,6 @@ impl Program {
         let starts = Spelling::new(&self.parts).starts.into_iter();
         starts.fold(style, |style, (at, name)| style.label(at.into(), name))
     }
-
-    /// The dialect of the listing, for the lines of a graph.
-    pub(super) fn dialect(&self) -> impl Dialect {
-        Spelling::new(&self.parts)
-    }
 }
 
 impl fmt::Display for Program {
@@ -62,7 +57,7 @@ impl fmt::Display for Program {
 
 /// Prints a table index as its entry. A duplicate entry is printed by index, since its value would
 /// assemble to the first copy.
-struct Spelling<'p> {
+pub(super) struct Spelling<'p> {
     parts: &'p Parts,
     constants: Vec<Option<&'p Constant>>,
     constraints: Vec<Option<&'p String>>,
@@ -72,7 +67,7 @@ struct Spelling<'p> {
 }
 
 impl<'p> Spelling<'p> {
-    fn new(parts: &'p Parts) -> Self {
+    pub(super) fn new(parts: &'p Parts) -> Self {
         let starts: BTreeSet<_> = parts.patterns.iter().map(|it| it.rewriter_address).collect();
         Self {
             parts,

@@ -205,10 +205,8 @@ impl Verifier<'_> {
                 let Some(entry) = self.parts.patterns.get(usize::from(pattern)) else {
                     bail!("the table has no pattern {pattern}");
                 };
-                self.calls.insert((
-                    entry.rewriter_address,
-                    args.iter().map(|arg| arg.kind.into()).collect(),
-                ));
+                let sorts = args.iter().map(|arg| arg.kind.into()).collect();
+                self.calls.insert((entry.rewriter_address, sorts));
             }
             _ => {}
         }
@@ -280,13 +278,8 @@ impl Verifier<'_> {
             Some((Role::Type, _)) => (Role::Type, Sort::Type),
             _ => {
                 let sort = self.state.cells.get(slot_cell(at)).copied().flatten();
-                let complaint = || {
-                    Error::new(format_args!(
-                        "m{} does not hold an entity of one kind on every path here",
-                        at.0
-                    ))
-                };
-                return sort.ok_or_else(complaint);
+                let complaint = "does not hold an entity of one kind on every path here";
+                return sort.ok_or_else(|| Error::new(format_args!("m{} {complaint}", at.0)));
             }
         };
         self.needs.constants.insert((at, role));

@@ -7,7 +7,6 @@ mod attribute;
 mod dense;
 mod dialect;
 mod elements;
-mod float;
 mod location;
 mod number;
 mod scan;

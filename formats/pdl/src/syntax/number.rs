@@ -110,7 +110,9 @@ impl Scalar {
         let Self::Integer { bits: bits @ 129.., sign } = self else {
             let mut pattern = self.pattern(literal)?;
             if let Self::Float(format) = self {
-                pattern = format.packed(pattern);
+                // In an array, a sign above the format's bits falls on the top one.
+                let excess = pattern & u128::MAX.unbounded_shl(format.bits);
+                pattern = (pattern ^ excess) | excess >> 1;
             }
             bytes.extend(&pattern.to_le_bytes()[..self.bytes()]);
             return Ok(());
@@ -162,8 +164,10 @@ impl Scalar {
             }
             Self::Float(format) => {
                 ensure!(literal.digits.contains('.'), "{literal} needs a `.` to be a float");
+                // MLIR reads each decimal literal as an `f64` first, for wider types too.
                 let value: f64 = literal.digits.parse().map_err(Error::new)?;
-                format.nearest(if literal.is_negative { -value } else { value })
+                let nearest = format.nearest(if literal.is_negative { -value } else { value });
+                nearest.ok_or_else(|| Error::new(format_args!("`{}` has no infinity", format.name)))
             }
         }
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use foldhash::HashMap;
-use opcodec::text::without_bom;
+use opcodec::text::Scanner;
 
 use super::terms::{Attribute, Name, Terms, is_identifier_byte};
 use crate::error::{Budget, Error, Result};
@@ -18,7 +18,7 @@ const FORM_FEED: u8 = 0x0c;
 /// A position in MLIR text.
 pub(crate) struct Parser<'t, 'a> {
     text: &'t str,
-    position: usize,
+    scanner: Scanner<'t>,
     depth: usize,
     pub(crate) terms: &'a mut Terms,
     /// By their names, `#` or `!` included.
@@ -31,11 +31,11 @@ pub(crate) struct Parser<'t, 'a> {
 
 impl<'t, 'a> Parser<'t, 'a> {
     pub(crate) fn new(text: &'t str, terms: &'a mut Terms) -> Self {
-        let position = text.len() - without_bom(text.as_bytes()).len();
+        let scanner = Scanner::new(text.as_bytes());
         let complaint = "attributes and types expand to more than 64 MiB plus 32 times the text";
         let expansion = Budget::new((64 << 20) + 32 * text.len() as u64, complaint);
         let aliases = HashMap::default();
-        Self { text, position, depth: 0, terms, aliases, expansion, is_lenient: false }
+        Self { text, scanner, depth: 0, terms, aliases, expansion, is_lenient: false }
     }
 
     /// Parses one item that must span the whole text. The text is not a file, so an error quotes it
@@ -53,57 +53,44 @@ impl<'t, 'a> Parser<'t, 'a> {
     /// Skips white space and comments, and gives the next byte.
     #[inline(always)]
     pub(crate) fn peek(&mut self) -> Option<u8> {
-        loop {
-            match self.byte_at(0)? {
-                b' ' | b'\n' | b'\t' | b'\r' => self.position += 1,
-                b'/' if self.byte_at(1) == Some(b'/') => self.skip_comment(),
-                byte => return Some(byte),
-            }
-        }
-    }
-
-    #[cold]
-    fn skip_comment(&mut self) {
-        self.position += self.rest().find(['\n', '\r']).unwrap_or(self.rest().len());
+        self.scanner.skip_space("//")
     }
 
     /// Where the next token starts.
     #[inline]
     pub(crate) fn offset(&mut self) -> usize {
         self.peek();
-        self.position
+        self.scanner.offset()
     }
 
-    /// Goes back to an earlier [`offset`](Self::offset).
+    /// Moves to another [`offset`](Self::offset).
     pub(crate) fn rewind(&mut self, offset: usize) {
-        self.position = offset;
+        self.scanner = Scanner::starting_at(self.text.as_bytes(), offset);
     }
 
     /// Steps over ASCII bytes that have been looked at.
     #[inline]
     pub(super) fn skip(&mut self, bytes: usize) {
-        self.position += bytes;
+        self.scanner.take(bytes);
     }
 
     #[inline]
     pub(crate) fn byte_at(&self, ahead: usize) -> Option<u8> {
-        self.text.as_bytes().get(self.position + ahead).copied()
+        self.scanner.rest().get(ahead).copied()
     }
 
     pub(crate) fn rest(&self) -> &'t str {
-        &self.text[self.position..]
+        &self.text[self.scanner.offset()..]
     }
 
     pub(super) fn since(&self, start: usize) -> &'t str {
-        &self.text[start..self.position]
+        &self.text[start..self.scanner.offset()]
     }
 
     #[inline(always)]
     pub(crate) fn eat(&mut self, token: &str) -> bool {
-        let start = self.offset();
-        let found = self.text.as_bytes()[start..].starts_with(token.as_bytes());
-        self.position += if found { token.len() } else { 0 };
-        found
+        self.peek();
+        self.scanner.eat(token.as_bytes())
     }
 
     #[inline(always)]
@@ -136,16 +123,14 @@ impl<'t, 'a> Parser<'t, 'a> {
             // The quotation would not show a no-break space or an escape.
             Some(found) => format!(", not the character U+{:04X}", u32::from(found)),
         };
-        Error::new(format_args!("expected {what}{end}")).at(self.position)
+        Error::new(format_args!("expected {what}{end}")).at(self.scanner.offset())
     }
 
     /// The ASCII bytes from here on that `belongs` accepts.
     #[inline]
     pub(crate) fn take_while(&mut self, belongs: impl Fn(u8) -> bool) -> &'t str {
-        let start = self.position;
-        while self.byte_at(0).is_some_and(&belongs) {
-            self.position += 1;
-        }
+        let start = self.scanner.offset();
+        self.scanner.take_while(belongs);
         self.since(start)
     }
 
@@ -162,11 +147,9 @@ impl<'t, 'a> Parser<'t, 'a> {
     #[inline]
     pub(crate) fn sigil_name(&mut self, sigil: u8) -> Result<&'t str> {
         let start = self.offset();
-        if self.byte_at(0) == Some(sigil) {
-            self.position += 1;
-            if !self.take_while(|byte| is_identifier_byte(byte) || byte == b'-').is_empty() {
-                return Ok(self.since(start));
-            }
+        let is_in_name = |byte| is_identifier_byte(byte) || byte == b'-';
+        if self.scanner.eat(&[sigil]) && !self.scanner.take_while(is_in_name).is_empty() {
+            return Ok(self.since(start));
         }
         Err(self.expected(format_args!("a name that starts with `{}`", char::from(sigil))))
     }
@@ -183,7 +166,7 @@ impl<'t, 'a> Parser<'t, 'a> {
         self.expect("\"")?;
         let mut bytes = Cow::Borrowed(&[][..]);
         loop {
-            let rest = self.rest().as_bytes();
+            let rest = self.scanner.rest();
             let stop =
                 rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'..=FORM_FEED));
             let Some(stop) = stop.filter(|&stop| rest[stop] > FORM_FEED) else {
@@ -193,7 +176,7 @@ impl<'t, 'a> Parser<'t, 'a> {
                 Cow::Borrowed(bytes) => *bytes = &rest[..stop],
                 Cow::Owned(bytes) => bytes.extend(&rest[..stop]),
             }
-            self.position += stop + 1;
+            self.skip(stop + 1);
             if rest[stop] == b'"' {
                 return Ok(bytes);
             }
@@ -208,9 +191,9 @@ impl<'t, 'a> Parser<'t, 'a> {
             (Some(byte @ (b'"' | b'\\')), ..) => (byte, 1),
             (Some(b'n'), ..) => (b'\n', 1),
             (Some(b't'), ..) => (b'\t', 1),
-            _ => return Err(Error::new("unknown escape in a string").at(self.position - 1)),
+            _ => return Err(Error::new("unknown escape in a string").at(self.scanner.offset() - 1)),
         };
-        self.position += length;
+        self.skip(length);
         Ok(byte)
     }
 
@@ -227,12 +210,12 @@ impl<'t, 'a> Parser<'t, 'a> {
     pub(crate) fn balanced(&mut self, mut alias: impl FnMut(usize, &'t str)) -> Result<()> {
         let (start, mut open) = (self.offset(), Vec::new());
         loop {
-            let at = self.position;
+            let at = self.scanner.offset();
             match (self.byte_at(0), self.byte_at(1)) {
                 (None, _) => return Err(Error::new("this bracket is never closed").at(start)),
                 (Some(b'"'), _) => drop(self.string()?),
-                (Some(b'-'), Some(b'>')) => self.position += 2,
-                (Some(b'>' | b'<'), Some(b'=')) if open.last() == Some(&b')') => self.position += 2,
+                (Some(b'-'), Some(b'>')) => self.skip(2),
+                (Some(b'>' | b'<'), Some(b'=')) if open.last() == Some(&b')') => self.skip(2),
                 (Some(sigil @ (b'#' | b'!')), Some(b'a'..=b'z' | b'A'..=b'Z' | b'_')) => {
                     alias(at, self.sigil_name(sigil)?);
                 }
@@ -245,7 +228,7 @@ impl<'t, 'a> Parser<'t, 'a> {
                         }
                         _ => {}
                     }
-                    self.position = self.text.ceil_char_boundary(at + 1);
+                    self.rewind(self.text.ceil_char_boundary(at + 1));
                 }
             }
             if open.is_empty() {

@@ -5,8 +5,7 @@ use std::fmt::{self, Write};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
-
-use super::float::FloatFormat;
+use opcodec::text::FloatFormat;
 
 /// An op name or attribute key of an [`Ir`](crate::Ir).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,6 +1,7 @@
 //! Parsing types.
 
-use super::float::FloatFormat;
+use opcodec::text::FloatFormat;
+
 use super::scan::Parser;
 use super::terms::{Container, Scalar, Shape, Sign, Terms, Type, TypeShape};
 use crate::error::Result;

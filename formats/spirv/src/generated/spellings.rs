@@ -63,6 +63,11 @@ pub(crate) const FIRST_VERSIONS: &[(u32, crate::Version)] = &[
     (402, crate::Version::new(1, 4)), // OpPtrNotEqual
 ];
 
+/// Whether an opcode is one of the `OpType` instructions.
+pub(crate) const fn is_of_type(opcode: u32) -> bool {
+    matches!(opcode, 19..=39 | 322..=322 | 327..=327 | 4163..=4163 | 4190..=4190 | 4417..=4417 | 4456..=4456 | 4472..=4472 | 5076..=5076 | 5115..=5115 | 5281..=5281 | 5288..=5288 | 5313..=5313 | 5341..=5341 | 5358..=5358 | 5370..=5371 | 5700..=5712 | 6086..=6086 | 6090..=6090 | 6199..=6199)
+}
+
 /// A mask, a text other than `None` for no flag or several, and its value.
 pub(crate) const MASK_NAMES: &[(opcodec::schema::Kind, &str, u32)] = &[
     (<crate::ext::debug_info::DebugInfoFlags as opcodec::Value>::KIND, "FlagIsPublic", 3),

@@ -4,11 +4,11 @@ use alloc::format;
 use alloc::vec::Vec;
 use std::io;
 
+use opcodec::text::push_decimal;
 use opcodec::{Error, Instruction, Str};
 
 use super::nesting::PlacedBlock;
 use super::outline::{Line, Outline, each_line};
-use super::pieces::push_word;
 use super::printer::{LinePrinter, OFFSET, RESULT};
 use super::reorder::each_line_reordered;
 use super::{HashMap, NON_SEMANTIC};
@@ -263,7 +263,7 @@ impl<'o> Page<'o> {
             _ => {
                 self.margin(None, depth);
                 self.printer.push(&unknown);
-                words(1).for_each(|word| push_word(&mut self.printer.text, b" ", word));
+                words(1).for_each(|word| push_decimal(&mut self.printer.text, b" ", word.into()));
                 self.printer.push("  ; note: ID bound may be incorrect after reassembly");
             }
         }

@@ -6,11 +6,11 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use opcodec::Value;
+use opcodec::text::push_decimal;
 
 use super::HashMap;
 use super::number::print_literal;
 use super::outline::Line;
-use super::pieces::{push_decimal, push_word};
 use crate::id_table::IdTable;
 use crate::kinds::{BuiltIn, Decoration, FPEncoding};
 use crate::{Id, Op};
@@ -66,7 +66,7 @@ impl FriendlyNames {
 
     #[inline(always)]
     pub(super) fn write_after<const N: usize>(&self, before: &[u8; N], id: Id, text: &mut Vec<u8>) {
-        let Some(span) = self.span(id) else { return push_word(text, before, id.0) };
+        let Some(span) = self.span(id) else { return push_decimal(text, before, id.0.into()) };
         text.extend_from_slice(before);
         text.extend_from_slice(&self.text[span.clone()]);
     }
@@ -111,7 +111,7 @@ impl FriendlyNames {
             return self.ids.set(id, OWN_NUMBER);
         }
         draft.clear();
-        push_decimal(draft, id.0);
+        push_decimal(draft, b"", id.0.into());
         self.give(id, draft);
     }
 
@@ -128,8 +128,7 @@ impl FriendlyNames {
         while self.taken.contains_key(name.as_slice()) {
             name.truncate(length);
             let next = self.taken.get_mut(name.as_slice()).expect("the plain name was taken");
-            name.push(b'_');
-            push_decimal(name, *next);
+            push_decimal(name, b"_", (*next).into());
             *next += 1;
         }
         self.taken.insert(name.as_slice().into(), 0);
@@ -144,7 +143,7 @@ impl FriendlyNames {
         let mut join = |parts: &[Part<'_>]| {
             parts.iter().for_each(|part| match *part {
                 Text(text) => name.extend_from_slice(text.as_bytes()),
-                Number(number) => push_decimal(name, number),
+                Number(number) => push_decimal(name, b"", number.into()),
                 NameOf(id) => self.write(id, name),
             });
         };

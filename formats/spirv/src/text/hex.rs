@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use opcodec::text::{Diagnostics, Mistake, excerpt, without_bom};
+use opcodec::text::{Diagnostics, Mistake, Scanner, excerpt};
 
 use crate::Header;
 
@@ -86,32 +86,24 @@ impl Layout {
 /// Reads until there are `enough` bytes.
 fn read(text: &[u8], enough: usize, bytes: &mut Vec<u8>) -> Result<(), Mistake> {
     let mut layout = None;
-    let mut rest = without_bom(text);
+    let mut scanner = Scanner::new(text);
     while bytes.len() < enough {
-        rest = skip_separators(rest);
-        let start = text.len() - rest.len();
-        let length = rest.iter().take_while(|byte| !is_separator(**byte)).count();
-        let token = rest.split_off(..length).unwrap_or_default();
+        scanner.take_while(is_separator);
+        if scanner.eat(b"//") {
+            scanner.skip_line();
+            continue;
+        }
+        let token = scanner.take_while(|byte| !is_separator(byte));
         if token.is_empty() {
             break;
         }
         let layout = *layout.get_or_insert_with(|| Layout::of(token));
         if layout.push(token, bytes).is_none() {
             let message = format!("expected {}, found `{}`", layout.description(), excerpt(token));
-            return Err(Mistake::new(start..start + length, message));
+            return Err(Mistake::new(scanner.span_of(token), message));
         }
     }
     Ok(())
-}
-
-fn skip_separators(mut text: &[u8]) -> &[u8] {
-    loop {
-        text = match text {
-            [byte, rest @ ..] if is_separator(*byte) => rest,
-            [b'/', b'/', ..] => &text[memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())..],
-            _ => return text,
-        };
-    }
 }
 
 fn is_separator(byte: u8) -> bool {

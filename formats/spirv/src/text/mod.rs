@@ -21,7 +21,6 @@ mod nesting;
 mod number;
 mod outline;
 mod parser;
-mod pieces;
 mod printer;
 mod reorder;
 mod tokens;
@@ -60,6 +59,12 @@ fn result_word(variant: &Variant) -> Option<usize> {
     }
 }
 
+/// A catch-all has no code.
+#[inline]
+fn code_of(variant: &Variant) -> u32 {
+    *variant.encodings[0].codes.start() as u32
+}
+
 fn declares_type(variant: &Variant) -> bool {
-    variant.name.starts_with("OpType") && result_word(variant).is_some()
+    result_word(variant).is_some() && crate::generated::spellings::is_of_type(code_of(variant))
 }

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use opcodec::graph::post_order;
+
 use super::HashMap;
 use super::outline::Line;
 use crate::{Id, Op};
@@ -23,12 +25,6 @@ pub(super) struct PlacedBlock {
     /// That of its label.
     pub(super) position: usize,
     pub(super) level: u16,
-}
-
-/// A step of the depth-first search.
-enum Visit {
-    Enter(usize),
-    Leave(usize),
 }
 
 struct Block {
@@ -95,30 +91,24 @@ impl Nesting {
         let indices: HashMap<Id, usize> = blocks.iter().map(|block| block.label).zip(0..).collect();
         let mut levels = alloc::vec![None; blocks.len()];
         let mut is_seen = alloc::vec![false; blocks.len()];
-        let mut postorder = Vec::new();
-        let mut pending = Vec::from_iter((!blocks.is_empty()).then_some(Visit::Enter(0)));
-        while let Some(visit) = pending.pop() {
-            let index = match visit {
-                Visit::Enter(index) if is_seen[index] => continue,
-                Visit::Enter(index) => index,
-                Visit::Leave(index) => {
-                    postorder.push(index);
-                    continue;
-                }
-            };
-            is_seen[index] = true;
-            pending.push(Visit::Leave(index));
-            let (level, block) = (*levels[index].get_or_insert(0), &blocks[index]);
-            for edge in &block.edges {
+        let successors = |index: usize| {
+            let (merges, targets) = blocks[index].edges.split_at(blocks[index].merges);
+            let edges = merges.iter().chain(targets.iter().rev());
+            edges.filter_map(|edge| indices.get(&edge.to).copied())
+        };
+        let is_new = |index: usize| {
+            if index >= blocks.len() || core::mem::replace(&mut is_seen[index], true) {
+                return false;
+            }
+            let level = *levels[index].get_or_insert(0);
+            for edge in &blocks[index].edges {
                 if let Some(&to) = indices.get(&edge.to) {
                     levels[to].get_or_insert(DEEPEST.min(level + edge.steps_in));
                 }
             }
-            let (merges, targets) = block.edges.split_at(block.merges);
-            let edges = targets.iter().chain(merges.iter().rev());
-            pending
-                .extend(edges.filter_map(|edge| indices.get(&edge.to).copied()).map(Visit::Enter));
-        }
+            true
+        };
+        let postorder = post_order(0, successors, is_new);
         let unreached = (0..blocks.len()).filter(|index| !is_seen[*index]);
         for index in postorder.into_iter().rev().chain(unreached) {
             let level = levels[index].unwrap_or(0);

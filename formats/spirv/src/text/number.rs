@@ -4,10 +4,9 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use opcodec::text::excerpt;
+use opcodec::text::{FloatFormat, excerpt, push_decimal};
 
-use super::float::{Float, Refusal};
-use super::pieces::push_decimal;
+use super::float::{self, Refusal};
 use crate::NumberType;
 use crate::literal::NumberClass;
 
@@ -18,11 +17,12 @@ const MOST_WIDTH: u32 = 128;
 #[derive(Clone, Copy)]
 pub(super) enum Number {
     Integer { width: u32, is_signed: bool },
-    Float(Float),
+    Float(&'static FloatFormat),
 }
 
 impl Number {
     pub(super) const WORD: Self = Self::Integer { width: 32, is_signed: false };
+    pub(super) const SINGLE: Self = Self::Float(&FloatFormat::F32);
 
     pub(super) fn of(number_type: NumberType) -> Option<Self> {
         Some(match (number_type.class(), number_type.width()) {
@@ -32,12 +32,12 @@ impl Number {
             (NumberClass::Signed, width @ 1..=MOST_WIDTH) => {
                 Self::Integer { width, is_signed: true }
             }
-            (NumberClass::Float, 16) => Self::Float(Float::HALF),
-            (NumberClass::Float, 32) => Self::Float(Float::SINGLE),
-            (NumberClass::Float, 64) => Self::Float(Float::DOUBLE),
-            (NumberClass::BFloat, 16) => Self::Float(Float::BRAIN),
-            (NumberClass::E4M3, 8) => Self::Float(Float::E4M3),
-            (NumberClass::E5M2, 8) => Self::Float(Float::E5M2),
+            (NumberClass::Float, 16) => Self::Float(&FloatFormat::F16),
+            (NumberClass::Float, 32) => Self::SINGLE,
+            (NumberClass::Float, 64) => Self::Float(&FloatFormat::F64),
+            (NumberClass::BFloat, 16) => Self::Float(&FloatFormat::BF16),
+            (NumberClass::E4M3, 8) => Self::Float(&FloatFormat::F8E4M3FN),
+            (NumberClass::E5M2, 8) => Self::Float(&FloatFormat::F8E5M2),
             _ => return None,
         })
     }
@@ -45,7 +45,7 @@ impl Number {
     pub(super) fn width(self) -> u32 {
         match self {
             Self::Integer { width, .. } => width,
-            Self::Float(float) => float.width(),
+            Self::Float(format) => format.bits,
         }
     }
 
@@ -56,7 +56,7 @@ impl Number {
                 let sort = if is_signed { "signed integer" } else { "unsigned integer" };
                 (parse_integer(token, width, is_signed), sort)
             }
-            Self::Float(float) => (float.parse(token).map(u128::from), "float"),
+            Self::Float(format) => (float::parse(format, token), "float"),
         };
         bits.map_err(|refusal| {
             let (token, width) = (excerpt(token), self.width());
@@ -81,11 +81,13 @@ impl Number {
         };
         let fits = bits.unbounded_shr(self.width()) == 0;
         match self {
-            Self::Integer { width, is_signed: true } => {
-                matches!(signed >> (width - 1), 0 | -1).then(|| push_decimal(text, signed))
-            }
-            Self::Integer { .. } => fits.then(|| push_decimal(text, bits)),
-            Self::Float(float) => fits.then(|| float.print(bits, text)),
+            Self::Integer { width, is_signed: true } => matches!(signed >> (width - 1), 0 | -1)
+                .then(|| {
+                    text.extend((signed < 0).then_some(b'-'));
+                    push_decimal(text, b"", signed.unsigned_abs());
+                }),
+            Self::Integer { .. } => fits.then(|| push_decimal(text, b"", bits)),
+            Self::Float(format) => fits.then(|| float::print(format, bits, text)),
         }
     }
 }

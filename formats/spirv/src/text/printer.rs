@@ -8,14 +8,13 @@ use std::io::Write;
 
 use anstyle::{AnsiColor, Reset};
 use opcodec::schema::{Class, Field, Role, Schema};
+use opcodec::text::{FloatFormat, push_decimal, push_spaces};
 use opcodec::{Instruction, OperandVisitor, Scalar, Value};
 
-use super::float::Float;
 use super::friendly::FriendlyNames;
 use super::number::print_literal;
 use super::outline::Line;
-use super::pieces::{push_spaces, push_word};
-use super::{describes, is_id};
+use super::{describes, float, is_id};
 use crate::ext::debug_break::DebugBreak;
 use crate::ext::debug_printf::DebugPrintf;
 use crate::generated::spellings::MASK_NAMES;
@@ -128,7 +127,7 @@ impl LinePrinter<'_> {
     #[inline(always)]
     pub(super) fn instruction_number(&mut self, number: u32) {
         self.push(" ");
-        self.painted(NUMBER, |this| push_word(&mut this.text, b"", number));
+        self.painted(NUMBER, |this| push_decimal(&mut this.text, b"", number.into()));
     }
 
     fn literal(&mut self, number_type: NumberType, words: &[[u8; 4]]) {
@@ -239,7 +238,7 @@ impl OperandVisitor for LinePrinter<'_> {
             Scalar::F32(value) => {
                 self.push(" ");
                 let bits = value.to_bits().into();
-                self.painted(NUMBER, |this| Float::SINGLE.print(bits, &mut this.text));
+                self.painted(NUMBER, |this| float::print(&FloatFormat::F32, bits, &mut this.text));
                 self.end_operand();
             }
             _ => return Err(Nameless),

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use opcodec::text::without_bom;
+use opcodec::text::Scanner;
 
 use crate::Version;
 
@@ -21,15 +21,15 @@ pub(super) struct Tokens<'t> {
     text: &'t [u8],
     pub(super) current: &'t [u8],
     following: &'t [u8],
-    /// What comes after `following`.
-    rest: &'t [u8],
+    /// It is at the end of `following`.
+    scanner: Scanner<'t>,
     last: &'t [u8],
 }
 
 impl<'t> Tokens<'t> {
     pub(super) fn new(text: &'t [u8]) -> Self {
-        let (rest, none) = (without_bom(text), &text[..0]);
-        let mut tokens = Self { text, current: none, following: none, rest, last: none };
+        let (scanner, none) = (Scanner::new(text), &text[..0]);
+        let mut tokens = Self { text, current: none, following: none, scanner, last: none };
         tokens.take();
         tokens.take();
         tokens
@@ -39,14 +39,13 @@ impl<'t> Tokens<'t> {
     pub(super) fn take(&mut self) -> &'t [u8] {
         self.last = self.current;
         self.current = self.following;
-        (self.following, self.rest) = split_word(self.rest);
+        self.following = word(&mut self.scanner);
         self.last
     }
 
     /// Where a word of this text is.
     pub(super) fn span(&self, token: &[u8]) -> Range<usize> {
-        let start = token.as_ptr().addr() - self.text.as_ptr().addr();
-        start..start + token.len()
+        self.scanner.span_of(token)
     }
 
     /// Whether a line ends between the last word and the next.
@@ -74,8 +73,7 @@ impl<'t> Tokens<'t> {
     /// The version that a comment before the first word states, as `spirv-dis` writes it.
     pub(super) fn stated_version(&self) -> Option<Version> {
         let comments = &self.text[..self.span(self.current).start];
-        let lines = without_bom(comments).split(|b| b"\r\n".contains(b));
-        lines.into_iter().find_map(|line| {
+        Scanner::new(comments).rest().split(|byte| b"\r\n".contains(byte)).find_map(|line| {
             let [b';', b' ' | b'\t', rest @ ..] = line.trim_ascii_start() else { return None };
             match rest.strip_prefix(b"Version:")? {
                 [_, _, _, _, b'0'..=b'9', ..] => None,
@@ -93,18 +91,19 @@ pub(super) fn is_opcode(token: &[u8]) -> bool {
     matches!(token, [b'O', b'p', b'A'..=b'Z', ..])
 }
 
-/// The next word, and what comes after it. Most are found eight bytes at a time.
+/// Moves past the next word, and gives it. Most are found eight bytes at a time.
 #[inline(always)]
-fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
-    let rest = match text {
-        [b' ', rest @ ..] => rest,
-        [b'\n', rest @ ..] => &rest[rest.first_chunk().map_or(0, leading_spaces)..],
-        _ => text,
-    };
-    let length = rest.first_chunk().map_or(0, plain_bytes);
-    match rest.split_at_checked(length) {
-        Some(split @ ([_, ..], [b' ' | b'\n', ..])) => split,
-        _ => split_any_word(rest),
+fn word<'t>(scanner: &mut Scanner<'t>) -> &'t [u8] {
+    let mut ahead = *scanner;
+    if !ahead.eat(b" ") && ahead.eat(b"\n") {
+        ahead.take(ahead.rest().first_chunk().map_or(0, leading_spaces));
+    }
+    match ahead.take(ahead.rest().first_chunk().map_or(0, plain_bytes)) {
+        word @ [_, ..] if matches!(ahead.rest(), [b' ' | b'\n', ..]) => {
+            *scanner = ahead;
+            word
+        }
+        _ => any_word(scanner),
     }
 }
 
@@ -135,18 +134,14 @@ fn plain_bytes(bytes: &[u8; 32]) -> usize {
 }
 
 #[inline(never)]
-fn split_any_word(mut text: &[u8]) -> (&[u8], &[u8]) {
-    let least = loop {
-        match text {
-            [b' ' | b'\t' | b'\r' | b'\n', rest @ ..] => text = rest,
-            [b';', ..] => text = &text[memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())..],
-            [b'"', ..] => break string_length(text).unwrap_or(text.len()),
-            [b'(' | b')' | b',', ..] => return text.split_at(1),
-            _ => break 0,
-        }
+fn any_word<'t>(scanner: &mut Scanner<'t>) -> &'t [u8] {
+    let least = match scanner.skip_space(";") {
+        Some(b'"') => string_length(scanner.rest()).unwrap_or(scanner.rest().len()),
+        Some(b'(' | b')' | b',') => return scanner.take(1),
+        _ => 0,
     };
-    let more = text[least..].iter().take_while(|&&byte| !ENDS_WORD[usize::from(byte)]).count();
-    text.split_at(least + more)
+    let more = scanner.rest()[least..].iter().take_while(|&&byte| !ENDS_WORD[usize::from(byte)]);
+    scanner.take(least + more.count())
 }
 
 /// The length of the string that starts `text`, with its quotes, if it has an end.
@@ -173,7 +168,9 @@ mod tests {
             for (place, byte) in (0..line.len()).flat_map(|at| (0..=255).map(move |it| (at, it))) {
                 let mut text = [line, &[b' '; 40]].concat();
                 text[place] = byte;
-                assert_eq!(split_word(&text), split_any_word(&text), "{}", text.escape_ascii());
+                let [mut quick, mut plain] = [Scanner::new(&text); 2];
+                assert_eq!(word(&mut quick), any_word(&mut plain), "{}", text.escape_ascii());
+                assert_eq!(quick.rest(), plain.rest());
             }
         }
     }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::output::Output;
 use super::protect;
 use super::terminal::Escape;
+use crate::tools::reference::inert;
 
 /// The bytes that are enough to tell any format.
 const START_BYTES: u64 = 4096;
@@ -22,9 +23,7 @@ pub(super) fn is_standard(path: &Path) -> bool {
 
 /// A path for a message, on one line.
 pub fn name(path: &Path) -> String {
-    let escape =
-        |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    path.to_string_lossy().chars().map(escape).collect()
+    inert(&path.to_string_lossy())
 }
 
 /// The [`name`] of a path that is read.

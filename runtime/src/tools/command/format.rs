@@ -1,5 +1,6 @@
 //! What the command needs from a kind of file.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::prelude::rust_2024::*;
 
@@ -32,6 +33,12 @@ pub trait FileFormat: Sync {
 
     /// Whether a file is in this format, by its first bytes: 4 KiB of them, if it has so many.
     fn has_magic(&self, start: &[u8]) -> bool;
+
+    /// The bytes that the methods below get for a file. A format that can also be stored as text, such
+    /// as hex digits, converts that here.
+    fn binary<'f>(&self, file: &'f [u8]) -> Result<Cow<'f, [u8]>> {
+        Ok(file.into())
+    }
 
     /// Adds this format's own flags to `dis`, `asm` or `convert`, whichever `subcommand` is.
     ///
@@ -69,7 +76,7 @@ pub trait FileFormat: Sync {
 
     /// Writes the listing, up to the first error. Control characters are escaped on their way to a
     /// terminal.
-    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()>;
+    fn list(&self, bytes: &[u8], options: &ListOptions<'_>, out: &mut dyn Write) -> Result<()>;
 
     /// Whether [`list`](Self::list) writes ANSI colours. A terminal then gets those codes unescaped, so
     /// `list` must escape any that the file itself holds.
@@ -99,7 +106,7 @@ pub trait FileFormat: Sync {
 /// How `dis` was asked to list a file.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
-pub struct Listing<'a> {
+pub struct ListOptions<'a> {
     /// Whether each instruction shows its position.
     pub offsets: bool,
     /// Whether the text goes to a terminal.

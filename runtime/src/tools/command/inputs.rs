@@ -82,7 +82,7 @@ impl<'r> Formats<'r> {
             };
             self.without_foreign_flags(format)?;
             files::read_rest(input, &mut bytes)?;
-            job(format, &bytes)
+            job(format, &format.binary(&bytes)?)
         };
         run().with_context(|| files::input_name(path))
     }

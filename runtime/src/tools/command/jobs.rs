@@ -14,7 +14,7 @@ use super::parallel::map_in_order;
 use super::progress::progress_line;
 use super::terminal::Escape;
 use super::tool::{is_closed_pipe, missing_argument, tell};
-use super::{FileFormat, Listing, Stats, files, protect};
+use super::{FileFormat, ListOptions, Stats, files, protect};
 use crate::tools::graph::{Dot, Graph};
 use crate::tools::reference::Reference;
 
@@ -131,14 +131,14 @@ pub(super) fn dis(
     let output = Output::open(output)?;
     let to_terminal = output.is_terminal;
     let activity = (watched(paths) && is_stored && !to_terminal).then_some("listing");
-    let listing = Listing { offsets, to_terminal, flags: formats.flags };
+    let options = ListOptions { offsets, to_terminal, flags: formats.flags };
     let escape = |format: &dyn FileFormat| match to_terminal && format.lists_in_color() {
         true => Escape::AllButColors,
         false => Escape::when(to_terminal),
     };
     let list = |file: &Path, out: &mut dyn Write| {
         formats.with_file(file, |format, bytes| {
-            escape(format).write(out, |out| format.list(bytes, &listing, out))
+            escape(format).write(out, |out| format.list(bytes, &options, out))
         })
     };
     if let Some(file) = only_file(paths) {

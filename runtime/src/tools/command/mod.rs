@@ -29,7 +29,7 @@ mod stats;
 mod terminal;
 mod tool;
 
-pub use format::{FileFormat, Listing};
+pub use format::{FileFormat, ListOptions};
 pub use raw_code::RawCode;
 pub use stats::{Stats, counted};
 pub use tool::{Advice, Tool};

@@ -21,7 +21,7 @@ pub(super) fn from_text<'p>(
     ensure_no_input(inputs, output)?;
     let Some(start) = start_of(output) else { return Ok(()) };
     let is_binary = !is_text(&start);
-    // Raw code has no magic, and claims any file, an earlier listing too.
+    // Raw code has no magic, so any file passes for it, an earlier listing too.
     let format = formats.find(|it| it.has_magic(&start) && (is_binary || !it.has_magic(&[])));
     let what = match format {
         Some(format) => format.title(),

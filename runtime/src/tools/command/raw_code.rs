@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::{FileFormat, Listing, Stats, Tool, counted};
+use super::{FileFormat, ListOptions, Stats, Tool, counted};
 use crate::schema::Schema;
 use crate::stream::Geometry;
 use crate::tools::flow::{Branches, Destination};
@@ -126,9 +126,9 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
         Ok(stats)
     }
 
-    fn list(&self, bytes: &[u8], listing: &Listing<'_>, out: &mut dyn Write) -> Result<()> {
+    fn list(&self, bytes: &[u8], options: &ListOptions<'_>, out: &mut dyn Write) -> Result<()> {
         let style =
-            text::Listing::new().offsets(listing.offsets).units(listing.flags.get_flag("units"));
+            text::Listing::new().offsets(options.offsets).units(options.flags.get_flag("units"));
         let mut text = String::new();
         let listed = style.write::<I>(Reader::new(bytes), self.context, &mut (), &mut text);
         out.write_all(text.as_bytes())?;

@@ -66,13 +66,8 @@ impl Stats {
 
     pub(super) fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
         let total = self.instructions();
-        writeln!(
-            out,
-            "{}: {}, {} unknown",
-            self.format,
-            counted(total, "instruction"),
-            self.unknown
-        )?;
+        let Self { format, unknown, .. } = self;
+        writeln!(out, "{format}: {}, {unknown} unknown", counted(total, "instruction"))?;
         let mut rows: Vec<_> = self.by_name.iter().collect();
         rows.sort_by_key(|(_, count)| Reverse(**count));
         let most = rows.first().map_or(1, |(_, count)| **count);

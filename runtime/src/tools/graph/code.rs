@@ -4,7 +4,7 @@ use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 
-use super::{Block, Graph};
+use super::Graph;
 use crate::error::Error;
 use crate::operand::Place;
 use crate::set::{Decoder, Format, Instruction, InstructionSet};
@@ -68,42 +68,40 @@ impl Listing {
         let end = for_each_placed(decoder(), |op, at| {
             let (start, label) = (at.start(), labels.get(&at.start()).and_then(|all| all.first()));
             if !is_open || label.is_some() || landings.contains(&start) {
-                if let Some(block) = graph.blocks.last_mut().filter(|_| is_open) {
-                    block.add_edge(start, "");
+                if is_open {
+                    graph.add_edge(start, "");
                 }
-                let name = label.cloned().unwrap_or_else(|| format!("{start:#06x}"));
-                graph.blocks.push(Block::new(start, name));
+                graph.start_block(start, label.cloned().unwrap_or_else(|| format!("{start:#06x}")));
             }
-            let Some(block) = graph.blocks.last_mut() else { return };
             let mut line = String::new();
             self.print(op, at, &labels, dialect, &mut line);
-            block.lines.push(line);
+            graph.add_line(line);
 
             let count = to_come.iter().take_while(|branch| branch.from == start).count();
             let own = to_come.split_off(..count).unwrap_or_default();
-            add_edges(block, own, &branches);
+            add_edges(&mut graph, own, &branches);
             is_open = own.is_empty() && !op.variant().terminator;
             if !own.is_empty() && !op.variant().terminator {
-                block.add_edge(at.end(), "next");
+                graph.add_edge(at.end(), "next");
             }
         })?;
-        if let Some(block) = graph.blocks.last_mut().filter(|_| is_open) {
-            block.add_edge(end, "");
+        if is_open {
+            graph.add_edge(end, "");
         }
         if graph.blocks.iter().flat_map(|block| &block.edges).any(|edge| edge.to == end) {
-            graph.blocks.push(Block::new(end, "end"));
+            graph.start_block(end, "end");
         }
         Ok(graph)
     }
 }
 
 /// An edge has the name of its operand, with an index if that is a list.
-fn add_edges(block: &mut Block, own: &[Branch], branches: &Branches) {
+fn add_edges(graph: &mut Graph, own: &[Branch], branches: &Branches) {
     for of_field in own.chunk_by(|one, other| one.field.name == other.field.name) {
         for (index, branch) in of_field.iter().enumerate() {
             let name = branch.field.name.trim_start_matches(|c: char| c.is_ascii_digit());
             let label = if of_field.len() > 1 { format!("{name}[{index}]") } else { name.into() };
-            block.add_edge(branches.landing(branch).unwrap_or(NOWHERE), label);
+            graph.add_edge(branches.landing(branch).unwrap_or(NOWHERE), label);
         }
     }
 }

@@ -2,23 +2,21 @@
 
 mod code;
 mod dot;
+mod order;
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use dot::Dot;
+pub use order::post_order;
 
 /// The basic blocks of a function or a program. Control enters at the first.
 ///
 /// ```
-/// use opcodec::graph::{Block, Graph};
-///
-/// let mut top = Block::new(7, "top");
-/// top.lines.push("again".into());
-/// top.add_edge(7, "");
-///
-/// let mut graph = Graph::new("spin");
-/// graph.blocks.push(top);
+/// let mut graph = opcodec::graph::Graph::new("spin");
+/// graph.start_block(7, "top");
+/// graph.add_line("again");
+/// graph.add_edge(7, "");
 /// assert!(graph.dot().to_string().contains("g0_7 -> g0_7"));
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -58,6 +56,25 @@ impl Graph {
     /// A graph with no blocks.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), blocks: Vec::new() }
+    }
+
+    /// Adds a block, which gets the lines and edges that follow. Any before the first are dropped.
+    pub fn start_block(&mut self, id: u64, name: impl Into<String>) {
+        self.blocks.push(Block::new(id, name));
+    }
+
+    /// Adds the text of an instruction to the last block.
+    pub fn add_line(&mut self, text: impl Into<String>) {
+        if let Some(block) = self.blocks.last_mut() {
+            block.lines.push(text.into());
+        }
+    }
+
+    /// Adds a way from the last block to the one with the id `to`.
+    pub fn add_edge(&mut self, to: u64, label: impl Into<String>) {
+        if let Some(block) = self.blocks.last_mut() {
+            block.add_edge(to, label);
+        }
     }
 
     /// The text for Graphviz. A [`Dot`] can hold several graphs.

@@ -8,8 +8,8 @@ use std::prelude::rust_2024::*;
 
 use super::{Reference, derived_in, inert};
 use crate::schema::{
-    Addressing, Alignment, Anchor, Class, Coding, Encoding, Field, Frame, Framing, Kind, Length,
-    Presence, Role, Schema, Source, Storage, Tag, Variant,
+    Addressing, Alignment, Anchor, Class, Coding, Encoding, Field, FormatSchema, Framing, Kind,
+    Length, Presence, Role, Schema, Source, Storage, Tag, Variant,
 };
 
 /// What follows the type of a field that a bit pattern holds.
@@ -68,11 +68,7 @@ fn storage(kind: Kind, storage: &Storage) -> String {
     let is_natural = matches!(codec, Coding::Natural | Coding::Nested);
     let runs_to_end = is_natural && matches!(kind, Kind::List(_) | Kind::Bytes);
     let notes = [
-        if let Kind::Target(addressing) = kind.innermost() {
-            Some(target(addressing))
-        } else {
-            None
-        },
+        target(kind.innermost()),
         length.or(runs_to_end.then_some(Length::Rest)).map(|length| match length {
             Length::Counted(count) => format!("after a count in {}", coding(count)),
             Length::Given(length) => format!("of length {length}"),
@@ -106,7 +102,8 @@ fn storage(kind: Kind, storage: &Storage) -> String {
     notes.into_iter().flatten().fold(codec, |text, note| text + ", " + &note)
 }
 
-fn target(&Addressing { anchor, offset, scale, .. }: &Addressing) -> String {
+fn target(kind: Kind) -> Option<String> {
+    let Kind::Target(&Addressing { anchor, offset, scale, .. }) = kind else { return None };
     let anchor = match anchor {
         Anchor::Zero => "the code's start",
         Anchor::Start => "the instruction's start",
@@ -115,7 +112,7 @@ fn target(&Addressing { anchor, offset, scale, .. }: &Addressing) -> String {
     };
     let offset = if offset == 0 { String::new() } else { format!(" {offset:+}") };
     let scale = if scale == 1 { String::new() } else { format!(" in steps of {scale}") };
-    format!("from {anchor}{offset}{scale}")
+    Some(format!("from {anchor}{offset}{scale}"))
 }
 
 fn coding(coding: Coding) -> String {
@@ -127,16 +124,9 @@ fn coding(coding: Coding) -> String {
         Coding::Vbr { chunk } => format!("VBR{chunk}"),
         Coding::SignedVbr { chunk } => format!("signed VBR{chunk}"),
         Coding::Sleb => "SLEB128".into(),
-        Coding::Leb { bits, minimal, padded } => {
-            let manner = if minimal {
-                "minimal "
-            } else if padded {
-                "padded "
-            } else {
-                ""
-            };
-            format!("{manner}LEB128 of {bits} bits")
-        }
+        Coding::Leb { bits, minimal: true, .. } => format!("minimal LEB128 of {bits} bits"),
+        Coding::Leb { bits, padded: true, .. } => format!("padded LEB128 of {bits} bits"),
+        Coding::Leb { bits, .. } => format!("LEB128 of {bits} bits"),
         Coding::Custom(name) => format!("codec {name}"),
     }
 }
@@ -159,7 +149,7 @@ pub(super) fn heading(schema: &Schema) -> String {
     inert(&schema.frame.map(frame).into_iter().chain(tag).collect::<Vec<_>>().join(", "))
 }
 
-fn frame(Frame { unit_bits, big_endian, framing }: Frame) -> String {
+fn frame(FormatSchema { unit_bits, big_endian, framing }: FormatSchema) -> String {
     let order = if big_endian { "big" } else { "little" };
     let framing = match framing {
         Framing::Operands => "",
@@ -251,16 +241,12 @@ pub(super) fn rows(schema: &'static Schema) -> Vec<Row> {
     if schema.class == Class::Mask {
         return schema.variants.iter().flat_map(|only| only.fields).map(flag).collect();
     }
+    let has_number = |encoding: &&Encoding| !encoding.codes.is_empty();
     let rows = schema.variants.iter().map(|variant| Row {
         name: variant.name,
         doc: variant.doc,
         aliases: variant.aliases,
-        numbers: variant
-            .encodings
-            .iter()
-            .filter(|it| !it.codes.is_empty())
-            .map(Numbers::of)
-            .collect(),
+        numbers: variant.encodings.iter().filter(has_number).map(Numbers::of).collect(),
         notes: notes(variant),
         fields: variant.fields,
         terminator: variant.terminator,

@@ -168,7 +168,7 @@ fn derived_in(field: &Field) -> Option<&'static Schema> {
 }
 
 /// The text with no character that would end a line, or that a terminal would act on.
-fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
     text.chars().map(escape).collect()
 }

@@ -17,7 +17,7 @@ use opcodec::{Instruction, Reader, Value};
 use super::ids::Ids;
 use super::number::Number;
 use super::tokens::Tokens;
-use super::{NON_SEMANTIC, declares_type, result_word};
+use super::{NON_SEMANTIC, code_of, declares_type, result_word};
 use crate::definitions::set_named;
 use crate::generated::spellings::FIRST_VERSIONS;
 use crate::header::HEADER_WORDS;
@@ -242,9 +242,4 @@ impl<'t> Parser<'t> {
     fn refuse(&self, token: &[u8], message: impl Display) -> Halt {
         Halt::Mistake(Mistake::new(self.tokens.span(token), message).into())
     }
-}
-
-#[inline]
-fn code_of(variant: &Variant) -> u32 {
-    *variant.encodings[0].codes.start() as u32
 }

@@ -8,7 +8,6 @@ use opcodec::text::{Names, excerpt};
 
 use super::{Halt, Parser, Step, code_of};
 use crate::generated::spellings::MASK_NAMES;
-use crate::text::float::Float;
 use crate::text::number::{Number, plain_decimal};
 use crate::text::tokens::{is_opcode, string_length};
 use crate::text::{describes, is_id};
@@ -33,9 +32,7 @@ impl<'t> Parser<'t> {
             Kind::Array { element, length } => (0..length).try_for_each(|_| self.operand(*element)),
             Kind::Derived(schema) => self.derived(schema),
             Kind::Unsigned { .. } => self.token().and_then(|token| self.plain_number(token)),
-            Kind::Float { .. } => {
-                self.token().and_then(|token| self.number(Number::Float(Float::SINGLE), token))
-            }
+            Kind::Float { .. } => self.token().and_then(|token| self.number(Number::SINGLE, token)),
             Kind::Text => self.token().and_then(|token| self.string(token)),
             _ => Ok(()),
         }

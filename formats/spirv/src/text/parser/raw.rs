@@ -3,7 +3,6 @@
 use alloc::format;
 
 use super::{Halt, Parser, Step};
-use crate::text::float::Float;
 use crate::text::number::Number;
 
 impl<'t> Parser<'t> {
@@ -49,7 +48,7 @@ impl<'t> Parser<'t> {
             [b'%', ..] => self.id(token),
             [b'"', ..] => self.string(token),
             [b'0'..=b'9' | b'+' | b'-' | b'.', ..] if token.contains(&b'.') => {
-                self.number(Number::Float(Float::SINGLE), token)
+                self.number(Number::SINGLE, token)
             }
             [b'-', ..] => self.number(Number::Integer { width: 32, is_signed: true }, token),
             [b'0'..=b'9' | b'+', ..] => self.number(Number::WORD, token),

@@ -121,9 +121,7 @@ impl<'l> Comparison<'l> {
         let renumbering = Renumbering::new(old, new);
         self.changes.extend(renumbering.changes());
         self.changes.extend(renumbering.outranked(!self.is_version_1));
-        for &(old, new) in &renumbering.successors {
-            new.into_iter().for_each(|new| self.fields(old, new));
-        }
+        renumbering.pairs.iter().for_each(|(old, new)| self.fields(old, new));
         renumbering.given_up()
     }
 

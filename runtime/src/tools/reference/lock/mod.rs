@@ -10,6 +10,7 @@ use std::path::Path;
 use std::prelude::rust_2024::*;
 use std::{env, fmt, format, fs, io};
 
+use self::samples::Shown;
 use super::layout::{self, Layout, Numbers};
 use super::{Reference, Type};
 
@@ -106,7 +107,7 @@ impl Reference {
     /// The text of a new lock file.
     pub fn lock(&self) -> String {
         let mut lock = self.to_lock();
-        samples::complete(self, &mut lock);
+        samples::complete(self, &mut lock, Shown::new());
         lock.to_string()
     }
 
@@ -135,8 +136,9 @@ impl Reference {
         let old = file::parse(old)?;
         let mut new = self.to_lock();
         let mut changes = compare::compare(&old, &mut new);
-        changes.extend(samples::carry_over(self, &old, &mut new, !changes.is_empty()));
-        samples::complete(self, &mut new);
+        let mut shown = Shown::new();
+        changes.extend(samples::carry_over(self, &old, &mut new, !changes.is_empty(), &mut shown));
+        samples::complete(self, &mut new, shown);
         let accepted = new.to_string();
         if changes.is_empty() { Ok(accepted) } else { Err(LockError::Broken { changes, accepted }) }
     }

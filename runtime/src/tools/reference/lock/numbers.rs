@@ -14,7 +14,9 @@ pub(super) struct Renumbering<'l> {
     old: &'l LockedType,
     new: &'l LockedType,
     /// Each old entry, and the new one that has its name, perhaps as an alias.
-    pub(super) successors: Vec<(&'l Entry, Option<&'l Entry>)>,
+    successors: Vec<(&'l Entry, Option<&'l Entry>)>,
+    /// Those that have one.
+    pub(super) pairs: Vec<(&'l Entry, &'l Entry)>,
 }
 
 impl<'l> Renumbering<'l> {
@@ -32,16 +34,13 @@ impl<'l> Renumbering<'l> {
             let best = named.iter().find(|new| keeps_numbers(entry, new)).or(named.first());
             best.copied().or(catch_all.filter(|_| entry.numbers.is_empty()))
         };
-        Self {
-            old,
-            new,
-            successors: old.entries.iter().map(|entry| (entry, successor(entry))).collect(),
-        }
+        let successors: Vec<_> = old.entries.iter().map(|it| (it, successor(it))).collect();
+        let pairs = successors.iter().filter_map(|&(old, new)| Some((old, new?))).collect();
+        Self { old, new, successors, pairs }
     }
 
     pub(super) fn changes(&self) -> Vec<String> {
-        let kept: HashSet<_> =
-            self.successors.iter().filter_map(|(_, successor)| successor.map(from_ref)).collect();
+        let kept: HashSet<_> = self.pairs.iter().map(|(_, new)| from_ref(*new)).collect();
         let is_added = |entry: &&Entry| !kept.contains(&from_ref(*entry));
         let added: Vec<_> = self.new.entries.iter().filter(is_added).collect();
         let mut changes: Vec<_> = added.iter().filter_map(|added| self.taken_by(added)).collect();
@@ -57,8 +56,7 @@ impl<'l> Renumbering<'l> {
                 changes.push(format!("`{}` ({}) is gone", gone.name, self.place(gone)));
             }
         }
-        let pairs: Vec<_> =
-            self.successors.iter().filter_map(|&(old, new)| Some((old, new?))).collect();
+        let pairs = &self.pairs;
         // What an insertion pushes along is told once.
         let runs = pairs.chunk_by(|&one, &next| shift(one).is_some() && shift(one) == shift(next));
         changes.extend(runs.filter_map(|run| self.moved(run)));
@@ -67,10 +65,9 @@ impl<'l> Renumbering<'l> {
 
     /// An account of each old variant that now wins bits from another, by its rank or by a new form.
     pub(super) fn outranked(&self, had_ranks: bool) -> Vec<String> {
-        let pairs: Vec<_> =
-            self.successors.iter().filter_map(|&(old, new)| Some((old, new?))).collect();
+        let pairs = &self.pairs;
         let mut changes = Vec::new();
-        for &(old_winner, winner) in &pairs {
+        for &(old_winner, winner) in pairs {
             for &(old_loser, loser) in pairs.iter().filter(|(_, loser)| loser.rank < winner.rank) {
                 let won_before = |form: &Numbers| {
                     let is_old =
@@ -79,11 +76,8 @@ impl<'l> Renumbering<'l> {
                         && self.overlap(old_winner, old_loser)
                         && old_winner.numbers.iter().any(is_old)
                 };
-                if winner
-                    .numbers
-                    .iter()
-                    .any(|form| self.takes_any_of(old_loser, form) && !won_before(form))
-                {
+                let is_newly_won = |form| self.takes_any_of(old_loser, form) && !won_before(form);
+                if winner.numbers.iter().any(is_newly_won) {
                     let (winner, place, loser) = (&winner.name, self.place(old_loser), &loser.name);
                     changes.push(format!("`{winner}` now outranks `{loser}` in its {place}"));
                 }
@@ -93,10 +87,9 @@ impl<'l> Renumbering<'l> {
     }
 
     fn taken_by(&self, added: &Entry) -> Option<String> {
-        let mut losers = self
-            .successors
-            .iter()
-            .filter(|(_, successor)| successor.is_none_or(|it| it.rank <= added.rank));
+        let can_lose =
+            |successor: &Option<&Entry>| successor.is_none_or(|it| it.rank <= added.rank);
+        let mut losers = self.successors.iter().filter(|(_, successor)| can_lose(successor));
         let (owner, successor) = losers.find(|(owner, _)| self.overlap(owner, added))?;
         let (name, place, owner) = (&added.name, self.place(owner), &owner.name);
         Some(match successor {
@@ -113,24 +106,16 @@ impl<'l> Renumbering<'l> {
         let others = others.last().map_or(String::new(), |(_, last)| {
             format!("; all up to `{}` have moved with it", last.name)
         });
-        (!keeps_numbers(old, new)).then(|| {
-            format!(
-                "`{}` was {}, and is now {}{others}",
-                new.name,
-                self.place(old),
-                self.place(new)
-            )
-        })
+        let (name, was, is) = (&new.name, self.place(old), self.place(new));
+        (!keeps_numbers(old, new)).then(|| format!("`{name}` was {was}, and is now {is}{others}"))
     }
 
     /// The old numbers, in use or retired, that nothing has now.
     pub(super) fn given_up(&self) -> Vec<Entry> {
         let is_free =
             |numbers: &&Numbers| !self.new.entries.iter().any(|it| self.takes_any_of(it, numbers));
-        let changed = self
-            .successors
-            .iter()
-            .filter(|(old, new)| !new.is_some_and(|new| keeps_numbers(old, new)));
+        let is_kept = |old, new: &Option<&Entry>| new.is_some_and(|new| keeps_numbers(old, new));
+        let changed = self.successors.iter().filter(|(old, new)| !is_kept(old, new));
         let entries =
             self.old.retired.iter().chain(changed.map(|(old, _)| *old)).map(|entry| Entry {
                 name: entry.name.clone(),

@@ -8,14 +8,12 @@ use super::{Entry, Lock, LockedType, Sample};
 use crate::tools::reference::sample::{Program, Sampler, is_sweep};
 use crate::tools::reference::{Reference, inert};
 
+/// For each set by name, what its samples show.
+pub(super) type Shown = HashMap<String, BTreeSet<String>>;
+
 impl Reference {
     fn samplers_of<'r>(&'r self, set: &'r str) -> impl Iterator<Item = &'r Sampler> {
         self.samplers.iter().filter(move |sampler| self.name_of(sampler.set) == set)
-    }
-
-    /// What a sample decodes to now, unless no sampler of the set has its context.
-    fn decode(&self, set: &str, sample: &Sample) -> Option<Result<Program, String>> {
-        self.samplers_of(set).find_map(|sampler| sampler.decode(&sample.context, &sample.units))
     }
 }
 
@@ -33,15 +31,20 @@ pub(super) fn carry_over(
     old: &Lock,
     new: &mut Lock,
     has_reported: bool,
+    shown: &mut Shown,
 ) -> Vec<String> {
     let changed_types = changed_types(old, new);
     let (mut changes, mut kept) = (Vec::new(), Vec::new());
     for old_set in old.sets() {
         let Some(set) = new.successor(old, old_set) else { continue };
         let has_any_change = !changed_types.is_empty();
+        let shown = shown.entry(set.name.clone()).or_default();
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        set.entries.iter().for_each(|entry| by_name.entry(&entry.name).or_default().push(entry));
         for entry in &old_set.entries {
+            let mut namesakes = by_name.get(&entry.name).into_iter().flatten();
             let is_same = old_set.heading == set.heading
-                && set.entries.iter().any(|new| is_same(entry, new, &changed_types));
+                && namesakes.any(|new| is_same(entry, new, &changed_types));
             // What a catch-all took, any addition may take from it.
             let is_explained =
                 (has_reported && !is_same) || (has_any_change && entry.numbers.is_empty());
@@ -50,7 +53,7 @@ pub(super) fn carry_over(
             let mut variant = None;
             for sample in &entry.samples {
                 let checked = match variant {
-                    _ if !is_sweep(&sample.units) => check(reference, &set.name, sample),
+                    _ if !is_sweep(&sample.units) => check(reference, &set.name, sample, shown),
                     Some(index) => check_sweep(reference, &set.name, sample, index),
                     None => continue,
                 };
@@ -96,16 +99,26 @@ fn check_sweep(
     }
 }
 
-/// The index of the sample's variant, and the sample as it is spelled now.
-fn check(reference: &Reference, set: &str, sample: &Sample) -> Result<(usize, Sample), String> {
+/// The index of the sample's variant, and the sample as it is spelled now. What it shows goes to `shown`.
+fn check(
+    reference: &Reference,
+    set: &str,
+    sample: &Sample,
+    shown: &mut BTreeSet<String>,
+) -> Result<(usize, Sample), String> {
     let Sample { context, units, meaning } = sample;
     let place = if context.is_empty() { String::new() } else { format!(" in `{context}`") };
-    match reference.decode(set, sample) {
-        Some(Ok(program)) if program.means(meaning) => {
+    match reference.samplers_of(set).find_map(|it| Some((it, it.decode(context, units)?))) {
+        Some((sampler, Ok(program))) if program.means(meaning) => {
+            shown.extend(sampler.features(context, &program));
             Ok((program.variant_index(), Sample::of(context, &program)))
         }
-        Some(Ok(program)) => Err(format!("`{units}`{place} was {meaning}, and is now {program}")),
-        Some(Err(error)) => Err(format!("`{units}`{place} was {meaning}, and now fails: {error}")),
+        Some((_, Ok(program))) => {
+            Err(format!("`{units}`{place} was {meaning}, and is now {program}"))
+        }
+        Some((_, Err(error))) => {
+            Err(format!("`{units}`{place} was {meaning}, and now fails: {error}"))
+        }
         None => Err(format!(
             "nothing gives the context for its sample `{units}`{place}; use `Reference::of` or \
              `sampled_in`"
@@ -141,27 +154,18 @@ fn is_same(old: &Entry, new: &Entry, changed_types: &HashSet<&str>) -> bool {
         && !types.any(|name| changed_types.contains(name))
 }
 
-/// Adds the samples that show something which those in `lock` do not.
-pub(super) fn complete(reference: &Reference, lock: &mut Lock) {
+/// Adds the samples that show something which is not `shown` yet.
+pub(super) fn complete(reference: &Reference, lock: &mut Lock, mut shown: Shown) {
     for set in lock.types.iter_mut().filter(|each| each.class == "set") {
-        let mut shown = BTreeSet::new();
-        for sample in set.entries.iter().flat_map(|entry| &entry.samples) {
-            let mut samplers = reference.samplers_of(&set.name);
-            let features = samplers.find_map(|it| it.features(&sample.context, &sample.units));
-            shown.extend(features.into_iter().flatten());
-        }
+        let mut shown = shown.remove(&set.name).unwrap_or_default();
         for chosen in reference.samplers_of(&set.name).flat_map(Sampler::chosen) {
             let entry = set.entries.get_mut(chosen.program.variant_index());
             if let Some(entry) = entry.filter(|_| !chosen.wanted.is_subset(&shown)) {
                 entry.samples.push(Sample::of(&chosen.context, &chosen.program));
                 shown.extend(chosen.wanted.iter().cloned());
-                let sweeps = chosen.sweeps.iter().cloned();
-                let context = || chosen.context.clone();
-                entry.samples.extend(sweeps.map(|(units, meaning)| Sample {
-                    context: context(),
-                    units,
-                    meaning,
-                }));
+                for (units, meaning) in chosen.sweeps.iter().cloned() {
+                    entry.samples.push(Sample { context: chosen.context.clone(), units, meaning });
+                }
             }
         }
     }

@@ -7,12 +7,12 @@ use std::prelude::rust_2024::*;
 
 use fastrand::Rng;
 
-use super::feature::{Features, any_within, runs_user_code};
+use super::feature::{Features, runs_user_code};
 use super::program::{Input, Program};
 use super::recipe::Recipe;
 use super::{Sampler, VERSION, version_of};
 use crate::error::Error;
-use crate::schema::{Field, Kind, Schema, Variant};
+use crate::schema::{Field, Kind, Schema, Variant, any_within};
 
 /// How often operands that the encoder refuses are changed before a fresh start.
 const MENDS: usize = 24;
@@ -27,13 +27,13 @@ const MOST_VARIED: usize = 6;
 const MOST_REPEATS: usize = 8;
 
 #[derive(Clone)]
-pub(in crate::tools::reference) struct Chosen {
-    pub(in crate::tools::reference) context: String,
-    pub(in crate::tools::reference) program: Program,
+pub(crate) struct Chosen {
+    pub(crate) context: String,
+    pub(crate) program: Program,
     /// The features that it was chosen for.
-    pub(in crate::tools::reference) wanted: BTreeSet<String>,
+    pub(crate) wanted: BTreeSet<String>,
     /// The units and the meaning of each sweep of it.
-    pub(in crate::tools::reference) sweeps: Vec<(String, String)>,
+    pub(crate) sweeps: Vec<(String, String)>,
 }
 
 /// A program that the encoder takes.

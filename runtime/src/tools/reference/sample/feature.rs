@@ -51,19 +51,6 @@ fn has_user_codec(schema: &Schema, variant: &Variant) -> bool {
         || variant.fields.iter().any(|field| is_custom(field) || has_own_bit_field(field))
 }
 
-/// Whether `test` holds for the variant, or for one of a type inside it.
-pub(super) fn any_within(
-    schema: &Schema,
-    variant: &Variant,
-    test: &impl Fn(&Schema, &Variant) -> bool,
-) -> bool {
-    test(schema, variant)
-        || variant.fields.iter().any(|field| match field.kind.innermost() {
-            Kind::Derived(inner) => inner.variants.iter().any(|it| any_within(inner, it, test)),
-            _ => false,
-        })
-}
-
 impl Sampler {
     pub(super) fn features_of(&self, context: &str, program: &Program) -> Features {
         let (last_start, last) = &program.last;

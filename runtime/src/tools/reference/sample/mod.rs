@@ -87,12 +87,11 @@ impl Sampler {
         Some(self.run(context, Input::Units(&units))?.map_err(|error| error.to_string()))
     }
 
-    /// All that the units in `text` show.
-    pub(super) fn features(&self, context: &str, text: &str) -> Option<BTreeSet<String>> {
-        let Features { mut wanted, exact } =
-            self.features_of(context, &self.decode(context, text)?.ok()?);
+    /// All that a decoded sample shows.
+    pub(super) fn features(&self, context: &str, program: &Program) -> BTreeSet<String> {
+        let Features { mut wanted, exact } = self.features_of(context, program);
         wanted.extend(exact.into_iter().flatten());
-        Some(wanted)
+        wanted
     }
 
     /// The samples of a new lock.

@@ -22,7 +22,7 @@ pub(super) enum Input<'i> {
 
 /// Some instructions that set the context, and then the one that the sample is of.
 #[derive(Clone)]
-pub(in crate::tools::reference) struct Program {
+pub(crate) struct Program {
     pub(super) units: Vec<u64>,
     unit_bits: u32,
     /// Each with the position of its start.
@@ -99,18 +99,18 @@ pub(super) fn parse_units(text: &str, unit_bits: u32) -> Option<Vec<u64>> {
 }
 
 impl Program {
-    pub(in crate::tools::reference) fn variant_index(&self) -> usize {
+    pub(crate) fn variant_index(&self) -> usize {
         self.last.1.variant_index()
     }
 
-    pub(in crate::tools::reference) fn units_text(&self) -> String {
+    pub(crate) fn units_text(&self) -> String {
         let digits = self.unit_bits.div_ceil(4) as usize;
         let words: Vec<_> = self.units.iter().map(|unit| format!("{unit:0digits$x}")).collect();
         words.join(if self.unit_bits == 1 { "" } else { " " })
     }
 
     /// Whether `text`, which an earlier form of the set printed, stands for these instructions.
-    pub(in crate::tools::reference) fn means(&self, text: &str) -> bool {
+    pub(crate) fn means(&self, text: &str) -> bool {
         let mut prelude = self.prelude.iter();
         let last =
             prelude.try_fold(text, |text, (_, term)| term.strip_from(text)?.strip_prefix("; "));

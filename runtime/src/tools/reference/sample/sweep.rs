@@ -16,7 +16,7 @@ const MOST_SWEPT: usize = 12;
 const SPARE_UNITS: usize = 64;
 
 /// Whether the units of a sample have a swept byte.
-pub(in crate::tools::reference) fn is_sweep(units: &str) -> bool {
+pub(crate) fn is_sweep(units: &str) -> bool {
     units.contains('?')
 }
 
@@ -26,11 +26,7 @@ impl Sampler {
     }
 
     /// The units and the meaning of a sweep for each byte of `program` that has a choice.
-    pub(in crate::tools::reference) fn sweeps(
-        &self,
-        context: &str,
-        program: &Program,
-    ) -> Vec<(String, String)> {
+    pub(crate) fn sweeps(&self, context: &str, program: &Program) -> Vec<(String, String)> {
         let (text, index) = (program.units_text(), program.variant_index());
         let digits = if self.is_binary() { 8 } else { 2 };
         let places: Vec<_> = text.match_indices(|it| it != ' ').map(|(place, _)| place).collect();
@@ -44,12 +40,7 @@ impl Sampler {
     }
 
     /// The meaning of a sweep of the variant at `index`, unless fewer than two values decode.
-    pub(in crate::tools::reference) fn sweep(
-        &self,
-        context: &str,
-        units: &str,
-        index: usize,
-    ) -> Option<String> {
+    pub(crate) fn sweep(&self, context: &str, units: &str, index: usize) -> Option<String> {
         let digests = (0..=u8::MAX)
             .filter_map(|value| Some((value, self.digest(context, units, value, index)?)));
         let (values, digests): (Vec<_>, Vec<_>) = digests.unzip();
@@ -62,7 +53,7 @@ impl Sampler {
     }
 
     /// Whether each value that `meaning` lists decodes as it did.
-    pub(in crate::tools::reference) fn sweep_holds(
+    pub(crate) fn sweep_holds(
         &self,
         context: &str,
         units: &str,

@@ -42,22 +42,16 @@ impl Term {
 
     /// A number for the value that no name has a part in, so that it outlives compatible changes.
     pub(super) fn digest(&self) -> u64 {
-        let in_order = |tag, parts: &mut dyn Iterator<Item = u64>| parts.fold(tag, mix);
         match self.inside_newtypes() {
             Self::Integer(number) => mix(1, *number as u64),
-            Self::Word(word) => in_order(2, &mut word.bytes().map(u64::from)),
-            Self::Bytes(bytes) => in_order(3, &mut bytes.iter().copied().map(u64::from)),
+            Self::Word(word) => word.bytes().map(u64::from).fold(2, mix),
+            Self::Bytes(bytes) => bytes.iter().copied().map(u64::from).fold(3, mix),
             Self::Absent => 4,
-            Self::List(elements) => in_order(5, &mut elements.iter().map(Self::digest)),
-            Self::Mask(_, flags) => in_order(
-                6,
-                &mut flags.iter().map(|(flag, parameter)| {
-                    mix(
-                        flag.bit.unwrap_or(u8::MAX).into(),
-                        parameter.as_ref().map_or(0, Self::digest),
-                    )
-                }),
-            ),
+            Self::List(elements) => elements.iter().map(Self::digest).fold(5, mix),
+            Self::Mask(_, flags) => flags.iter().fold(6, |digest, (flag, parameter)| {
+                let bit = flag.bit.unwrap_or(u8::MAX).into();
+                mix(digest, mix(bit, parameter.as_ref().map_or(0, Self::digest)))
+            }),
             Self::Derived(schema, index, fields) => {
                 // A variant's place among the patterns can change, and so can that of a field in one.
                 let first = variant_at(schema, *index).encodings.first();
