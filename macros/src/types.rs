@@ -46,9 +46,12 @@ pub(crate) fn is_list(ty: &Type) -> bool {
     arguments_of(ty, "List").chain(arguments_of(ty, "Vec")).next().is_some()
 }
 
-/// Whether it is the type `name` with no argument for a context, as `List<'a, T>` is.
-pub(crate) fn lacks_context(ty: &Type, name: &str) -> bool {
-    arguments_of(ty, name).count() == 1
+/// Whether the type `name` has a context other than `()`, as `List<'a, T, u8>` has. It is `None`
+/// for any other type.
+pub(crate) fn names_context(ty: &Type, name: &str) -> Option<bool> {
+    let mut arguments = arguments_of(ty, name);
+    arguments.next()?;
+    Some(arguments.any(|it| !matches!(ungrouped(it), Type::Tuple(unit) if unit.elems.is_empty())))
 }
 
 fn is_named(ty: &Type, names: &[&str]) -> bool {

@@ -3,7 +3,7 @@
 use super::{at_most_one, refuse};
 use crate::errors::Errors;
 use crate::parse::{Derive, Field, Input, STORAGE_KEYS, Variant};
-use crate::types::{inside_option, inside_view, is_bool, is_list, is_primitive, lacks_context};
+use crate::types::{inside_option, inside_view, is_bool, is_list, is_primitive, names_context};
 
 const LENGTH_KEYS: &[&str] = &["count", "len", "rest"];
 const FOLD_KEYS: &[&str] = &["fold", "escape"];
@@ -111,12 +111,18 @@ fn storage(field: &Field, errors: &mut Errors) {
 }
 
 /// A `List` or a `View` keeps its context, so its type must name that.
-fn kept_context(Field { keys, attrs, ty, .. }: &Field, errors: &mut Errors) {
+fn kept_context(Field { keys, attrs, ty, damaged, .. }: &Field, errors: &mut Errors) {
     let ty = inside_option(ty).unwrap_or(ty);
     let (name, key) = if attrs.view.is_present() { ("View", "context") } else { ("List", "each") };
-    if keys.has_any(&[key]) && lacks_context(ty, name) {
-        let fix = format!("add the type of `{key}`, as in `{name}<'a, T, u8>`");
-        errors.on(ty, format!("a `{name}` keeps the context that `{key}` gives; {fix}"));
+    match (keys.has_any(&[key]), names_context(ty, name)) {
+        (true, Some(false)) => {
+            let fix = format!("add the type of `{key}`, as in `{name}<'a, T, u8>`");
+            errors.on(ty, format!("a `{name}` keeps the context that `{key}` gives; {fix}"));
+        }
+        (false, Some(true)) if !damaged && !keys.has_any(&["whole", "context"]) => {
+            errors.on(ty, format!("this `{name}` names a context; give it one with `{key} = ...`"));
+        }
+        _ => {}
     }
     if attrs.view.is_present() {
         let why = "does not apply to a `View`; remove it, or move it into the viewed type";

@@ -59,7 +59,7 @@ use crate::stream::{Reader, Stream, Writer};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an operand of the stream `{S}` in the context `{C}`",
     note = "add `#[derive(Operand)]` to the type, or give the field a codec with `#[op(with = ...)]`",
-    note = "an operand that has a `context` of its own needs `#[op(context = ...)]` on the field, and a `View` needs `#[op(view)]`"
+    note = "the field needs `context = ...` for an operand with a context of its own, `nested` for an instruction set, and `view` for a `View`"
 )]
 pub trait Operand<'a, S: Stream, C = ()>: Value {
     /// Reads one value.
