@@ -22,8 +22,8 @@ fn when(is_set: bool, word: &str) -> &str {
     if is_set { word } else { "" }
 }
 
-fn each<T: Clone + for<'x> opcodec::Reborrow<At<'x> = T>>(
-    list: List<'_, T>,
+fn each<T: Clone + for<'x> opcodec::Reborrow<At<'x> = T>, C: Copy>(
+    list: List<'_, T, C>,
     spell: impl Fn(T) -> String,
 ) -> String {
     list.iter().map(spell).collect::<Vec<_>>().join(" ")
