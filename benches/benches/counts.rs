@@ -5,6 +5,7 @@
 
 use std::env;
 use std::hint::black_box;
+use std::mem::forget;
 use std::process::Command;
 
 use opcodec_benches::spirv::{by_for_loop, by_selective_visitor, by_try_each};
@@ -35,6 +36,7 @@ const BITCODE: [Job; 4] = [
     ("bitcode check", |file| counted(|| Reader::new(file).unwrap().check().is_ok())),
     ("bitcode typed decode, through next", |file| counted(|| records_in(file) > 0)),
     ("bitcode dis", |file| counted(|| list_bitcode(file))),
+    ("bitcode resolve", |file| counted(|| opcodec_module::Module::read(file).map(forget).is_ok())),
 ];
 
 /// Callgrind counts inside this function alone.

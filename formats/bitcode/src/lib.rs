@@ -50,7 +50,7 @@ pub mod text;
 mod writer;
 
 pub use block::BlockKind;
-pub use context::{Context, TypeShape, Types};
+pub use context::{Context, TypeShape, TypeTable, Types};
 pub use dialect::Dialect;
 pub use error::Error;
 pub use patch::{Note, Patched};

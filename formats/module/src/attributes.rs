@@ -1,12 +1,8 @@
 //! The attributes of functions, calls and variables.
 
-use std::hash::Hash;
+use opcodec_bitcode::records::{AttributeFlags, AttributeKind, Slot};
 
-use foldhash::fast::RandomState;
-use indexmap::IndexSet;
-use opcodec_bitcode::records::{AttributeKind, Slot};
-
-use crate::{AttributesId, Name, TypeId};
+use crate::{AttributesId, IndexSet, Name, TypeId};
 
 /// One attribute. [`Attributes`] has an example.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -42,22 +38,26 @@ impl Attribute {
     }
 }
 
-/// Things that are each stored once, and numbered from 0.
-#[derive(Debug, Clone)]
-pub(crate) struct Interned<T> {
-    pub(crate) all: IndexSet<T, RandomState>,
-}
-
-impl<T> Default for Interned<T> {
-    fn default() -> Self {
-        Self { all: IndexSet::default() }
-    }
-}
-
-impl<T: Eq + Hash> Interned<T> {
-    pub(crate) fn add(&mut self, thing: T) -> u32 {
-        self.all.insert_full(thing).0 as u32
-    }
+/// Each flag of the masks that releases up to 3.2 store, with the attribute that it stands for.
+#[rustfmt::skip]
+pub(crate) fn mask_flags(it: &mut AttributeFlags) -> impl Iterator<Item = (&mut bool, AttributeKind)> {
+    use AttributeKind::*;
+    [
+        (&mut it.zeroext, ZExt), (&mut it.signext, SExt), (&mut it.noreturn, NoReturn),
+        (&mut it.inreg, InReg), (&mut it.sret, StructRet), (&mut it.nounwind, NoUnwind),
+        (&mut it.noalias, NoAlias), (&mut it.byval, ByVal), (&mut it.nest, Nest),
+        (&mut it.readnone, ReadNone), (&mut it.readonly, ReadOnly), (&mut it.noinline, NoInline),
+        (&mut it.alwaysinline, AlwaysInline), (&mut it.optsize, OptimizeForSize),
+        (&mut it.ssp, StackProtect), (&mut it.sspreq, StackProtectReq),
+        (&mut it.nocapture, NoCapture), (&mut it.noredzone, NoRedZone),
+        (&mut it.noimplicitfloat, NoImplicitFloat), (&mut it.naked, Naked),
+        (&mut it.inlinehint, InlineHint), (&mut it.returns_twice, ReturnsTwice),
+        (&mut it.uwtable, UwTable), (&mut it.nonlazybind, NonLazyBind),
+        (&mut it.sanitize_address, SanitizeAddress), (&mut it.minsize, MinSize),
+        (&mut it.noduplicate, NoDuplicate), (&mut it.sspstrong, StackProtectStrong),
+        (&mut it.sanitize_thread, SanitizeThread), (&mut it.sanitize_memory, SanitizeMemory),
+        (&mut it.nobuiltin, NoBuiltin), (&mut it.returned, Returned), (&mut it.cold, Cold),
+    ].into_iter()
 }
 
 /// The attribute lists of a module. Each has those of a function, its result and its parameters.
@@ -72,8 +72,8 @@ impl<T: Eq + Hash> Interned<T> {
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct Attributes {
-    pub(crate) groups: Interned<(Slot, Box<[Attribute]>)>,
-    pub(crate) lists: Interned<Box<[u32]>>,
+    pub(crate) groups: IndexSet<(Slot, Box<[Attribute]>)>,
+    pub(crate) lists: IndexSet<Box<[u32]>>,
 }
 
 impl Attributes {
@@ -84,22 +84,21 @@ impl Attributes {
     ) -> Option<AttributesId> {
         let mut list: Vec<_> = list.into_iter().collect();
         list.sort_by_key(|(slot, _)| slot.0.wrapping_add(1));
-        let groups = list
-            .chunk_by(|left, right| left.0 == right.0)
-            .map(|run| self.groups.add((run[0].0, run.iter().map(|(_, it)| it.clone()).collect())));
-        let groups = groups.collect();
+        let runs = list.chunk_by(|left, right| left.0 == right.0);
+        let groups = runs.map(|run| (run[0].0, run.iter().map(|(_, it)| it.clone()).collect()));
+        let groups = groups.map(|group| self.groups.insert_full(group).0 as u32).collect();
         self.add_groups(groups)
     }
 
     pub(crate) fn add_groups(&mut self, groups: Box<[u32]>) -> Option<AttributesId> {
-        (!groups.is_empty()).then(|| AttributesId::at(self.lists.add(groups) as usize))
+        (!groups.is_empty()).then(|| AttributesId::at(self.lists.insert_full(groups).0))
     }
 
     /// Each attribute of a list, with what it applies to.
     pub fn iter(&self, list: Option<AttributesId>) -> impl Iterator<Item = (Slot, &Attribute)> {
-        let groups = list.into_iter().flat_map(|id| &self.lists.all[id.index()]);
+        let groups = list.into_iter().flat_map(|id| &self.lists[id.index()]);
         groups.flat_map(|&group| {
-            let (slot, attributes) = &self.groups.all[group as usize];
+            let (slot, attributes) = &self.groups[group as usize];
             attributes.iter().map(|attribute| (*slot, attribute))
         })
     }

@@ -1,6 +1,7 @@
 //! The blocks and instructions of one function.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use crate::{Attachment, BlockId, Flags, InstructionId, MetadataId, Op, TypeId, Value};
 
@@ -13,8 +14,15 @@ pub struct Instruction {
     pub flags: Flags,
     /// The type of its result, which can be `void`.
     pub ty: TypeId,
+    pub(crate) operand_count: u32,
+}
+
+/// What a body keeps for each instruction.
+#[derive(Debug, Clone, Copy)]
+struct Entry {
+    /// An index into [`Body::shared`].
+    shared: u32,
     first_operand: u32,
-    operand_count: u32,
     next: Option<InstructionId>,
 }
 
@@ -38,10 +46,21 @@ pub struct Location {
     pub atom_rank: u8,
 }
 
+/// A [`Location`] without its `atom_group`, which is seldom used and would add a half to its size.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct ShortLocation {
+    line: u32,
+    column: u16,
+    pub(crate) scope: Option<MetadataId>,
+    pub(crate) inlined_at: Option<MetadataId>,
+    is_implicit: bool,
+    atom_rank: u8,
+}
+
 #[derive(Debug, Clone, Copy, Default)]
-struct Block {
-    first: Option<InstructionId>,
-    last: Option<InstructionId>,
+pub(crate) struct Block {
+    pub(crate) first: Option<InstructionId>,
+    pub(crate) last: Option<InstructionId>,
 }
 
 /// The code of a function. A [`Builder`](crate::Builder) makes and changes one.
@@ -61,9 +80,13 @@ struct Block {
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct Body {
-    pub(crate) instructions: Vec<Instruction>,
+    entries: Vec<Entry>,
+    /// The instructions as they were read. Most recur, so many bodies use one table.
+    pub(crate) shared: Arc<[Instruction]>,
+    /// Empty until an instruction is made or changed. From then on it has each, by its id.
+    own: Vec<Instruction>,
     pub(crate) operands: Vec<Value>,
-    blocks: Vec<Block>,
+    pub(crate) blocks: Vec<Block>,
     /// In the order of the instructions' ids.
     pub(crate) attachments: Vec<(InstructionId, Attachment)>,
     pub(crate) notes: Option<Box<Notes>>,
@@ -75,9 +98,19 @@ pub(crate) struct Notes {
     /// Each value with its part of `text`, in the order of the values.
     pub(crate) names: Vec<(Value, u32, u32)>,
     pub(crate) text: Vec<u8>,
-    pub(crate) locations: Vec<Location>,
+    pub(crate) locations: Vec<ShortLocation>,
+    /// That of each instruction, up to the last that has one.
+    atom_groups: Vec<u64>,
     /// For each instruction, one more than the index of its location, or 0.
     pub(crate) located: Vec<u32>,
+}
+
+#[inline]
+fn set_growing<T: Default>(table: &mut Vec<T>, index: usize, value: T) {
+    while table.len() <= index {
+        table.push(T::default());
+    }
+    table[index] = value;
 }
 
 impl Body {
@@ -89,7 +122,7 @@ impl Body {
     /// The instructions of one block, in order.
     #[inline]
     pub fn block(&self, block: BlockId) -> impl Iterator<Item = InstructionId> {
-        std::iter::successors(self.blocks[block.index()].first, |&id| self[id].next)
+        std::iter::successors(self.blocks[block.index()].first, |id| self.entries[id.index()].next)
     }
 
     /// The instructions of all blocks, in order.
@@ -114,21 +147,30 @@ impl Body {
     /// An instruction's operands, in the order that its [`Op`] gives.
     #[inline]
     pub fn operands(&self, id: InstructionId) -> &[Value] {
-        let Instruction { first_operand, operand_count, .. } = self[id];
-        &self.operands[first_operand as usize..][..operand_count as usize]
+        self.with_operands(id).1
+    }
+
+    /// An instruction and its operands, for the cost of looking up one of them.
+    #[inline(always)]
+    pub(crate) fn with_operands(&self, id: InstructionId) -> (&Instruction, &[Value]) {
+        let Entry { shared, first_operand, .. } = self.entries[id.index()];
+        let instruction = self.own.get(id.index()).unwrap_or_else(|| &self.shared[shared as usize]);
+        let first = first_operand as usize;
+        (instruction, &self.operands[first..first + instruction.operand_count as usize])
     }
 
     /// As [`operands`](Self::operands). [`Module::check`](crate::Module::check) judges a change.
     pub fn operands_mut(&mut self, id: InstructionId) -> &mut [Value] {
-        let Instruction { first_operand, operand_count, .. } = self[id];
-        &mut self.operands[first_operand as usize..][..operand_count as usize]
+        let first = self.entries[id.index()].first_operand as usize;
+        let count = self.operands(id).len();
+        &mut self.operands[first..][..count]
     }
 
     /// Gives an instruction any number of other operands, as a `phi` needs once its loop is built.
     pub fn set_operands(&mut self, id: InstructionId, operands: &[Value]) {
-        let first_operand = self.operands.len() as u32;
+        self.entries[id.index()].first_operand = self.operands.len() as u32;
+        self[id].operand_count = operands.len() as u32;
         self.operands.extend_from_slice(operands);
-        self[id] = Instruction { first_operand, operand_count: operands.len() as u32, ..self[id] };
     }
 
     /// The name of an argument, block or instruction.
@@ -152,22 +194,29 @@ impl Body {
 
     /// Where an instruction comes from.
     #[inline]
-    pub fn location(&self, id: InstructionId) -> Option<&Location> {
+    pub fn location(&self, id: InstructionId) -> Option<Location> {
         let notes = self.notes.as_ref()?;
-        notes.locations.get(notes.located.get(id.index())?.checked_sub(1)? as usize)
+        let index = notes.located.get(id.index())?.checked_sub(1)? as usize;
+        let ShortLocation { line, column, scope, inlined_at, is_implicit, atom_rank } =
+            notes.locations[index];
+        let atom_group = notes.atom_groups.get(id.index()).copied().unwrap_or(0);
+        Some(Location { line, column, scope, inlined_at, is_implicit, atom_group, atom_rank })
     }
 
     /// Says where an instruction comes from.
     #[inline]
     pub fn set_location(&mut self, id: InstructionId, location: Location) {
-        let Notes { locations, located, .. } = &mut **self.notes.get_or_insert_default();
-        if locations.last() != Some(&location) {
-            locations.push(location);
+        let notes = &mut **self.notes.get_or_insert_default();
+        let Location { line, column, scope, inlined_at, is_implicit, atom_group, atom_rank } =
+            location;
+        let short = ShortLocation { line, column, scope, inlined_at, is_implicit, atom_rank };
+        if notes.locations.last() != Some(&short) {
+            notes.locations.push(short);
         }
-        if located.len() <= id.index() {
-            located.resize(id.index() + 1, 0);
+        set_growing(&mut notes.located, id.index(), notes.locations.len() as u32);
+        if atom_group != 0 || id.index() < notes.atom_groups.len() {
+            set_growing(&mut notes.atom_groups, id.index(), atom_group);
         }
-        located[id.index()] = locations.len() as u32;
     }
 
     /// The metadata that is attached to an instruction.
@@ -182,11 +231,35 @@ impl Body {
         self.attachments.insert(index, (id, attachment));
     }
 
+    /// Drops all locations, and tells how many instructions had one.
+    pub(crate) fn remove_locations(&mut self) -> usize {
+        let Some(notes) = &mut self.notes else { return 0 };
+        notes.locations.clear();
+        notes.located.drain(..).filter(|&location| location != 0).count()
+    }
+
+    /// How many instructions were ever made, in a block or not.
+    pub(crate) fn instruction_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, id: InstructionId) -> Option<&Instruction> {
+        let shared = || self.shared.get(self.entries.get(id.index())?.shared as usize);
+        self.own.get(id.index()).or_else(shared)
+    }
+
+    fn unshare(&mut self) -> &mut Vec<Instruction> {
+        let rest = self.entries[self.own.len()..].iter();
+        self.own.extend(rest.map(|entry| self.shared[entry.shared as usize]));
+        &mut self.own
+    }
+
     /// The values of an operand that is an [`Op::ArgList`].
     #[inline]
     pub(crate) fn argument_list(&self, operand: Value) -> Option<&[Value]> {
         let Value::Instruction(id) = operand else { return None };
-        matches!(self.instructions.get(id.index())?.op, Op::ArgList).then(|| self.operands(id))
+        matches!(self.get(id)?.op, Op::ArgList).then(|| self.operands(id))
     }
 
     #[inline]
@@ -195,29 +268,35 @@ impl Body {
         BlockId::at(self.blocks.len() - 1)
     }
 
-    /// Makes an instruction, in no block yet, of the operands from `first_operand` on.
-    #[inline]
+    /// Makes an instruction that is in no block yet.
     pub(crate) fn create(
         &mut self,
         op: Op,
         flags: Flags,
         ty: TypeId,
-        first_operand: usize,
+        operands: &[Value],
     ) -> InstructionId {
-        let operand_count = (self.operands.len() - first_operand) as u32;
-        let first_operand = first_operand as u32;
-        self.instructions.push(Instruction {
-            op,
-            flags,
-            ty,
-            first_operand,
-            operand_count,
-            next: None,
-        });
-        InstructionId::at(self.instructions.len() - 1)
+        let operand_count = operands.len() as u32;
+        self.unshare().push(Instruction { op, flags, ty, operand_count });
+        self.operands.extend_from_slice(operands);
+        self.create_shared(0, operand_count)
     }
 
-    #[inline]
+    /// As [`create`](Self::create), from an index into the shared table and the last operands.
+    #[inline(always)]
+    pub(crate) fn create_shared(&mut self, shared: u32, operand_count: u32) -> InstructionId {
+        let id = InstructionId::at(self.entries.len());
+        let first_operand = self.operands.len() as u32 - operand_count;
+        self.entries.push(Entry { shared, first_operand, next: None });
+        id
+    }
+
+    /// Makes `next` follow `id`. The caller keeps the block's `last` right.
+    #[inline(always)]
+    pub(crate) fn link(&mut self, id: InstructionId, next: InstructionId) {
+        self.entries[id.index()].next = Some(next);
+    }
+
     pub(crate) fn append(&mut self, block: BlockId, id: InstructionId) {
         self.insert(block, self.last(block), id);
     }
@@ -231,10 +310,9 @@ impl Body {
         id: InstructionId,
     ) {
         let block = &mut self.blocks[block.index()];
-        let link =
-            after.map_or(&mut block.first, |after| &mut self.instructions[after.index()].next);
+        let link = after.map_or(&mut block.first, |after| &mut self.entries[after.index()].next);
         let next = link.replace(id);
-        self.instructions[id.index()].next = next;
+        self.entries[id.index()].next = next;
         if next.is_none() {
             block.last = Some(id);
         }
@@ -247,7 +325,7 @@ impl Body {
         taken
     }
 
-    /// Moves all into a body with no room to spare. This one keeps its memory.
+    /// Moves the code into a body with no spare capacity, and keeps the buffers for the next.
     pub(crate) fn take_compact(&mut self) -> Self {
         let notes = self.notes.take_if(|notes| notes.names.is_empty() && notes.located.is_empty());
         let compact = self.clone();
@@ -257,7 +335,7 @@ impl Body {
     }
 
     pub(crate) fn clear(&mut self) {
-        self.instructions.clear();
+        self.entries.clear();
         self.operands.clear();
         self.blocks.clear();
         self.attachments.clear();
@@ -266,6 +344,7 @@ impl Body {
             notes.text.clear();
             notes.locations.clear();
             notes.located.clear();
+            notes.atom_groups.clear();
         }
     }
 }
@@ -275,13 +354,13 @@ impl Index<InstructionId> for Body {
 
     #[inline]
     fn index(&self, id: InstructionId) -> &Instruction {
-        &self.instructions[id.index()]
+        self.get(id).expect("the instruction is of this body")
     }
 }
 
 impl std::ops::IndexMut<InstructionId> for Body {
     #[inline]
     fn index_mut(&mut self, id: InstructionId) -> &mut Instruction {
-        &mut self.instructions[id.index()]
+        &mut self.unshare()[id.index()]
     }
 }

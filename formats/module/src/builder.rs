@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use opcodec_bitcode::records::Alignment;
 
-use crate::error::{Result, invalid};
+use crate::error::{Result, invalid, unsupported};
 use crate::{
     Access, AllocaKind, BinaryOpcode, BlockId, Body, Call, CastOpcode, Flags, GlobalId,
     InstructionId, Location, Module, Op, Predicate, TypeId, Value,
@@ -121,9 +121,7 @@ impl Builder<'_> {
         let ty = self.module.infer_in(function_type, &self.body, op, operands);
         let ty =
             ty.map_err(|error| error.about(op.name()).in_global(self.module.label(self.function)))?;
-        let first_operand = self.body.operands.len();
-        self.body.operands.extend_from_slice(operands);
-        let id = self.body.create(op, flags, ty, first_operand);
+        let id = self.body.create(op, flags, ty, operands);
         if let Some(location) = self.location {
             self.body.set_location(id, location);
         }
@@ -208,6 +206,31 @@ impl Builder<'_> {
         self.cast(opcode, value, to)
     }
 
+    /// Casts a typed pointer, and leaves an opaque one.
+    pub(crate) fn pointing_to(&mut self, pointer: Value, pointee: TypeId) -> Result<Value> {
+        let space = self.module.space_of(self.type_of(pointer))?;
+        let ty = self.module.types.pointer_to(pointee, space);
+        self.cast(CastOpcode::BitCast, pointer, ty)
+    }
+
+    /// A struct of the type `ty` with these members.
+    pub(crate) fn struct_of(&mut self, ty: TypeId, members: &[Value]) -> Result<Value> {
+        let undefined = self.module.undef(ty);
+        (0..).zip(members).try_fold(undefined, |whole, (index, &member)| {
+            self.add(Op::InsertValue, &[whole, member, Value::Index(index)])
+        })
+    }
+
+    pub(crate) fn member(&mut self, whole: Value, index: u32) -> Result<Value> {
+        self.add(Op::ExtractValue, &[whole, Value::Index(index)])
+    }
+
+    /// The number that an argument of an intrinsic must be.
+    pub(crate) fn immediate(&self, value: Value) -> Result<u64> {
+        let number = self.module.constants.as_integer(value);
+        number.ok_or_else(|| unsupported!("an argument is no constant integer"))
+    }
+
     /// The type of a function that takes `arguments`.
     pub(crate) fn function_type(&mut self, returns: TypeId, arguments: &[Value]) -> TypeId {
         let parameters: Vec<_> = arguments.iter().map(|&it| self.type_of(it)).collect();
@@ -231,7 +254,7 @@ impl Builder<'_> {
         for block in self.body.blocks() {
             self.block = block;
             for id in self.body.take_block(block) {
-                self.location = self.body.location(id).copied();
+                self.location = self.body.location(id);
                 let step = if outcome.is_ok() { change(self, id) } else { Ok(Rewrite::Keep) };
                 match step {
                     Ok(Rewrite::Remove) => {}
@@ -273,6 +296,14 @@ fn replace_uses(body: &mut Body, mut replacements: HashMap<Value, Value>) {
 }
 
 impl Module {
+    /// Does a [`Builder::rewrite`] of each body.
+    pub(crate) fn rewrite(
+        &mut self,
+        mut change: impl FnMut(&mut Builder<'_>, InstructionId) -> Result<Rewrite>,
+    ) -> Result {
+        self.definitions().into_iter().try_for_each(|id| self.build(id)?.rewrite(&mut change))
+    }
+
     /// What errors call an instruction.
     #[cold]
     pub(crate) fn describe(&self, body: &Body, id: InstructionId) -> String {

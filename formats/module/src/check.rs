@@ -5,8 +5,7 @@ use foldhash::HashSet;
 use crate::error::{Result, ensure, invalid};
 use crate::typing::check_alignment;
 use crate::{
-    Body, Constant, ConstantId, GlobalId, GlobalKind, InstructionId, Module, Op, Type, TypeId,
-    Value,
+    Body, Constant, ConstantId, GlobalId, GlobalKind, Instruction, Module, Op, Type, TypeId, Value,
 };
 
 /// The widest integer that LLVM has.
@@ -145,22 +144,16 @@ impl Module {
             ensure!(end.is_some(), "block {number} has no terminator");
             ensure!(end == body.last(block), "block {number} goes on after its terminator");
         }
-        body.instructions().try_for_each(|id| {
-            self.check_instruction(function_type, body, id)
-                .map_err(|error| error.about(body[id].op.name()))
-        })
-    }
-
-    fn check_instruction(
-        &mut self,
-        function_type: TypeId,
-        body: &Body,
-        id: InstructionId,
-    ) -> Result {
-        let ty = self.infer_in(function_type, body, body[id].op, body.operands(id))?;
-        let [stated, found] =
-            [body[id].ty, ty].map(|ty| move |it: &Self| it.types.display(ty).to_string());
-        ensure!(ty == body[id].ty, "it gives {}, and not {}", found(self), stated(self));
+        for id in body.instructions() {
+            let Instruction { op, ty: stated, .. } = body[id];
+            let found = self.infer_in(function_type, body, op, body.operands(id));
+            let checked = found.and_then(|ty| {
+                let shown = |ty| self.types.display(ty);
+                ensure!(ty == stated, "it gives {}, and not {}", shown(ty), shown(stated));
+                Ok(())
+            });
+            checked.map_err(|error| error.about(op.name()))?;
+        }
         Ok(())
     }
 

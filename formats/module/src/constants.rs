@@ -153,6 +153,11 @@ impl Constants {
         }
     }
 
+    /// The operands of `value`, or none if it is no constant.
+    pub(crate) fn operands(&self, value: Value) -> &[Value] {
+        self.get(value).map_or(&[], Constant::operands)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.all.len()
     }
@@ -184,6 +189,11 @@ impl Index<ConstantId> for Constants {
 pub(crate) fn data_elements(bytes: &[u8], bits: u32) -> impl Iterator<Item = u64> {
     let number = |bytes: &[u8]| bytes.iter().rfold(0, |high, &low| high << 8 | u64::from(low));
     bytes.chunks_exact((bits as usize / 8).max(1)).map(number)
+}
+
+/// The value of an integer of 1 to 64 bits, taken as signed.
+pub(crate) fn sign_extended(bits: u64, width: u32) -> i64 {
+    (bits as i64) << (64 - width) >> (64 - width)
 }
 
 /// Constants that need the module's types.
@@ -237,6 +247,15 @@ impl Module {
     pub fn string(&mut self, bytes: &[u8]) -> Value {
         let ty = self.types.array(bytes.len() as u64, TypeId::I8);
         self.constants.add(ty, Constant::Data(bytes.into()))
+    }
+
+    pub(crate) fn aggregate(&mut self, ty: TypeId, members: impl Into<Box<[Value]>>) -> Value {
+        self.constants.add(ty, Constant::Aggregate(members.into()))
+    }
+
+    pub(crate) fn array_of(&mut self, element: TypeId, elements: Vec<Value>) -> Value {
+        let ty = self.types.array(elements.len() as u64, element);
+        self.aggregate(ty, elements)
     }
 
     pub(crate) fn expression(&mut self, ty: TypeId, op: Op, operands: &[Value]) -> Value {

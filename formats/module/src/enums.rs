@@ -6,6 +6,11 @@ use opcodec_bitcode::records;
 
 use crate::error::{Error, invalid};
 
+#[cold]
+fn unknown(stored: &dyn std::fmt::Debug, name: &str) -> Error {
+    invalid!("{stored:?} is no {name}")
+}
+
 macro_rules! mirror {
     ($($(#[$doc:meta])* $name:ident { $($variant:ident $(| $old:ident)*),* })*) => {$(
         $(#[$doc])*
@@ -14,11 +19,17 @@ macro_rules! mirror {
         pub enum $name { $($variant),* }
 
         impl $name {
-            #[inline]
+            #[inline(always)]
             pub(crate) fn of(stored: records::$name) -> Result<Self, Error> {
+                Self::known(stored).ok_or_else(|| unknown(&{ stored }, stringify!($name)))
+            }
+
+            /// Apart from the error, this compiles to arithmetic and not to a jump.
+            #[inline]
+            fn known(stored: records::$name) -> Option<Self> {
                 match stored {
-                    $(records::$name::$variant $(| records::$name::$old)* => Ok(Self::$variant),)*
-                    _ => Err(invalid!("{stored:?} is no {}", stringify!($name))),
+                    $(records::$name::$variant $(| records::$name::$old)* => Some(Self::$variant),)*
+                    _ => None,
                 }
             }
 

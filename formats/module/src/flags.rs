@@ -59,17 +59,17 @@ impl Flags {
     }
 
     /// As in LLVM, flags on an operator that has none mean nothing.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(stored: Option<records::Flags>) -> Self {
-        match stored {
-            Some(records::Flags::Wrap(it)) => Self::NUW.when(it.nuw) | Self::NSW.when(it.nsw),
-            Some(records::Flags::FastMath(it)) => Self::of_fast_math(Some(it)),
-            Some(records::Flags::Exact(is_set)) => Self::EXACT.when(is_set),
-            Some(records::Flags::Disjoint(is_set)) => Self::DISJOINT.when(is_set),
-            Some(records::Flags::NonNegative(is_set)) => Self::NNEG.when(is_set),
-            Some(records::Flags::SameSign(is_set)) => Self::SAMESIGN.when(is_set),
+        stored.map_or(Self::NONE, |stored| match stored {
+            records::Flags::Wrap(it) => Self::NUW.when(it.nuw) | Self::NSW.when(it.nsw),
+            records::Flags::FastMath(it) => Self::of_fast_math(Some(it)),
+            records::Flags::Exact(is_set) => Self::EXACT.when(is_set),
+            records::Flags::Disjoint(is_set) => Self::DISJOINT.when(is_set),
+            records::Flags::NonNegative(is_set) => Self::NNEG.when(is_set),
+            records::Flags::SameSign(is_set) => Self::SAMESIGN.when(is_set),
             _ => Self::NONE,
-        }
+        })
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use opcodec::graph::Graph;
 
+use crate::constants::sign_extended;
 use crate::error::Result;
 use crate::{
     BinaryOpcode, BlockId, Body, CallKind, Constant, FloatKind, Global, GlobalId, InstructionId,
@@ -138,7 +139,7 @@ impl<'m> BodyPrinter<'m> {
         match (constant, &types[types.scalar(ty)]) {
             (&Constant::Integer(bits), Type::Integer(1)) => (bits != 0).to_string(),
             (&Constant::Integer(bits), &Type::Integer(width @ ..=64)) => {
-                ((bits as i64) << (64 - width) >> (64 - width)).to_string()
+                sign_extended(bits, width).to_string()
             }
             (Constant::Integer(bits), _) => bits.to_string(),
             (&Constant::Float([bits, _]), Type::Float(FloatKind::Double)) => {

@@ -56,3 +56,6 @@ pub use read::{AssemblySymbol, LazyModule};
 pub use symbols::Symbol;
 pub use types::{FloatKind, Type, Types};
 pub use write::{Target, Written};
+
+type IndexMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+type IndexSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;

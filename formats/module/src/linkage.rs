@@ -3,14 +3,12 @@
 use foldhash::HashMap;
 
 use crate::error::{Result, ensure};
+use crate::metadata::SUBPROGRAM;
 use crate::walk::Walk;
 use crate::{
     Constant, ConstantId, Dialect, DllStorage, Function, Global, GlobalId, GlobalKind, Linkage,
     Module, Target, Type, TypeId, Value, Variable, Visibility,
 };
-
-/// The record of a subprogram, whose first field has the bit for `distinct`.
-const SUBPROGRAM: u64 = 21;
 
 /// Whether the linker looks for its definition in another module.
 fn is_defined_elsewhere(global: &Global) -> bool {
@@ -80,7 +78,7 @@ impl Module {
             return Ok(());
         }
         ensure!(is_pointer(&element), "each entry must be a pointer");
-        for &entry in self.constants.get(list).map_or(&[][..], Constant::operands) {
+        for &entry in self.constants.operands(list) {
             let is_named = self.base_of(entry).is_some_and(|id| !self[id].name.is_empty());
             ensure!(is_named, "each entry must be a global with a name");
         }
@@ -100,9 +98,10 @@ impl Module {
         }
         ensure!(function.personality.is_none(), "a declaration cannot have a personality");
         for attachment in &global.attachments {
-            let is_of_definition = self.metadata.node(attachment.node).is_some_and(|node| {
-                node.code() == SUBPROGRAM && node.words.first().is_some_and(|it| it & 1 == 1)
-            });
+            let is_of_definition = self
+                .metadata
+                .node(attachment.node)
+                .is_some_and(|node| node.code == SUBPROGRAM && node.is_distinct());
             let kind = self.metadata.kind_name(attachment.kind);
             ensure!(
                 *kind != "prof" && !(*kind == "dbg" && is_of_definition),
@@ -172,7 +171,7 @@ impl Module {
     /// The global that an address is in, under a few casts and offsets.
     fn base_of(&self, address: Value) -> Option<GlobalId> {
         const MOST_CASTS: usize = 16;
-        let inner = |&value: &Value| self.constants.get(value)?.operands().first().copied();
+        let inner = |&value: &Value| self.constants.operands(value).first().copied();
         std::iter::successors(Some(address), inner).take(MOST_CASTS).find_map(|value| match value {
             Value::Global(id) => Some(id),
             _ => None,
@@ -186,8 +185,7 @@ impl Module {
             Some(Constant::Null | Constant::Integer(0) | Constant::Float([0, 0])) => true,
             constant => matches!(constant, Some(Constant::Aggregate(_))),
         };
-        let members = self.constants.get(value).map_or(&[][..], Constant::operands);
-        is_plain_zero(&value) && members.iter().all(is_plain_zero)
+        is_plain_zero(&value) && self.constants.operands(value).iter().all(is_plain_zero)
     }
 }
 

@@ -168,7 +168,7 @@ impl Module {
         body: &Body,
     ) -> Option<TypeId> {
         match value {
-            Value::Instruction(id) => body.instructions.get(id.index()).map(|it| it.ty),
+            Value::Instruction(id) => body.get(id).map(|it| it.ty),
             Value::Argument(index) => {
                 self.types.signature(function_type)?.parameters.get(index as usize).copied()
             }
@@ -188,9 +188,18 @@ impl Module {
         }
     }
 
+    /// The ids of some globals, for a loop that changes the module.
+    pub(crate) fn globals_where(&self, test: impl Fn(GlobalId, &Global) -> bool) -> Vec<GlobalId> {
+        self.globals().filter(|&(id, global)| test(id, global)).map(|(id, _)| id).collect()
+    }
+
+    pub(crate) fn global_ids(&self) -> Vec<GlobalId> {
+        self.globals_where(|_, _| true)
+    }
+
     /// The functions that have a body.
     pub(crate) fn definitions(&self) -> Vec<GlobalId> {
-        self.globals().filter(|(_, global)| global.body().is_some()).map(|(id, _)| id).collect()
+        self.globals_where(|_, global| global.body().is_some())
     }
 
     /// What errors call a global.

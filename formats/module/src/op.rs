@@ -205,7 +205,7 @@ pub enum CallKind {
 
 impl Op {
     /// Whether it ends a block.
-    #[inline]
+    #[inline(always)]
     pub fn is_terminator(self) -> bool {
         use Op::*;
         match self {

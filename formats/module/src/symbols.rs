@@ -2,10 +2,9 @@
 
 use std::cell::OnceCell;
 
-use crate::walk::Walk;
 use crate::{
     Attribute, AttributeKind, CallingConvention, CastOpcode, Constant, DllStorage, FloatKind,
-    Global, GlobalId, GlobalKind, Linkage, Module, Name, Op, Type, TypeId, Value,
+    Global, GlobalId, GlobalKind, Linkage, Module, Name, Op, Type, Value,
 };
 
 /// A name that a module defines or needs.
@@ -101,14 +100,7 @@ impl Module {
         let (types, word) = (&self.types, u64::from(self.pointer_bits(0)));
         let long_double = self.layout_parts().find_map(|it| it.strip_prefix("f80:")?.parse().ok());
         let padded = |size: u64, to: u64| size.checked_next_multiple_of(to).unwrap_or(size);
-        let (mut walk, mut sizes) = (Walk::default(), vec![(0, 1); types.iter().len()]);
-        types.iter().for_each(|(id, _)| walk.start(id.index()));
-        let parts = |index| {
-            let ty = &types[TypeId::at(index)];
-            ty.parts().filter(move |_| !matches!(ty, Type::Pointer { .. })).map(TypeId::index)
-        };
-        while let Some(index) = walk.next(parts) {
-            let id = TypeId::at(index);
+        types.bottom_up(|id, sizes: &[(u64, u64)]| {
             let bits = types.scalar_bits(id).map_or(word, u64::from);
             let bytes = (bits * types.lanes(id).map_or(1, |it| u64::from(it.0))).div_ceil(8);
             let (size, alignment) = match &types[id] {
@@ -127,9 +119,8 @@ impl Module {
                 Type::Vector { .. } => (bytes, bytes.next_power_of_two()),
                 _ => (bytes, bytes.next_power_of_two().min(16)),
             };
-            sizes[index] = (padded(size, alignment), alignment);
-        }
-        sizes
+            (padded(size, alignment), alignment)
+        })
     }
 
     /// What Windows puts after the name of a function that clears the stack itself. One that

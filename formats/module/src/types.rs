@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::Index;
 
 use foldhash::HashMap;
+use opcodec_bitcode::{TypeShape, TypeTable};
 
+use crate::walk::Walk;
 use crate::{Name, TypeId};
 
 /// A floating-point format.
@@ -96,6 +98,11 @@ impl Type {
             _ => (None, &[][..]),
         };
         one.into_iter().chain(many.iter().copied())
+    }
+
+    /// The types that an array or struct holds.
+    pub(crate) fn members(&self) -> impl Iterator<Item = TypeId> {
+        self.parts().filter(move |_| matches!(self, Self::Array { .. } | Self::Struct { .. }))
     }
 
     pub(crate) fn map(&self, mut new: impl FnMut(TypeId) -> TypeId) -> Self {
@@ -242,12 +249,9 @@ impl Types {
 
     /// The type of the field or element at `index`.
     pub fn member(&self, aggregate: TypeId, index: u64) -> Option<TypeId> {
-        match self[aggregate] {
-            Type::Struct { ref fields, .. } => fields.get(usize::try_from(index).ok()?).copied(),
-            Type::Array { length, element } => (index < length).then_some(element),
-            Type::Vector { length, element, .. } => (index < length.into()).then_some(element),
-            _ => None,
-        }
+        let length =
+            self.member_count(aggregate).or(self.lanes(aggregate).map(|it| it.0.into()))?;
+        self.extracted(aggregate, Some(index)).filter(|_| index < length)
     }
 
     pub(crate) fn member_count(&self, aggregate: TypeId) -> Option<u64> {
@@ -262,15 +266,12 @@ impl Types {
     /// A vector's length, and whether it is scalable.
     #[inline]
     pub(crate) fn lanes(&self, id: TypeId) -> Option<(u32, bool)> {
-        let Type::Vector { length, scalable, .. } = self[id] else { return None };
-        Some((length, scalable))
+        TypeTable::lanes(self, id)
     }
 
     /// `element`, in a vector as long as `model` if that is one.
-    #[inline]
     pub(crate) fn shaped_like(&mut self, model: TypeId, element: TypeId) -> TypeId {
-        let Some((length, scalable)) = self.lanes(model) else { return element };
-        self.add(Type::Vector { length, element, scalable })
+        self.in_lanes_of(model, element).unwrap_or(element)
     }
 
     #[inline]
@@ -315,6 +316,36 @@ impl Types {
         !matches!(self[id], Type::Void | Type::Label | Type::Metadata | Type::Function { .. })
     }
 
+    /// The type as the name of an intrinsic spells it, with opaque pointers.
+    pub(crate) fn suffix(&self, id: TypeId) -> String {
+        let lanes = self.lanes(id).map(|(length, _)| format!("v{length}")).unwrap_or_default();
+        match self[self.scalar(id)] {
+            Type::Integer(width) => format!("{lanes}i{width}"),
+            Type::Float(FloatKind::PpcFp128) => format!("{lanes}ppcf128"),
+            Type::Float(kind) => format!("{lanes}f{}", kind.bits()),
+            Type::Pointer { address_space, .. } => format!("{lanes}p{address_space}"),
+            _ => self.display(id).to_string(),
+        }
+    }
+
+    /// Works out a fact for each type, from those of the types that an array or struct holds.
+    pub(crate) fn bottom_up<T: Clone + Default>(
+        &self,
+        mut fact: impl FnMut(TypeId, &[T]) -> T,
+    ) -> Vec<T> {
+        let (mut facts, mut walk) = (vec![T::default(); self.all.len()], Walk::default());
+        (0..facts.len()).for_each(|index| walk.start(index));
+        while let Some(index) = walk.next(|index| self.all[index].members().map(TypeId::index)) {
+            facts[index] = fact(TypeId::at(index), &facts);
+        }
+        facts
+    }
+
+    /// For each type, whether it is or holds one that `is_wanted`.
+    pub(crate) fn holders(&self, is_wanted: impl Fn(TypeId) -> bool) -> Vec<bool> {
+        self.bottom_up(|id, holds| is_wanted(id) || self[id].members().any(|it| holds[it.index()]))
+    }
+
     /// The type as in LLVM's assembly, with `...` for what is nested deeply or far along a list.
     pub fn display(&self, id: TypeId) -> impl fmt::Display {
         self.shown(id, 4)
@@ -354,6 +385,59 @@ impl Types {
             Type::Target { ref name, .. } => format!("target({name:?})"),
             ref plain => format!("{plain:?}").to_lowercase().replace("x86", "x86_"),
         }
+    }
+}
+
+/// A module gets each type that an instruction gives, if it lacks it.
+impl TypeTable for Types {
+    type Id = TypeId;
+
+    #[inline(always)]
+    fn shape(&self, id: TypeId) -> TypeShape<TypeId> {
+        match self[id] {
+            Type::Void => TypeShape::Void,
+            Type::Label => TypeShape::Label,
+            Type::Metadata => TypeShape::Metadata,
+            Type::Token => TypeShape::Token,
+            Type::Float(_) => TypeShape::Float,
+            Type::Integer(width) => TypeShape::Integer { width },
+            Type::Pointer { pointee, address_space } => {
+                TypeShape::Pointer { pointee, address_space }
+            }
+            Type::Array { length, element } => TypeShape::Array { length, element },
+            Type::Vector { length, element, scalable } => {
+                TypeShape::Vector { length, element, scalable }
+            }
+            Type::Struct { .. } => TypeShape::Struct,
+            Type::Function { returns, variadic, .. } => TypeShape::Function { returns, variadic },
+            _ => TypeShape::Other,
+        }
+    }
+
+    fn members(&self, id: TypeId) -> &[TypeId] {
+        match &self[id] {
+            Type::Struct { fields: all, .. } | Type::Function { parameters: all, .. } => all,
+            _ => &[],
+        }
+    }
+
+    #[inline(always)]
+    fn find(&mut self, shape: TypeShape<TypeId>) -> Option<TypeId> {
+        Some(self.add(match shape {
+            TypeShape::Integer { width: 1 } => return Some(TypeId::I1),
+            TypeShape::Integer { width } => Type::Integer(width),
+            TypeShape::Pointer { pointee, address_space } => {
+                Type::Pointer { pointee, address_space }
+            }
+            TypeShape::Vector { length, element, scalable } => {
+                Type::Vector { length, element, scalable }
+            }
+            _ => return None,
+        }))
+    }
+
+    fn find_pair(&mut self, fields: [TypeId; 2]) -> Option<TypeId> {
+        Some(self.structure(&fields))
     }
 }
 

@@ -1,5 +1,6 @@
-//! The type that each operation gives, and what it asks of its operands.
+//! What each operation asks of its operands. The rules of [`TypeTable`] give the type of its result.
 
+use opcodec_bitcode::TypeTable;
 use opcodec_bitcode::records::Alignment;
 
 use crate::constants::data_elements;
@@ -54,7 +55,7 @@ impl Module {
                     _ => false,
                 };
                 self.require(suits, lhs)?;
-                Ok(self.types.shaped_like(lhs, TypeId::I1))
+                self.types.compared(lhs).ok_or_else(wrong_operands)
             }
             (Op::Cast { opcode, to }, &[from]) => self.cast(opcode, from, to),
             (Op::Select, &[condition, if_true, if_false]) => {
@@ -78,10 +79,10 @@ impl Module {
             }
             (Op::ShuffleVector, &[lhs, rhs, mask]) => {
                 self.expect(rhs, lhs)?;
-                let element = self.element(lhs, TypeId::I32)?;
+                self.element(lhs, TypeId::I32)?;
                 self.expect(self.element(mask, TypeId::I32)?, TypeId::I32)?;
                 ensure!(operands[2].is_constant(), "its mask is no constant");
-                Ok(self.types.shaped_like(mask, element))
+                self.types.shuffled(lhs, mask).ok_or_else(wrong_operands)
             }
             (Op::Gep { source, in_range }, _) => {
                 let count = types.len().saturating_sub(2 * usize::from(in_range));
@@ -133,7 +134,7 @@ impl Module {
                 self.expect(new, expected)?;
                 self.access(pointer, new, access, &[NotAtomic, Unordered])?;
                 self.ordering(failure, access.scope, &[NotAtomic, Unordered, Release, AcqRel])?;
-                Ok(self.types.structure(&[new, TypeId::I1]))
+                self.types.exchanged(new).ok_or_else(wrong_operands)
             }
             (Op::AtomicRmw(opcode, access), &[pointer, ty]) => {
                 use RmwOpcode::{FAdd, FMax, FMaximum, FMin, FMinimum, FSub, Xchg};
@@ -224,23 +225,24 @@ impl Module {
         space.ok_or_else(|| invalid!("{} is no pointer", self.types.display(pointer)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn points_to(&self, pointer: TypeId, ty: TypeId) -> Result {
-        self.space_of(pointer)?;
-        let agrees = self.types.pointee(pointer).is_none_or(|pointee| pointee == ty);
-        ensure!(
-            agrees,
-            "{} does not point to {}",
-            self.types.display(pointer),
-            self.types.display(ty)
-        );
-        Ok(())
+        match self.types[pointer] {
+            Type::Pointer { pointee, .. } if pointee.is_none_or(|it| it == ty) => Ok(()),
+            _ => self.space_of(pointer).and(Err(self.points_elsewhere(pointer, ty))),
+        }
     }
 
-    #[inline]
+    #[cold]
+    fn points_elsewhere(&self, pointer: TypeId, ty: TypeId) -> Error {
+        invalid!("{} does not point to {}", self.types.display(pointer), self.types.display(ty))
+    }
+
+    #[inline(always)]
     fn element(&self, vector: TypeId, index: TypeId) -> Result<TypeId> {
         self.require(matches!(self.types[index], Type::Integer(_)), index)?;
-        self.require(self.types.lanes(vector).is_some(), vector).map(|()| self.types.scalar(vector))
+        self.require(self.types.lanes(vector).is_some(), vector)?;
+        self.types.extracted(vector, None).ok_or_else(wrong_operands)
     }
 
     pub(crate) fn nested(&self, aggregate: TypeId, indices: &[Value]) -> Result<TypeId> {
@@ -265,14 +267,14 @@ impl Module {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn access(&self, pointer: TypeId, ty: TypeId, access: Access, barred: &[Ordering]) -> Result {
         self.points_to(pointer, self.data(ty)?)?;
         check_alignment(access.alignment)?;
         self.ordering(access.ordering, access.scope, barred)
     }
 
-    #[inline]
+    #[inline(always)]
     fn cast(&self, opcode: CastOpcode, from: TypeId, to: TypeId) -> Result<TypeId> {
         use CastOpcode::*;
         use Type::{Float, Integer, Pointer};
@@ -317,10 +319,7 @@ impl Module {
     #[inline]
     pub(crate) fn indexed(&self, source: TypeId, indices: &[Value]) -> Result<TypeId> {
         indices.iter().skip(1).try_fold(source, |ty, &index| {
-            let member = match self.types[ty] {
-                Type::Array { element, .. } | Type::Vector { element, .. } => Some(element),
-                _ => self.field_number(index).and_then(|index| self.types.member(ty, index)),
-            };
+            let member = self.types.extracted(ty, self.field_number(index));
             member.ok_or_else(|| invalid!("an index names no member of {}", self.types.display(ty)))
         })
     }
@@ -338,8 +337,7 @@ impl Module {
     #[inline]
     fn address(&mut self, source: TypeId, operands: &[Value], types: &[TypeId]) -> Result<TypeId> {
         let Some((&base, indices)) = types.split_first() else { return Err(wrong_operands()) };
-        let mut pointer = self.types.scalar(base);
-        self.points_to(pointer, source)?;
+        self.points_to(self.types.scalar(base), source)?;
         let mut shape = base;
         for &index in indices {
             self.require(self.types.holds_integers(index), index)?;
@@ -349,10 +347,7 @@ impl Module {
             }
         }
         let target = self.indexed(source, &operands[1..])?;
-        if let Type::Pointer { pointee: Some(_), address_space } = self.types[pointer] {
-            pointer = self.types.add(Type::Pointer { pointee: Some(target), address_space });
-        }
-        Ok(self.types.shaped_like(shape, pointer))
+        self.types.addressed(base, Some(target), indices.iter().copied()).ok_or_else(wrong_operands)
     }
 
     /// How many of the operands after the callee are arguments, and not targets.
@@ -368,7 +363,7 @@ impl Module {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn call(&self, call: Call, callee: TypeId, rest: &[TypeId]) -> Result<TypeId> {
         let signature = self.types.signature(call.function_type);
         let signature = signature.ok_or_else(|| self.unsuitable(call.function_type))?;
@@ -390,6 +385,6 @@ impl Module {
         if targets.len() < least || targets.iter().any(|&target| target != LABEL) {
             return Err(wrong_operands());
         }
-        Ok(signature.returns)
+        Ok(self.types.returned(call.function_type).unwrap_or(VOID))
     }
 }

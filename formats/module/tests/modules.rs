@@ -2,7 +2,10 @@
 
 use opcodec_bitcode::text::assemble;
 use opcodec_module::AttributeKind::ByVal;
-use opcodec_module::{Attribute, ErrorKind, LazyModule, Module, Op, Slot, Target, TypeId};
+use opcodec_module::{
+    Attribute, BinaryOpcode, ErrorKind, Field, Flags, LazyModule, MetadataItem, Module, Op, Slot,
+    Target, TypeId, Value,
+};
 
 const LISTING: &str = include_str!("../../bitcode/conformance/programs/dialect-3.0.txt");
 
@@ -67,6 +70,67 @@ fn every_value_has_a_type() {
     let expected =
         "i32; i32; { i32, i1 }; i32; void; void; i32; i32; void; void; { i32*, i32 }; void";
     assert_eq!(types.join("; "), expected);
+}
+
+#[test]
+fn a_change_to_an_instruction_leaves_equal_ones_alone() {
+    let mut module = Module::new();
+    let ty = module.types.function(TypeId::I32, &[TypeId::I32]);
+    for name in ["first", "second"] {
+        let function = module.add_function(name, ty);
+        let mut code = module.build(function).unwrap();
+        let twice = code.binary(BinaryOpcode::Add, Value::Argument(0), Value::Argument(0)).unwrap();
+        let fourfold = code.binary(BinaryOpcode::Add, twice, twice).unwrap();
+        code.add(Op::Return, &[fourfold]).unwrap();
+    }
+    let file = module.write(Target::Llvm22).unwrap().bytes;
+    let first = module.find("first").unwrap();
+    let mut lazy = LazyModule::open(&file).unwrap();
+    lazy.load(first).unwrap();
+
+    for mut module in [Module::read(&file).unwrap(), lazy.finish().unwrap()] {
+        let body = module[first].body_mut().unwrap();
+        let sum = body.instructions().next().unwrap();
+        body[sum].flags = Flags::NSW;
+        let bodies = module.globals().filter_map(|(_, global)| global.body());
+        let flags = bodies.flat_map(|body| body.instructions().map(|id| body[id].flags.bits()));
+        assert_eq!(flags.collect::<Vec<_>>(), [Flags::NSW.bits(), 0, 0, 0, 0, 0]);
+    }
+}
+
+#[test]
+fn a_node_keeps_its_numbers_when_its_links_change() {
+    // A location, whose scope is the tuple after it, in a named list.
+    let listing = br#"bitcode 2 magic b"BC\xc0\xde"
+        block Module width 3 dialect "5-22" {
+          raw 1 [2]
+          block Metadata width 3 {
+            raw 7 [0, 191, 192, 1, 0, 0, 18446744073709551615, 0]
+            raw 5 []
+            raw 4 [110]
+            raw 10 [0, 1]
+          }
+        }"#;
+    let fields = |module: &Module| match module.metadata.get(module.metadata.named[0].1[0]) {
+        MetadataItem::Node(node) => node.fields().collect::<Vec<_>>(),
+        other => panic!("{other:?}"),
+    };
+    let mut module = Module::read(&assemble(listing).unwrap()).unwrap();
+    let [location, scope] = module.metadata.named[0].1[..] else { panic!() };
+    let mut expected = [0, 191, 192, 0, 0, 0, u64::MAX, 0].map(Field::Number);
+    (expected[3], expected[4]) = (Field::Link(Some(scope)), Field::Link(None));
+    assert_eq!(fields(&module), expected);
+
+    let changed = [1, 4, 8].map(|index| module.metadata.set_link(location, index, Some(scope)));
+    assert_eq!(changed, [false, true, false]);
+    expected[4] = Field::Link(Some(scope));
+    assert_eq!(
+        fields(&Module::read(&module.write(Target::Llvm22).unwrap().bytes).unwrap()),
+        expected
+    );
+
+    module.metadata.set_link(location, 3, None);
+    assert_eq!(module.write(Target::Llvm22).unwrap_err().to_string(), "a location has no scope");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::error::invalid;
 const WEIGHTLESS_PER_BIT: u64 = 16;
 
 /// The buffer for one record, which is used again for the next.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(super) struct Unpacked {
     /// It never shrinks, so only the first `end` words belong to the record.
     pub(super) words: Vec<u64>,
@@ -19,6 +19,13 @@ pub(super) struct Unpacked {
     /// How many words the record fills: its code, its operands, and a blob's length and bytes.
     pub(super) end: usize,
     pub(super) weightless_left: u64,
+}
+
+/// A clone reads on from the next record, so it needs no copy of the last, which can be a large blob.
+impl Clone for Unpacked {
+    fn clone(&self) -> Self {
+        Self { weightless_left: self.weightless_left, ..Self::new(&[]) }
+    }
 }
 
 impl Unpacked {

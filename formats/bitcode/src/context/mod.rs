@@ -2,8 +2,10 @@
 
 mod results;
 mod types;
+mod typing;
 
 pub use types::{TypeShape, Types};
+pub use typing::TypeTable;
 
 use crate::records::{LongCalls, Numbering, SummaryLayout, TypeId, TypedValue, ValueId};
 use crate::{BlockKind, Dialect, MAGIC};
@@ -166,7 +168,7 @@ impl Context {
     /// The type of an operand, whether it is a forward reference or not.
     #[inline(always)]
     pub fn type_of_operand(&self, operand: TypedValue) -> Option<TypeId> {
-        operand.ty.or_else(|| self.type_of(operand.id))
+        if operand.ty.is_some() { operand.ty } else { self.type_of(operand.id) }
     }
 
     /// What is known of a value, or else which argument it is.

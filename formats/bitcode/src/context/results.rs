@@ -2,7 +2,7 @@
 
 use opcodec::{Error, ErrorKind, List};
 
-use super::{Context, Defined, TypeShape};
+use super::{Context, Defined, TypeShape, TypeTable};
 use crate::error::invalid_value;
 use crate::records::{Called, Numbering, TypeId, TypedValue, VariableFlags};
 
@@ -61,7 +61,7 @@ impl Context {
         self.define(self.type_of_operand(operand));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn define_comparison(&mut self, operand: TypedValue) {
         self.define(self.type_of_operand(operand).and_then(|ty| self.types.get(ty)?.compared));
     }
@@ -89,9 +89,9 @@ impl Context {
         self.define(self.types.find(TypeShape::Token));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn define_element(&mut self, vector: TypedValue) {
-        self.define_member(vector, [0]);
+        self.define(self.type_of_operand(vector).and_then(|ty| self.types().extracted(ty, None)));
     }
 
     #[inline]
@@ -100,28 +100,19 @@ impl Context {
         aggregate: TypedValue,
         indices: impl IntoIterator<Item = u32>,
     ) {
-        let step = |ty, index| self.types.member(ty, index);
+        let step = |ty, index: u32| self.types().extracted(ty, Some(index.into()));
         self.define(
             self.type_of_operand(aggregate).and_then(|ty| indices.into_iter().try_fold(ty, step)),
         );
     }
 
     pub(crate) fn define_shuffle(&mut self, lhs: TypedValue, mask: TypedValue) {
-        let element = self.type_of_operand(lhs).and_then(|ty| self.types.member(ty, 0));
-        self.define(self.in_lanes_of(self.type_of_operand(mask), element));
-    }
-
-    /// A vector of `element` that is as long as the vector `model`.
-    fn in_lanes_of(&self, model: Option<TypeId>, element: Option<TypeId>) -> Option<TypeId> {
-        let TypeShape::Vector { length, scalable, .. } = self.types.shape_of(model) else {
-            return None;
-        };
-        self.types.find(TypeShape::Vector { length, element: element?, scalable })
+        let types = self.type_of_operand(lhs).zip(self.type_of_operand(mask));
+        self.define(types.and_then(|(lhs, mask)| self.types().shuffled(lhs, mask)));
     }
 
     pub(crate) fn define_exchange(&mut self, value: Option<TypeId>) {
-        let boolean = self.types.find(TypeShape::Integer { width: 1 });
-        self.define(value.zip(boolean).and_then(|fields| self.types.find_pair(fields.into())));
+        self.define(value.and_then(|ty| self.types().exchanged(ty)));
     }
 
     pub(crate) fn define_old_exchange(&mut self, pointer: TypedValue, gives_pair: bool) {
@@ -151,38 +142,27 @@ impl Context {
         base: Option<TypeId>,
         indices: List<'_, TypedValue, Numbering>,
     ) -> Option<TypeId> {
-        let TypeShape::Pointer { pointee, address_space } = self.types.scalar(base) else {
-            return None;
-        };
+        let TypeShape::Pointer { pointee, .. } = self.types.scalar(base) else { return None };
         let step = |ty, index: TypedValue| {
             let constant = self.defined(index.id).ok().flatten();
-            self.types.member(ty, constant.map_or(u32::MAX, |constant| constant.index))
+            self.types().extracted(ty, constant.map(|constant| constant.index.into()))
         };
-        let pointee = match pointee {
-            Some(pointee) => Some(indices.iter().skip(1).try_fold(pointee, step)?),
-            None => None,
-        };
-        let pointer = self.types.find(TypeShape::Pointer { pointee, address_space });
-        let mut operands =
-            [base].into_iter().chain(indices.iter().map(|index| self.type_of_operand(index)));
-        let vector =
-            operands.find(|&ty| matches!(self.types.shape_of(ty), TypeShape::Vector { .. }));
-        vector.map_or(pointer, |vector| self.in_lanes_of(vector, pointer))
+        let target = pointee.and_then(|source| indices.iter().skip(1).try_fold(source, step));
+        let indices = indices.iter().filter_map(|index| self.type_of_operand(index));
+        self.types().addressed(base?, target, indices)
     }
 
     /// The function type of a call: its own, or before 3.7 what its callee points to.
-    #[inline]
+    #[inline(always)]
     pub fn called_type(&self, function_type: Option<TypeId>, callee: TypedValue) -> Option<TypeId> {
         function_type.or_else(|| self.types.pointee(self.type_of_operand(callee)))
     }
 
     #[inline(always)]
     pub(crate) fn define_returned(&mut self, function_type: Option<TypeId>, callee: TypedValue) {
-        let called = self.types.shape_of(self.called_type(function_type, callee));
-        if let TypeShape::Function { returns, .. } = called
-            && !matches!(self.types.shape(returns), TypeShape::Void)
-        {
-            self.define(Some(returns));
+        let called = self.called_type(function_type, callee);
+        if let Some(result) = called.and_then(|ty| self.types().returned(ty)) {
+            self.define(Some(result));
         }
     }
 

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use opcodec::List;
 
+use super::TypeTable;
 use crate::records::{Sorts, TypeId};
 
 /// The outline of a type. [`Types::members`] gives a struct's fields and a function's parameters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the names are those of LLVM's types")]
-pub enum TypeShape {
+pub enum TypeShape<Id = TypeId> {
     Void,
     Label,
     Metadata,
@@ -21,21 +22,21 @@ pub enum TypeShape {
         width: u32,
     },
     Pointer {
-        pointee: Option<TypeId>,
+        pointee: Option<Id>,
         address_space: u32,
     },
     Array {
         length: u64,
-        element: TypeId,
+        element: Id,
     },
     Vector {
         length: u32,
-        element: TypeId,
+        element: Id,
         scalable: bool,
     },
     Struct,
     Function {
-        returns: TypeId,
+        returns: Id,
         variadic: bool,
     },
     /// A type with no parts that instructions could name.
@@ -63,6 +64,8 @@ pub struct Types {
     /// The types that an instruction can give without naming them.
     by_shape: BTreeMap<TypeShape, TypeId>,
     pairs: BTreeMap<[TypeId; 2], TypeId>,
+    /// `ptr` in address space 0, which is looked up for most globals and `alloca`s.
+    pointer: Option<TypeId>,
     /// The number of types that [`complete`](Self::complete) has seen.
     completed: usize,
     pub(super) has_pointer_vectors: bool,
@@ -76,13 +79,14 @@ impl Types {
         members: Vec::new(),
         by_shape: BTreeMap::new(),
         pairs: BTreeMap::new(),
+        pointer: None,
         completed: 0,
         has_pointer_vectors: false,
         int32: None,
     };
 
     /// The outline of a type.
-    #[inline]
+    #[inline(always)]
     pub fn shape(&self, id: TypeId) -> TypeShape {
         self.get(id).map_or(TypeShape::Unknown, |ty| ty.shape)
     }
@@ -99,18 +103,18 @@ impl Types {
         TypeId(self.all.len() as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, id: TypeId) -> Option<&Type> {
         self.all.get(id.0 as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn shape_of(&self, id: Option<TypeId>) -> TypeShape {
         id.map_or(TypeShape::Unknown, |id| self.shape(id))
     }
 
     /// The shape of a vector's element, or else of the type itself.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn scalar(&self, id: Option<TypeId>) -> TypeShape {
         match self.shape_of(id) {
             TypeShape::Vector { element, .. } => self.shape(element),
@@ -122,26 +126,14 @@ impl Types {
         self.by_shape.get(&shape).copied()
     }
 
-    pub(super) fn find_pair(&self, fields: [TypeId; 2]) -> Option<TypeId> {
-        self.pairs.get(&fields).copied()
-    }
-
     pub(super) fn pointer_to(&self, pointee: TypeId, address_space: u32) -> Option<TypeId> {
         let find = |pointee| self.find(TypeShape::Pointer { pointee, address_space });
-        find(None).or_else(|| find(Some(pointee)))
+        let usual = self.pointer.filter(|_| address_space == 0);
+        usual.or_else(|| find(None)).or_else(|| find(Some(pointee)))
     }
 
     pub(super) fn pointee(&self, pointer: Option<TypeId>) -> Option<TypeId> {
         if let TypeShape::Pointer { pointee, .. } = self.shape_of(pointer) { pointee } else { None }
-    }
-
-    /// The type of the field or element at `index`.
-    pub(super) fn member(&self, aggregate: TypeId, index: u32) -> Option<TypeId> {
-        match self.shape(aggregate) {
-            TypeShape::Array { element, .. } | TypeShape::Vector { element, .. } => Some(element),
-            TypeShape::Struct => self.members(aggregate).get(index as usize).copied(),
-            _ => None,
-        }
     }
 
     pub(crate) fn add(&mut self, shape: TypeShape) {
@@ -182,21 +174,39 @@ impl Types {
 
     /// Works out what depends on later types, once the table has ended.
     pub(super) fn complete(&mut self) {
-        let boolean = self.find(TypeShape::Integer { width: 1 });
+        self.pointer = self.find(TypeShape::Pointer { pointee: None, address_space: 0 });
         self.int32 = self.find(TypeShape::Integer { width: 32 });
         for index in std::mem::replace(&mut self.completed, self.all.len())..self.all.len() {
             let id = TypeId(index as u32);
             self.all[index].sorts = Sorts::of(self.members(id).iter().map(|&it| self.shape(it)));
-            self.all[index].compared = match self.shape(id) {
-                TypeShape::Vector { length, element, scalable } => {
-                    self.has_pointer_vectors |=
-                        matches!(self.shape(element), TypeShape::Pointer { .. });
-                    boolean.and_then(|element| {
-                        self.find(TypeShape::Vector { length, element, scalable })
-                    })
-                }
-                _ => boolean,
-            };
+            self.all[index].compared = (&*self).compared(id);
+            if let TypeShape::Vector { element, .. } = self.shape(id) {
+                self.has_pointer_vectors |=
+                    matches!(self.shape(element), TypeShape::Pointer { .. });
+            }
         }
+    }
+}
+
+/// A file's table is whole before its first instruction, so it only looks types up.
+impl TypeTable for &Types {
+    type Id = TypeId;
+
+    #[inline(always)]
+    fn shape(&self, id: TypeId) -> TypeShape {
+        Types::shape(self, id)
+    }
+
+    #[inline]
+    fn members(&self, id: TypeId) -> &[TypeId] {
+        Types::members(self, id)
+    }
+
+    fn find(&mut self, shape: TypeShape) -> Option<TypeId> {
+        Types::find(self, shape)
+    }
+
+    fn find_pair(&mut self, fields: [TypeId; 2]) -> Option<TypeId> {
+        self.pairs.get(&fields).copied()
     }
 }

@@ -54,11 +54,8 @@ enum Change {
 
 pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
     let Some(rules) = Rules::new(module, verdicts) else { return Ok(()) };
-    let functions = module.globals().filter(|(_, global)| global.function().is_some());
-    for id in functions.map(|(id, _)| id).collect::<Vec<_>>() {
-        if module.intrinsic(id.into()).is_some() {
-            continue;
-        }
+    let is_plain = |id: GlobalId| module.intrinsic(id.into()).is_none();
+    for id in module.globals_where(|id, global| global.function().is_some() && is_plain(id)) {
         let outcome = rules.lower_function(module, id, verdicts);
         verdicts.record_in(&module.label(id), outcome)?;
     }
@@ -100,9 +97,7 @@ impl Rules {
             abi,
             aligns_i128,
             registers: layout::general_registers(types),
-            holds_fp128: layout::holders(types, |ty| {
-                minds_fp128 && is_fp128(types, types.scalar(ty))
-            }),
+            holds_fp128: types.holders(|ty| minds_fp128 && is_fp128(types, types.scalar(ty))),
         })
     }
 
@@ -117,9 +112,9 @@ impl Rules {
         if !self.aligns_i128 || !passed.iter().any(|&ty| is_i128(ty)) {
             return Ok(Vec::new());
         }
-        lacks(
+        lacks!(
             self.abi == Abi::Sparc64,
-            "way to pass an i128 in an even pair of SPARC's registers",
+            "way to pass an i128 in an even pair of SPARC's registers"
         )?;
         let registers = |ty: TypeId| self.registers.get(ty.index()).copied().unwrap_or(1);
         // A result that three registers cannot hold is written through a hidden first argument.

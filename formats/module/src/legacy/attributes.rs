@@ -1,47 +1,30 @@
 //! Attributes, as the masks of 3.0.
 
 use foldhash::HashMap;
-use opcodec_bitcode::records::{AttributeFlags, AttributeMask, SlotAndMask};
+use opcodec_bitcode::records::{AttributeMask, SlotAndMask};
 
 use super::hints::Sort;
 use super::lacks;
 use super::verdicts::Verdicts;
 use crate::AttributeKind::{self, *};
+use crate::attributes::mask_flags;
 use crate::error::Result;
-use crate::{Attribute, Attributes, AttributesId, Dialect, GlobalKind, Module, Op, Slot};
+use crate::{Attribute, Attributes, AttributesId, Dialect, GlobalKind, IndexMap, Module, Op, Slot};
 
 /// The bits of `memory(...)` that say that some location is read. The top byte is a version.
 const MEMORY_READS: u64 = 0x55_5555_5555_5555;
 const MEMORY_WRITES: u64 = MEMORY_READS << 1;
 
-/// The flag of the mask that says `kind` at `slot`, if 3.0 has one.
-fn flag(flags: &mut AttributeFlags, kind: AttributeKind, slot: Slot) -> Option<&mut bool> {
-    Some(match (kind, slot == Slot::FUNCTION) {
-        (ZExt, false) => &mut flags.zeroext,
-        (SExt, false) => &mut flags.signext,
-        (InReg, false) => &mut flags.inreg,
-        (StructRet, false) => &mut flags.sret,
-        (NoAlias, false) => &mut flags.noalias,
-        (ByVal, false) => &mut flags.byval,
-        (Nest, false) => &mut flags.nest,
-        (NoCapture, false) => &mut flags.nocapture,
-        (NoReturn, true) => &mut flags.noreturn,
-        (NoUnwind, true) => &mut flags.nounwind,
-        (ReadNone, true) => &mut flags.readnone,
-        (ReadOnly, true) => &mut flags.readonly,
-        (NoInline, true) => &mut flags.noinline,
-        (AlwaysInline, true) => &mut flags.alwaysinline,
-        (OptimizeForSize, true) => &mut flags.optsize,
-        (StackProtect, true) => &mut flags.ssp,
-        (StackProtectReq, true) => &mut flags.sspreq,
-        (NoRedZone, true) => &mut flags.noredzone,
-        (NoImplicitFloat, true) => &mut flags.noimplicitfloat,
-        (Naked, true) => &mut flags.naked,
-        (InlineHint, true) => &mut flags.inlinehint,
-        (ReturnsTwice, true) => &mut flags.returns_twice,
-        (UwTable, true) => &mut flags.uwtable,
-        _ => return None,
-    })
+/// Whether 3.0 has this attribute without a value, at this slot.
+#[rustfmt::skip]
+fn is_flag(kind: AttributeKind, slot: Slot) -> bool {
+    match kind {
+        ZExt | SExt | InReg | StructRet | NoAlias | ByVal | Nest | NoCapture => slot != Slot::FUNCTION,
+        NoReturn | NoUnwind | ReadNone | ReadOnly | NoInline | AlwaysInline | OptimizeForSize
+        | StackProtect | StackProtectReq | NoRedZone | NoImplicitFloat | Naked | InlineHint
+        | ReturnsTwice | UwTable => slot == Slot::FUNCTION,
+        _ => false,
+    }
 }
 
 /// The masks of a list that [`lower`] has made.
@@ -53,11 +36,8 @@ pub(super) fn masks(attributes: &Attributes, list: AttributesId) -> Vec<SlotAndM
         match *attribute {
             Attribute::Integer(Alignment, bytes) => mask.alignment = bytes as u16,
             Attribute::Integer(_, bytes) => mask.stack_alignment = bytes.ilog2() as u8 + 1,
-            _ => attribute
-                .kind()
-                .and_then(|kind| flag(&mut mask.flags, kind, slot))
-                .into_iter()
-                .for_each(|it| *it = true),
+            _ => mask_flags(&mut mask.flags)
+                .for_each(|(is_set, kind)| *is_set |= attribute.kind() == Some(kind)),
         }
         masks.push(SlotAndMask { slot, mask });
     }
@@ -158,7 +138,7 @@ impl<'a> Lowered<'a> {
                 [StructRet, ByVal, Nest, InReg].into_iter().filter(|&it| has(it)).collect();
             if let [first, second, ..] = *ways {
                 let (first, second) = (name(first), name(second));
-                lowered.checks.push(lacks(true, format_args!("{first} together with {second}")));
+                lowered.checks.push(lacks!(true, "{first} together with {second}"));
             }
             for &(slot, attribute) in group {
                 match equivalent(attribute, &neighbours) {
@@ -183,15 +163,15 @@ fn equivalent(attribute: &Attribute, neighbours: &Neighbours) -> Result<Option<A
             return Ok(Some(Attribute::Integer(StackAlignment, neighbours.stack_alignment)));
         }
         Attribute::Integer(Alignment, bytes) if neighbours.is_by_value => {
-            lacks(
+            lacks!(
                 bytes > 1 << 15 || !bytes.is_power_of_two(),
-                format_args!("byval with an alignment of {bytes}"),
+                "byval with an alignment of {bytes}"
             )?;
             return Ok(Some(attribute.clone()));
         }
         Attribute::Integer(StackAlignment, bytes) => {
-            lacks(slot != Slot::FUNCTION, "alignstack on a parameter")?;
-            lacks(bytes > 64 || !bytes.is_power_of_two(), format_args!("alignstack({bytes})"))?;
+            lacks!(slot != Slot::FUNCTION, "alignstack on a parameter")?;
+            lacks!(bytes > 64 || !bytes.is_power_of_two(), "alignstack({bytes})")?;
             return Ok(Some(attribute.clone()));
         }
         Attribute::Integer(Memory, effects) if effects & MEMORY_WRITES == 0 => {
@@ -204,34 +184,27 @@ fn equivalent(attribute: &Attribute, neighbours: &Neighbours) -> Result<Option<A
     if matches!(kind, ReadNone | ReadOnly) && !neighbours.may_be_deleted {
         return Ok(None);
     }
-    lacks(kind == StructRet && slot != Slot(1), "sret on any parameter but the first")?;
-    Ok(flag(&mut AttributeFlags::default(), kind, slot).map(|_| Attribute::Flag(kind)))
+    lacks!(kind == StructRet && slot != Slot(1), "sret on any parameter but the first")?;
+    Ok(is_flag(kind, slot).then_some(Attribute::Flag(kind)))
 }
 
 /// Counts the hints that each list loses, and refuses the rest at the first use of the list.
 pub(super) fn judge(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
-    let mut counts = HashMap::default();
-    let mut first_uses = Vec::new();
+    // For each list, and whether it is on an intrinsic: how often it is used, and where first.
+    let mut uses = IndexMap::default();
     for (id, global) in module.globals() {
+        let mut count = |key, call| uses.entry(key).or_insert((0, id, call)).0 += 1;
         // The attributes of an intrinsic follow from its name.
-        let is_intrinsic = module.intrinsic(id.into()).is_some();
-        let mut uses = vec![((global.attributes.filter(|_| !is_intrinsic), false), None)];
-        for &body in global.body().iter() {
-            for id in body.instructions() {
-                if let (Op::Call(call), &[callee, ..]) = (body[id].op, body.operands(id)) {
-                    let is_intrinsic = module.intrinsic(callee).is_some();
-                    uses.push(((call.attributes, is_intrinsic), Some((body, id))));
-                }
+        count((global.attributes.filter(|_| module.intrinsic(id.into()).is_none()), false), None);
+        let Some(body) = global.body() else { continue };
+        for id in body.instructions() {
+            if let (Op::Call(call), &[callee, ..]) = (body[id].op, body.operands(id)) {
+                count((call.attributes, module.intrinsic(callee).is_some()), Some((body, id)));
             }
-        }
-        for (list, call) in uses {
-            let count = counts.entry(list).or_insert(0);
-            first_uses.extend((*count == 0).then_some((list, id, call)));
-            *count += 1;
         }
     }
     let mut dropped = crate::Dropped::default();
-    for (key @ (list, is_of_intrinsic), global, call) in first_uses {
+    for ((list, is_of_intrinsic), (count, global, call)) in uses {
         let Lowered { lost, mut checks, .. } = Lowered::new(module, list);
         for attribute in lost {
             let label = match (attribute, attribute.kind()) {
@@ -245,7 +218,7 @@ pub(super) fn judge(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
                     verdicts.may_drop(Sort::Attribute, &kind.map(name).unwrap_or_default(), "")
                 }
             };
-            checks.push(label.map(|label| dropped.add(&label, counts[&key])));
+            checks.push(label.map(|label| dropped.add(&label, count)));
         }
         for mut error in checks.into_iter().filter_map(Result::err) {
             if let Some((body, id)) = call {
@@ -267,7 +240,7 @@ pub(super) fn lower(module: &mut Module) -> Result {
             module.attributes.add(kept)
         })
     };
-    for id in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
+    for id in module.global_ids() {
         let list = lowered(module, module[id].attributes);
         module[id].attributes = list.filter(|_| matches!(module[id].kind, GlobalKind::Function(_)));
         if module[id].body().is_some() {

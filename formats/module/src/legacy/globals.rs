@@ -13,13 +13,13 @@ pub(super) const MAX_ALIGNMENT: Alignment = Alignment(30);
 
 /// SPIR's two, 75 and 76, came later. They only mark kernels, and 3.0 passes their numbers on.
 pub(super) fn check_convention(CallingConvention(number): CallingConvention) -> Result {
-    lacks(!matches!(number, 0 | 8..=10 | 64..=76), format_args!("calling convention {number}"))
+    lacks!(!matches!(number, 0 | 8..=10 | 64..=76), "calling convention {number}")
 }
 
 pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
     module.dropped.note_if(module.source_filename.take().is_some(), "source file name");
     let is_old = module.dialect < Dialect::V3_2;
-    let ids: Vec<_> = module.globals().map(|(id, _)| id).collect();
+    let ids = module.global_ids();
     // These ask about the comdats of other globals, which go next.
     for &id in &ids {
         verdicts.record_in(&module.label(id), structors::shorten(module, id))?;
@@ -46,13 +46,13 @@ fn check_type(module: &Module, id: GlobalId, holds_masks: &[bool]) -> Result {
     let (global, types) = (&module[id], &module.types);
     match &global.kind {
         GlobalKind::Function(function) => {
-            lacks(types.address_space(global.ty) != Some(0), "function outside address space 0")?;
+            lacks!(types.address_space(global.ty) != Some(0), "function outside address space 0")?;
             // fastcc, coldcc, fastcall, thiscall and the two of PTX.
             let number = function.convention.0;
             let is_variadic = types.signature(global.value_type).is_some_and(|it| it.variadic);
-            lacks(
+            lacks!(
                 is_variadic && matches!(number, 8 | 9 | 65 | 70..=72),
-                format_args!("variadic function with calling convention {number}"),
+                "variadic function with calling convention {number}"
             )
         }
         GlobalKind::Variable(variable) if module.dialect >= Dialect::V5 => {
@@ -61,9 +61,9 @@ fn check_type(module: &Module, id: GlobalId, holds_masks: &[bool]) -> Result {
                 initializer,
                 None | Some(Constant::Null | Constant::Undef | Constant::Poison)
             );
-            lacks(
+            lacks!(
                 !is_blank && holds_masks[global.value_type.index()],
-                "way to initialize a vector whose lanes are not whole bytes",
+                "way to initialize a vector whose lanes are not whole bytes"
             )
         }
         _ => Ok(()),
@@ -71,19 +71,19 @@ fn check_type(module: &Module, id: GlobalId, holds_masks: &[bool]) -> Result {
 }
 
 fn lower_linkage(global: &mut Global, dropped: &mut Dropped, is_old: bool) -> Result {
-    lacks(global.partition.as_ref().is_some_and(|name| !name.is_empty()), "partitions")?;
-    lacks(global.alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29")?;
+    lacks!(global.partition.as_ref().is_some_and(|name| !name.is_empty()), "partitions")?;
+    lacks!(global.alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29")?;
     if let Some(comdat) = global.comdat.take() {
         let is_any = comdat.kind == ComdatKind::Any;
-        lacks(
+        lacks!(
             !is_any && comdat.kind != ComdatKind::NoDeduplicate,
-            "comdat that the linker picks by size or content",
+            "comdat that the linker picks by size or content"
         )?;
         // Each copy would stay, and whatever reads the section would find them all.
         let is_local_data = global.linkage.is_local() && global.function().is_none();
-        lacks(
+        lacks!(
             is_any && is_local_data && global.section.is_some(),
-            "comdat to discard a local variable in a section of its own",
+            "comdat to discard a local variable in a section of its own"
         )?;
         // In 3.0, each weak definition is in a comdat of its own name.
         let is_implied =
@@ -96,9 +96,9 @@ fn lower_linkage(global: &mut Global, dropped: &mut Dropped, is_old: bool) -> Re
     // Import and export are linkages of their own.
     let crosses_dll = global.dll_storage != DllStorage::Default;
     let is_alias = matches!(global.kind, GlobalKind::Alias(_));
-    lacks(
+    lacks!(
         crosses_dll && (global.linkage != Linkage::External || is_alias),
-        "dllimport or dllexport with this linkage",
+        "dllimport or dllexport with this linkage"
     )?;
     dropped
         .note_if(std::mem::take(&mut global.dso_local) && !global.linkage.is_local(), "dso_local");
@@ -118,9 +118,9 @@ fn lower_linkage(global: &mut Global, dropped: &mut Dropped, is_old: bool) -> Re
 fn lower_kind(global: &mut Global, dropped: &mut Dropped) -> Result {
     match &mut global.kind {
         GlobalKind::Variable(variable) => {
-            lacks(variable.externally_initialized, "externally_initialized")?;
-            lacks(variable.code_model != CodeModel::Default, "code model for one variable")?;
-            lacks(variable.sanitizers.memtag || variable.sanitizers.other != 0, "memory tags")?;
+            lacks!(variable.externally_initialized, "externally_initialized")?;
+            lacks!(variable.code_model != CodeModel::Default, "code model for one variable")?;
+            lacks!(variable.sanitizers.memtag || variable.sanitizers.other != 0, "memory tags")?;
             dropped.note_if(
                 std::mem::take(&mut variable.sanitizers) != Sanitizers::default(),
                 "sanitizer setting",
@@ -128,7 +128,7 @@ fn lower_kind(global: &mut Global, dropped: &mut Dropped) -> Result {
         }
         GlobalKind::Function(function) => {
             check_convention(function.convention)?;
-            lacks(function.prefix.or(function.prologue).is_some(), "prefix or prologue data")?;
+            lacks!(function.prefix.or(function.prologue).is_some(), "prefix or prologue data")?;
             let lands = |body: &crate::Body| {
                 body.instructions().any(|id| matches!(body[id].op, Op::LandingPad { .. }))
             };
@@ -147,9 +147,9 @@ fn lower_kind(global: &mut Global, dropped: &mut Dropped) -> Result {
                 Linkage::LinkOnceOdr => Linkage::WeakOdr,
                 other => other,
             };
-            lacks(global.linkage == Linkage::AvailableExternally, "available_externally alias")?;
+            lacks!(global.linkage == Linkage::AvailableExternally, "available_externally alias")?;
         }
-        GlobalKind::IFunc(_) => lacks(true, "ifunc")?,
+        GlobalKind::IFunc(_) => lacks!(true, "ifunc")?,
     }
     Ok(())
 }
@@ -157,9 +157,9 @@ fn lower_kind(global: &mut Global, dropped: &mut Dropped) -> Result {
 /// An alias of 3.0 is another name for a global, under at most one cast.
 fn check_alias(module: &mut Module, id: GlobalId) -> Result {
     let GlobalKind::Alias(target) = module[id].kind else { return Ok(()) };
-    lacks(module[id].name.is_empty(), "alias without a name")?;
+    lacks!(module[id].name.is_empty(), "alias without a name")?;
     let target = module.without_casts(target);
-    lacks(!matches!(target, crate::Value::Global(_)), "alias of an address that is computed")?;
+    lacks!(!matches!(target, crate::Value::Global(_)), "alias of an address that is computed")?;
     module[id].kind = GlobalKind::Alias(target);
     Ok(())
 }

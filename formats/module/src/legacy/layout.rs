@@ -6,7 +6,6 @@ use super::hints::Sort;
 use super::verdicts::Verdicts;
 use super::{AARCH64, is_for, lacks};
 use crate::error::Result;
-use crate::walk::Walk;
 use crate::{Dialect, FloatKind, Module, Type, TypeId, Types};
 
 /// Leaves the specifiers that 3.0 knows. It would take `p270:32:32` for the size of all pointers.
@@ -18,9 +17,9 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
         match (letter, number) {
             ("p", "" | "0") => {
                 let is_partly_address = fields.get(4).is_some_and(|index| *index != fields[1]);
-                verdicts.record(lacks(
+                verdicts.record(lacks!(
                     is_partly_address,
-                    format_args!("pointers whose index is narrower than they are: {part}"),
+                    "pointers whose index is narrower than they are: {part}"
                 ))?;
                 kept.push([&["p"], &fields[1..fields.len().min(4)]].concat().join(":"));
             }
@@ -75,46 +74,21 @@ pub(super) fn is_bit_packed(types: &Types, ty: TypeId) -> bool {
 
 /// For each type, whether it is or holds such a vector.
 pub(super) fn holders_of_bit_packed(types: &Types) -> Vec<bool> {
-    holders(types, |ty| is_bit_packed(types, ty))
-}
-
-/// For each type, whether it is or holds one that `is_wanted`.
-pub(super) fn holders(types: &Types, is_wanted: impl Fn(TypeId) -> bool) -> Vec<bool> {
-    let mut holds = vec![false; types.iter().len()];
-    let mut walk = Walk::default();
-    (0..holds.len()).for_each(|index| walk.start(index));
-    while let Some(index) = walk.next(|index| members(types, index)) {
-        holds[index] =
-            is_wanted(TypeId::at(index)) || members(types, index).any(|member| holds[member]);
-    }
-    holds
+    types.holders(|ty| is_bit_packed(types, ty))
 }
 
 /// For each type, how many registers of 64 bits its integers and pointers take.
 pub(super) fn general_registers(types: &Types) -> Vec<u64> {
-    let mut counts = vec![0u64; types.iter().len()];
-    let mut walk = Walk::default();
-    (0..counts.len()).for_each(|index| walk.start(index));
-    while let Some(index) = walk.next(|index| members(types, index)) {
-        counts[index] = match types[TypeId::at(index)] {
-            Type::Integer(width) => width.div_ceil(64).into(),
-            Type::Pointer { .. } => 1,
-            Type::Array { length, element } => counts[element.index()].saturating_mul(length),
-            _ => members(types, index).fold(0, |sum, member| counts[member].saturating_add(sum)),
-        };
-    }
-    counts
-}
-
-/// The indices of the types that the array or struct at `index` holds.
-fn members(types: &Types, index: usize) -> impl Iterator<Item = usize> {
-    let ty = &types[TypeId::at(index)];
-    let is_aggregate = matches!(ty, Type::Array { .. } | Type::Struct { .. });
-    ty.parts().filter(move |_| is_aggregate).map(TypeId::index)
+    types.bottom_up(|id, counts: &[u64]| match types[id] {
+        Type::Integer(width) => width.div_ceil(64).into(),
+        Type::Pointer { .. } => 1,
+        Type::Array { length, element } => counts[element.index()].saturating_mul(length),
+        ref ty => ty.members().fold(0, |sum, member| counts[member.index()].saturating_add(sum)),
+    })
 }
 
 /// How a type lies in memory, in bytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Extent {
     size: u64,
     alignment: u64,
@@ -147,46 +121,41 @@ pub(super) fn padding(module: &Module) -> HashMap<TypeId, Vec<u64>> {
         plain(bytes, stated(&format!("{letter}{bits}")).unwrap_or(bytes.next_power_of_two()))
     };
     let types = &module.types;
-    let (mut extents, mut walk) = (vec![plain(0, 1); types.iter().len()], Walk::default());
-    (0..extents.len()).for_each(|index| walk.start(index));
-    while let Some(index) = walk.next(|index| members(types, index)) {
-        extents[index] = match types[TypeId::at(index)] {
-            Type::Integer(width @ 65..) => {
-                Extent { old_alignment: narrow, ..plain(width.div_ceil(8).into(), wide) }
+    types.bottom_up(|id, extents: &[Extent]| match types[id] {
+        Type::Integer(width @ 65..) => {
+            Extent { old_alignment: narrow, ..plain(width.div_ceil(8).into(), wide) }
+        }
+        Type::Integer(33..) => plain(8, narrow),
+        Type::Integer(width) => number('i', width.max(8).next_power_of_two().into()),
+        Type::Float(kind) => number('f', kind.bits().into()),
+        Type::X86Mmx => number('v', 64),
+        Type::Pointer { .. } => {
+            plain((module.pointer_bits(0) / 8).into(), stated("p").or(stated("p0")).unwrap_or(8))
+        }
+        Type::Vector { length, element, .. } => number(
+            'v',
+            u64::from(length)
+                * u64::from(types.scalar_bits(element).unwrap_or(module.pointer_bits(0))),
+        ),
+        Type::Array { length, element } => {
+            let element = extents[element.index()];
+            Extent { size: element.size.saturating_mul(length), ..element }
+        }
+        Type::Struct { ref fields, packed: true, .. } => plain(
+            fields.iter().fold(0, |sum, field| extents[field.index()].size.saturating_add(sum)),
+            1,
+        ),
+        Type::Struct { ref fields, ref name, .. } => {
+            let (extent, gaps) = lay_out(fields.iter().map(|field| extents[field.index()]));
+            // The pair that `cmpxchg` and the overflow intrinsics give must keep its form.
+            let is_result = name.is_none() && matches!(**fields, [_, TypeId::I1]);
+            if gaps.iter().any(|&gap| gap > 0) && !is_result {
+                padding.insert(id, gaps);
             }
-            Type::Integer(33..) => plain(8, narrow),
-            Type::Integer(width) => number('i', width.max(8).next_power_of_two().into()),
-            Type::Float(kind) => number('f', kind.bits().into()),
-            Type::X86Mmx => number('v', 64),
-            Type::Pointer { .. } => plain(
-                (module.pointer_bits(0) / 8).into(),
-                stated("p").or(stated("p0")).unwrap_or(8),
-            ),
-            Type::Vector { length, element, .. } => number(
-                'v',
-                u64::from(length)
-                    * u64::from(types.scalar_bits(element).unwrap_or(module.pointer_bits(0))),
-            ),
-            Type::Array { length, element } => {
-                let element = extents[element.index()];
-                Extent { size: element.size.saturating_mul(length), ..element }
-            }
-            Type::Struct { ref fields, packed: true, .. } => plain(
-                fields.iter().fold(0, |sum, field| extents[field.index()].size.saturating_add(sum)),
-                1,
-            ),
-            Type::Struct { ref fields, ref name, .. } => {
-                let (extent, gaps) = lay_out(fields.iter().map(|field| extents[field.index()]));
-                // The pair that `cmpxchg` and the overflow intrinsics give must keep its form.
-                let is_result = name.is_none() && matches!(**fields, [_, TypeId::I1]);
-                if gaps.iter().any(|&gap| gap > 0) && !is_result {
-                    padding.insert(TypeId::at(index), gaps);
-                }
-                extent
-            }
-            _ => continue,
-        };
-    }
+            extent
+        }
+        _ => plain(0, 1),
+    });
     padding
 }
 

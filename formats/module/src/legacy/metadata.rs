@@ -16,7 +16,7 @@ const KERNEL_KINDS: &str = "kernel_arg_*, intel_reqd_sub_group_size, reqd_work_g
 
 /// For each string, value and node, whether it is or leads to a node that is no tuple.
 fn debug_information(metadata: &Metadata) -> Vec<bool> {
-    let ids = || (0..metadata.entries.len()).map(MetadataId::at);
+    let ids = || (0..metadata.len()).map(MetadataId::at);
     let tuples = ids().filter_map(|id| Some((id, metadata.node(id).filter(|it| it.is_tuple())?)));
     let mut users = Vec::new();
     for (id, tuple) in tuples {
@@ -25,7 +25,7 @@ fn debug_information(metadata: &Metadata) -> Vec<bool> {
     users.sort_unstable();
     let mut found: Vec<_> =
         ids().filter(|&id| metadata.node(id).is_some_and(|it| !it.is_tuple())).collect();
-    let mut is_debug = vec![false; metadata.entries.len()];
+    let mut is_debug = vec![false; metadata.len()];
     while let Some(id) = found.pop() {
         if !std::mem::replace(&mut is_debug[id.index()], true) {
             let own =
@@ -41,7 +41,7 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
     let is_debug = debug_information(&module.metadata);
     lower_named(module, verdicts, &is_debug)?;
     let is_old = module.dialect <= Dialect::V3_1;
-    let names: Vec<_> = module.metadata.kinds.all.iter().map(Name::to_string).collect();
+    let names: Vec<_> = module.metadata.kinds.iter().map(Name::to_string).collect();
     let is_understood = |name: &String| {
         let is_newer = name.starts_with("llvm.")
             || is_listed(EMITTED_KINDS, name)
@@ -53,7 +53,7 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
     let mut losses = vec![(0, None); names.len()];
     let mut kernels = Vec::new();
     let mut properties = HashMap::default();
-    for id in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
+    for id in module.global_ids() {
         let mut lose = |attachment: &Attachment| {
             let (count, first) = &mut losses[attachment.kind.0 as usize];
             *count += 1;
@@ -71,11 +71,8 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
             !is_understood[it.kind.0 as usize] || is_debug[it.node.index()]
         };
         body.attachments.extract_if(.., goes).for_each(|(_, it)| lose(&it));
-        if let Some(notes) = body.notes.as_mut().filter(|_| !is_old) {
-            let count = notes.located.drain(..).filter(|&it| it != 0).count();
-            notes.locations.clear();
-            module.dropped.add("debug location", count);
-        }
+        let count = if is_old { 0 } else { body.remove_locations() };
+        module.dropped.add("debug location", count);
     }
     for (name, (count, first)) in names.iter().zip(losses) {
         let Some(first) = first else { continue };

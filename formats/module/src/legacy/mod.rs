@@ -14,8 +14,6 @@ mod retype;
 mod structors;
 mod verdicts;
 
-use std::fmt::Display;
-
 use foldhash::HashSet;
 
 use crate::error::{Result, unsupported};
@@ -93,25 +91,27 @@ fn copy_later_indices(module: &mut Module) -> Result {
 
 /// Makes each `cmpxchg` give the old value alone, as in 3.0. The module no longer checks then.
 fn narrow_exchanges(module: &mut Module) -> Result {
-    for function in module.definitions() {
-        module.build(function)?.rewrite(|code, id| {
-            if let (Op::ExtractValue, &[Value::Instruction(pair), _]) =
-                (code.body[id].op, code.body.operands(id))
-                && let Op::CmpXchg { .. } = code.body[pair].op
-            {
-                code.body[pair].ty = code.body[id].ty;
-                return Ok(Rewrite::Replace(Value::Instruction(pair)));
-            }
-            Ok(Rewrite::Keep)
-        })?;
-    }
-    Ok(())
+    module.rewrite(|code, id| match (code.body[id].op, code.body.operands(id)) {
+        (Op::ExtractValue, &[Value::Instruction(pair), _])
+            if matches!(code.body[pair].op, Op::CmpXchg { .. }) =>
+        {
+            code.body[pair].ty = code.body[id].ty;
+            Ok(Rewrite::Replace(Value::Instruction(pair)))
+        }
+        _ => Ok(Rewrite::Keep),
+    })
 }
 
-/// Refuses `feature` if it `is_used`.
-fn lacks(is_used: bool, feature: impl Display) -> Result {
-    if is_used { Err(unsupported!("LLVM 3.0 has no {feature}")) } else { Ok(()) }
+/// Refuses a feature if it is used. The arguments after the condition name it, as for `format!`.
+macro_rules! lacks {
+    ($is_used:expr, $($feature:tt)*) => {
+        match $is_used {
+            true => Err($crate::error::unsupported!("LLVM 3.0 has no {}", format_args!($($feature)*))),
+            false => Ok(()),
+        }
+    };
 }
+use lacks;
 
 /// Records what concerns one instruction of the function that is being changed.
 fn record_at(
@@ -140,7 +140,7 @@ fn is_for(module: &Module, processors: &[&str]) -> bool {
 
 fn check_lanes(types: &Types, ty: TypeId) -> Result {
     let Some((length, is_scalable)) = types.lanes(ty) else { return Ok(()) };
-    lacks(is_scalable, format_args!("type {}", types.display(ty)))?;
+    lacks!(is_scalable, "type {}", types.display(ty))?;
     if length > MAX_LANES {
         return Err(unsupported!(
             "a vector of {length} lanes would be spelled out, and the limit is {MAX_LANES}"
@@ -153,5 +153,5 @@ fn check_lanes(types: &Types, ty: TypeId) -> Result {
 fn check_space_cast(module: &Module, from: TypeId, to: TypeId) -> Result {
     let is_plain = |ty| module.types.address_space(module.types.scalar(ty)) < Some(256);
     let has_one_memory = [X86, ARM, AARCH64].iter().any(|names| is_for(module, names));
-    lacks(!(has_one_memory && is_plain(from) && is_plain(to)), "addrspacecast")
+    lacks!(!(has_one_memory && is_plain(from) && is_plain(to)), "addrspacecast")
 }

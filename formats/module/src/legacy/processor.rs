@@ -46,9 +46,8 @@ impl Passed {
             let is_variadic = types.signature(signature).is_some_and(|it| it.variadic);
             let is_default = convention == Some(CallingConvention::C) && !is_variadic;
             for ty in types[signature].parts() {
-                let is_aggregate = matches!(types[ty], Type::Struct { .. } | Type::Array { .. });
                 // No convention returns more members than these in registers.
-                for ty in types[ty].parts().filter(|_| is_aggregate).take(16).chain([ty]) {
+                for ty in types[ty].members().take(16).chain([ty]) {
                     let is_float = matches!(types[ty], Type::Float(_) | Type::Vector { .. });
                     passed.has_floats |= is_float && is_default;
                     if !is_intrinsic {
@@ -131,7 +130,7 @@ fn check_x86_vectors(
     // clang lists all that the processor has, and rustc only what was asked for besides.
     let is_basic = |name| matches!(name, "x86-64" | "generic" | "i386" | "i486" | "i586" | "i686");
     let unlisted = processor.filter(|&name| !has("+x87") && !is_basic(name));
-    lacks(bits > 256 && has("+avx512"), "registers of AVX-512 to pass a vector in")?;
+    lacks!(bits > 256 && has("+avx512"), "registers of AVX-512 to pass a vector in")?;
     if bits > 128 && has("+avx") {
         return needs_features(verdicts, "+avx");
     }

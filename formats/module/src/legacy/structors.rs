@@ -4,20 +4,15 @@ use foldhash::HashMap;
 
 use super::lacks;
 use crate::error::Result;
-use crate::{Constant, Global, GlobalId, GlobalKind, Module, Type, TypeId, Value};
+use crate::{Global, GlobalId, GlobalKind, Module, Type, TypeId, Value};
 
 /// In 3.0, each entry is a priority and a `void ()*`, with no data of its own.
 pub(super) fn shorten(module: &mut Module, id: GlobalId) -> Result {
     let is_list = matches!(module[id].name.reserved(), Some("global_ctors" | "global_dtors"));
     let (GlobalKind::Variable(variable), true) = (&module[id].kind, is_list) else { return Ok(()) };
-    let entries = variable
-        .initializer
-        .and_then(|list| module.constants.get(list))
-        .map_or(&[][..], Constant::operands);
-    let entries: Vec<_> = entries
-        .iter()
-        .filter_map(|&it| Some(module.constants.get(it)?.operands().to_vec()))
-        .collect();
+    let entries = variable.initializer.map_or(&[][..], |list| module.constants.operands(list));
+    let entries: Vec<_> =
+        entries.iter().map(|&it| module.constants.operands(it).to_vec()).collect();
     let procedure = module.types.function(TypeId::VOID, &[]);
     let pointer = module.types.add(Type::Pointer { pointee: Some(procedure), address_space: 0 });
     let pair = module.types.structure(&[TypeId::I32, pointer]);
@@ -31,17 +26,13 @@ pub(super) fn shorten(module: &mut Module, id: GlobalId) -> Result {
             let function = module.without_casts(function);
             let runs_once = is_unique(&module[owner])
                 || *guarded.entry(function).or_insert_with(|| has_guard(module, function));
-            lacks(
-                !runs_once,
-                format_args!("way to run the initializer of @{} only once", module.label(owner)),
-            )?;
+            lacks!(!runs_once, "way to run the initializer of @{} only once", module.label(owner))?;
             module.dropped.note("data of a constructor or destructor");
         }
-        pairs.push(module.constants.add(pair, Constant::Aggregate([priority, function].into())));
+        pairs.push(module.aggregate(pair, [priority, function]));
     }
-    let ty = module.types.array(pairs.len() as u64, pair);
-    let list = module.constants.add(ty, Constant::Aggregate(pairs.into()));
-    module[id].value_type = ty;
+    let list = module.array_of(pair, pairs);
+    module[id].value_type = module.constant_type(list);
     module[id].operands_mut().for_each(|initializer| *initializer = list);
     Ok(())
 }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::hints::{self, Sort};
 use crate::error::{Error, ErrorKind, Result, unsupported};
-use crate::{Dropped, Name};
+use crate::{Dropped, IndexMap, Name};
 
 pub(super) struct Verdicts<'a> {
     /// The names of what the user lets go, although it is no hint.
@@ -12,14 +12,12 @@ pub(super) struct Verdicts<'a> {
     /// The labels of what was dropped on those grounds.
     waived: HashSet<String>,
     /// Each cause once, at the first place that has it.
-    refusals: Vec<Error>,
-    causes: HashSet<String>,
+    refusals: IndexMap<String, Error>,
 }
 
 impl<'a> Verdicts<'a> {
     pub(super) fn new(allowed: &'a [&'a str]) -> Self {
-        let (waived, causes) = Default::default();
-        Self { allowed, waived, refusals: Vec::new(), causes }
+        Self { allowed, waived: HashSet::default(), refusals: IndexMap::default() }
     }
 
     /// The label to count a thing under, if it is a hint or the user lets it go.
@@ -36,7 +34,7 @@ impl<'a> Verdicts<'a> {
         let flag = hints::tool_flag(&with_value).or_else(|| hints::tool_flag(&label));
         match flag {
             Some(flag) => self.needs_flag(&label, name, &flag.replace("{}", value))?,
-            None => super::lacks(!self.allows(name), &label)?,
+            None => super::lacks!(!self.allows(name), "{label}")?,
         }
         self.waived.insert(label.clone());
         Ok(label)
@@ -65,9 +63,7 @@ impl<'a> Verdicts<'a> {
         if error.kind() != ErrorKind::Unsupported {
             return if self.has_refusals() { Ok(()) } else { Err(error) };
         }
-        if self.causes.insert(error.cause()) {
-            self.refusals.push(error);
-        }
+        self.refusals.entry(error.cause()).or_insert(error);
         Ok(())
     }
 
@@ -84,8 +80,8 @@ impl<'a> Verdicts<'a> {
     pub(super) fn finish(mut self, dropped: &Dropped) -> Result {
         for (label, _) in dropped.iter() {
             let is_proven = hints::reason(label).is_some() || self.waived.contains(label);
-            self.record(super::lacks(!is_proven && !self.allows(label), label))?;
+            self.record(super::lacks!(!is_proven && !self.allows(label), "{label}"))?;
         }
-        Error::join(self.refusals).map_or(Ok(()), Err)
+        Error::join(self.refusals.into_values().collect()).map_or(Ok(()), Err)
     }
 }

@@ -6,6 +6,7 @@ use opcodec_bitcode::Dialect;
 use opcodec_bitcode::records::{self, AttributeListRecord, AttributeMask, Nullable, Range};
 
 use super::{Resolver, pick, unknown_record};
+use crate::attributes::mask_flags;
 use crate::error::{Result, ensure, invalid};
 use crate::{Attribute, AttributeKind, AttributesId, Name, Slot, TypeId};
 
@@ -36,7 +37,7 @@ fn lacks_type(attribute: &Attribute) -> bool {
     matches!(attribute, Attribute::Flag(ByVal | StructRet | InAlloca))
 }
 
-fn bounds(range: Range<'_>) -> [Box<[i64]>; 2] {
+pub(super) fn bounds(range: Range<'_>) -> [Box<[i64]>; 2] {
     match range {
         Range::Narrow { lower, upper } => [[lower].into(), [upper].into()],
         Range::Wide { lower, upper, .. } => [lower, upper].map(|words| words.iter().collect()),
@@ -60,29 +61,14 @@ fn stored_attribute(stored: records::Attribute<'_>) -> Attribute {
     }
 }
 
-fn unmask(mask: AttributeMask) -> Result<impl Iterator<Item = Attribute>> {
-    use AttributeKind::*;
-    let (it, alignment) = (mask.flags, mask.alignment);
+fn unmask(mut mask: AttributeMask) -> Result<Vec<Attribute>> {
+    use AttributeKind::{Alignment, StackAlignment};
+    let alignment = mask.alignment;
     ensure!(alignment.count_ones() <= 1, "an alignment of {alignment} is no power of two");
-    #[rustfmt::skip]
-    let flags = [
-        (it.zeroext, ZExt), (it.signext, SExt), (it.noreturn, NoReturn), (it.inreg, InReg),
-        (it.sret, StructRet), (it.nounwind, NoUnwind), (it.noalias, NoAlias), (it.byval, ByVal),
-        (it.nest, Nest), (it.readnone, ReadNone), (it.readonly, ReadOnly), (it.noinline, NoInline),
-        (it.alwaysinline, AlwaysInline), (it.optsize, OptimizeForSize), (it.ssp, StackProtect),
-        (it.sspreq, StackProtectReq), (it.nocapture, NoCapture), (it.noredzone, NoRedZone),
-        (it.noimplicitfloat, NoImplicitFloat), (it.naked, Naked), (it.inlinehint, InlineHint),
-        (it.returns_twice, ReturnsTwice), (it.uwtable, UwTable), (it.nonlazybind, NonLazyBind),
-        (it.sanitize_address, SanitizeAddress), (it.minsize, MinSize), (it.noduplicate, NoDuplicate),
-        (it.sspstrong, StackProtectStrong), (it.sanitize_thread, SanitizeThread),
-        (it.sanitize_memory, SanitizeMemory), (it.nobuiltin, NoBuiltin), (it.returned, Returned),
-        (it.cold, Cold),
-    ];
-    let flags =
-        flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, kind)| Attribute::Flag(kind));
+    let flags = mask_flags(&mut mask.flags).filter(|it| *it.0).map(|it| Attribute::Flag(it.1));
     let numbers = [(Alignment, alignment.into()), (StackAlignment, 1 << mask.stack_alignment >> 1)];
     let numbers = numbers.into_iter().filter(|&(_, bytes)| bytes != 0);
-    Ok(flags.chain(numbers.map(|(kind, bytes)| Attribute::Integer(kind, bytes))))
+    Ok(flags.chain(numbers.map(|(kind, bytes)| Attribute::Integer(kind, bytes))).collect())
 }
 
 impl Resolver<'_> {
@@ -104,7 +90,7 @@ impl Resolver<'_> {
             AttributeListRecord::Masks { entries } => {
                 let mut list = Vec::new();
                 for entry in entries {
-                    list.extend(unmask(entry.mask)?.map(|attribute| (entry.slot, attribute)));
+                    list.extend(unmask(entry.mask)?.into_iter().map(|it| (entry.slot, it)));
                 }
                 // Before 2.4, a function shared its slot with its result.
                 for (slot, attribute) in &mut list {
@@ -126,40 +112,38 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn attributes(&mut self, id: Nullable<u32>) -> Result<Added> {
         let Some(id) = id.id() else { return Ok(Added::default()) };
         match pick(&self.attributes.lists, id, "attribute list")? {
             Stored::Added(added) => Ok(*added),
-            Stored::Groups(groups) => {
-                let added = self.add_list(groups.clone())?;
-                self.attributes.lists[id as usize] = Stored::Added(added);
-                Ok(added)
-            }
+            Stored::Groups(groups) => self.add_list(id, &groups.clone()),
         }
     }
 
     /// As in LLVM, a group that is not defined is empty: some of Android's files name such groups.
-    fn add_list(&mut self, stored: Box<[u32]>) -> Result<Added> {
+    fn add_list(&mut self, list: u32, stored: &[u32]) -> Result<Added> {
         let (mut groups, mut lacks_types) = (Vec::new(), false);
-        for id in stored {
+        for &id in stored {
             if let Some((slot, mut attributes)) = self.attributes.groups.remove(&id) {
                 for attribute in &mut attributes {
                     if let Attribute::Type(_, ty) = attribute {
                         *ty = self.ty(records::TypeId(ty.index() as u32))?;
                     }
                 }
-                let index = self.module.attributes.groups.add((slot, attributes.into()));
-                self.attributes.added_groups.insert(id, index);
+                let index = self.module.attributes.groups.insert_full((slot, attributes.into())).0;
+                self.attributes.added_groups.insert(id, index as u32);
             }
             if let Some(&index) = self.attributes.added_groups.get(&id) {
-                let attributes = &self.module.attributes.groups.all[index as usize].1;
+                let attributes = &self.module.attributes.groups[index as usize].1;
                 lacks_types |= attributes.iter().any(lacks_type);
                 self.spend(attributes.len())?;
                 groups.push(index);
             }
         }
-        Ok(Added { id: self.module.attributes.add_groups(groups.into()), lacks_types })
+        let added = Added { id: self.module.attributes.add_groups(groups.into()), lacks_types };
+        self.attributes.lists[list as usize] = Stored::Added(added);
+        Ok(added)
     }
 
     /// Gives `byval` and its kin the type that their argument points to, after adding each of

@@ -7,33 +7,42 @@ use opcodec_bitcode::records::{
 use opcodec_bitcode::{BlockKind, Item, Reader};
 
 use super::metadata::Defined;
+use super::sharing::Sharing;
 use super::{Resolver, each_record, misplaced_block, no_such, pick, place_of, unknown_record};
+use crate::body::Block;
 use crate::error::{Place, Result, ensure, invalid};
 use crate::{
-    Attachment, BlockId, Body, Flags, GlobalId, InstructionId, Location, Op, TypeId, Value,
+    Attachment, BlockId, Body, DebugKind, Flags, GlobalId, Instruction, InstructionId, Location,
+    Op, TypeId, Value,
 };
+
+/// An operand with its type.
+pub(super) type Operand = (Value, TypeId);
+
+/// Stands for an operand that is defined later, until the end of the body.
+const FORWARD: Value = Value::Argument(u32::MAX);
 
 /// The body that is being read. Its memory serves each function in turn.
 #[derive(Debug, Default)]
 pub(super) struct Code {
     pub(super) function: Option<GlobalId>,
     pub(super) body: Body,
+    pub(super) sharing: Sharing,
     pub(super) returns: Option<TypeId>,
     /// As the function declares it. Blocks are made as they begin.
     pub(super) block_count: u32,
-    /// The block that has begun and has no terminator yet.
-    open_block: Option<BlockId>,
-    /// Where the operands of the next instruction start, and their types.
-    pub(super) first_operand: usize,
+    /// The last instruction of the last block, unless that is its terminator.
+    open_end: Option<InstructionId>,
+    /// The types of the operands that were pushed for the next instruction.
     pub(super) operand_types: Vec<TypeId>,
     forward: Vec<Forward>,
-    /// How many of those know their record.
+    /// How many of the forward references have their `place`.
     placed: usize,
     /// The instructions as attachments count them: without bundles and debug records.
     pub(super) counted: Vec<InstructionId>,
-    /// The block of the last instruction, and what comes before it and its bundles.
-    pub(super) before_last: Option<(BlockId, Option<InstructionId>)>,
-    pub(super) has_open_bundle: bool,
+    /// What comes before the last instruction and its bundles, in their block.
+    before_last: Option<InstructionId>,
+    has_open_bundle: bool,
     pub(super) location: Option<Location>,
     pub(super) personality: Option<Value>,
     attachments: Vec<Attachment>,
@@ -52,7 +61,8 @@ enum Next {
 /// An operand whose value comes later.
 #[derive(Debug)]
 struct Forward {
-    operand: usize,
+    /// The operand is the first [`FORWARD`] from this index on.
+    from: usize,
     value: ValueId,
     ty: TypeId,
     place: Place,
@@ -61,30 +71,94 @@ struct Forward {
 impl Code {
     #[inline]
     pub(super) fn begin(&mut self) {
-        self.first_operand = self.body.operands.len();
         self.operand_types.clear();
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, value: Value, ty: TypeId) -> TypeId {
+    pub(super) fn push(&mut self, (value, ty): Operand) -> TypeId {
         self.body.operands.push(value);
         self.operand_types.push(ty);
         ty
     }
 
-    #[inline]
-    pub(super) fn push_block(&mut self, block: records::BlockId) -> Result {
+    /// The operands that were pushed since [`begin`](Self::begin).
+    #[inline(always)]
+    pub(super) fn pushed(&self) -> &[Value] {
+        &self.body.operands[self.body.operands.len() - self.operand_types.len()..]
+    }
+
+    #[inline(always)]
+    pub(super) fn block(&self, block: records::BlockId) -> Result<Operand> {
         if block.0 >= self.block_count {
             return Err(no_such("block", block.0));
         }
-        self.push(BlockId::at(block.0 as usize).into(), TypeId::LABEL);
+        Ok((BlockId::at(block.0 as usize).into(), TypeId::LABEL))
+    }
+
+    #[inline]
+    pub(super) fn push_block(&mut self, block: records::BlockId) -> Result {
+        self.block(block).map(|block| _ = self.push(block))
+    }
+
+    #[cold]
+    fn forward(&mut self, value: ValueId, ty: TypeId) {
+        let place = Place { record: "", bit: 0 };
+        self.forward.push(Forward { from: self.body.operands.len(), value, ty, place });
+    }
+
+    /// Makes an instruction of the pushed operands, which is in no block yet.
+    #[inline(always)]
+    pub(super) fn create_unchecked(&mut self, op: Op, ty: TypeId) -> InstructionId {
+        let operand_count = self.operand_types.len() as u32;
+        let shared = self.sharing.add(Instruction { op, flags: Flags::NONE, ty, operand_count });
+        self.body.create_shared(shared, operand_count)
+    }
+
+    /// Adds a debug record, which stands before the instruction that it follows in the file.
+    pub(super) fn add_debug_record(&mut self, kind: DebugKind) -> Result {
+        let block = self.body.blocks.len().checked_sub(1).map(BlockId::at);
+        let block = block.ok_or_else(|| invalid!("no instruction comes before it"))?;
+        let id = self.create_unchecked(Op::Debug(kind), TypeId::VOID);
+        self.body.insert(block, self.before_last.replace(id), id);
         Ok(())
     }
 
-    fn push_forward(&mut self, value: ValueId, ty: TypeId) -> TypeId {
-        let place = Place { record: "", bit: 0 };
-        self.forward.push(Forward { operand: self.body.operands.len(), value, ty, place });
-        self.push(Value::Instruction(InstructionId::at(0)), ty)
+    #[inline(never)]
+    fn open_block(&mut self, first: InstructionId) -> Result {
+        let declared = self.block_count;
+        ensure!(
+            self.body.blocks().len() < declared as usize,
+            "the function has more blocks than the {declared} that it declares"
+        );
+        self.body.blocks.push(Block { first: Some(first), last: None });
+        Ok(())
+    }
+
+    /// Adds a checked instruction, which has the last operands of the body.
+    #[inline(always)]
+    fn append(&mut self, instruction: Instruction) -> Result<InstructionId> {
+        let Instruction { op, operand_count, .. } = instruction;
+        let id = self.body.create_shared(self.sharing.add(instruction), operand_count);
+        let before = self.open_end.replace(id);
+        match before {
+            Some(before) => self.body.link(before, id),
+            None => self.open_block(id)?,
+        }
+        if self.has_open_bundle {
+            ensure!(
+                matches!(op, Op::Bundle(_) | Op::Call(_)),
+                "it follows an operand bundle, and is no call"
+            );
+        } else {
+            self.before_last = before;
+        }
+        self.has_open_bundle = matches!(op, Op::Bundle(_));
+        if op.is_terminator()
+            && let Some(block) = self.body.blocks.last_mut()
+        {
+            block.last = self.open_end.take();
+        }
+        Ok(id)
     }
 
     /// Tells the newest forward references which record they are in.
@@ -104,82 +178,94 @@ impl Code {
 }
 
 impl Resolver<'_> {
-    /// Adds an operand, which must be of the type `ty` if it comes later, and gives its type.
+    /// An operand, which must be of the type `ty` if it comes later. An instruction must look its
+    /// operands up in their order.
     #[inline(always)]
-    pub(super) fn push(&mut self, id: ValueId, ty: TypeId) -> TypeId {
-        match self.values.get(id.0 as usize) {
-            Some(&(value, ty)) => self.code.push(value, ty),
-            None => self.code.push_forward(id, ty),
+    pub(super) fn operand(&mut self, id: ValueId, ty: TypeId) -> Operand {
+        self.values.get(id.0 as usize).copied().unwrap_or_else(|| {
+            self.code.forward(id, ty);
+            (FORWARD, ty)
+        })
+    }
+
+    /// As [`operand`](Self::operand), for one whose record has the type that is needed.
+    #[inline(always)]
+    pub(super) fn typed(&mut self, operand: TypedValue) -> Result<Operand> {
+        if let Some(&known) = self.values.get(operand.id.0 as usize) {
+            return Ok(known);
         }
+        let ty = operand.ty.map_or(Ok(TypeId::I32), |ty| self.ty(ty))?;
+        self.code.forward(operand.id, ty);
+        Ok((FORWARD, ty))
     }
 
     #[inline(always)]
+    pub(super) fn push(&mut self, id: ValueId, ty: TypeId) -> TypeId {
+        let operand = self.operand(id, ty);
+        self.code.push(operand)
+    }
+
+    #[inline]
     pub(super) fn push_typed(&mut self, operand: TypedValue) -> Result<TypeId> {
-        match self.values.get(operand.id.0 as usize) {
-            Some(&(value, ty)) => Ok(self.code.push(value, ty)),
-            None => {
-                let ty = operand.ty.map_or(Ok(TypeId::I32), |ty| self.ty(ty))?;
-                Ok(self.code.push_forward(operand.id, ty))
-            }
-        }
+        self.typed(operand).map(|operand| self.code.push(operand))
     }
 
     #[inline]
     pub(super) fn push_metadata(&mut self, id: records::MetadataId) -> Result {
         match *pick(&self.metadata, id.0, "metadata")? {
-            Defined::Shared(shared) => self.code.push(Value::Metadata(shared), TypeId::METADATA),
-            Defined::List(list) => self.code.push(Value::Instruction(list), TypeId::METADATA),
+            Defined::Shared(shared) => self.code.push((Value::Metadata(shared), TypeId::METADATA)),
+            Defined::Local(list, ty @ TypeId::METADATA) => {
+                self.code.push((Value::Instruction(InstructionId::at(list.0 as usize)), ty))
+            }
             Defined::Local(value, ty) => self.push(value, ty),
         };
         Ok(())
     }
 
-    /// Checks the operands so far, and makes an instruction of them that has no value id.
+    /// Checks the pushed operands, and gives the instruction that takes them.
     #[inline(always)]
-    pub(super) fn append(&mut self, op: Op, flags: Flags) -> Result<(Value, TypeId)> {
-        let code = &mut self.code;
-        let operands = &code.body.operands[code.first_operand..];
-        let ty = self.module.infer(
-            op,
-            operands,
-            &code.operand_types,
-            code.returns.unwrap_or(TypeId::VOID),
-        )?;
-        let block = match code.open_block {
-            Some(block) => block,
-            None => {
-                let declared = code.block_count;
-                ensure!(
-                    code.body.blocks().len() < declared as usize,
-                    "the function has more blocks than the {declared} that it declares"
-                );
-                *code.open_block.insert(code.body.add_block())
-            }
-        };
-        if code.has_open_bundle {
-            ensure!(
-                matches!(op, Op::Bundle(_) | Op::Call(_)),
-                "it follows an operand bundle, and is no call"
-            );
-        } else {
-            code.before_last = Some((block, code.body.last(block)));
-        }
-        code.has_open_bundle = matches!(op, Op::Bundle(_));
-        let id = code.body.create(op, flags, ty, code.first_operand);
-        code.body.append(block, id);
-        if op.is_terminator() {
-            code.open_block = None;
-        }
-        Ok((Value::Instruction(id), ty))
+    fn check_pushed(&mut self, op: Op, flags: Flags) -> Result<Instruction> {
+        let (code, returns) = (&self.code, self.code.returns.unwrap_or(TypeId::VOID));
+        let ty = self.module.infer(op, code.pushed(), &code.operand_types, returns)?;
+        Ok(Instruction { op, flags, ty, operand_count: code.operand_types.len() as u32 })
     }
 
-    /// As [`append`](Self::append), for the instruction that a record stands for.
+    /// Adds an instruction with the pushed operands, which the file does not number.
+    pub(super) fn append(&mut self, op: Op) -> Result<Operand> {
+        let instruction = self.check_pushed(op, Flags::NONE)?;
+        let id = self.code.append(instruction)?;
+        self.code.begin();
+        Ok((Value::Instruction(id), instruction.ty))
+    }
+
+    /// Adds the instruction that a record stands for, with the pushed operands.
     #[inline(always)]
-    pub(super) fn define(&mut self, op: Op, flags: Flags) -> Result {
-        let (value, ty) = self.append(op, flags)?;
-        self.code.counted.push(InstructionId::at(self.code.body.instructions.len() - 1));
-        if ty != TypeId::VOID {
-            self.values.push((value, ty));
+    pub(super) fn define_pushed(&mut self, op: Op, flags: Flags) -> Result {
+        let instruction = self.check_pushed(op, flags)?;
+        self.number(instruction)
+    }
+
+    /// Adds the instruction that a record stands for. Once inlined, it is only the code for `op`.
+    #[inline(always)]
+    pub(super) fn define<const N: usize>(
+        &mut self,
+        op: Op,
+        flags: Flags,
+        operands: [Operand; N],
+    ) -> Result {
+        let (values, types) = (operands.map(|it| it.0), operands.map(|it| it.1));
+        let ty =
+            self.module.infer(op, &values, &types, self.code.returns.unwrap_or(TypeId::VOID))?;
+        self.code.body.operands.extend_from_slice(&values);
+        self.number(Instruction { op, flags, ty, operand_count: N as u32 })
+    }
+
+    #[inline(always)]
+    fn number(&mut self, instruction: Instruction) -> Result {
+        let id = self.code.append(instruction)?;
+        self.code.counted.push(id);
+        if instruction.ty != TypeId::VOID {
+            self.values.push((Value::Instruction(id), instruction.ty));
         }
         Ok(())
     }
@@ -207,19 +293,23 @@ impl Resolver<'_> {
         code.counted.clear();
         code.attachments.clear();
         (code.block_count, code.placed, code.has_open_bundle) = (0, 0, false);
-        (code.open_block, code.before_last, code.location) = (None, None, None);
+        (code.open_end, code.before_last, code.location) = (None, None, None);
         code.function = Some(function);
         code.personality = global.function().and_then(|it| it.personality);
         let signature = self.module.types.signature(global.value_type);
         code.returns = signature.map(|it| it.returns);
         let parameters = signature.map_or(&[][..], |it| it.parameters);
-        self.values.extend((0..).map(Value::Argument).zip(parameters.iter().copied()));
+        let arguments = (0..parameters.len() as u32).map(Value::Argument);
+        self.values.extend(arguments.zip(parameters.iter().copied()));
         self.spend(parameters.len())
     }
 
     fn body_records(&mut self, reader: &mut Reader<'_>) -> Result {
         reader.next()?;
-        while let Some(next) = reader.with_next(|item| self.body_item(item))? {
+        while let Some(next) = reader.with_next(
+            #[inline(always)]
+            |item| self.body_item(item),
+        )? {
             match next? {
                 Next::Item => {}
                 Next::End => break,
@@ -235,7 +325,6 @@ impl Resolver<'_> {
     #[inline(always)]
     fn body_item(&mut self, item: &Item<'_>) -> Result<Next> {
         if let Some(Record::Function(record)) = &item.record {
-            self.code.begin();
             self.instruction(record).map_err(|error| error.at(place_of(item)))?;
             self.code.note_place(item);
             return Ok(Next::Item);
@@ -269,7 +358,9 @@ impl Resolver<'_> {
                     .map(|it| pick(&self.code.counted, it, "instruction").copied())
                     .transpose()?;
                 for stored in attachments {
-                    if let Some(Defined::Local(..)) = self.metadata.get(stored.node.0 as usize) {
+                    if let Some(&Defined::Local(_, ty)) = self.metadata.get(stored.node.0 as usize)
+                        && ty != TypeId::METADATA
+                    {
                         self.module.dropped.note("attachment of a local value");
                         continue;
                     }
@@ -297,18 +388,19 @@ impl Resolver<'_> {
     fn finish_body(&mut self) -> Result {
         let code = &mut self.code;
         let (found, declared) = (code.body.blocks().len(), code.block_count);
-        ensure!(code.open_block.is_none(), "the last block has no terminator");
+        ensure!(code.open_end.is_none(), "the last block has no terminator");
         ensure!(
             found == declared as usize,
             "the function has {found} blocks, and declares {declared}"
         );
         ensure!(found > 0, "the function has no blocks");
-        for &Forward { operand, value, ty, place } in &code.forward {
+        for &Forward { from, value, ty, place } in &code.forward {
             let Some(&(defined, found)) = self.values.get(value.0 as usize) else {
                 return Err(invalid!("the value {} is never defined", value.0).at(place));
             };
             self.module.expect(found, ty).map_err(|error| error.at(place))?;
-            code.body.operands[operand] = defined;
+            let operand = code.body.operands[from..].iter_mut().find(|it| **it == FORWARD);
+            operand.into_iter().for_each(|operand| *operand = defined);
         }
         code.body.attachments.sort_by_key(|(owner, _)| *owner);
         if let Some(notes) = &mut code.body.notes {

@@ -7,7 +7,7 @@ use opcodec_bitcode::records::{
 };
 
 use super::{Resolver, unknown_record};
-use crate::error::{Result, ensure, invalid};
+use crate::error::{Result, ensure};
 use crate::{
     AttributeKind, Call, CallKind, CallingConvention, Constant, DebugKind, Flags, Location, Op,
     Slot, Type, TypeId, Value,
@@ -45,19 +45,17 @@ impl Resolver<'_> {
         &mut self,
         attributes: Nullable<u32>,
         convention: CallingConvention,
-        kind: CallKind,
         function_type: Option<records::TypeId>,
         callee: TypedValue,
         arguments: &View<'r, Arguments<'r>, Signature>,
-    ) -> Result<Op> {
+    ) -> Result<Call> {
         let arguments = arguments.get();
         let pointer = self.push_typed(callee)?;
-        let function_type =
-            function_type.map_or_else(|| self.pointee(pointer), |ty| self.ty(ty))?;
+        let function_type = self.stated_or_pointee(function_type, pointer)?;
         for (index, argument) in arguments.fixed.iter().enumerate() {
             match argument {
-                Argument::Value(id) if let Some(&(value, ty)) = self.values.get(id.0 as usize) => {
-                    self.code.push(value, ty);
+                Argument::Value(id) if let Some(&known) = self.values.get(id.0 as usize) => {
+                    self.code.push(known);
                 }
                 Argument::Value(id) => {
                     let parameter = self.module.types[function_type].parts().nth(index + 1);
@@ -79,12 +77,12 @@ impl Resolver<'_> {
                 attributes = self.with_types(list.id, &types, &implied)?;
             }
         }
-        Ok(Op::Call(Call { function_type, attributes, convention, kind }))
+        Ok(Call { function_type, attributes, convention, kind: CallKind::Plain })
     }
 
     /// The arguments of the call so far that need an `elementtype` once pointers are opaque.
     fn element_types(&mut self) -> Result<Vec<(Slot, AttributeKind)>> {
-        let callee = self.code.body.operands[self.code.first_operand];
+        let callee = self.code.pushed()[0];
         let typed = |slot| (slot, AttributeKind::ElementType);
         let Some(Constant::InlineAsm(asm)) = self.module.constants.get(callee) else {
             return Ok(self
@@ -105,7 +103,10 @@ impl Resolver<'_> {
         self.push(id, token);
     }
 
-    fn push_blocks(&mut self, blocks: impl IntoIterator<Item = records::BlockId>) -> Result {
+    pub(super) fn push_blocks(
+        &mut self,
+        blocks: impl IntoIterator<Item = records::BlockId>,
+    ) -> Result {
         blocks.into_iter().try_for_each(|block| self.code.push_block(block))
     }
 
@@ -121,15 +122,10 @@ impl Resolver<'_> {
                 callee,
                 ref arguments,
             } => {
-                let op = self.call(
-                    attributes,
-                    flags.convention,
-                    CallKind::Invoke,
-                    function_type,
-                    callee,
-                    arguments,
-                )?;
-                self.push_blocks([normal, unwind]).map(|()| op)?
+                let call =
+                    self.call(attributes, flags.convention, function_type, callee, arguments)?;
+                self.push_blocks([normal, unwind])?;
+                Op::Call(Call { kind: CallKind::Invoke, ..call })
             }
             R::CallBranch {
                 attributes,
@@ -141,15 +137,10 @@ impl Resolver<'_> {
                 ref arguments,
             } => {
                 ensure!(arguments.get().variadic.is_none(), "callbr cannot be variadic");
-                let op = self.call(
-                    attributes,
-                    flags.convention,
-                    CallKind::Branch,
-                    function_type,
-                    callee,
-                    arguments,
-                )?;
-                self.push_blocks([default].into_iter().chain(indirect)).map(|()| op)?
+                let call =
+                    self.call(attributes, flags.convention, function_type, callee, arguments)?;
+                self.push_blocks([default].into_iter().chain(indirect))?;
+                Op::Call(Call { kind: CallKind::Branch, ..call })
             }
             R::CleanupReturn { pad, unwind, .. } => {
                 self.push_token(pad);
@@ -177,17 +168,17 @@ impl Resolver<'_> {
                     BundleInput::Value(value) => self.push_typed(value).map(drop),
                     BundleInput::Metadata(id) => self.push_metadata(id),
                 })?;
-                return self.append(Op::Bundle(tag), Flags::NONE).map(drop);
+                return self.append(Op::Bundle(tag)).map(drop);
             }
             _ => return self.debug_record(record),
         };
-        self.define(op, Flags::NONE)
+        self.define_rare(op, Flags::NONE)
     }
 
     fn push_nodes(&mut self, nodes: &[records::MetadataId]) -> Result {
         for &node in nodes {
             let node = self.node(node)?;
-            self.code.push(Value::Metadata(node), TypeId::METADATA);
+            self.code.push((Value::Metadata(node), TypeId::METADATA));
         }
         Ok(())
     }
@@ -196,7 +187,7 @@ impl Resolver<'_> {
         self.push_nodes(&[it.location, it.variable, it.expression])
     }
 
-    fn debug_record(&mut self, record: &FunctionRecord<'_>) -> Result {
+    pub(super) fn debug_record(&mut self, record: &FunctionRecord<'_>) -> Result {
         use FunctionRecord as R;
         let mut simple = |variable, value, kind| {
             self.push_variable(variable).and_then(|()| self.push_metadata(value)).map(|()| kind)
@@ -223,12 +214,7 @@ impl Resolver<'_> {
             }
             _ => return Err(unknown_record()),
         };
-        let code = &mut self.code;
-        let (block, before) =
-            code.before_last.as_mut().ok_or_else(|| invalid!("no instruction comes before it"))?;
-        let id = code.body.create(Op::Debug(kind), Flags::NONE, TypeId::VOID, code.first_operand);
-        code.body.insert(*block, before.replace(id), id);
-        Ok(())
+        self.code.add_debug_record(kind)
     }
 
     #[inline]

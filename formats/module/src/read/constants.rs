@@ -2,8 +2,9 @@
 
 use opcodec::List;
 use opcodec_bitcode::Reader;
-use opcodec_bitcode::records::{self, ConstantRecord, Range, Record, Text, TypeAndValue, ValueId};
+use opcodec_bitcode::records::{self, ConstantRecord, Record, Text, TypeAndValue, ValueId};
 
+use super::attributes::bounds;
 use super::{Resolver, each_record, place_of, unknown_record};
 use crate::error::{Place, Result, invalid};
 use crate::walk::Walk;
@@ -12,17 +13,20 @@ use crate::{
     InlineAsm, Name, Op, Predicate, Type, TypeId, Value,
 };
 
-/// Stands for a value until the block's end, as it can come later.
-fn later(id: ValueId) -> Value {
+/// Stands for a constant that the file can define later, until [`resolve`] replaces it.
+pub(super) fn later(id: ValueId) -> Value {
     Value::Index(id.0)
 }
 
+pub(super) fn resolve(values: &[(Value, TypeId)], operand: &mut Value) -> Result {
+    let Value::Index(id) = *operand else { return Ok(()) };
+    let found = values.get(id as usize).map(|it| it.0).filter(|it| it.is_constant());
+    found.map(|constant| *operand = constant).ok_or_else(|| super::no_such("constant", id))
+}
+
 fn expression(op: Op, flags: Flags, operands: impl IntoIterator<Item = Value>) -> Constant {
-    Constant::Expression(Box::new(Expression {
-        op,
-        flags,
-        operands: operands.into_iter().collect(),
-    }))
+    let operands = operands.into_iter().collect();
+    Constant::Expression(Box::new(Expression { op, flags, operands }))
 }
 
 fn plain<const N: usize>(op: Op, operands: [ValueId; N]) -> Constant {
@@ -101,11 +105,10 @@ impl Resolver<'_> {
                 Constant::Data(bytes.into())
             }
             R::Unary { operand, .. } => plain(Op::FNeg, [operand]),
-            R::Binary { opcode, lhs, rhs, flags, .. } => expression(
-                Op::Binary(BinaryOpcode::of(opcode)?),
-                Flags::of(flags),
-                [lhs, rhs].map(later),
-            ),
+            R::Binary { opcode, lhs, rhs, flags } => {
+                let op = Op::Binary(BinaryOpcode::of(opcode)?);
+                expression(op, Flags::of(flags), [lhs, rhs].map(later))
+            }
             R::Cast { opcode, operand, .. } => {
                 self.ty(operand.ty)?;
                 plain(Op::Cast { opcode: CastOpcode::of(opcode)?, to: ty }, [operand.value])
@@ -126,41 +129,24 @@ impl Resolver<'_> {
                 plain(Op::ShuffleVector, [lhs, rhs, mask])
             }
             R::OldGep { source_type, operands } => {
-                self.address(source_type, Flags::NONE, operands, None)?
+                self.address(source_type, Flags::NONE, operands, &[])?
             }
             R::OldInboundsGep { source_type, operands } => {
-                self.address(source_type, Flags::INBOUNDS, operands, None)?
+                self.address(source_type, Flags::INBOUNDS, operands, &[])?
             }
             R::OldInRangeGep { source_type, in_range, operands } => {
                 self.module.dropped.note("inrange on an index");
-                self.address(
-                    Some(source_type),
-                    Flags::INBOUNDS.when(in_range.inbounds),
-                    operands,
-                    None,
-                )?
+                let flags = Flags::INBOUNDS.when(in_range.inbounds);
+                self.address(Some(source_type), flags, operands, &[])?
             }
             R::Gep { source_type, flags, operands } => {
-                self.address(Some(source_type), Flags::of_gep(flags), operands, None)?
+                self.address(Some(source_type), Flags::of_gep(flags), operands, &[])?
             }
             R::InRangeGep { source_type, flags, width, range, operands } => {
                 let offset = self.module.types.integer(width);
                 self.module.check_type(&Type::Integer(width))?;
-                let bounds = match range {
-                    Range::Narrow { lower, upper } => {
-                        [lower, upper].map(|it| self.wide_integer(offset, [it]))
-                    }
-                    Range::Wide { lower, upper, .. } => {
-                        [lower, upper].map(|it| self.wide_integer(offset, it))
-                    }
-                };
-                let [lower, upper] = bounds;
-                self.address(
-                    Some(source_type),
-                    Flags::of_gep(flags),
-                    operands,
-                    Some([lower?, upper?]),
-                )?
+                let [lower, upper] = bounds(range).map(|words| self.wide_integer(offset, words));
+                self.address(Some(source_type), Flags::of_gep(flags), operands, &[lower?, upper?])?
             }
             R::BlockAddress { function, block, .. } => {
                 let block = BlockId::at(block.0.min(u32::MAX - 1) as usize);
@@ -194,15 +180,15 @@ impl Resolver<'_> {
         source: Option<records::TypeId>,
         flags: Flags,
         operands: List<'_, TypeAndValue>,
-        range: Option<[Value; 2]>,
+        range: &[Value],
     ) -> Result<Constant> {
         let base = operands.iter().next().ok_or_else(|| invalid!("it has no base"))?;
         let source = match source {
             Some(source) => self.ty(source)?,
             None => self.pointee(self.module.types.scalar(self.ty(base.ty)?))?,
         };
-        let operands = operands.iter().map(|it| later(it.value)).chain(range.into_iter().flatten());
-        Ok(expression(Op::Gep { source, in_range: range.is_some() }, flags, operands))
+        let operands = operands.iter().map(|it| later(it.value)).chain(range.iter().copied());
+        Ok(expression(Op::Gep { source, in_range: !range.is_empty() }, flags, operands))
     }
 
     /// Resolves the operands of a block's constants, and checks them.
@@ -210,10 +196,7 @@ impl Resolver<'_> {
         let mut refers_forward = false;
         for &(id, place) in compounds {
             for operand in self.module.constants.get_mut(id).operands_mut() {
-                let Value::Index(stored) = *operand else { continue };
-                let found =
-                    self.values.get(stored as usize).map(|it| it.0).filter(|it| it.is_constant());
-                *operand = found.ok_or_else(|| super::no_such("constant", stored).at(place))?;
+                resolve(&self.values, operand).map_err(|error| error.at(place))?;
                 refers_forward |= matches!(*operand, Value::Constant(part) if part >= id);
             }
         }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use opcodec_bitcode::records::{self, ModuleRecord, Nullable, StrtabRef, ValueId};
 
+use super::constants::{later, resolve};
 use super::{Resolver, pick, unknown_record};
 use crate::error::{Place, Result, ensure, invalid};
 use crate::{
     Alignment, AttributeKind, Body, CallingConvention, CodeModel, Comdat, ComdatKind, DllStorage,
-    Function, GlobalId, GlobalKind, Linkage, Name, Slot, ThreadLocal, TypeId, UnnamedAddr, Value,
+    Function, GlobalId, GlobalKind, Linkage, Name, Slot, ThreadLocal, TypeId, UnnamedAddr,
     Variable, Visibility,
 };
 
@@ -26,11 +27,6 @@ struct Shared {
     comdat: Option<Nullable<u32>>,
     dso_local: Option<bool>,
     partition: Option<StrtabRef>,
-}
-
-/// Stands for a constant until the module's end.
-fn later(id: ValueId) -> Value {
-    Value::Index(id.0)
 }
 
 fn optional<T>(table: &[Arc<T>], id: Option<Nullable<u32>>, what: &str) -> Result<Option<Arc<T>>> {
@@ -83,7 +79,7 @@ impl Resolver<'_> {
                 let id = self.declare(record).map_err(named)?;
                 self.module[id].name = name;
                 self.values.push((id.into(), self.module[id].ty));
-                self.declared.push((id, place));
+                self.declared.push(place);
             }
         }
         Ok(())
@@ -233,7 +229,7 @@ impl Resolver<'_> {
     /// Gives the globals their constants, once those and all names are known.
     pub(super) fn finish_globals(&mut self) -> Result {
         for index in 0..self.declared.len() {
-            let (id, place) = self.declared[index];
+            let (id, place) = (GlobalId::at(index), self.declared[index]);
             self.finish_global(id)
                 .map_err(|error| error.at(place).in_global(self.module.label(id)))?;
         }
@@ -245,20 +241,13 @@ impl Resolver<'_> {
             }
         }
         self.resolve_early_values()?;
-        self.module.check_names().map_err(|(id, error)| error.at(self.declared[id.index()].1))
+        self.module.check_names().map_err(|(id, error)| error.at(self.declared[id.index()]))
     }
 
     fn finish_global(&mut self, id: GlobalId) -> Result {
-        let mut constants = [Value::Index(0); 3];
-        for (constant, operand) in constants.iter_mut().zip(self.module[id].operands()) {
-            if let Value::Index(stored) = operand {
-                *constant = self.constant(ValueId(stored))?;
-            }
+        for operand in self.module.globals[id.index()].operands_mut() {
+            resolve(&self.values, operand)?;
         }
-        self.module[id]
-            .operands_mut()
-            .zip(constants)
-            .for_each(|(operand, constant)| *operand = constant);
         self.module.check_global(id)
     }
 }

@@ -5,10 +5,11 @@ use opcodec_bitcode::records::{
     self, CaseNumber, Cases, Clause, FunctionRecord, Numbering, RangeCase, TypedValue, ValueId,
 };
 
+use super::body::Operand;
 use super::{Resolver, unknown_record};
 use crate::error::{Result, ensure, invalid, unsupported};
 use crate::{
-    Access, Alignment, AllocaKind, BinaryOpcode, CastOpcode, Constant, Flags, Op, Ordering,
+    Access, Alignment, AllocaKind, BinaryOpcode, Call, CastOpcode, Constant, Flags, Op, Ordering,
     Predicate, RmwOpcode, SyncScope, Type, TypeId, Value,
 };
 
@@ -39,16 +40,20 @@ fn aligned(access: Access) -> Result<Access> {
 }
 
 impl Resolver<'_> {
+    /// Two operands of one type.
     #[inline(always)]
+    fn pair(&mut self, lhs: TypedValue, rhs: ValueId) -> Result<[Operand; 2]> {
+        let lhs = self.typed(lhs)?;
+        Ok([lhs, self.operand(rhs, lhs.1)])
+    }
+
     fn push_two(&mut self, lhs: TypedValue, rhs: ValueId) -> Result {
-        let ty = self.push_typed(lhs)?;
-        self.push(rhs, ty);
-        Ok(())
+        self.pair(lhs, rhs).map(|pair| _ = pair.map(|operand| self.code.push(operand)))
     }
 
     #[inline]
-    pub(super) fn push_all(&mut self, operands: List<'_, TypedValue, Numbering>) -> Result {
-        operands.iter().try_for_each(|operand| self.push_typed(operand).map(drop))
+    pub(super) fn push_all(&mut self, operands: impl IntoIterator<Item = TypedValue>) -> Result {
+        operands.into_iter().try_for_each(|operand| self.push_typed(operand).map(drop))
     }
 
     /// Adds a typed pointer, and values of the type that it points to.
@@ -59,111 +64,102 @@ impl Resolver<'_> {
         Ok(ty)
     }
 
-    #[inline]
-    fn push_loaded(&mut self, pointer: TypedValue, ty: Option<records::TypeId>) -> Result<TypeId> {
-        match ty {
-            Some(ty) => self.push_typed(pointer).and_then(|_| self.ty(ty)),
-            None => self.push_through(pointer, &[]),
-        }
-    }
-
     fn push_indices(&mut self, indices: impl IntoIterator<Item = u32>) {
-        indices.into_iter().for_each(|index| _ = self.code.push(Value::Index(index), TypeId::VOID));
+        indices
+            .into_iter()
+            .for_each(|index| _ = self.code.push((Value::Index(index), TypeId::VOID)));
     }
 
     #[inline(always)]
     pub(super) fn instruction(&mut self, record: &FunctionRecord<'_>) -> Result {
         use FunctionRecord as R;
-        let mut flags = Flags::NONE;
-        let op = match *record {
-            R::Binary { lhs, rhs, opcode, flags: stored, .. } => {
-                self.push_two(lhs, rhs)?;
-                flags = Flags::of(stored);
-                Op::Binary(BinaryOpcode::of(opcode)?)
+        self.code.begin();
+        match *record {
+            R::Binary { lhs, rhs, opcode, flags } => {
+                let operands = self.pair(lhs, rhs)?;
+                self.define(Op::Binary(BinaryOpcode::of(opcode)?), Flags::of(flags), operands)
             }
-            R::Compare { lhs, rhs, predicate, flags: stored, .. } => {
-                self.push_two(lhs, rhs)?;
-                flags = Flags::of(stored);
-                Op::Compare(Predicate::of(predicate)?)
+            R::Compare { lhs, rhs, predicate, flags } => {
+                let operands = self.pair(lhs, rhs)?;
+                self.define(Op::Compare(Predicate::of(predicate)?), Flags::of(flags), operands)
             }
-            R::Cast { value, ty, opcode, flags: stored, .. } => {
-                self.push_typed(value)?;
-                flags = Flags::of(stored);
-                Op::Cast { opcode: CastOpcode::of(opcode)?, to: self.ty(ty)? }
+            R::Cast { value, ty, opcode, flags } => {
+                let value = self.typed(value)?;
+                let op = Op::Cast { opcode: CastOpcode::of(opcode)?, to: self.ty(ty)? };
+                self.define(op, Flags::of(flags), [value])
             }
-            R::Select { if_true, if_false, condition, flags: stored, .. } => {
-                self.push_typed(condition)?;
-                self.push_two(if_true, if_false)?;
-                flags = Flags::of_fast_math(stored);
-                Op::Select
+            R::Select { if_true, if_false, condition, flags } => {
+                let (condition, [yes, no]) =
+                    (self.typed(condition)?, self.pair(if_true, if_false)?);
+                self.define(Op::Select, Flags::of_fast_math(flags), [condition, yes, no])
             }
-            R::Gep { flags: stored, source_type, base, indices } => {
+            R::Gep { flags, source_type, base, indices } => {
                 self.push_typed(base)?;
                 self.push_all(indices)?;
-                flags = Flags::of_gep(stored);
-                Op::Gep { source: self.ty(source_type)?, in_range: false }
+                let op = Op::Gep { source: self.ty(source_type)?, in_range: false };
+                self.define_pushed(op, Flags::of_gep(flags))
             }
-            R::Load { pointer, ty, alignment, volatile, .. } => {
-                Op::Load(self.push_loaded(pointer, ty)?, plain(alignment, volatile))
+            R::Load { pointer, ty, alignment, volatile } => {
+                let pointer = self.typed(pointer)?;
+                let op =
+                    Op::Load(self.stated_or_pointee(ty, pointer.1)?, plain(alignment, volatile));
+                self.define(op, Flags::NONE, [pointer])
             }
-            R::Store { pointer, value, alignment, volatile, .. } => {
-                self.push_typed(pointer)?;
-                self.push_typed(value)?;
-                Op::Store(plain(alignment, volatile))
+            R::Store { pointer, value, alignment, volatile } => {
+                let operands = [self.typed(pointer)?, self.typed(value)?];
+                self.define(Op::Store(plain(alignment, volatile)), Flags::NONE, operands)
             }
-            R::ExtractElement { vector, index, .. } => {
-                self.push_typed(vector)?;
-                self.push_typed(index)?;
-                Op::ExtractElement
+            R::ExtractElement { vector, index } => {
+                let operands = [self.typed(vector)?, self.typed(index)?];
+                self.define(Op::ExtractElement, Flags::NONE, operands)
             }
-            R::InsertElement { vector, element, index, .. } => {
-                let ty = self.push_typed(vector)?;
-                self.push(element, self.module.types.scalar(ty));
-                self.push_typed(index)?;
-                Op::InsertElement
+            R::InsertElement { vector, element, index } => {
+                let vector = self.typed(vector)?;
+                let element = self.operand(element, self.module.types.scalar(vector.1));
+                let index = self.typed(index)?;
+                self.define(Op::InsertElement, Flags::NONE, [vector, element, index])
             }
-            R::ShuffleVector { lhs, rhs, mask, .. } => {
-                self.push_two(lhs, rhs)?;
-                self.push_typed(mask)?;
-                Op::ShuffleVector
+            R::ShuffleVector { lhs, rhs, mask } => {
+                let ([lhs, rhs], mask) = (self.pair(lhs, rhs)?, self.typed(mask)?);
+                self.define(Op::ShuffleVector, Flags::NONE, [lhs, rhs, mask])
             }
-            R::Phi { ty, incoming, flags: stored } => {
+            R::Phi { ty, incoming, flags } => {
                 let ty = self.ty(ty)?;
                 for pair in incoming {
                     self.push(pair.value, ty);
                     self.code.push_block(pair.block)?;
                 }
-                flags = Flags::of_fast_math(stored);
-                Op::Phi(ty)
+                self.define_pushed(Op::Phi(ty), Flags::of_fast_math(flags))
             }
-            R::Branch { target, condition, .. } => {
-                self.code.push_block(target)?;
-                if let Some(condition) = condition {
-                    self.code.push_block(condition.otherwise)?;
-                    self.push(condition.value, TypeId::I1);
-                }
-                Op::Branch
+            R::Branch { target, condition: None } => {
+                self.define(Op::Branch, Flags::NONE, [self.code.block(target)?])
+            }
+            R::Branch { target, condition: Some(it) } => {
+                let (yes, no) = (self.code.block(target)?, self.code.block(it.otherwise)?);
+                let condition = self.operand(it.value, TypeId::I1);
+                self.define(Op::Branch, Flags::NONE, [yes, no, condition])
             }
             R::Return { value, more: None } => {
                 value.map(|value| self.push_typed(value)).transpose()?;
-                Op::Return
+                self.define_pushed(Op::Return, Flags::NONE)
             }
-            R::Call {
-                attributes,
-                flags: stored,
-                fast_math,
-                function_type,
-                callee,
-                ref arguments,
-            } => {
-                flags = Flags::of_fast_math(fast_math);
-                let kind = super::calls::kind_of(stored);
-                self.call(attributes, stored.convention, kind, function_type, callee, arguments)?
+            R::Call { attributes, flags, fast_math, function_type, callee, ref arguments } => {
+                let call =
+                    self.call(attributes, flags.convention, function_type, callee, arguments)?;
+                let call = Call { kind: super::calls::kind_of(flags), ..call };
+                self.define_pushed(Op::Call(call), Flags::of_fast_math(fast_math))
             }
-            R::DebugLocation { .. } | R::DebugLocationAgain { .. } => return self.locate(record),
-            _ => return self.rare_instruction(record),
-        };
-        self.define(op, flags)
+            R::DebugLocation { .. } | R::DebugLocationAgain => self.locate(record),
+            R::DebugValue { .. } | R::DebugSimpleValue { .. } | R::DebugDeclare { .. } => {
+                self.debug_record(record)
+            }
+            _ => self.rare_instruction(record),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn define_rare(&mut self, op: Op, flags: Flags) -> Result {
+        self.define_pushed(op, flags)
     }
 
     #[inline(never)]
@@ -171,7 +167,7 @@ impl Resolver<'_> {
         use FunctionRecord as R;
         let mut flags = Flags::NONE;
         let op = match *record {
-            R::DeclareBlocks { count, .. } => {
+            R::DeclareBlocks { count } => {
                 ensure!(self.code.block_count == 0, "the blocks are declared twice");
                 self.code.block_count = count.min(u32::MAX - 1);
                 return Ok(());
@@ -183,24 +179,23 @@ impl Resolver<'_> {
                 flags = Flags::of_fast_math(stored);
                 self.push_typed(value).map(|_| Op::FNeg)?
             }
-            R::Freeze { value, .. } => self.push_typed(value).map(|_| Op::Freeze)?,
-            R::Resume { value, .. } => self.push_typed(value).map(|_| Op::Resume)?,
-            R::Free { pointer, .. } => self.push_typed(pointer).map(|_| Op::Free)?,
-            R::Unreachable { .. } => Op::Unreachable,
-            R::Unwind { .. } => Op::Unwind,
+            R::Freeze { value } => self.push_typed(value).map(|_| Op::Freeze)?,
+            R::Resume { value } => self.push_typed(value).map(|_| Op::Resume)?,
+            R::Free { pointer } => self.push_typed(pointer).map(|_| Op::Free)?,
+            R::Unreachable => Op::Unreachable,
+            R::Unwind => Op::Unwind,
             R::ExtractValue { aggregate, indices } => {
                 self.push_typed(aggregate)?;
                 self.push_indices(indices);
                 Op::ExtractValue
             }
-            R::GetResult { aggregate, index, .. } => {
+            R::GetResult { aggregate, index } => {
                 self.push_typed(aggregate)?;
                 self.push_indices([index]);
                 Op::ExtractValue
             }
             R::InsertValue { aggregate, value, indices } => {
-                self.push_typed(aggregate)?;
-                self.push_typed(value)?;
+                self.push_all([aggregate, value])?;
                 self.push_indices(indices);
                 Op::InsertValue
             }
@@ -213,11 +208,11 @@ impl Resolver<'_> {
                 flags = Flags::INBOUNDS.when(matches!(record, R::OldInboundsGep { .. }));
                 Op::Gep { source: self.pointee(self.module.types.scalar(base))?, in_range: false }
             }
-            R::OldSelect { if_true, if_false, condition, .. } => {
+            R::OldSelect { if_true, if_false, condition } => {
                 self.push(condition, TypeId::I1);
                 self.push_two(if_true, if_false).map(|()| Op::Select)?
             }
-            R::OldCompare { lhs, rhs, predicate, .. } => {
+            R::OldCompare { lhs, rhs, predicate } => {
                 self.push_two(lhs, rhs)?;
                 Op::Compare(Predicate::of(predicate)?)
             }
@@ -239,29 +234,29 @@ impl Resolver<'_> {
             }
             R::IndirectBranch { ty, address, targets } => {
                 self.push(address, self.ty(ty)?);
-                targets.iter().try_for_each(|target| self.code.push_block(target))?;
+                self.push_blocks(targets)?;
                 Op::IndirectBranch
             }
-            R::VaArg { list_type, list, ty, .. } => {
+            R::VaArg { list_type, list, ty } => {
                 self.push(list, self.ty(list_type)?);
                 Op::VaArg(self.ty(ty)?)
             }
-            R::OldLandingPad { ty, personality, cleanup, clauses, .. } => {
+            R::OldLandingPad { ty, personality, cleanup, clauses } => {
                 let personality = self.constant(personality.id)?;
                 let known = *self.code.personality.get_or_insert(personality);
                 ensure!(known == personality, "the function has another personality already");
                 self.landing_pad(ty, cleanup, clauses)?
             }
-            R::LandingPad { ty, cleanup, clauses, .. } => self.landing_pad(ty, cleanup, clauses)?,
+            R::LandingPad { ty, cleanup, clauses } => self.landing_pad(ty, cleanup, clauses)?,
             _ => return self.memory_instruction(record),
         };
-        self.define(op, flags)
+        self.define_rare(op, flags)
     }
 
     fn memory_instruction(&mut self, record: &FunctionRecord<'_>) -> Result {
         use FunctionRecord as R;
         let op = match *record {
-            R::Alloca { ty, count_type, count, flags, address_space, .. } => {
+            R::Alloca { ty, count_type, count, flags, address_space } => {
                 self.push(count, count_type.map_or(Ok(TypeId::I32), |ty| self.ty(ty))?);
                 let ty = self.ty(ty)?;
                 let kind = match (flags.inalloca, flags.swifterror) {
@@ -281,11 +276,11 @@ impl Resolver<'_> {
                 self.push(count, TypeId::I32);
                 Op::Malloc(self.pointee(self.ty(ty)?)?)
             }
-            R::OldStore { pointer, value, alignment, volatile, .. } => {
+            R::OldStore { pointer, value, alignment, volatile } => {
                 self.push_through(pointer, &[value])?;
                 Op::Store(plain(alignment, volatile))
             }
-            R::OldestStore { value, pointer, alignment, volatile, .. } => {
+            R::OldestStore { value, pointer, alignment, volatile } => {
                 let ty = value
                     .ty
                     .map_or_else(|| self.defined(value.id).map(|it| it.1), |ty| self.ty(ty))?;
@@ -294,36 +289,24 @@ impl Resolver<'_> {
                 self.push(value.id, ty);
                 Op::Store(plain(alignment, volatile))
             }
-            R::AtomicLoad { pointer, ty, alignment, volatile, ordering, scope, .. } => Op::Load(
-                self.push_loaded(pointer, ty)?,
-                aligned(atomic(Some(alignment), volatile, ordering, scope)?)?,
-            ),
-            R::AtomicStore { pointer, value, alignment, volatile, ordering, scope, .. } => {
-                self.push_typed(pointer)?;
-                self.push_typed(value)?;
+            R::AtomicLoad { pointer, ty, alignment, volatile, ordering, scope } => {
+                let pointer = self.push_typed(pointer)?;
+                let ty = self.stated_or_pointee(ty, pointer)?;
+                Op::Load(ty, aligned(atomic(Some(alignment), volatile, ordering, scope)?)?)
+            }
+            R::AtomicStore { pointer, value, alignment, volatile, ordering, scope } => {
+                self.push_all([pointer, value])?;
                 Op::Store(aligned(atomic(Some(alignment), volatile, ordering, scope)?)?)
             }
-            R::OldAtomicStore { pointer, value, alignment, volatile, ordering, scope, .. } => {
+            R::OldAtomicStore { pointer, value, alignment, volatile, ordering, scope } => {
                 self.push_through(pointer, &[value])?;
                 Op::Store(aligned(atomic(Some(alignment), volatile, ordering, scope)?)?)
             }
-            R::AtomicRmw {
-                pointer, value, opcode, volatile, ordering, scope, alignment, ..
-            } => {
-                self.push_typed(pointer)?;
-                self.push_typed(value)?;
+            R::AtomicRmw { pointer, value, opcode, volatile, ordering, scope, alignment } => {
+                self.push_all([pointer, value])?;
                 Op::AtomicRmw(RmwOpcode::of(opcode)?, atomic(alignment, volatile, ordering, scope)?)
             }
-            R::OldAtomicRmw {
-                pointer,
-                value,
-                opcode,
-                volatile,
-                ordering,
-                scope,
-                alignment,
-                ..
-            } => {
+            R::OldAtomicRmw { pointer, value, opcode, volatile, ordering, scope, alignment } => {
                 self.push_through(pointer, &[value])?;
                 Op::AtomicRmw(RmwOpcode::of(opcode)?, atomic(alignment, volatile, ordering, scope)?)
             }
@@ -337,44 +320,30 @@ impl Resolver<'_> {
                 failure,
                 weak,
                 alignment,
-                ..
             } => {
                 self.push_typed(pointer)?;
                 self.push_two(expected, new)?;
                 let access = atomic(alignment, volatile, success, scope)?;
                 Op::CmpXchg { access, failure: Ordering::of(failure)?, weak }
             }
-            R::OldCmpXchg {
-                pointer,
-                expected,
-                new,
-                volatile,
-                success,
-                scope,
-                failure,
-                weak,
-                ..
-            } => {
+            R::OldCmpXchg { pointer, expected, new, volatile, success, scope, failure, weak } => {
                 self.push_through(pointer, &[expected, new])?;
                 let access = atomic(None, volatile, success, scope)?;
                 let failure = failure.map_or(Ok(access.ordering.on_failure()), Ordering::of)?;
                 let op = Op::CmpXchg { access, failure, weak: weak == Some(true) };
                 if weak.is_some() { op } else { self.first_member(op)? }
             }
-            R::Fence { ordering, scope, .. } => {
-                Op::Fence(Ordering::of(ordering)?, scope_of(scope)?)
-            }
+            R::Fence { ordering, scope } => Op::Fence(Ordering::of(ordering)?, scope_of(scope)?),
             R::Unknown { .. } => return Err(unknown_record()),
             _ => return self.control_instruction(record),
         };
-        self.define(op, Flags::NONE)
+        self.define_rare(op, Flags::NONE)
     }
 
     /// Adds `op`, and prepares to take the first member of its result.
     fn first_member(&mut self, op: Op) -> Result<Op> {
-        let (pair, ty) = self.append(op, Flags::NONE)?;
-        self.code.begin();
-        self.code.push(pair, ty);
+        let pair = self.append(op)?;
+        self.code.push(pair);
         self.push_indices([0]);
         Ok(Op::ExtractValue)
     }
@@ -385,13 +354,12 @@ impl Resolver<'_> {
         self.module.require(self.module.types.is_data(ty), ty)?;
         let mut aggregate = self.module.undef(ty);
         for (index, member) in (0..).zip(members) {
-            self.code.push(aggregate, ty);
+            self.code.push((aggregate, ty));
             self.push_typed(member)?;
             self.push_indices([index]);
-            aggregate = self.append(Op::InsertValue, Flags::NONE)?.0;
-            self.code.begin();
+            aggregate = self.append(Op::InsertValue)?.0;
         }
-        self.code.push(aggregate, ty);
+        self.code.push((aggregate, ty));
         Ok(Op::Return)
     }
 
@@ -420,7 +388,7 @@ impl Resolver<'_> {
                 _ if range.high.is_none()
                     || self.module.constants.get(low) == self.module.constants.get(high) =>
                 {
-                    self.code.push(low, ty);
+                    self.code.push((low, ty));
                     self.code.push_block(case.target)?;
                 }
                 [Some(low), Some(high)] => {
@@ -430,7 +398,7 @@ impl Resolver<'_> {
                     self.spend(usize::try_from(count).unwrap_or(usize::MAX).saturating_mul(16))?;
                     for number in low..=high {
                         self.code
-                            .push(self.module.constants.add(ty, Constant::Integer(number)), ty);
+                            .push((self.module.constants.add(ty, Constant::Integer(number)), ty));
                         self.code.push_block(case.target)?;
                     }
                 }

@@ -1,6 +1,7 @@
 //! Opening a file, and loading bodies on demand.
 
-use foldhash::HashMap;
+use std::ops::Range;
+
 use opcodec_bitcode::bitstream::Entry;
 use opcodec_bitcode::records::{IdentificationRecord, Record, SymbolCacheRecord};
 use opcodec_bitcode::{BlockKind, MAGIC, Reader, SkippedBody};
@@ -32,7 +33,8 @@ pub struct LazyModule<'a> {
     resolver: Resolver<'a>,
     /// As it was at the first body.
     reader: Option<Reader<'a>>,
-    unloaded: HashMap<GlobalId, SkippedBody>,
+    /// For each of the resolver's definitions, its body until that is loaded.
+    unloaded: Vec<Option<SkippedBody>>,
     /// `None` if there is inline assembly, and the file does not list its symbols.
     assembly_symbols: Option<Vec<AssemblySymbol>>,
 }
@@ -148,17 +150,17 @@ impl<'a> LazyModule<'a> {
     }
 
     fn read(mut resolver: Resolver<'a>, reader: &mut Reader<'a>) -> Result<Self> {
-        let (mut unloaded, mut first_body) = (HashMap::default(), None);
+        let (mut unloaded, mut first_body) = (Vec::new(), None);
         while let Some(item) = reader.next()? {
             let place = place_of(&item);
             let step = match (item.entry, &item.record, item.context.block()) {
                 (_, Some(Record::Module(record)), _) => resolver.module_record(record, place),
                 (Entry::Record(_), ..) => Err(unknown_record()),
                 (Entry::Enter(_), _, Some(BlockKind::Function)) => {
-                    let function = resolver.definitions.get(unloaded.len());
-                    let function = function
-                        .ok_or_else(|| invalid!("this body has no declaration").at(place))?;
-                    unloaded.insert(*function, reader.skip_body(place.bit)?);
+                    if unloaded.len() == resolver.definitions.len() {
+                        return Err(invalid!("this body has no declaration").at(place));
+                    }
+                    unloaded.push(Some(reader.skip_body(place.bit)?));
                     first_body.get_or_insert_with(|| reader.clone());
                     Ok(())
                 }
@@ -176,11 +178,12 @@ impl<'a> LazyModule<'a> {
         }
         resolver.finish_globals()?;
         if let Some(&function) = resolver.definitions.get(unloaded.len()) {
-            let place = resolver.declared[function.index()].1;
+            let place = resolver.declared[function.index()];
             return Err(invalid!("its body is missing")
                 .at(place)
                 .in_global(resolver.module.label(function)));
         }
+        resolver.declared = Vec::new();
         let assembly_symbols = resolver.module.inline_asm.trim_ascii().is_empty().then(Vec::new);
         Ok(Self { resolver, reader: first_body, unloaded, assembly_symbols })
     }
@@ -224,11 +227,8 @@ impl<'a> LazyModule<'a> {
     ///
     /// If the global has no body, or the body is damaged or invalid. Other bodies can still be loaded.
     pub fn load(&mut self, function: GlobalId) -> Result<&Body> {
-        if let (Some(&body), Some(reader)) = (self.unloaded.get(&function), &mut self.reader) {
-            reader.revisit(body);
-            let outcome = self.resolver.body(function, reader);
-            outcome.map_err(|error| error.in_global(self.resolver.module.label(function)))?;
-            self.unloaded.remove(&function);
+        if let Ok(index) = self.resolver.definitions.binary_search(&function) {
+            self.load_together(index..index + 1)?;
         }
         let module = &self.resolver.module;
         module[function]
@@ -242,11 +242,31 @@ impl<'a> LazyModule<'a> {
     ///
     /// As [`load`](Self::load), or if a `blockaddress` names no block.
     pub fn finish(mut self) -> Result<Module> {
-        for function in std::mem::take(&mut self.resolver.definitions) {
-            self.load(function)?;
-        }
+        self.load_together(0..self.unloaded.len())?;
         let module = self.resolver.module;
         module.check_block_addresses().map(|()| module)
+    }
+
+    fn load_together(&mut self, definitions: Range<usize>) -> Result {
+        let (resolver, mut loaded) = (&mut self.resolver, Vec::new());
+        for index in definitions {
+            let (Some(body), Some(reader)) = (self.unloaded[index], &mut self.reader) else {
+                continue;
+            };
+            let function = resolver.definitions[index];
+            reader.revisit(body);
+            let outcome = resolver.body(function, reader);
+            outcome.map_err(|error| error.in_global(resolver.module.label(function)))?;
+            self.unloaded[index] = None;
+            loaded.push(function);
+        }
+        let shared = resolver.code.sharing.finish();
+        for function in loaded {
+            if let Some(body) = resolver.module[function].body_mut() {
+                body.shared = shared.clone();
+            }
+        }
+        Ok(())
     }
 }
 

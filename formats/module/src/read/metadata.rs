@@ -1,16 +1,15 @@
 //! Metadata, old and new, of the module and of functions.
 
 use opcodec::List;
-use opcodec_bitcode::bitstream::Entry;
+use opcodec_bitcode::bitstream::{self, Entry};
 use opcodec_bitcode::records::{self, MetadataRecord, Record, TypeAndValue, ValueId};
 use opcodec_bitcode::{Dialect, Item, Reader};
 
-use super::{Resolver, each_record, layouts, no_such, pick, place_of, unknown_record};
-use crate::error::{Place, Result, ensure, invalid};
-use crate::metadata::{LOCATION, TUPLE};
-use crate::{
-    Attachment, Flags, GlobalId, InstructionId, MetadataId, MetadataItem, Name, Op, TypeId,
-};
+use super::links::Links;
+use super::{Resolver, each_record, no_such, pick, place_of, unknown_record};
+use crate::error::{Place, Result, ensure, invalid, unsupported};
+use crate::metadata::{Sort, TUPLE, word};
+use crate::{Attachment, GlobalId, MetadataId, MetadataItem, Name, Op, TypeId};
 
 const OLD_LOOP_HINT: &[u8] = b"llvm.vectorizer.";
 
@@ -18,9 +17,9 @@ const OLD_LOOP_HINT: &[u8] = b"llvm.vectorizer.";
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Defined {
     Shared(MetadataId),
-    /// An argument or instruction, which can come later.
+    /// An argument or instruction, which can come later. With the type `metadata`, it is the index
+    /// of an [`Op::ArgList`] in the body: a variant of its own would add a half to the size.
     Local(ValueId, TypeId),
-    List(InstructionId),
 }
 
 #[derive(Debug)]
@@ -34,10 +33,8 @@ pub(super) struct EarlyValue {
 /// What waits for the end of a block, as it can refer to later records.
 #[derive(Default)]
 struct Pending {
-    /// The nodes whose links are still the file's ids, with the bit where each starts.
-    nodes: Vec<(MetadataId, u64)>,
-    /// The links of old nodes to values, which have no id in the file.
-    values: Vec<(MetadataId, usize, MetadataId)>,
+    /// Where each link ends in the module's metadata, with its id in the file.
+    links: Vec<(usize, records::MetadataId, Place)>,
     name: Option<Name>,
     named: Vec<(Name, Vec<records::MetadataId>, Place)>,
     /// How many ids come before each named node.
@@ -54,7 +51,7 @@ impl Resolver<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn node(&self, id: records::MetadataId) -> Result<MetadataId> {
         let node = self.shared(id)?;
         ensure!(self.module.metadata.is_node(node), "the metadata {} is no node", id.0);
@@ -104,85 +101,36 @@ impl Resolver<'_> {
             let (Record::Metadata(record), Entry::Record(raw)) = (record, &item.entry) else {
                 return Err(unknown_record());
             };
-            let Some(links) = layouts::links(record) else {
-                return self.metadata_record(record, item, &mut pending);
-            };
-            let metadata = &mut self.module.metadata;
-            let id = metadata.add_record(raw.code() as u8, raw.operands(), links);
-            if raw.code() == u64::from(LOCATION) {
-                // Its scope cannot be null, and is stored without the offset of other links.
-                let scope = &mut metadata.words[metadata.entries[id.index()].start as usize + 3];
-                *scope = scope.saturating_add(1);
+            if self.module.metadata.is_full() {
+                return Err(unsupported!("the metadata takes more than 2 GiB"));
             }
-            pending.nodes.push((id, item.entry.bits().start));
-            self.metadata.push(Defined::Shared(id));
-            Ok(())
+            self.metadata_record(record, raw, item, &mut pending)
         })?;
         self.finish_metadata(pending)
     }
 
+    #[inline(always)]
     fn metadata_record(
         &mut self,
         record: &MetadataRecord<'_>,
+        raw: &bitstream::Record<'_>,
         item: &Item<'_>,
         pending: &mut Pending,
     ) -> Result {
         use MetadataRecord as R;
-        let defined = match *record {
-            R::Value { value, .. } => self.value_as_metadata(value, item)?,
+        match *record {
+            R::Value { value } => {
+                let defined = self.value_as_metadata(value, item)?;
+                self.metadata.push(defined);
+            }
             R::OldString { text } => {
                 let text = text.to_vec();
                 self.has_old_loop_hints |= text.starts_with(OLD_LOOP_HINT);
-                Defined::Shared(self.module.metadata.string(&text))
+                self.metadata.push(Defined::Shared(self.module.metadata.string(&text)));
             }
             R::OldNode { operands } => self.old_node(operands, item, pending)?,
-            R::OldLocalNode { operands } => match operands.iter().next() {
-                Some(only)
-                    if operands.len() == 1 && self.module.types.is_data(self.ty(only.ty)?) =>
-                {
-                    self.value_as_metadata(only, item)?
-                }
-                _ => {
-                    self.module.dropped.note("metadata node with local values");
-                    Defined::Shared(self.module.metadata.tuple(&[]))
-                }
-            },
-            R::ArgList { arguments } => {
-                ensure!(
-                    self.code.function.is_some(),
-                    "a list of arguments is outside any function"
-                );
-                self.code.begin();
-                for argument in arguments {
-                    let is_list =
-                        matches!(pick(&self.metadata, argument.0, "metadata")?, Defined::List(_));
-                    ensure!(!is_list, "a list of arguments holds another");
-                    self.push_metadata(argument)?;
-                }
-                let code = &mut self.code;
-                code.note_place(item);
-                Defined::List(code.body.create(
-                    Op::ArgList,
-                    Flags::NONE,
-                    TypeId::METADATA,
-                    code.first_operand,
-                ))
-            }
-            _ => return self.metadata_directive(record, place_of(item), pending),
-        };
-        self.metadata.push(defined);
-        Ok(())
-    }
-
-    /// The records that do not define exactly one id.
-    fn metadata_directive(
-        &mut self,
-        record: &MetadataRecord<'_>,
-        place: Place,
-        pending: &mut Pending,
-    ) -> Result {
-        use MetadataRecord as R;
-        match *record {
+            R::OldLocalNode { operands } => self.old_local_node(operands, item)?,
+            R::ArgList { arguments } => self.argument_list(arguments, item)?,
             R::Index { .. } | R::IndexOffset { .. } => {}
             R::Kind { id, name } => self.name_kind(id, name)?,
             R::Name { text } => pending.name = Some(Name::of(text)),
@@ -190,10 +138,10 @@ impl Resolver<'_> {
                 let name =
                     pending.name.take().ok_or_else(|| invalid!("no name comes before it"))?;
                 pending.named_at.push(self.metadata.len());
-                pending.named.push((name, nodes.iter().collect(), place));
+                pending.named.push((name, nodes.iter().collect(), place_of(item)));
             }
             R::GlobalAttachment { global, attachments } => {
-                let global = self.global(global)?;
+                let (global, place) = (self.global(global)?, place_of(item));
                 pending.attachments.extend(attachments.iter().map(|it| (global, it, place)));
             }
             R::Strings { .. } => {
@@ -203,9 +151,77 @@ impl Resolver<'_> {
                     self.metadata.push(Defined::Shared(self.module.metadata.string(string)));
                 }
             }
-            _ => return Err(unknown_record()),
+            R::Unknown { .. } => return Err(unknown_record()),
+            _ => self.new_node(record, raw, item, pending),
         }
         Ok(())
+    }
+
+    fn old_local_node(&mut self, operands: List<'_, TypeAndValue>, item: &Item<'_>) -> Result {
+        let defined = match operands.get(0) {
+            Some(only) if operands.len() == 1 && self.module.types.is_data(self.ty(only.ty)?) => {
+                self.value_as_metadata(only, item)?
+            }
+            _ => {
+                self.module.dropped.note("metadata node with local values");
+                Defined::Shared(self.module.metadata.tuple(&[]))
+            }
+        };
+        self.metadata.push(defined);
+        Ok(())
+    }
+
+    fn argument_list(&mut self, list: List<'_, records::MetadataId>, item: &Item<'_>) -> Result {
+        ensure!(self.code.function.is_some(), "a list of arguments is outside any function");
+        self.code.begin();
+        for id in list {
+            let is_list = matches!(
+                pick(&self.metadata, id.0, "metadata")?,
+                Defined::Local(_, TypeId::METADATA)
+            );
+            ensure!(!is_list, "a list of arguments holds another");
+            self.push_metadata(id)?;
+        }
+        self.code.note_place(item);
+        let list = self.code.create_unchecked(Op::ArgList, TypeId::METADATA);
+        self.metadata.push(Defined::Local(ValueId(list.index() as u32), TypeId::METADATA));
+        Ok(())
+    }
+
+    /// Adds a tuple or a node of debug information, with the operands of its record.
+    fn new_node(
+        &mut self,
+        record: &MetadataRecord<'_>,
+        raw: &bitstream::Record<'_>,
+        item: &Item<'_>,
+        pending: &mut Pending,
+    ) {
+        let metadata = &mut self.module.metadata;
+        let id = metadata.begin(raw.code() as u8, raw.operands().len());
+        let Links { all: mut links, required, .. } = Links::of(record);
+        for (position, &operand) in raw.operands().iter().enumerate() {
+            let is_link = links & 1 == 1;
+            links >>= 1;
+            if !is_link {
+                metadata.push_field(Sort::Number, operand);
+                continue;
+            }
+            let (sort, stored) = match (required >> position.min(63) & 1, operand as u32) {
+                (1, stored) => (Sort::RequiredLink, stored),
+                (_, 0) => {
+                    metadata.push_field(Sort::Link, 0);
+                    continue;
+                }
+                (_, stored) => (Sort::Link, stored - 1),
+            };
+            if let Some(&Defined::Shared(link)) = self.metadata.get(stored as usize) {
+                metadata.push_field(sort, word(Some(link)));
+            } else {
+                let end = metadata.push_wide(sort, 0);
+                pending.links.push((end, records::MetadataId(stored), place_of(item)));
+            }
+        }
+        self.metadata.push(Defined::Shared(id));
     }
 
     fn value_as_metadata(&mut self, stored: TypeAndValue, item: &Item<'_>) -> Result<Defined> {
@@ -231,10 +247,7 @@ impl Resolver<'_> {
         for EarlyValue { id, value, ty, place } in std::mem::take(&mut self.early_values) {
             let (value, found) = self.defined(value).map_err(|error| error.at(place))?;
             self.module.expect(found, ty).map_err(|error| error.at(place))?;
-            let metadata = &mut self.module.metadata;
-            if let Some(made) = metadata.value(value) {
-                metadata.entries[id.index()] = metadata.entries[made.index()];
-            }
+            self.module.metadata.set_value(id, value);
         }
         Ok(())
     }
@@ -244,34 +257,40 @@ impl Resolver<'_> {
         operands: List<'_, TypeAndValue>,
         item: &Item<'_>,
         pending: &mut Pending,
-    ) -> Result<Defined> {
-        let (mut links, mut values) = (Vec::with_capacity(operands.len()), Vec::new());
-        for (index, operand) in operands.iter().enumerate() {
-            let ty = self.ty(operand.ty)?;
-            links.push(if ty == TypeId::METADATA {
-                operand.value.0.saturating_add(1).into()
-            } else {
-                0
-            });
-            if ty != TypeId::METADATA && ty != TypeId::VOID {
-                let Defined::Shared(value) = self.value_as_metadata(operand, item)? else {
-                    return Err(invalid!("the value {} is local to a function", operand.value.0));
-                };
-                values.push((index, value));
+    ) -> Result {
+        // A value is an item of its own, so all are added before the node begins.
+        let mut values = Vec::new();
+        for operand in operands {
+            let is_value = !matches!(self.ty(operand.ty)?, TypeId::METADATA | TypeId::VOID);
+            values.push(
+                match is_value.then(|| self.value_as_metadata(operand, item)).transpose()? {
+                    None => None,
+                    Some(Defined::Shared(value)) => Some(value),
+                    _ => {
+                        return Err(invalid!(
+                            "the value {} is local to a function",
+                            operand.value.0
+                        ));
+                    }
+                },
+            );
+        }
+        let id = self.module.metadata.begin(TUPLE, values.len());
+        for (operand, value) in operands.iter().zip(values) {
+            let end = self.module.metadata.push_wide(Sort::Link, word(value));
+            if self.ty(operand.ty)? == TypeId::METADATA {
+                pending.links.push((end, records::MetadataId(operand.value.0), place_of(item)));
             }
         }
-        let id = self.module.metadata.add_record(TUPLE, &links, u32::MAX);
-        pending.nodes.push((id, item.entry.bits().start));
-        pending.values.extend(values.into_iter().map(|(index, value)| (id, index, value)));
-        Ok(Defined::Shared(id))
+        self.metadata.push(Defined::Shared(id));
+        Ok(())
     }
 
     /// LLVM 2.7 gives a named node an id, and Android's later writer of 2.7's codes does not. Only
     /// the highest id in use tells them apart.
     fn number_named_nodes(&mut self, pending: &Pending) {
         let metadata = &mut self.module.metadata;
-        let links = pending.nodes.iter().filter_map(|&(id, _)| metadata.node(id));
-        let linked = links.filter_map(|node| node.links().max()).map(MetadataId::index);
+        let linked = pending.links.iter().map(|(_, id, _)| id.0 as usize);
         let named = pending.named.iter().flat_map(|(_, nodes, _)| nodes).map(|id| id.0 as usize);
         let Some(&first) = pending.named_at.first() else { return };
         if linked.chain(named).max() < Some(self.metadata.len()) {
@@ -289,21 +308,9 @@ impl Resolver<'_> {
         if self.module.dialect == Dialect::V2_7 {
             self.number_named_nodes(&pending);
         }
-        for (id, bit) in pending.nodes {
-            let entry = self.module.metadata.entries[id.index()];
-            for position in entry.link_positions() {
-                let position = entry.start as usize + position;
-                let Some(stored) = self.module.metadata.words[position].checked_sub(1) else {
-                    continue;
-                };
-                let link = self.shared(records::MetadataId(stored));
-                let link = link
-                    .map_err(|error| error.at(Place { record: layouts::name(entry.code), bit }))?;
-                self.module.metadata.words[position] = link.index() as u32 + 1;
-            }
-        }
-        for (node, index, value) in pending.values {
-            self.module.metadata.set_link(node, index, Some(value));
+        for (end, stored, place) in pending.links {
+            let link = self.shared(stored).map_err(|error| error.at(place))?;
+            self.module.metadata.fill_link(end, Some(link));
         }
         for (name, nodes, place) in pending.named {
             let nodes: Result<_> = nodes.into_iter().map(|node| self.node(node)).collect();

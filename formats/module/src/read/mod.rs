@@ -6,9 +6,10 @@ mod calls;
 mod constants;
 mod globals;
 mod instructions;
-mod layouts;
 mod lazy;
+mod links;
 mod metadata;
+mod sharing;
 mod symtab;
 mod types;
 
@@ -42,8 +43,8 @@ struct Resolver<'a> {
     sections: Vec<Arc<Name>>,
     collectors: Vec<Arc<Name>>,
     comdats: Vec<Arc<Comdat>>,
-    /// Each global with its record, whose constants come later.
-    declared: Vec<(GlobalId, Place)>,
+    /// The record of each global, for errors in its constants, which come later.
+    declared: Vec<Place>,
     /// Globals from before comdats, which get one of their own name.
     implicit_comdats: Vec<GlobalId>,
     /// The functions that have a body, in the order of the bodies.
@@ -135,6 +136,16 @@ impl Resolver<'_> {
         let types = &self.module.types;
         let shown = || types.display(pointer);
         types.pointee(pointer).ok_or_else(|| invalid!("{} is no typed pointer", shown()))
+    }
+
+    /// Records from before 3.7 do not state the type that they reach through a pointer.
+    #[inline(always)]
+    fn stated_or_pointee(
+        &self,
+        stated: Option<records::TypeId>,
+        pointer: TypeId,
+    ) -> Result<TypeId> {
+        stated.map_or_else(|| self.pointee(pointer), |ty| self.ty(ty))
     }
 
     /// Accounts for work that the size of a record does not bound.

@@ -13,7 +13,7 @@ pub(super) fn is_outdated(module: &Module) -> bool {
     let has_locations =
         |body: &crate::Body| body.notes.as_ref().is_some_and(|it| !it.locations.is_empty());
     module.dialect < Dialect::V5
-        && module.metadata.entries.iter().all(|entry| entry.code <= LOCATION)
+        && module.metadata.codes().all(|code| code <= LOCATION)
         && (module.metadata.named.iter().any(|(name, _)| is_debug(name))
             || module
                 .globals()
@@ -22,7 +22,7 @@ pub(super) fn is_outdated(module: &Module) -> bool {
 
 pub(super) fn strip(module: &mut Module) -> Result {
     let mut count = module.metadata.named.extract_if(.., |(name, _)| is_debug(name)).count();
-    let kind = module.metadata.kinds.all.iter().position(|name| *name == "dbg");
+    let kind = module.metadata.kinds.get_index_of(&Name::from("dbg"));
     for function in module.definitions() {
         let mut code = module.build(function)?;
         count += code
@@ -30,10 +30,7 @@ pub(super) fn strip(module: &mut Module) -> Result {
             .attachments
             .extract_if(.., |(_, it)| Some(it.kind.0 as usize) == kind)
             .count();
-        if let Some(notes) = &mut code.body.notes {
-            count += notes.located.drain(..).filter(|&location| location != 0).count();
-            notes.locations.clear();
-        }
+        count += code.body.remove_locations();
         code.rewrite(|code, id| match (code.body[id].op, code.body.operands(id)) {
             (op @ Op::Call(_), &[Value::Global(callee), ..])
                 if is_debug(&code.module[callee].name) && !op.is_terminator() =>
@@ -44,8 +41,7 @@ pub(super) fn strip(module: &mut Module) -> Result {
             _ => Ok(Rewrite::Keep),
         })?;
     }
-    let globals: Vec<_> =
-        module.globals().filter(|(_, it)| is_debug(&it.name)).map(|(id, _)| id).collect();
+    let globals = module.globals_where(|_, global| is_debug(&global.name));
     globals.iter().for_each(|&id| module.remove(id));
     module.dropped.add("debug information from before 3.7", count + globals.len());
     Ok(())

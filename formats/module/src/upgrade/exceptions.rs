@@ -9,8 +9,8 @@ use foldhash::{HashMap, HashSet};
 
 use crate::error::{Result, invalid, unsupported};
 use crate::{
-    BlockId, Body, Builder, Call, CallKind, CastOpcode, Constant, GlobalId, InstructionId, Module,
-    Op, Rewrite, Type, TypeId, Value,
+    BlockId, Body, Builder, Call, CallKind, CastOpcode, GlobalId, InstructionId, Module, Op,
+    Rewrite, Type, TypeId, Value,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,9 +69,8 @@ pub(super) fn raise(module: &mut Module) -> Result {
             function.personality = Some(personality);
         }
     }
-    let old =
-        module.globals().map(|(id, _)| id).filter(|&id| Intrinsic::of(module, id.into()).is_some());
-    old.collect::<Vec<_>>().into_iter().for_each(|id| module.remove(id));
+    let old = module.globals_where(|id, _| Intrinsic::of(module, id.into()).is_some());
+    old.into_iter().for_each(|id| module.remove(id));
     Ok(())
 }
 
@@ -144,16 +143,12 @@ impl Request {
                         .ok_or_else(|| invalid!("a filter is cut short"))?;
                     let pointer = module.types.pointer();
                     let cast = Op::Cast { opcode: CastOpcode::BitCast, to: pointer };
-                    let mut as_bytes = |&it: &Value| {
-                        if module.constant_type(it) == pointer {
-                            it
-                        } else {
-                            module.expression(pointer, cast, &[it])
-                        }
+                    let as_bytes = |&it: &Value| match module.constant_type(it) == pointer {
+                        true => it,
+                        false => module.expression(pointer, cast, &[it]),
                     };
-                    let filter = Constant::Aggregate(types.iter().map(&mut as_bytes).collect());
-                    let ty = module.types.array(types.len() as u64, pointer);
-                    request.clauses.push(module.constants.add(ty, filter));
+                    let filter = types.iter().map(as_bytes).collect();
+                    request.clauses.push(module.array_of(pointer, filter));
                 }
             }
         }
@@ -189,11 +184,9 @@ fn replace(
     }
     let (caught, result) = (code.load(pair, slot)?, code.body[id].ty);
     match (intrinsic, code.body.operands(id)) {
-        (Some(Intrinsic::Exception), _) => {
-            code.add(Op::ExtractValue, &[caught, Value::Index(0)]).map(Rewrite::Replace)
-        }
+        (Some(Intrinsic::Exception), _) => code.member(caught, 0).map(Rewrite::Replace),
         (Some(Intrinsic::Selector), _) => {
-            let selector = code.add(Op::ExtractValue, &[caught, Value::Index(1)])?;
+            let selector = code.member(caught, 1)?;
             code.cast(CastOpcode::SExt, selector, result).map(Rewrite::Replace)
         }
         (Some(Intrinsic::Resume), &[_, exception, selector]) => {

@@ -2,20 +2,22 @@
 
 use super::site::Site;
 use crate::error::{Result, unsupported};
-use crate::{Access, BinaryOpcode, Op, Ordering, Predicate, RmwOpcode, SyncScope, TypeId, Value};
+use crate::{
+    Access, BinaryOpcode, Op, Ordering, Predicate, Rewrite, RmwOpcode, SyncScope, TypeId, Value,
+};
 
-/// What takes the place of the call, if anything must. `words` are the parts of the name.
+/// `words` are the parts of the name.
 pub(super) fn raise(
     site: &mut Site<'_, '_>,
     words: &[&str],
     arguments: &[Value],
-) -> Result<Option<Value>> {
+) -> Result<Rewrite> {
     let result = site.result;
     let access = Access { ordering: Ordering::Monotonic, ..Access::PLAIN };
     let raised = match (words, arguments) {
         ([name @ ("bswap" | "ctpop" | "ctlz" | "cttz"), ..], &[value]) => {
             let ty = site.code.type_of(value);
-            let counted = site.call(&format!("{name}.{}", site.suffix(ty)), ty, arguments)?;
+            let counted = site.call(&format!("{name}.{}", site.suffix_of(value)), ty, arguments)?;
             site.code.resize(counted, result, false)
         }
         ([name @ ("memcpy" | "memmove" | "memset"), ..], &[to, from, size, alignment]) => {
@@ -43,7 +45,7 @@ pub(super) fn raise(
             let pair = site
                 .code
                 .add(Op::CmpXchg { access, failure: access.ordering, weak: false }, arguments)?;
-            site.code.add(Op::ExtractValue, &[pair, Value::Index(0)])
+            site.code.member(pair, 0)
         }
         (["atomic", "load", name, ..] | ["atomic", name, ..], &[_, _]) => {
             site.code.add(Op::AtomicRmw(read_modify_write(name)?, access), arguments)
@@ -63,9 +65,9 @@ pub(super) fn raise(
             let changes = site.code.binary(BinaryOpcode::Shl, changes, field.start)?;
             site.code.binary(BinaryOpcode::Xor, value, changes)
         }
-        _ => return Ok(None),
+        _ => return Ok(Rewrite::Keep),
     };
-    raised.map(Some)
+    raised.map(Rewrite::Replace)
 }
 
 fn read_modify_write(name: &str) -> Result<RmwOpcode> {
@@ -114,7 +116,8 @@ impl BitField {
     fn take(&self, site: &mut Site<'_, '_>, value: Value) -> Result<Value> {
         let ty = site.code.type_of(value);
         let forwards = site.code.binary(BinaryOpcode::And, value, self.mask)?;
-        let mirrored = site.call(&format!("bitreverse.{}", site.suffix(ty)), ty, &[forwards])?;
+        let mirrored =
+            site.call(&format!("bitreverse.{}", site.suffix_of(value)), ty, &[forwards])?;
         let backwards = site.code.binary(BinaryOpcode::LShr, mirrored, self.spare)?;
         site.code.select(self.is_reversed, backwards, forwards)
     }

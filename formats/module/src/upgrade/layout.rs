@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Result, unsupported};
-use crate::walk::Walk;
-use crate::{Module, Op, Type, TypeId};
+use crate::{Module, Op, TypeId};
 
 fn set_parts(module: &mut Module, change: impl Fn(&str) -> Option<&str>) {
     let parts: Vec<_> = module.layout_parts().filter_map(change).collect();
@@ -29,30 +28,21 @@ pub(super) fn align_bytes(module: &mut Cow<'_, Module>) -> Result {
     let Some(part) = module.layout_parts().find(|part| misaligns_bytes(part)) else {
         return Ok(());
     };
-    let (types, mut walk) = (&module.types, Walk::default());
-    let parts = |index| {
-        let ty = &types[TypeId::at(index)];
-        ty.parts()
-            .filter(move |_| matches!(ty, Type::Array { .. } | Type::Struct { .. }))
-            .map(TypeId::index)
-    };
+    let holds_bytes = module.types.holders(|ty| ty == TypeId::I8);
     for (id, global) in module.globals() {
-        let instructions = global
-            .body()
-            .into_iter()
-            .flat_map(|body| body.instructions().map(move |id| (body, id)));
-        let stored = instructions.filter_map(|(body, id)| match body[id].op {
-            Op::Alloca { ty, .. } | Op::Gep { source: ty, .. } => Some((ty, Some((body, id)))),
-            _ => None,
-        });
-        for (ty, instruction) in [(global.value_type, None)].into_iter().chain(stored) {
-            walk.start(ty.index());
-            if std::iter::from_fn(|| walk.next(parts)).any(|index| index == TypeId::I8.index()) {
-                let error =
-                    unsupported!("LLVM 22 cannot lay out {} with `{part}`", types.display(ty));
-                let error = error.in_global(module.label(id));
-                return Err(instruction
-                    .map_or(error.clone(), |(body, id)| error.about(module.describe(body, id))));
+        let check = |ty: TypeId| {
+            if !holds_bytes[ty.index()] {
+                return Ok(());
+            }
+            let error =
+                unsupported!("LLVM 22 cannot lay out {} with `{part}`", module.types.display(ty));
+            Err(error.in_global(module.label(id)))
+        };
+        check(global.value_type)?;
+        let Some(body) = global.body() else { continue };
+        for id in body.instructions() {
+            if let Op::Alloca { ty, .. } | Op::Gep { source: ty, .. } = body[id].op {
+                check(ty).map_err(|error| error.about(module.describe(body, id)))?;
             }
         }
     }

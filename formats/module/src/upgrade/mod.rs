@@ -65,12 +65,11 @@ fn raise_to_3_0(site: &mut Site<'_, '_>) -> Result<Rewrite> {
         }
         (_, arguments) => {
             let name = site.name.clone();
-            let raised = match name.split('.').collect::<Vec<_>>()[..] {
+            match name.split('.').collect::<Vec<_>>()[..] {
                 ["arm", "neon", operation, ..] => vectors::neon(site, operation, arguments),
                 ["x86", _, ref operation @ ..] => vectors::sse(site, operation, arguments),
                 ref words => generic::raise(site, words, arguments),
-            };
-            Ok(raised?.map_or(Rewrite::Keep, Rewrite::Replace))
+            }
         }
     }
 }

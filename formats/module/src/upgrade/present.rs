@@ -4,8 +4,7 @@ use super::site::Site;
 use super::vectors::{neon_memory_arguments, shift_bytes, store};
 use crate::error::{Result, unsupported};
 use crate::{
-    Attribute, AttributeKind, CastOpcode, Constant, FloatKind, GlobalKind, Module, Op, Rewrite,
-    Slot, Type, TypeId, Value,
+    Attribute, AttributeKind, CastOpcode, FloatKind, Module, Op, Rewrite, Slot, Type, TypeId, Value,
 };
 
 /// The first words of the intrinsics that have kept their names and parameters.
@@ -16,7 +15,7 @@ const UNCHANGED: &str = "adjust arm bitreverse bswap cos ctpop eh exp exp2 expec
 pub(super) fn raise(site: &mut Site<'_, '_>) -> Result<Rewrite> {
     let (name, arguments, result) = (site.name.clone(), site.arguments.clone(), site.result);
     let words: Vec<_> = name.split('.').collect();
-    let (no, returned) = (site.no(), site.suffix(result));
+    let (no, returned) = (site.no(), site.code.module.types.suffix(result));
     let raised = match (&words[..], &arguments[..]) {
         (["lifetime" | "invariant", ..] | ["var", "annotation"], _) => {
             site.code.module.dropped.note(&format!("call of llvm.{name}"));
@@ -60,25 +59,12 @@ pub(super) fn raise(site: &mut Site<'_, '_>) -> Result<Rewrite> {
                 .cast(first, value, half)
                 .and_then(|value| site.code.cast(second, value, result))
         }
-        _ => match for_target(site, &words, &arguments)? {
-            Some(value) => Ok(value),
-            None if !UNCHANGED.split(' ').any(|word| word == words[0]) => {
-                return Err(unsupported!("LLVM 22 has nothing that does what this intrinsic did"));
-            }
-            None if site.code.module.types[result].has_identity() => {
-                site.call(&name, result, &arguments)
-            }
-            None => return Ok(Rewrite::Keep),
-        },
+        _ => return for_target(site, &words, &arguments),
     };
     raised.map(Rewrite::Replace)
 }
 
-fn for_target(
-    site: &mut Site<'_, '_>,
-    words: &[&str],
-    arguments: &[Value],
-) -> Result<Option<Value>> {
+fn for_target(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]) -> Result<Rewrite> {
     let (result, no) = (site.result, site.no());
     let raised = match (words, arguments) {
         (["arm", "neon", name, vector], _) if neon_memory_arguments(name).is_some() => {
@@ -96,7 +82,7 @@ fn for_target(
             site.call(&format!("ctlz.{vector}"), result, &[value, no])
         }
         (["x86", "sse2", direction @ ("psrl" | "psll"), "dq", unit @ ..], &[value, count]) => {
-            let count = site.immediate(count)? / if unit.is_empty() { 8 } else { 1 };
+            let count = site.code.immediate(count)? / if unit.is_empty() { 8 } else { 1 };
             match (*direction, 16u64.checked_sub(count)) {
                 ("psrl", _) => shift_bytes(site, None, Some(value), count),
                 (_, rest) => shift_bytes(site, Some(value), None, rest.unwrap_or(0)),
@@ -109,9 +95,15 @@ fn for_target(
             site.code.resize(sum, result, false)
         }
         (["x86", "mmx", ..], _) => mmx(site, arguments),
-        _ => return Ok(None),
+        _ if !UNCHANGED.split(' ').any(|word| word == words[0]) => {
+            Err(unsupported!("LLVM 22 has nothing that does what this intrinsic did"))
+        }
+        _ if site.code.module.types[result].has_identity() => {
+            site.call(&site.name.clone(), result, arguments)
+        }
+        _ => return Ok(Rewrite::Keep),
     };
-    raised.map(Some)
+    raised.map(Rewrite::Replace)
 }
 
 /// A register of MMX has been any vector of 64 bits, then `x86_mmx`, and is now `<1 x i64>`.
@@ -137,7 +129,8 @@ fn memory(
     arguments: [Value; 4],
     alignment: Value,
 ) -> Result<Value> {
-    let (alignment, pointers) = (site.immediate(alignment)?, if name == "memset" { 1 } else { 2 });
+    let (alignment, pointers) =
+        (site.code.immediate(alignment)?, if name == "memset" { 1 } else { 2 });
     let overloaded = arguments[..pointers].iter().chain([&arguments[2]]);
     let name =
         overloaded.fold(name.to_owned(), |name, &it| format!("{name}.{}", site.suffix_of(it)));
@@ -155,29 +148,22 @@ fn memory(
 /// Each constructor and destructor has had a third field since 3.5.
 pub(super) fn widen_constructors(module: &mut Module) {
     for name in ["llvm.global_ctors", "llvm.global_dtors"] {
-        let Some(id) = module.find(name) else { continue };
-        let Some(Constant::Aggregate(entries)) =
-            module[id].operands().next().and_then(|it| module.constants.get(it))
-        else {
+        let Some(id) = module.find(name).filter(|&id| module[id].function().is_none()) else {
             continue;
         };
-        let pair =
-            |&entry: &Value| <[Value; 2]>::try_from(module.constants.get(entry)?.operands()).ok();
-        let Some(pairs) = entries.iter().map(pair).collect::<Option<Vec<_>>>() else { continue };
-        let Some(first) = pairs.first() else { continue };
-        let ([priority, function], pointer) =
-            (first.map(|it| module.constant_type(it)), module.types.pointer());
-        let (entry, null) =
-            (module.types.structure(&[priority, function, pointer]), module.null(pointer));
-        let widen = |&[priority, function]: &[Value; 2]| {
-            module.constants.add(entry, Constant::Aggregate([priority, function, null].into()))
-        };
-        let entries = Constant::Aggregate(pairs.iter().map(widen).collect());
-        let ty = module.types.array(pairs.len() as u64, entry);
-        let (list, address) = (module.constants.add(ty, entries), module.types.pointer_to(ty, 0));
-        let global = &mut module[id];
-        if let GlobalKind::Variable(variable) = &mut global.kind {
-            (variable.initializer, global.value_type, global.ty) = (Some(list), ty, address);
-        }
+        let Some(list) = module[id].operands().next() else { continue };
+        let pair = |&entry: &Value| <[Value; 2]>::try_from(module.constants.operands(entry)).ok();
+        let pairs: Option<Vec<_>> = module.constants.operands(list).iter().map(pair).collect();
+        let Some(pairs @ [first, ..]) = pairs.as_deref() else { continue };
+        let [priority, function] = first.map(|it| module.constant_type(it));
+        let pointer = module.types.pointer();
+        let entry = module.types.structure(&[priority, function, pointer]);
+        let null = module.null(pointer);
+        let entries =
+            pairs.iter().map(|it| module.aggregate(entry, [it[0], it[1], null])).collect();
+        let list = module.array_of(entry, entries);
+        module[id].value_type = module.constant_type(list);
+        module[id].ty = module.types.pointer_to(module.constant_type(list), 0);
+        module[id].operands_mut().for_each(|initializer| *initializer = list);
     }
 }

@@ -4,8 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::error::{Result, unsupported};
 use crate::{
-    Builder, Call, CastOpcode, Flags, GlobalId, InstructionId, Module, Name, Op, Rewrite, Type,
-    TypeId, Value,
+    Builder, Call, GlobalId, InstructionId, Module, Name, Op, Rewrite, Type, TypeId, Value,
 };
 
 /// A call of an intrinsic, or `malloc` or `free`, with a builder before it.
@@ -33,18 +32,11 @@ pub(super) fn rewrite(
 ) -> Result {
     let by_name = module.globals().map(|(id, global)| (global.name.clone(), id)).collect();
     let mut symbols = Symbols { by_name, ..Symbols::default() };
-    for function in module.definitions() {
-        module.build(function)?.rewrite(|code, id| visit(code, id, &mut symbols, raise))?;
-    }
-    let is_unused = |id: &GlobalId| {
-        module.intrinsic((*id).into()).is_some() && !symbols.still_called.contains(id)
-    };
-    let unused: Vec<_> = module
-        .globals()
-        .filter(|(_, it)| it.is_declaration())
-        .map(|(id, _)| id)
-        .filter(is_unused)
-        .collect();
+    module.rewrite(|code, id| visit(code, id, &mut symbols, raise))?;
+    let unused = module.globals_where(|id, global| {
+        let is_intrinsic = module.intrinsic(id.into()).is_some() && global.is_declaration();
+        is_intrinsic && !symbols.still_called.contains(&id)
+    });
     for id in unused {
         module.dropped.note_if(!symbols.called.contains(&id), "unused declaration of an intrinsic");
         module.remove(id);
@@ -72,7 +64,7 @@ fn visit(
         return Err(unsupported!("an intrinsic of 2.x cannot be invoked"));
     }
     let (name, arguments) = (name.to_owned(), arguments.to_vec());
-    let first_new = code.body.instructions.len();
+    let first_new = code.body.instruction_count();
     let step = raise(&mut Site { code, op, name, arguments, result, symbols })?;
     symbols.called.extend(callee);
     match step {
@@ -100,21 +92,8 @@ impl Builder<'_> {
 }
 
 impl Site<'_, '_> {
-    /// A type as the names of intrinsics have it in LLVM 22.
-    pub(super) fn suffix(&self, ty: TypeId) -> String {
-        let types = &self.code.module.types;
-        let lanes = types.lanes(ty).map(|(length, _)| format!("v{length}")).unwrap_or_default();
-        match types[types.scalar(ty)] {
-            Type::Integer(width) => format!("{lanes}i{width}"),
-            Type::Float(crate::FloatKind::PpcFp128) => format!("{lanes}ppcf128"),
-            Type::Float(kind) => format!("{lanes}f{}", kind.bits()),
-            Type::Pointer { address_space, .. } => format!("{lanes}p{address_space}"),
-            _ => types.display(ty).to_string(),
-        }
-    }
-
     pub(super) fn suffix_of(&self, value: Value) -> String {
-        self.suffix(self.code.type_of(value))
+        self.code.module.types.suffix(self.code.type_of(value))
     }
 
     /// Calls `llvm.name`. An intrinsic cannot return a struct with a name, so that is rebuilt.
@@ -159,10 +138,8 @@ impl Site<'_, '_> {
             .by_name
             .entry(name.into())
             .or_insert_with(|| module.add_function(name, ty));
-        let pointer = module.types.pointer_to(ty, 0);
-        let callee = self.code.cast(CastOpcode::BitCast, function.into(), pointer)?;
-        let operands = [&[callee], arguments].concat();
-        self.code.add_with(Op::Call(Call::new(ty)), Flags::NONE, &operands).map(Value::Instruction)
+        let callee = self.code.pointing_to(function.into(), ty)?;
+        self.code.add(Op::Call(Call::new(ty)), &[&[callee], arguments].concat())
     }
 
     pub(super) fn int32(&mut self, value: i64) -> Value {
@@ -171,10 +148,5 @@ impl Site<'_, '_> {
 
     pub(super) fn no(&mut self) -> Value {
         self.code.module.integer(TypeId::I1, 0)
-    }
-
-    pub(super) fn immediate(&self, value: Value) -> Result<u64> {
-        let number = self.code.module.constants.as_integer(value);
-        number.ok_or_else(|| unsupported!("an argument that must be a constant is none"))
     }
 }

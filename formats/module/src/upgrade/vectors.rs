@@ -2,23 +2,19 @@
 
 use super::site::Site;
 use crate::error::Result;
-use crate::{Access, Alignment, BinaryOpcode, CastOpcode, Constant, Op, TypeId, Value};
+use crate::{Access, Alignment, BinaryOpcode, CastOpcode, Op, Rewrite, TypeId, Value};
 
 const UNALIGNED: Access = Access { alignment: Alignment(1), ..Access::PLAIN };
 
-pub(super) fn neon(
-    site: &mut Site<'_, '_>,
-    name: &str,
-    arguments: &[Value],
-) -> Result<Option<Value>> {
+pub(super) fn neon(site: &mut Site<'_, '_>, name: &str, arguments: &[Value]) -> Result<Rewrite> {
     use BinaryOpcode::{Add, Mul, Sub};
     let result = site.result;
     if neon_memory_arguments(name) == Some(arguments.len() + 1) {
         let arguments = [arguments, &[site.int32(1)]].concat();
-        return site.call(&site.name.clone(), result, &arguments).map(Some);
+        return site.call(&site.name.clone(), result, &arguments).map(Rewrite::Replace);
     }
     let Some((stem, sign)) = name.split_at_checked(name.len().saturating_sub(1)) else {
-        return Ok(None);
+        return Ok(Rewrite::Keep);
     };
     let widen = |site: &mut Site<'_, '_>, value| site.code.resize(value, result, sign == "s");
     let widened = |site: &mut Site<'_, '_>, opcode, lhs, rhs| {
@@ -43,9 +39,9 @@ pub(super) fn neon(
             let product = widened(site, Mul, lhs, rhs)?;
             site.code.binary(if stem == "vmlal" { Add } else { Sub }, sum, product)
         }
-        _ => return Ok(None),
+        _ => return Ok(Rewrite::Keep),
     };
-    raised.map(Some)
+    raised.map(Rewrite::Replace)
 }
 
 /// How many arguments a load or store of NEON has since 2.8, which added the alignment.
@@ -62,11 +58,7 @@ pub(super) fn neon_memory_arguments(name: &str) -> Option<usize> {
     }
 }
 
-pub(super) fn sse(
-    site: &mut Site<'_, '_>,
-    words: &[&str],
-    arguments: &[Value],
-) -> Result<Option<Value>> {
+pub(super) fn sse(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]) -> Result<Rewrite> {
     let result = site.result;
     let raised = match (words, arguments) {
         (["pmulld"], &[lhs, rhs]) => site.code.binary(BinaryOpcode::Mul, lhs, rhs),
@@ -74,7 +66,7 @@ pub(super) fn sse(
         (["unpckl" | "punpckl", "pd" | "qdq"], &[lhs, rhs]) => shuffle(site, lhs, rhs, [0, 2]),
         (["unpckh" | "punpckh", "pd" | "qdq"], &[lhs, rhs]) => shuffle(site, lhs, rhs, [1, 3]),
         (["shuf", "pd"], &[lhs, rhs, choice]) => {
-            let choice = site.immediate(choice)?;
+            let choice = site.code.immediate(choice)?;
             shuffle(site, lhs, rhs, [choice & 1, choice >> 1 & 1 | 2])
         }
         (["movl", "dq"], &[value]) => {
@@ -88,27 +80,24 @@ pub(super) fn sse(
         }
         (["loadu", _], &[address]) => load(site, result, address),
         (["palign", "r", ..], &[high, low, count]) => {
-            let count = site.immediate(count)?;
+            let count = site.code.immediate(count)?;
             shift_bytes(site, Some(high), Some(low), count)
         }
         ([width @ ("crc32" | "crc64"), bits], &[_, _]) => {
             site.call(&format!("x86.sse42.crc32.{}.{bits}", &width[3..]), result, arguments)
         }
-        _ => return Ok(None),
+        _ => return Ok(Rewrite::Keep),
     };
-    raised.map(Some)
+    raised.map(Rewrite::Replace)
 }
 
 fn load(site: &mut Site<'_, '_>, ty: TypeId, address: Value) -> Result<Value> {
-    let pointer = site.code.module.types.pointer_to(ty, 0);
-    let address = site.code.cast(CastOpcode::BitCast, address, pointer)?;
+    let address = site.code.pointing_to(address, ty)?;
     site.code.add(Op::Load(ty, UNALIGNED), &[address])
 }
 
 pub(super) fn store(site: &mut Site<'_, '_>, address: Value, value: Value) -> Result<Value> {
-    let ty = site.code.type_of(value);
-    let pointer = site.code.module.types.pointer_to(ty, 0);
-    let address = site.code.cast(CastOpcode::BitCast, address, pointer)?;
+    let address = site.code.pointing_to(address, site.code.type_of(value))?;
     site.code.add(Op::Store(UNALIGNED), &[address, value])
 }
 
@@ -120,7 +109,7 @@ fn shuffle(
 ) -> Result<Value> {
     let lanes: Box<[_]> = lanes.into_iter().map(|lane| site.int32(lane as i64)).collect();
     let ty = site.code.module.types.vector(lanes.len() as u32, TypeId::I32);
-    let mask = site.code.module.constants.add(ty, Constant::Aggregate(lanes));
+    let mask = site.code.module.aggregate(ty, lanes);
     site.code.add(Op::ShuffleVector, &[lhs, rhs, mask])
 }
 

@@ -1,8 +1,8 @@
 //! The abbreviations of the blocks that repeat.
 
 use opcodec_bitcode::BlockKind;
+use opcodec_bitcode::bitstream::Abbrev;
 use opcodec_bitcode::bitstream::AbbrevOp::{self, Array, Char6, Fixed, Literal, Vbr};
-use opcodec_bitcode::bitstream::{Abbrev, Choice, UNABBREVIATED};
 use opcodec_bitcode::records::BlockInfoRecord;
 
 use super::Emitter;
@@ -10,8 +10,6 @@ use crate::error::Result;
 
 /// The width of the abbreviation ids in a function's block and in a block of constants.
 pub(super) const WIDTH: u32 = 4;
-
-pub(super) const PLAIN: Choice = Choice::Exactly(UNABBREVIATED);
 
 /// The abbreviation of each frequent record.
 #[derive(Debug, Default, Clone, Copy)]

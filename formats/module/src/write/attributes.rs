@@ -5,9 +5,8 @@ use opcodec_bitcode::BlockKind;
 use opcodec_bitcode::records::{self, AttributeGroupRecord, AttributeListRecord, Range};
 
 use super::Emitter;
-use crate::attributes::Interned;
 use crate::error::{Result, invalid};
-use crate::{Attribute, AttributeKind, Slot};
+use crate::{Attribute, AttributeKind, IndexSet, Slot};
 
 /// `memory` has two bits, read and write, for each of six places. Arguments come first, and
 /// inaccessible memory second.
@@ -29,35 +28,30 @@ fn old_memory(attribute: &Attribute) -> Option<u64> {
     })
 }
 
-fn range(width: u32, [lower, upper]: &[Box<[i64]>; 2]) -> Range<'_> {
+pub(super) fn range(width: u32, [lower, upper]: &[Box<[i64]>; 2]) -> Range<'_> {
     if width <= 64 {
         let [lower, upper] = [lower, upper].map(|words| words.first().copied().unwrap_or(0));
         return Range::Narrow { lower, upper };
     }
-    wide_range(lower, upper)
-}
-
-pub(super) fn wide_range<'r>(lower: &'r [i64], upper: &'r [i64]) -> Range<'r> {
-    Range::Wide {
-        words: [lower.len() as u32, upper.len() as u32],
-        lower: List::new(lower),
-        upper: List::new(upper),
-    }
+    let words = [lower.len() as u32, upper.len() as u32];
+    Range::Wide { words, lower: List::new(lower), upper: List::new(upper) }
 }
 
 impl Emitter<'_> {
     pub(super) fn attribute_tables(&mut self) -> Result {
         let attributes = &self.module.attributes;
-        let mut groups = Interned::default();
-        let mut renumber = |list: &[u32]| list.iter().map(|&group| groups.add(group) + 1).collect();
+        let mut groups = IndexSet::default();
+        let mut renumber = |list: &[u32]| {
+            list.iter().map(|&group| groups.insert_full(group).0 as u32 + 1).collect()
+        };
         let lists: Vec<Vec<_>> =
-            self.ids.lists.iter().map(|id| renumber(&attributes.lists.all[id.index()])).collect();
+            self.ids.lists.iter().map(|id| renumber(&attributes.lists[id.index()])).collect();
         if lists.is_empty() {
             return Ok(());
         }
         self.block(BlockKind::AttributeGroups, 3, |this| {
-            (1..).zip(&groups.all).try_for_each(|(id, &group)| {
-                let (slot, attributes) = &attributes.groups.all[group as usize];
+            (1..).zip(&groups).try_for_each(|(id, &group)| {
+                let (slot, attributes) = &attributes.groups[group as usize];
                 this.group(id, *slot, attributes)
             })
         })?;

@@ -1,9 +1,7 @@
 //! A function's block: its numbering, constants, local metadata, names and attachments.
 
-use foldhash::HashMap;
 use opcodec::List;
 use opcodec_bitcode::BlockKind;
-use opcodec_bitcode::bitstream::Choice;
 use opcodec_bitcode::records::{
     self, Argument, AttachmentRecord, FunctionRecord, Incoming, MetadataRecord, Nullable, Text,
     TypeAndValue, TypedValue, ValueNameRecord,
@@ -13,15 +11,17 @@ use super::Emitter;
 use super::abbrevs::WIDTH;
 use super::numbering::NONE;
 use crate::error::{Result, ensure, unsupported};
-use crate::{Body, ConstantId, DebugKind, Global, InstructionId, Location, Op, TypeId, Value};
+use crate::{
+    Attachment, Body, ConstantId, DebugKind, Global, IndexSet, Instruction, InstructionId,
+    Location, Op, TypeId, Value,
+};
 
 /// Memory that serves each function in turn.
 #[derive(Default)]
 pub(super) struct Scratch {
     constants: Vec<ConstantId>,
-    /// The values that stand for themselves as metadata, with the lists of them last.
-    locals: Vec<Value>,
-    pub(super) local_ids: HashMap<Value, u32>,
+    /// The values that stand for themselves as metadata. A list comes after its values.
+    pub(super) locals: IndexSet<Value>,
     /// The instructions in order, and each one's number as attachments count them.
     order: Vec<InstructionId>,
     counted: Vec<u32>,
@@ -64,7 +64,7 @@ impl<'m> Emitter<'m> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn want_constant(&mut self, value: Value) {
         if let Value::Constant(id) = value
             && self.ids.constants[id.index()] == NONE
@@ -76,26 +76,24 @@ impl<'m> Emitter<'m> {
 
     fn number_body(&mut self, Code { global, body }: Code<'m>) -> Result {
         ensure!(body.blocks().len() > 0, "its body has no blocks");
-        let Scratch { constants, locals, local_ids, order, counted, .. } = &mut self.scratch;
+        let Scratch { constants, locals, order, counted, .. } = &mut self.scratch;
         constants.clear();
-        locals.clear();
         order.clear();
-        if !local_ids.is_empty() {
-            *local_ids = HashMap::default();
-        }
+        // Clearing would take as long for each later body as the largest needed.
+        *locals = IndexSet::default();
         for table in [counted, &mut self.ids.instructions] {
             table.clear();
-            table.resize(body.instructions.len(), NONE);
+            table.resize(body.instruction_count(), NONE);
         }
         let (mut results, mut count) = (0, 0);
         for block in body.blocks() {
             let mut is_ended = false;
             for id in body.block(block) {
-                let instruction = &body[id];
+                let (instruction, operands) = body.with_operands(id);
                 ensure!(!is_ended, "block {} goes on after its terminator", block.index());
                 is_ended = instruction.op.is_terminator();
-                body.operands(id).iter().for_each(|&operand| self.want_constant(operand));
-                self.want_locals(body, id);
+                operands.iter().for_each(|&operand| self.want_constant(operand));
+                self.want_locals(body, &instruction.op, operands);
                 self.scratch.order.push(id);
                 if !matches!(instruction.op, Op::Debug(_) | Op::Bundle(_)) {
                     self.scratch.counted[id.index()] = count;
@@ -124,10 +122,10 @@ impl<'m> Emitter<'m> {
     }
 
     /// Finds the operands of an instruction that need a record of local metadata.
-    #[inline]
-    fn want_locals(&mut self, body: &Body, id: InstructionId) {
-        let (module, operands) = (self.module, body.operands(id));
-        match (body[id].op, operands) {
+    #[inline(always)]
+    fn want_locals(&mut self, body: &Body, op: &Op, operands: &[Value]) {
+        let module = self.module;
+        match (op, operands) {
             (
                 Op::Debug(DebugKind::Value),
                 [.., Value::Argument(_) | Value::Constant(_) | Value::Global(_)],
@@ -140,12 +138,8 @@ impl<'m> Emitter<'m> {
             (Op::Call(call), [_, arguments @ ..])
                 if let Some(signature) = module.types.signature(call.function_type) =>
             {
-                for (_, &argument) in signature
-                    .parameters
-                    .iter()
-                    .zip(arguments)
-                    .filter(|it| *it.0 == TypeId::METADATA)
-                {
+                let typed = signature.parameters.iter().zip(arguments);
+                for (_, &argument) in typed.filter(|it| *it.0 == TypeId::METADATA) {
                     self.want_local(body, argument);
                 }
             }
@@ -155,11 +149,8 @@ impl<'m> Emitter<'m> {
 
     fn want_local(&mut self, body: &Body, value: Value) {
         for &value in body.argument_list(value).unwrap_or_default().iter().chain([&value]) {
-            if !matches!(value, Value::Metadata(_))
-                && self.scratch.local_ids.insert(value, NONE).is_none()
-            {
+            if !matches!(value, Value::Metadata(_)) && self.scratch.locals.insert(value) {
                 self.want_constant(value);
-                self.scratch.locals.push(value);
             }
         }
     }
@@ -171,26 +162,18 @@ impl<'m> Emitter<'m> {
         if self.is_old {
             return Err(unsupported!("it passes a value as metadata"));
         }
-        let locals = std::mem::take(&mut self.scratch.locals);
         self.block(BlockKind::Metadata, 3, |this| {
-            for (&value, id) in locals.iter().zip(this.ids.nodes.len() as u32..) {
-                if let Some(list) = code.body.argument_list(value) {
-                    let ids: Vec<_> =
-                        list.iter().map(|&it| this.as_metadata(it)).collect::<Result<_>>()?;
-                    this.plain(MetadataRecord::ArgList { arguments: List::new(&ids) })?;
-                } else {
-                    let stored = TypeAndValue {
-                        value: this.ids.value(value)?,
-                        ty: this.type_of(code, value),
-                    };
-                    this.plain(MetadataRecord::Value { value: stored })?;
-                }
-                this.scratch.local_ids.insert(value, id);
-            }
-            Ok(())
-        })?;
-        self.scratch.locals = locals;
-        Ok(())
+            (0..this.scratch.locals.len()).try_for_each(|index| {
+                let local = this.scratch.locals[index];
+                let Some(list) = code.body.argument_list(local) else {
+                    let (value, ty) = (this.ids.value(local)?, this.type_of(code, local));
+                    return this.plain(MetadataRecord::Value { value: TypeAndValue { ty, value } });
+                };
+                let ids: Vec<_> =
+                    list.iter().map(|&it| this.as_metadata(it)).collect::<Result<_>>()?;
+                this.plain(MetadataRecord::ArgList { arguments: List::new(&ids) })
+            })
+        })
     }
 
     /// A debug record follows the instruction that it stands before.
@@ -199,19 +182,22 @@ impl<'m> Emitter<'m> {
         let about =
             |this: &Self, id, error: crate::Error| error.about(this.module.describe(body, id));
         for (position, &id) in order.iter().enumerate() {
-            if matches!(body[id].op, Op::Debug(_)) {
+            let (instruction, operands) = body.with_operands(id);
+            if matches!(instruction.op, Op::Debug(_)) {
                 continue;
             }
-            self.instruction(code, id).map_err(|error| about(self, id, error))?;
-            if matches!(body[id].op, Op::Bundle(_)) {
+            self.instruction(code, instruction, operands)
+                .map_err(|error| about(self, id, error))?;
+            if matches!(instruction.op, Op::Bundle(_)) {
                 continue;
             }
-            if let Some(location) = body.location(id) {
-                self.location(location, last_location.replace(location))?;
+            if body.notes.is_some() {
+                self.location(body, id, &mut last_location)?;
             }
             for &id in &order[waiting..position] {
-                if let Op::Debug(kind) = body[id].op {
-                    self.debug_record(code, kind, body.operands(id))
+                if let (&Instruction { op: Op::Debug(kind), .. }, operands) = body.with_operands(id)
+                {
+                    self.debug_record(code, kind, operands)
                         .map_err(|error| about(self, id, error))?;
                 }
             }
@@ -220,10 +206,11 @@ impl<'m> Emitter<'m> {
         Ok(())
     }
 
-    fn location(&mut self, location: &Location, last: Option<&Location>) -> Result {
-        if last == Some(location) {
-            let again = FunctionRecord::DebugLocationAgain;
-            return Ok(self.out.push_with(again, Choice::Exactly(self.abbrevs.again))?);
+    #[inline(never)]
+    fn location(&mut self, body: &Body, id: InstructionId, last: &mut Option<Location>) -> Result {
+        let Some(location) = body.location(id) else { return Ok(()) };
+        if last.replace(location) == Some(location) {
+            return self.abbreviated(FunctionRecord::DebugLocationAgain, self.abbrevs.again);
         }
         let link =
             |id: Option<_>| id.map_or(Nullable::Null, |id| Nullable::Id(self.ids.metadata(id)));
@@ -268,24 +255,23 @@ impl<'m> Emitter<'m> {
             return Ok(());
         }
         self.block(BlockKind::Attachments, 3, |this| {
-            let mut stored: Vec<_> =
-                global.attachments.iter().map(|&it| this.attachment(it)).collect();
-            if !stored.is_empty() {
-                this.plain(AttachmentRecord::Attach {
-                    instruction: None,
-                    attachments: List::new(&stored),
-                })?;
-            }
-            for run in body.attachments.chunk_by(|left, right| left.0 == right.0) {
-                let instruction =
-                    this.scratch.counted.get(run[0].0.index()).copied().filter(|&it| it != NONE);
-                if instruction.is_some() {
+            let mut stored = Vec::new();
+            let mut attach =
+                |this: &mut Self, instruction, all: &mut dyn Iterator<Item = Attachment>| {
                     stored.clear();
-                    stored.extend(run.iter().map(|&(_, it)| this.attachment(it)));
+                    stored.extend(all.map(|it| this.attachment(it)));
                     this.plain(AttachmentRecord::Attach {
                         instruction,
                         attachments: List::new(&stored),
-                    })?;
+                    })
+                };
+            if !global.attachments.is_empty() {
+                attach(this, None, &mut global.attachments.iter().copied())?;
+            }
+            for run in body.attachments.chunk_by(|left, right| left.0 == right.0) {
+                let number = this.scratch.counted.get(run[0].0.index()).copied();
+                if number.is_some_and(|it| it != NONE) {
+                    attach(this, number, &mut run.iter().map(|it| it.1))?;
                 }
             }
             Ok(())

@@ -9,20 +9,17 @@ use opcodec_bitcode::records::{
 use super::Emitter;
 use super::body::Code;
 use super::instructions::{block, blocks};
-use super::numbering::NONE;
 use crate::error::{Result, unsupported};
 use crate::typing::wrong_operands;
 use crate::{Call, CallKind, DebugKind, Flags, Op, TypeId, Value};
 
 impl<'m> Emitter<'m> {
     pub(super) fn as_metadata(&self, value: Value) -> Result<records::MetadataId> {
-        match value {
-            Value::Metadata(id) => Ok(self.ids.metadata(id)),
-            _ => {
-                let id = self.scratch.local_ids.get(&value).filter(|&&id| id != NONE);
-                id.map(|&id| records::MetadataId(id)).ok_or_else(wrong_operands)
-            }
+        if let Value::Metadata(id) = value {
+            return Ok(self.ids.metadata(id));
         }
+        let index = self.scratch.locals.get_index_of(&value).ok_or_else(wrong_operands)?;
+        Ok(records::MetadataId((self.ids.nodes.len() + index) as u32))
     }
 
     pub(super) fn call(
@@ -184,7 +181,7 @@ impl<'m> Emitter<'m> {
         self.plain(match (kind, operands) {
             (DebugKind::Value, &[_, _, _, value])
                 if !matches!(value, Value::Metadata(_))
-                    && !self.scratch.local_ids.contains_key(&value) =>
+                    && !self.scratch.locals.contains(&value) =>
             {
                 R::DebugSimpleValue { variable, value: self.typed(code, value)? }
             }

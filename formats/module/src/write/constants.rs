@@ -2,20 +2,13 @@
 
 use opcodec::List;
 use opcodec_bitcode::BlockKind;
-use opcodec_bitcode::bitstream::Choice;
-use opcodec_bitcode::records::{
-    self, ConstantRecord, PtrAuth, Range, Text, TypeAndValue, UnaryOpcode,
-};
+use opcodec_bitcode::records::{self, ConstantRecord, PtrAuth, Text, TypeAndValue, UnaryOpcode};
 
 use super::Emitter;
 use super::abbrevs::WIDTH;
-use crate::constants::data_elements;
+use crate::constants::{data_elements, sign_extended};
 use crate::error::{Result, invalid};
 use crate::{Constant, ConstantId, Expression, Flags, FloatKind, Op, TypeId, Value};
-
-fn sign_extended(bits: u64, width: u32) -> i64 {
-    (bits as i64) << (64 - width) >> (64 - width)
-}
 
 impl Emitter<'_> {
     pub(crate) fn module_constants(&mut self) -> Result {
@@ -38,11 +31,6 @@ impl Emitter<'_> {
                 this.constant(&constants[id], ty)
             })
         })
-    }
-
-    #[inline]
-    fn abbreviated(&mut self, record: ConstantRecord<'_>, abbrev: u32) -> Result {
-        Ok(self.out.push_with(record, Choice::Exactly(abbrev))?)
     }
 
     fn null(&mut self) -> Result {
@@ -214,28 +202,15 @@ impl Emitter<'_> {
         bounds: &[Value],
     ) -> Result {
         let module = self.module;
+        let width = module.types.scalar_bits(module.constant_type(bounds[0])).unwrap_or(64);
         let words = |bound: Value| match module.constants.get(bound) {
-            Some(Constant::Integer(word)) => Ok(vec![*word as i64]),
-            Some(Constant::WideInteger(words)) => {
-                Ok(words.iter().map(|&word| word as i64).collect())
-            }
+            Some(&Constant::Integer(word)) => Ok([sign_extended(word, width.min(64))].into()),
+            Some(Constant::WideInteger(words)) => Ok(words.iter().map(|&it| it as i64).collect()),
             _ => Err(invalid!("a bound of `inrange` is no integer")),
         };
-        let (lower, upper) = (words(bounds[0])?, words(bounds[1])?);
-        let width = module.types.scalar_bits(module.constant_type(bounds[0])).unwrap_or(64);
-        let range = if width <= 64 {
-            let [lower, upper] = [lower[0], upper[0]].map(|bits| sign_extended(bits as u64, width));
-            Range::Narrow { lower, upper }
-        } else {
-            super::attributes::wide_range(&lower, &upper)
-        };
+        let bounds = [words(bounds[0])?, words(bounds[1])?];
+        let (flags, range) = (flags.gep(), super::attributes::range(width, &bounds));
         let (source_type, operands) = (self.ids.ty(source), List::new(operands));
-        self.plain(ConstantRecord::InRangeGep {
-            source_type,
-            flags: flags.gep(),
-            width,
-            range,
-            operands,
-        })
+        self.plain(ConstantRecord::InRangeGep { source_type, flags, width, range, operands })
     }
 }

@@ -1,24 +1,26 @@
 //! The outline of a file for LLVM 22, and its globals.
 
+use std::hash::Hash;
+use std::sync::Arc;
+
 use opcodec::Str;
 use opcodec_bitcode::BlockKind;
 use opcodec_bitcode::bitstream::AbbrevOp::Blob;
 use opcodec_bitcode::records::{
-    BundleTagRecord, IdentificationRecord, ModuleRecord, Nullable, StringTableRecord, StrtabRef,
-    SyncScopeRecord, ValueId, VariableFlags,
+    self, BundleTagRecord, IdentificationRecord, ModuleRecord, Nullable, StringTableRecord,
+    StrtabRef, SyncScopeRecord, ValueId, VariableFlags,
 };
 
 use super::Emitter;
-use crate::attributes::Interned;
 use crate::error::{Result, unsupported};
-use crate::{Comdat, Global, GlobalKind, Name, Value};
+use crate::{Comdat, DllStorage, Global, GlobalKind, IndexSet, Linkage, Name, Value};
 
 const PRODUCER: &str = concat!("opcodec", env!("CARGO_PKG_VERSION"));
 
 #[derive(Default)]
-struct Symbols<'m> {
+pub(crate) struct Symbols<'m> {
     string_table: Vec<u8>,
-    comdats: Interned<&'m Comdat>,
+    comdats: IndexSet<&'m Comdat>,
 }
 
 impl Symbols<'_> {
@@ -31,8 +33,22 @@ impl Symbols<'_> {
     }
 }
 
-fn nullable<T: opcodec::Integer>(id: Option<T>) -> Option<Nullable<T>> {
-    Some(id.map_or(Nullable::Null, Nullable::Id))
+fn position<T: Eq + Hash>(table: &IndexSet<&T>, entry: &Option<Arc<T>>) -> Nullable<u32> {
+    let index = entry.as_deref().and_then(|entry| table.get_index_of(entry));
+    index.map_or(Nullable::Null, |index| Nullable::Id(index as u32))
+}
+
+/// Before 3.5, import and export were linkages. Weak ones had codes that imply a comdat.
+fn old_linkage(global: &Global) -> records::Linkage {
+    match (global.dll_storage, global.linkage) {
+        (DllStorage::Import, _) => records::Linkage::DllImport,
+        (DllStorage::Export, _) => records::Linkage::DllExport,
+        (_, Linkage::WeakAny) => records::Linkage::OldWeakAny,
+        (_, Linkage::WeakOdr) => records::Linkage::OldWeakOdr,
+        (_, Linkage::LinkOnceAny) => records::Linkage::OldLinkOnceAny,
+        (_, Linkage::LinkOnceOdr) => records::Linkage::OldLinkOnceOdr,
+        (_, other) => other.stored(),
+    }
 }
 
 impl<'m> Emitter<'m> {
@@ -77,36 +93,28 @@ impl<'m> Emitter<'m> {
                 .map(|it| ModuleRecord::SourceFilename { text: it.text() }),
         ];
         let sections =
-            self.ids.sections.all.iter().map(|it| ModuleRecord::SectionName { text: it.text() });
+            self.ids.sections.iter().map(|it| ModuleRecord::SectionName { text: it.text() });
         let collectors =
-            self.ids.collectors.all.iter().map(|it| ModuleRecord::GcName { text: it.text() });
+            self.ids.collectors.iter().map(|it| ModuleRecord::GcName { text: it.text() });
         let mut records = texts.into_iter().flatten().chain(sections).chain(collectors);
         Ok(records.try_for_each(|record| self.out.push(record))?)
     }
 
     fn name_tables(&mut self) -> Result {
         let module = self.module;
-        if !module.bundle_tags.is_empty() {
-            self.block(BlockKind::BundleTags, 3, |this| {
-                module
-                    .bundle_tags
-                    .iter()
-                    .try_for_each(|tag| this.plain(BundleTagRecord::Tag { text: tag.text() }))
-            })?;
+        let mut tags = module.bundle_tags.iter().map(|it| BundleTagRecord::Tag { text: it.text() });
+        if tags.len() > 0 {
+            self.block(BlockKind::BundleTags, 3, |this| tags.try_for_each(|it| this.plain(it)))?;
         }
-        self.block(BlockKind::SyncScopes, 2, |this| {
-            module
-                .sync_scopes
-                .iter()
-                .try_for_each(|it| this.plain(SyncScopeRecord::Name { text: it.text() }))
-        })
+        let mut scopes =
+            module.sync_scopes.iter().map(|it| SyncScopeRecord::Name { text: it.text() });
+        self.block(BlockKind::SyncScopes, 2, |this| scopes.try_for_each(|it| this.plain(it)))
     }
 
-    fn globals(&mut self, symbols: &mut Symbols<'m>) -> Result {
+    pub(crate) fn globals(&mut self, symbols: &mut Symbols<'m>) -> Result {
         let module = self.module;
         for comdat in module.globals().filter_map(|(_, global)| global.comdat.as_deref()) {
-            let count = symbols.comdats.all.len();
-            if symbols.comdats.add(comdat) as usize == count {
+            if symbols.comdats.insert(comdat) {
                 let (name, kind) = (symbols.name(&comdat.name)?, comdat.kind.stored());
                 self.plain(ModuleRecord::Comdat { name, kind, old_name: None })?;
             }
@@ -116,43 +124,51 @@ impl<'m> Emitter<'m> {
         })
     }
 
-    fn optional(&self, value: Option<Value>) -> Result<Option<Nullable<ValueId>>> {
-        Ok(nullable(value.map(|value| self.ids.value(value)).transpose()?))
+    fn optional(&self, value: Option<Value>) -> Result<Nullable<ValueId>> {
+        value.map_or(Ok(Nullable::Null), |value| self.ids.value(value).map(Nullable::Id))
     }
 
     #[rustfmt::skip]
     fn global(&mut self, global: &'m Global, symbols: &mut Symbols<'m>) -> Result {
-        let name = symbols.name(&global.name)?;
-        let partition = symbols.name(global.partition.as_ref().map_or(&[], |it| it))?;
-        let comdat = nullable(global.comdat.as_deref().map(|it| symbols.comdats.add(it)));
-        let section = nullable(global.section.as_deref().map(|it| self.ids.sections.add(it)));
+        let is_new = !self.is_old;
+        let name = symbols.name(&global.name)?.filter(|_| is_new);
+        let partition = symbols.name(global.partition.as_ref().map_or(&[], |it| it))?.filter(|_| is_new);
+        let comdat = is_new.then(|| position(&symbols.comdats, &global.comdat));
+        let section = Some(position(&self.ids.sections, &global.section));
         let attributes = Some(self.ids.attributes(global.attributes));
-        let (ty, address_space) = (self.ids.ty(global.value_type), self.module.space_of(global.ty)?);
-        let (linkage, visibility) = (global.linkage.stored(), Some(global.visibility.stored()));
-        let (alignment, dso_local) = (Some(global.alignment), Some(global.dso_local));
+        let ty = self.ids.ty(if is_new { global.value_type } else { global.ty });
+        let address_space = if is_new { self.module.space_of(global.ty)? } else { 0 };
+        let linkage = if is_new { global.linkage.stored() } else { old_linkage(global) };
+        let visibility = Some(global.visibility.stored());
+        let (alignment, dso_local) = (Some(global.alignment), is_new.then_some(global.dso_local));
         let thread_local = Some(global.thread_local.stored());
         let unnamed_addr = Some(global.unnamed_addr.stored());
-        let dll_storage = Some(global.dll_storage.stored());
+        let dll_storage = is_new.then(|| global.dll_storage.stored());
         let record = match &global.kind {
             GlobalKind::Variable(it) => ModuleRecord::Variable {
                 name, ty, linkage, alignment, section, visibility, thread_local, unnamed_addr,
-                dll_storage, comdat, attributes, dso_local, partition,
-                flags: VariableFlags { constant: it.constant, explicit_type: true, address_space },
-                initializer: self.optional(it.initializer)?.unwrap_or(Nullable::Null),
-                externally_initialized: Some(it.externally_initialized),
-                sanitizers: Some(it.sanitizers),
-                code_model: Some(it.code_model.stored()),
+                dll_storage, comdat, dso_local, partition,
+                attributes: attributes.filter(|_| is_new),
+                flags: VariableFlags { constant: it.constant, explicit_type: is_new, address_space },
+                initializer: self.optional(it.initializer)?,
+                externally_initialized: is_new.then_some(it.externally_initialized),
+                sanitizers: is_new.then_some(it.sanitizers),
+                code_model: is_new.then(|| it.code_model.stored()),
             },
             GlobalKind::Function(it) => ModuleRecord::Function {
                 name, ty, linkage, attributes, alignment, section, visibility, unnamed_addr,
                 dll_storage, comdat, dso_local, partition,
                 convention: it.convention,
                 is_declaration: it.body.is_none(),
-                gc: nullable(it.gc.as_deref().map(|gc| self.ids.collectors.add(gc))),
-                prologue: self.optional(it.prologue)?,
-                prefix: self.optional(it.prefix)?,
-                personality: self.optional(it.personality)?,
-                address_space: Some(address_space),
+                gc: Some(position(&self.ids.collectors, &it.gc)),
+                prologue: is_new.then_some(self.optional(it.prologue)?),
+                prefix: is_new.then_some(self.optional(it.prefix)?),
+                personality: is_new.then_some(self.optional(it.personality)?),
+                address_space: is_new.then_some(address_space),
+            },
+            GlobalKind::Alias(aliasee) if !is_new => ModuleRecord::OldAlias {
+                name, ty, linkage, visibility, dll_storage, thread_local: None, unnamed_addr: None,
+                aliasee: self.ids.value(*aliasee)?,
             },
             GlobalKind::Alias(aliasee) => ModuleRecord::Alias {
                 name, ty, address_space, linkage, visibility, dll_storage, thread_local,

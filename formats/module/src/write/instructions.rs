@@ -1,18 +1,17 @@
 //! The records of instructions.
 
 use opcodec::List;
-use opcodec_bitcode::bitstream::Choice;
+use opcodec_bitcode::bitstream::{Choice, UNABBREVIATED};
 use opcodec_bitcode::records::{
     self, AllocaFlags, Case, Cases, Clause, Condition, FunctionRecord, Incoming, Numbering,
     TypedValue, UnaryOpcode,
 };
 
 use super::Emitter;
-use super::abbrevs::PLAIN;
 use super::body::Code;
 use crate::error::{Result, invalid};
 use crate::typing::wrong_operands;
-use crate::{Access, AllocaKind, Flags, Instruction, InstructionId, Op, Ordering, Type, Value};
+use crate::{Access, AllocaKind, Flags, Instruction, Op, Ordering, Type, Value};
 
 #[inline]
 pub(super) fn block(value: Value) -> Result<records::BlockId> {
@@ -25,18 +24,8 @@ pub(super) fn blocks(values: &[Value]) -> Result<Vec<records::BlockId>> {
 }
 
 fn indices(values: &[Value]) -> Result<Vec<u32>> {
-    values
-        .iter()
-        .map(
-            |value| {
-                if let Value::Index(index) = value { Ok(*index) } else { Err(wrong_operands()) }
-            },
-        )
-        .collect()
-}
-
-fn atomicity(access: Access) -> (records::Ordering, records::SyncScope) {
-    (access.ordering.stored(), records::SyncScope(access.scope.0.into()))
+    let index = |value: &Value| if let Value::Index(index) = *value { Some(index) } else { None };
+    values.iter().map(index).collect::<Option<_>>().ok_or_else(wrong_operands)
 }
 
 impl<'m> Emitter<'m> {
@@ -71,105 +60,104 @@ impl<'m> Emitter<'m> {
     }
 
     #[inline(always)]
-    pub(super) fn instruction(&mut self, code: Code<'m>, id: InstructionId) -> Result {
+    pub(super) fn instruction(
+        &mut self,
+        code: Code<'m>,
+        instruction: &Instruction,
+        operands: &[Value],
+    ) -> Result {
         use FunctionRecord as R;
-        let (Instruction { op, flags, ty, .. }, operands) = (code.body[id], code.body.operands(id));
+        let Instruction { op, flags, ty, .. } = *instruction;
         let (ids, abbrevs) = (&self.ids, &self.abbrevs);
-        let typed = |value| self.typed(code, value);
-        let when = |fits: bool, abbrev: u32| if fits { Choice::Exactly(abbrev) } else { PLAIN };
-        let (record, choice) = match (op, operands) {
+        let mut has_forward = false;
+        let mut typed = std::convert::identity(
+            #[inline(always)]
+            |value| self.typed(code, value).inspect(|it| has_forward |= it.ty.is_some()),
+        );
+        let unless = |has_flags: bool, abbrev| if has_flags { UNABBREVIATED } else { abbrev };
+        let (record, abbrev) = match (op, operands) {
             (Op::Binary(opcode), &[lhs, rhs]) => {
-                let (lhs, opcode) = (typed(lhs)?, opcode.stored());
-                let flags =
-                    flags.stored(opcode.flag_kind(self.module.types.float_kind(ty).is_some()));
+                let (opcode, is_float) =
+                    (opcode.stored(), self.module.types.float_kind(ty).is_some());
+                let flags = flags.stored(opcode.flag_kind(is_float));
                 let abbrev = if flags.is_some() { abbrevs.flagged_binary } else { abbrevs.binary };
-                (
-                    R::Binary { lhs, rhs: ids.value(rhs)?, opcode, flags },
-                    when(lhs.ty.is_none(), abbrev),
-                )
+                (R::Binary { lhs: typed(lhs)?, rhs: ids.value(rhs)?, opcode, flags }, abbrev)
             }
             (Op::Compare(predicate), &[lhs, rhs]) => {
-                let (lhs, predicate) = (typed(lhs)?, predicate.stored());
+                let (lhs, rhs, predicate) = (typed(lhs)?, ids.value(rhs)?, predicate.stored());
                 let flags = flags.stored(predicate.flag_kind());
-                let choice = when(lhs.ty.is_none() && flags.is_none(), abbrevs.compare);
-                (R::Compare { lhs, rhs: ids.value(rhs)?, predicate, flags }, choice)
+                (
+                    R::Compare { lhs, rhs, predicate, flags },
+                    unless(flags.is_some(), abbrevs.compare),
+                )
             }
             (Op::Cast { opcode, to }, &[value]) => {
-                let (value, opcode) = (typed(value)?, opcode.stored());
+                let (value, ty, opcode) = (typed(value)?, ids.ty(to), opcode.stored());
                 let flags = flags.stored(opcode.flag_kind());
-                let choice = when(value.ty.is_none() && flags.is_none(), abbrevs.cast);
-                (R::Cast { value, ty: ids.ty(to), opcode, flags }, choice)
+                (R::Cast { value, ty, opcode, flags }, unless(flags.is_some(), abbrevs.cast))
             }
-            (Op::Select, &[condition, if_true, if_false]) => {
-                let (condition, if_true, flags) =
-                    (typed(condition)?, typed(if_true)?, flags.fast_math());
-                let choice =
-                    when(condition.ty.or(if_true.ty).is_none() && flags.is_none(), abbrevs.select);
-                (R::Select { if_true, if_false: ids.value(if_false)?, condition, flags }, choice)
+            (Op::Select, &[test, yes, no]) => {
+                let (condition, if_true, if_false) = (typed(test)?, typed(yes)?, ids.value(no)?);
+                let record = R::Select { if_true, if_false, condition, flags: flags.fast_math() };
+                (record, unless(flags.intersects(Flags::FAST), abbrevs.select))
             }
-            (
-                Op::Load(ty, Access { alignment, volatile, ordering: Ordering::NotAtomic, .. }),
-                &[pointer],
-            ) => {
-                let (pointer, ty) = (typed(pointer)?, (!self.is_old).then(|| ids.ty(ty)));
-                (
-                    R::Load { pointer, ty, alignment, volatile },
-                    when(pointer.ty.is_none(), abbrevs.load),
-                )
+            (Op::Load(ty, access), &[pointer]) if access.ordering == Ordering::NotAtomic => {
+                let Access { alignment, volatile, .. } = access;
+                let ty = (!self.is_old).then(|| ids.ty(ty));
+                (R::Load { pointer: typed(pointer)?, ty, alignment, volatile }, abbrevs.load)
             }
-            (
-                Op::Store(Access { alignment, volatile, ordering: Ordering::NotAtomic, .. }),
-                &[pointer, value],
-            ) => {
+            (Op::Store(access), &[pointer, value]) if access.ordering == Ordering::NotAtomic => {
+                let Access { alignment, volatile, .. } = access;
                 let (pointer, value) = (typed(pointer)?, typed(value)?);
-                let choice = when(pointer.ty.or(value.ty).is_none(), abbrevs.store);
                 if self.is_old {
-                    (R::OldStore { pointer, value: value.id, alignment, volatile }, choice)
+                    (R::OldStore { pointer, value: value.id, alignment, volatile }, abbrevs.store)
                 } else {
-                    (R::Store { pointer, value, alignment, volatile }, choice)
+                    (R::Store { pointer, value, alignment, volatile }, abbrevs.store)
                 }
             }
-            (Op::ExtractElement, &[vector, index]) => {
-                let (vector, index) = (typed(vector)?, self.vector_index(code, index)?);
-                (
-                    R::ExtractElement { vector, index },
-                    when(vector.ty.or(index.ty).is_none(), abbrevs.extract),
-                )
+            (Op::ExtractElement | Op::InsertElement, &[vector, ref element @ .., index]) => {
+                let vector = typed(vector)?;
+                let index = if self.is_old { ids.value(index)?.into() } else { typed(index)? };
+                match (op, element) {
+                    (Op::ExtractElement, []) => {
+                        (R::ExtractElement { vector, index }, abbrevs.extract)
+                    }
+                    (Op::InsertElement, &[it]) => (
+                        R::InsertElement { vector, element: ids.value(it)?, index },
+                        abbrevs.insert,
+                    ),
+                    _ => return Err(wrong_operands()),
+                }
             }
-            (Op::InsertElement, &[vector, element, index]) => {
-                let (vector, index) = (typed(vector)?, self.vector_index(code, index)?);
-                let choice = when(vector.ty.or(index.ty).is_none(), abbrevs.insert);
-                (R::InsertElement { vector, element: ids.value(element)?, index }, choice)
+            (Op::ShuffleVector, &[lhs, rhs, mask]) => {
+                let (lhs, rhs, mask) = (typed(lhs)?, ids.value(rhs)?, typed(mask)?);
+                (R::ShuffleVector { lhs, rhs, mask }, UNABBREVIATED)
             }
-            (Op::ShuffleVector, &[lhs, rhs, mask]) => (
-                R::ShuffleVector { lhs: typed(lhs)?, rhs: ids.value(rhs)?, mask: typed(mask)? },
-                PLAIN,
-            ),
             (Op::Branch, &[target]) => {
-                (R::Branch { target: block(target)?, condition: None }, PLAIN)
+                (R::Branch { target: block(target)?, condition: None }, UNABBREVIATED)
             }
             (Op::Branch, &[target, otherwise, value]) => {
-                let condition =
-                    Some(Condition { otherwise: block(otherwise)?, value: ids.value(value)? });
-                (R::Branch { target: block(target)?, condition }, PLAIN)
+                let test = Condition { otherwise: block(otherwise)?, value: ids.value(value)? };
+                (R::Branch { target: block(target)?, condition: Some(test) }, UNABBREVIATED)
             }
-            (Op::Return, [] | [_]) => (
-                R::Return { value: operands.first().copied().map(typed).transpose()?, more: None },
-                PLAIN,
-            ),
+            (Op::Return, [] | [_]) => {
+                let value = operands.first().copied().map(typed).transpose()?;
+                (R::Return { value, more: None }, UNABBREVIATED)
+            }
             (Op::Gep { source, .. }, &[base, ref indices @ ..]) => {
                 return self.address(code, source, flags, base, indices);
             }
             (Op::Phi(_), _) => return self.phi(ids.ty(ty), flags, operands),
             (Op::Call(call), _) => return self.call(code, call, flags, operands),
-            _ => return self.rare_instruction(code, code.body[id], operands),
+            _ => return self.rare_instruction(code, *instruction, operands),
         };
-        Ok(self.out.push_with(record, choice)?)
+        self.usual_record(&record, unless(has_forward, abbrev))
     }
 
-    #[inline]
-    fn vector_index(&self, code: Code<'_>, index: Value) -> Result<TypedValue> {
-        if self.is_old { self.ids.value(index).map(Into::into) } else { self.typed(code, index) }
+    /// Out of line, so that each arm above builds its record in place.
+    #[inline(never)]
+    fn usual_record(&mut self, record: &FunctionRecord<'_>, abbrev: u32) -> Result {
+        self.abbreviated(*record, abbrev)
     }
 
     fn address(
@@ -188,7 +176,7 @@ impl<'m> Emitter<'m> {
             (true, _) => this.plain(FunctionRecord::OldGep { base, indices }),
             (false, flags) => {
                 let record = FunctionRecord::Gep { flags, source_type, base, indices };
-                Ok(this.out.push_with(record, Choice::Exactly(this.abbrevs.gep))?)
+                this.abbreviated(record, this.abbrevs.gep)
             }
         })
     }
@@ -202,7 +190,7 @@ impl<'m> Emitter<'m> {
         }
         let record =
             FunctionRecord::Phi { ty, incoming: List::new(incoming), flags: flags.fast_math() };
-        Ok(self.out.push_with(record, PLAIN)?)
+        Ok(self.out.push_with(record, Choice::Exactly(UNABBREVIATED))?)
     }
 
     #[inline(never)]
@@ -220,22 +208,18 @@ impl<'m> Emitter<'m> {
             (Op::Unreachable, []) => R::Unreachable,
             (Op::Resume, &[value]) => R::Resume { value: typed(value)? },
             (Op::Freeze, &[value]) => R::Freeze { value: typed(value)? },
-            (Op::FNeg, &[value]) => R::Unary {
-                value: typed(value)?,
-                opcode: UnaryOpcode::FNeg,
-                flags: instruction.flags.fast_math(),
-            },
+            (Op::FNeg, &[value]) => {
+                let flags = instruction.flags.fast_math();
+                R::Unary { value: typed(value)?, opcode: UnaryOpcode::FNeg, flags }
+            }
             (Op::ExtractValue, &[aggregate, ref path @ ..]) => {
                 numbers = indices(path)?;
                 R::ExtractValue { aggregate: typed(aggregate)?, indices: List::new(&numbers) }
             }
             (Op::InsertValue, &[aggregate, value, ref path @ ..]) => {
                 numbers = indices(path)?;
-                R::InsertValue {
-                    aggregate: typed(aggregate)?,
-                    value: typed(value)?,
-                    indices: List::new(&numbers),
-                }
+                let (aggregate, value) = (typed(aggregate)?, typed(value)?);
+                R::InsertValue { aggregate, value, indices: List::new(&numbers) }
             }
             (Op::Switch, &[value, default, ref rest @ ..]) if rest.len() % 2 == 0 => {
                 let case = |pair: &[Value]| {
@@ -243,21 +227,13 @@ impl<'m> Emitter<'m> {
                 };
                 cases = rest.chunks(2).map(case).collect::<Result<Vec<_>>>()?;
                 let (ty, cases) = (self.type_of(code, value), Cases::Values(List::new(&cases)));
-                R::Switch {
-                    range_hash: None,
-                    ty,
-                    value: ids.value(value)?,
-                    default: block(default)?,
-                    cases,
-                }
+                let (value, default) = (ids.value(value)?, block(default)?);
+                R::Switch { range_hash: None, ty, value, default, cases }
             }
             (Op::IndirectBranch, &[address, ref rest @ ..]) => {
                 targets = blocks(rest)?;
-                R::IndirectBranch {
-                    ty: self.type_of(code, address),
-                    address: ids.value(address)?,
-                    targets: List::new(&targets),
-                }
+                let (ty, address) = (self.type_of(code, address), ids.value(address)?);
+                R::IndirectBranch { ty, address, targets: List::new(&targets) }
             }
             (Op::VaArg(ty), &[list]) => R::VaArg {
                 list_type: self.type_of(code, list),
@@ -296,7 +272,8 @@ impl<'m> Emitter<'m> {
             Op::Fence(ordering, scope) => Access { ordering, scope, ..Access::PLAIN },
             _ => return Ok(None),
         };
-        let (Access { alignment, volatile, .. }, (ordering, scope)) = (access, atomicity(access));
+        let Access { alignment, volatile, ordering, scope } = access;
+        let (ordering, scope) = (ordering.stored(), records::SyncScope(scope.0.into()));
         let typed: Vec<_> = operands.iter().map(|&it| self.typed(code, it)).collect::<Result<_>>()?;
         Ok(Some(match (op, &typed[..], self.is_old) {
             (Op::Fence(..), [], _) => R::Fence { ordering, scope },

@@ -7,12 +7,12 @@ use opcodec_bitcode::records::{self, MetadataKindRecord, MetadataRecord, RawReco
 
 use super::Emitter;
 use crate::error::{Result, unsupported};
-use crate::metadata::LOCATION;
+use crate::metadata::{Sort, link};
 use crate::{Attachment, MetadataId, MetadataItem, Node};
 
 impl Emitter<'_> {
     pub(super) fn kind_table(&mut self) -> Result {
-        let kinds = &self.module.metadata.kinds.all;
+        let kinds = &self.module.metadata.kinds;
         self.block(BlockKind::MetadataKinds, 3, |this| {
             this.define(6, &[Vbr(6), Array, Fixed(7)])?;
             (0..).zip(kinds).try_for_each(|(id, name)| {
@@ -42,11 +42,7 @@ impl Emitter<'_> {
                     MetadataItem::Node(node) => this.node(node, &mut operands)?,
                 }
             }
-            for (name, nodes) in &module.metadata.named {
-                let nodes: Vec<_> = nodes.iter().map(|&node| this.ids.metadata(node)).collect();
-                this.plain(MetadataRecord::Name { text: name.text() })?;
-                this.plain(MetadataRecord::NamedNode { nodes: List::new(&nodes) })?;
-            }
+            this.named_metadata()?;
             for (id, global) in
                 module.globals().filter(|(_, it)| it.body().is_none() && !it.attachments.is_empty())
             {
@@ -62,6 +58,14 @@ impl Emitter<'_> {
         })?;
         self.ids.nodes = nodes;
         Ok(())
+    }
+
+    pub(crate) fn named_metadata(&mut self) -> Result {
+        self.module.metadata.named.iter().try_for_each(|(name, nodes)| {
+            let nodes: Vec<_> = nodes.iter().map(|&node| self.ids.metadata(node)).collect();
+            self.plain(MetadataRecord::Name { text: name.text() })?;
+            self.plain(MetadataRecord::NamedNode { nodes: List::new(&nodes) })
+        })
     }
 
     fn strings(&mut self, all: &[MetadataId]) -> Result {
@@ -90,23 +94,16 @@ impl Emitter<'_> {
     /// A node keeps the operands that its typed record was read from, so only its links change.
     #[inline]
     fn node(&mut self, node: Node<'_>, operands: &mut Vec<u64>) -> Result {
-        let (low, high) = node.words.split_at(node.entry.length as usize);
-        operands.clear();
-        operands.extend(low.iter().map(|&word| u64::from(word)));
-        operands
-            .iter_mut()
-            .zip(high)
-            .for_each(|(operand, &word)| *operand |= u64::from(word) << 32);
-        for position in node.entry.link_positions() {
-            if let Some(index) = low[position].checked_sub(1) {
-                operands[position] =
-                    u64::from(self.ids.metadata(MetadataId::at(index as usize)).0) + 1;
-            }
-        }
-        if node.entry.code == LOCATION {
-            operands[3] = operands[3]
-                .checked_sub(1)
-                .ok_or_else(|| unsupported!("a location has no scope"))?;
+        operands.resize(node.packed().len(), 0);
+        for (operand, (sort, value)) in operands.iter_mut().zip(node.packed()) {
+            let stored = || link(value).map(|id| u64::from(self.ids.metadata(id).0));
+            *operand = match sort {
+                Sort::Number => value,
+                Sort::Link => stored().map_or(0, |id| id + 1),
+                Sort::RequiredLink => {
+                    stored().ok_or_else(|| unsupported!("a location has no scope"))?
+                }
+            };
         }
         self.plain(RawRecord { code: node.code(), operands, blob: None })
     }

@@ -143,7 +143,12 @@ impl<'m> Emitter<'m> {
     /// Writes a record that has no abbreviation, without looking for one.
     #[inline]
     fn plain<'r>(&mut self, record: impl Into<Record<'r>>) -> Result {
-        Ok(self.out.push_with(record, Choice::Exactly(UNABBREVIATED))?)
+        self.abbreviated(record, UNABBREVIATED)
+    }
+
+    #[inline(always)]
+    fn abbreviated<'r>(&mut self, record: impl Into<Record<'r>>, abbrev: u32) -> Result {
+        Ok(self.out.push_with(record, Choice::Exactly(abbrev))?)
     }
 
     pub(crate) fn finish(self) -> Result<Vec<u8>> {

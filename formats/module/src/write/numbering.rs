@@ -3,13 +3,12 @@
 use foldhash::HashMap;
 use opcodec_bitcode::records::{self, Nullable, ValueId};
 
-use crate::attributes::Interned;
 use crate::error::{Error, Result, ensure, invalid};
 use crate::metadata::{STRING, VALUE};
 use crate::walk::Walk;
 use crate::{
-    Attribute, AttributesId, Body, Constant, ConstantId, Global, InstructionId, MetadataId,
-    MetadataItem, Module, Name, Op, Type, TypeId, Value,
+    Attribute, AttributesId, Body, Constant, ConstantId, Global, IndexSet, InstructionId,
+    MetadataId, MetadataItem, Module, Name, Op, Type, TypeId, Value,
 };
 
 pub(super) const NONE: u32 = u32::MAX;
@@ -34,8 +33,8 @@ pub(crate) struct Numbering<'m> {
     pub(crate) nodes: Vec<MetadataId>,
     list_ids: Vec<u32>,
     pub(crate) lists: Vec<AttributesId>,
-    pub(crate) sections: Interned<&'m Name>,
-    pub(crate) collectors: Interned<&'m Name>,
+    pub(super) sections: IndexSet<&'m Name>,
+    pub(super) collectors: IndexSet<&'m Name>,
     unvisited: Vec<(ConstantId, u32)>,
 }
 
@@ -51,12 +50,12 @@ impl<'m> Numbering<'m> {
             module_values: 0,
             arguments: 0,
             instructions: Vec::new(),
-            metadata: vec![NONE; module.metadata.entries.len()],
+            metadata: vec![NONE; module.metadata.len()],
             nodes: Vec::new(),
-            list_ids: vec![NONE; module.attributes.lists.all.len()],
+            list_ids: vec![NONE; module.attributes.lists.len()],
             lists: Vec::new(),
-            sections: Interned::default(),
-            collectors: Interned::default(),
+            sections: IndexSet::default(),
+            collectors: IndexSet::default(),
             unvisited: Vec::new(),
         };
         for ty in [TypeId::VOID, TypeId::METADATA, TypeId::I1, TypeId::I32] {
@@ -67,12 +66,9 @@ impl<'m> Numbering<'m> {
             ids.use_global(global, ids.module_values);
             ids.module_values += 1;
         }
-        module
-            .metadata
-            .named
-            .iter()
-            .flat_map(|(_, nodes)| nodes)
-            .for_each(|&node| ids.use_metadata(node));
+        for &node in module.metadata.named.iter().flat_map(|(_, nodes)| nodes) {
+            ids.use_metadata(node);
+        }
         ids.number_metadata(is_old);
         ids.number_types(is_old)?;
         let owned = (0..ids.constants.len()).filter(|&index| ids.constants[index] == USED);
@@ -88,7 +84,7 @@ impl<'m> Numbering<'m> {
         self.types[ty.index()] = USED;
     }
 
-    #[inline]
+    #[inline(always)]
     fn use_metadata(&mut self, id: MetadataId) {
         if std::mem::replace(&mut self.metadata[id.index()], USED) == NONE {
             self.nodes.push(id);
@@ -107,7 +103,7 @@ impl<'m> Numbering<'m> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn use_value(&mut self, value: Value, owner: u32) {
         match value {
             Value::Constant(id) if self.constants[id.index()] != owner => {
@@ -120,6 +116,7 @@ impl<'m> Numbering<'m> {
 
     /// A number is written in each function that uses it, which keeps relative ids short. Any
     /// other constant with two users goes to the module, so that the file does not multiply it.
+    #[inline(never)]
     fn use_constant(&mut self, mut id: ConstantId, mut owner: u32) {
         let constants = &self.module.constants;
         loop {
@@ -149,38 +146,37 @@ impl<'m> Numbering<'m> {
         self.use_attributes(global.attributes);
         global.operands().for_each(|operand| self.use_value(operand, USED));
         global.attachments.iter().for_each(|attachment| self.use_metadata(attachment.node));
-        global.section.iter().for_each(|section| _ = self.sections.add(section));
-        global.function().iter().flat_map(|it| &it.gc).for_each(|gc| _ = self.collectors.add(gc));
+        self.sections.extend(global.section.as_deref());
+        self.collectors.extend(global.function().and_then(|it| it.gc.as_deref()));
         let Some(body) = global.body() else { return };
         for id in body.instructions() {
             self.use_instruction(body, id, owner);
         }
         body.attachments.iter().for_each(|(_, attachment)| self.use_metadata(attachment.node));
         for location in body.notes.iter().flat_map(|notes| &notes.locations) {
-            location
-                .scope
-                .into_iter()
-                .chain(location.inlined_at)
-                .for_each(|id| self.use_metadata(id));
+            let nodes = [location.scope, location.inlined_at];
+            nodes.into_iter().flatten().for_each(|id| self.use_metadata(id));
         }
     }
 
     #[inline]
     fn use_instruction(&mut self, body: &Body, id: InstructionId, owner: u32) {
-        self.use_type(body[id].ty);
-        let may_take_lists = match body[id].op {
+        let (instruction, operands) = body.with_operands(id);
+        self.use_type(instruction.ty);
+        let may_take_lists = match instruction.op {
             Op::Call(call) => {
                 self.use_type(call.function_type);
                 self.use_attributes(call.attributes);
-                true
+                let signature = self.module.types.signature(call.function_type);
+                signature.is_some_and(|it| it.parameters.contains(&TypeId::METADATA))
             }
             Op::Alloca { ty, .. } | Op::Gep { source: ty, .. } => {
                 self.use_type(ty);
                 false
             }
-            op => matches!(op, Op::Debug(_)),
+            ref op => matches!(op, Op::Debug(_)),
         };
-        for &operand in body.operands(id) {
+        for &operand in operands {
             self.use_value(operand, owner);
             if may_take_lists && let Some(arguments) = body.argument_list(operand) {
                 arguments.iter().for_each(|&argument| self.use_value(argument, owner));
@@ -199,15 +195,14 @@ impl<'m> Numbering<'m> {
                 MetadataItem::String(_) => {}
             }
         }
-        for sort in [STRING, VALUE, VALUE + 1].into_iter().filter(|&it| !is_old || it != VALUE) {
-            for (index, (entry, id)) in metadata.entries.iter().zip(&mut self.metadata).enumerate()
-            {
-                if *id == USED && entry.code.min(VALUE + 1) == sort {
-                    *id = self.nodes.len() as u32;
-                    self.nodes.push(MetadataId::at(index));
-                }
+        let mut by_sort = [STRING, VALUE, VALUE + 1].map(|_| Vec::new());
+        for (index, (code, &id)) in metadata.codes().zip(&self.metadata).enumerate() {
+            if id == USED && !(is_old && code == VALUE) {
+                by_sort[usize::from(code.min(VALUE + 1) - STRING)].push(MetadataId::at(index));
             }
         }
+        self.nodes = by_sort.concat();
+        (0..).zip(&self.nodes).for_each(|(number, id)| self.metadata[id.index()] = number);
     }
 
     /// Parts come first. With typed pointers a struct with an identity, which can close a cycle,

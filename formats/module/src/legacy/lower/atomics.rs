@@ -53,7 +53,7 @@ impl Lowering<'_, '_, '_> {
                 let [old, is_done] = self.exchange(access, [pointer, expected, new])?;
                 let results = [self.with_bits(old, value_type)?, is_done];
                 self.function.exchanges.insert(Value::Instruction(id), results);
-                self.struct_of(ty, &results)?
+                self.code.struct_of(ty, &results)?
             }
             (Op::AtomicRmw(opcode, access), &[pointer, value]) => {
                 self.modify(opcode, access, pointer, value)?
@@ -87,14 +87,14 @@ impl Lowering<'_, '_, '_> {
         };
         let bits = bits.unwrap_or(0);
         let shown = module.types.display(ty).to_string();
-        lacks(bits < 8 || !bits.is_power_of_two(), format_args!("atomic access to {shown}"))?;
+        lacks!(bits < 8 || !bits.is_power_of_two(), "atomic access to {shown}")?;
         let natural = Alignment((bits / 8).ilog2() as u8 + 1);
         let is_unaligned = (1..natural.0).contains(&access.alignment.0);
-        lacks(is_unaligned, "atomic access that is aligned to less than its size")?;
+        lacks!(is_unaligned, "atomic access that is aligned to less than its size")?;
         let integer = module.types.integer(bits);
         let alignment = Alignment(access.alignment.0.max(natural.0));
         let access = Access { alignment, scope: self.known_scope(access.scope), ..access };
-        Ok((self.pointing_to(pointer, integer)?, integer, access))
+        Ok((self.code.pointing_to(pointer, integer)?, integer, access))
     }
 
     fn all_bits(&mut self, value: Value, integer: TypeId) -> Result<Value> {
@@ -106,7 +106,7 @@ impl Lowering<'_, '_, '_> {
     fn exchange(&mut self, access: Access, operands: [Value; 3]) -> Result<[Value; 2]> {
         let op = Op::CmpXchg { access, failure: Ordering::Monotonic, weak: false };
         let pair = self.code.add(op, &operands)?;
-        let old = self.member(pair, 0)?;
+        let old = self.code.member(pair, 0)?;
         Ok([old, self.code.compare(Predicate::Eq, old, operands[1])?])
     }
 

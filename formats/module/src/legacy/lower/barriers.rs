@@ -17,7 +17,7 @@ impl Lowering<'_, '_, '_> {
         if let Some(&slot) = self.function.slots.get(&ty) {
             return Ok(slot);
         }
-        lacks(self.code.module.layout_address_space('A') != 0, "stack outside address space 0")?;
+        lacks!(self.code.module.layout_address_space('A') != 0, "stack outside address space 0")?;
         let slot = self.code.alloca(ty)?;
         self.function.slots.insert(ty, slot);
         Ok(slot)

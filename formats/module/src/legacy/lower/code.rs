@@ -53,12 +53,6 @@ impl Lowering<'_, '_, '_> {
         self.code.module.integer(ty, value)
     }
 
-    /// The number that an argument must be.
-    pub(super) fn immediate(&self, value: Value) -> Result<u64> {
-        let number = self.code.module.constants.as_integer(value);
-        number.ok_or_else(|| crate::error::invalid!("an argument is no constant integer"))
-    }
-
     pub(super) fn binary(&mut self, opcode: BinaryOpcode, lhs: Value, rhs: Value) -> Result<Value> {
         self.code.binary(opcode, lhs, rhs)
     }
@@ -115,13 +109,6 @@ impl Lowering<'_, '_, '_> {
         self.code.cast(if is_number { CastOpcode::BitCast } else { CastOpcode::IntToPtr }, bits, ty)
     }
 
-    /// Casts a typed pointer, and leaves an opaque one.
-    pub(super) fn pointing_to(&mut self, pointer: Value, pointee: TypeId) -> Result<Value> {
-        let space = self.code.module.space_of(self.type_of(pointer))?;
-        let ty = self.code.module.types.pointer_to(pointee, space);
-        self.code.cast(CastOpcode::BitCast, pointer, ty)
-    }
-
     /// One element of a vector. Any other value stands for all lanes.
     pub(super) fn lane(&mut self, value: Value, index: u32) -> Result<Value> {
         if self.lanes(self.type_of(value)).is_none() {
@@ -168,18 +155,6 @@ impl Lowering<'_, '_, '_> {
             let lanes: Result<Vec<_>> = operands.iter().map(|&it| this.lane(it, index)).collect();
             scalar(this, element, &lanes?)
         })
-    }
-
-    /// A struct of the type `ty` with these members.
-    pub(super) fn struct_of(&mut self, ty: TypeId, members: &[Value]) -> Result<Value> {
-        let undefined = self.code.module.undef(ty);
-        (0..).zip(members).try_fold(undefined, |whole, (index, &member)| {
-            self.code.add(Op::InsertValue, &[whole, member, Value::Index(index)])
-        })
-    }
-
-    pub(super) fn member(&mut self, whole: Value, index: u32) -> Result<Value> {
-        self.code.add(Op::ExtractValue, &[whole, Value::Index(index)])
     }
 
     /// Runs `then` only if `condition` holds. Gives its result, and the blocks that lead on.
@@ -238,7 +213,7 @@ impl Lowering<'_, '_, '_> {
                 "LLVM 3.0 does this by a call of {name}, which would call itself"
             ));
         }
-        let callee = self.pointing_to(function.into(), ty)?;
+        let callee = self.code.pointing_to(function.into(), ty)?;
         self.code.add(Op::Call(Call::new(ty)), &[&[callee], arguments].concat())
     }
 
@@ -256,12 +231,6 @@ impl Lowering<'_, '_, '_> {
     /// How an intrinsic's name spells a number, a vector or a pointer to bytes.
     pub(super) fn suffix(&self, ty: TypeId) -> String {
         let types = &self.code.module.types;
-        let lanes = self.lanes(ty).map(|length| format!("v{length}")).unwrap_or_default();
-        match (types.float_kind(ty), types.scalar_bits(ty)) {
-            (Some(FloatKind::PpcFp128), _) => format!("{lanes}ppcf128"),
-            (Some(kind), _) => format!("{lanes}f{}", kind.bits()),
-            (None, Some(width)) => format!("{lanes}i{width}"),
-            (None, None) => format!("p{}i8", types.address_space(ty).unwrap_or(0)),
-        }
+        types.suffix(ty) + if types.address_space(ty).is_some() { "i8" } else { "" }
     }
 }

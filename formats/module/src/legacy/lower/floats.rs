@@ -1,6 +1,7 @@
 //! Intrinsics on floats. As in LLVM's code generators, some become calls of the C library.
 
 use super::Lowering;
+use super::intrinsics::Intrinsic;
 use crate::BinaryOpcode::{Add, And, Mul, Or, Sub};
 use crate::Predicate::{
     Eq, FloatOeq, FloatOge, FloatOgt, FloatOlt, FloatUno, Sge, Slt, Uge, Ugt, Ult,
@@ -19,36 +20,31 @@ struct Format {
 }
 
 impl Lowering<'_, '_, '_> {
-    /// The result of the intrinsic `name`, if it is one of these.
-    pub(super) fn on_floats(
-        &mut self,
-        name: &str,
-        ty: TypeId,
-        arguments: &[Value],
-    ) -> Result<Option<Value>> {
-        Ok(Some(match (name, arguments) {
+    pub(super) fn on_floats(&mut self, intrinsic: Intrinsic<'_>) -> Result<Value> {
+        let Intrinsic { name, ty, arguments, .. } = intrinsic;
+        match (name, arguments) {
             ("sin" | "cos" | "exp" | "exp2" | "log" | "log2" | "log10", [_])
             | ("pow", [_, _])
-            | ("fma", [_, _, _]) => self.overloaded(name, ty, arguments)?,
+            | ("fma", [_, _, _]) => self.overloaded(name, ty, arguments),
             ("powi", &[base, power]) => {
                 let power = self.resize(power, TypeId::I32, true)?;
-                self.overloaded(name, ty, &[base, power])?
+                self.overloaded(name, ty, &[base, power])
             }
-            ("sqrt", &[value]) => self.root(value)?,
+            ("sqrt", &[value]) => self.root(value),
             ("fmuladd", &[lhs, rhs, addend]) => {
                 let product = self.binary(Mul, lhs, rhs)?;
-                self.binary(Add, product, addend)?
+                self.binary(Add, product, addend)
             }
             ("canonicalize", &[value]) => {
                 let one = self.power_of_two(ty, 0)?;
-                self.binary(Mul, value, one)?
+                self.binary(Mul, value, one)
             }
             ("fabs", &[_]) | ("copysign", &[_, _]) if self.format(ty).is_err() => {
-                self.library(name, ty, arguments)?
+                self.library(name, ty, arguments)
             }
             ("fabs", &[value]) => {
                 let magnitude = self.magnitude(value)?;
-                self.with_bits(magnitude, ty)?
+                self.with_bits(magnitude, ty)
             }
             ("copysign", &[value, model]) => {
                 let (magnitude, model) = (self.magnitude(value)?, self.bits_of(model)?);
@@ -56,27 +52,25 @@ impl Lowering<'_, '_, '_> {
                 let sign = self.code.module.bit_range(self.type_of(model), sign..sign + 1);
                 let sign = self.binary(And, model, sign)?;
                 let bits = self.binary(Or, magnitude, sign)?;
-                self.with_bits(bits, ty)?
+                self.with_bits(bits, ty)
             }
             (
                 "maxnum" | "minnum" | "maximumnum" | "minimumnum" | "maximum" | "minimum",
                 &[lhs, rhs],
-            ) => self.extreme(name.starts_with("max"), !name.ends_with("num"), lhs, rhs)?,
+            ) => self.extreme(name.starts_with("max"), !name.ends_with("num"), lhs, rhs),
             (
                 "floor" | "ceil" | "trunc" | "rint" | "nearbyint" | "round" | "roundeven" | "tan"
                 | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "exp10",
                 [_],
             )
-            | ("atan2", [_, _]) => self.library(name, ty, arguments)?,
-            ("ldexp", &[_, power]) if self.width(power)? == 32 => {
-                self.library(name, ty, arguments)?
-            }
+            | ("atan2", [_, _]) => self.library(name, ty, arguments),
+            ("ldexp", &[_, power]) if self.width(power)? == 32 => self.library(name, ty, arguments),
             ("lround" | "llround" | "lrint" | "llrint", &[value]) => {
                 // `long long` has 64 bits everywhere, and a result that `long` cannot hold is unspecified.
                 let wide = self.code.module.types.shaped_like(ty, TypeId::I64);
                 let rounded =
                     self.library(&format!("ll{}", name.trim_start_matches('l')), wide, &[value])?;
-                self.resize(rounded, ty, true)?
+                self.resize(rounded, ty, true)
             }
             ("frexp" | "modf", [_]) => {
                 self.each_lane_of_pair(ty, arguments, |this, [first, second], lane| {
@@ -85,7 +79,7 @@ impl Lowering<'_, '_, '_> {
                     let first = this.library(name, first, &[lane[0], slot])?;
                     let stored = this.code.load(stored, slot)?;
                     Ok([first, this.resize(stored, second, true)?])
-                })?
+                })
             }
             ("sincos", &[value]) => {
                 let float = self.type_of(value);
@@ -93,22 +87,22 @@ impl Lowering<'_, '_, '_> {
                     self.overloaded("sin", float, &[value])?,
                     self.overloaded("cos", float, &[value])?,
                 ];
-                self.struct_of(ty, &both)?
+                self.code.struct_of(ty, &both)
             }
             ("fptosi.sat" | "fptoui.sat", &[value]) => {
-                self.clamped(name == "fptosi.sat", value, ty)?
+                self.clamped(name == "fptosi.sat", value, ty)
             }
             ("is.fpclass", &[value, classes]) => {
-                self.is_in_classes(value, self.immediate(classes)?, ty)?
+                self.is_in_classes(value, self.code.immediate(classes)?, ty)
             }
-            _ => return Ok(None),
-        }))
+            _ => self.on_vectors(intrinsic),
+        }
     }
 
     fn format(&self, ty: TypeId) -> Result<Format> {
         let kind =
             self.code.module.types.float_kind(ty).ok_or_else(|| self.code.module.unsuitable(ty))?;
-        lacks(kind == FloatKind::PpcFp128, "way to do this for ppc_fp128")?;
+        lacks!(kind == FloatKind::PpcFp128, "way to do this for ppc_fp128")?;
         let fraction = match kind {
             FloatKind::Half => 10,
             FloatKind::BFloat => 7,
@@ -198,7 +192,7 @@ impl Lowering<'_, '_, '_> {
             let wins_tie = self.binary(And, are_equal, has_sign)?;
             takes_lhs = self.binary(Or, takes_lhs, wins_tie)?;
         } else {
-            lacks(keeps_nan, "way to do this for ppc_fp128")?;
+            lacks!(keeps_nan, "way to do this for ppc_fp128")?;
         }
         let suspect = if keeps_nan { lhs } else { rhs };
         let is_nan = self.code.compare(FloatUno, suspect, suspect)?;

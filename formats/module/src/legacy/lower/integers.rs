@@ -1,41 +1,43 @@
 //! Intrinsics on integers.
 
 use super::Lowering;
+use super::intrinsics::Intrinsic;
 use crate::BinaryOpcode::{AShr, Add, And, LShr, Or, Shl, Sub, URem, Xor};
 use crate::error::Result;
 use crate::{BinaryOpcode, Predicate, TypeId, Value};
 
+/// The comparison by which a minimum or maximum takes its first operand.
+pub(super) fn picking(name: &str) -> Option<Predicate> {
+    use Predicate::{Sgt, Slt, Ugt, Ult};
+    let all = [("smax", Sgt), ("smin", Slt), ("umax", Ugt), ("umin", Ult)];
+    all.into_iter().find(|it| it.0 == name).map(|it| it.1)
+}
+
 impl Lowering<'_, '_, '_> {
-    /// The result of the intrinsic `name`, if it is one of these.
-    pub(super) fn on_integers(
-        &mut self,
-        name: &str,
-        ty: TypeId,
-        arguments: &[Value],
-    ) -> Result<Option<Value>> {
-        Ok(Some(match (name, arguments) {
-            ("smax", &[lhs, rhs]) => self.pick(Predicate::Sgt, lhs, rhs)?,
-            ("smin", &[lhs, rhs]) => self.pick(Predicate::Slt, lhs, rhs)?,
-            ("umax", &[lhs, rhs]) => self.pick(Predicate::Ugt, lhs, rhs)?,
-            ("umin", &[lhs, rhs]) => self.pick(Predicate::Ult, lhs, rhs)?,
+    pub(super) fn on_integers(&mut self, intrinsic: Intrinsic<'_>) -> Result<Value> {
+        let Intrinsic { name, ty, arguments, .. } = intrinsic;
+        match (name, arguments) {
+            (_, &[lhs, rhs]) if let Some(predicate) = picking(name) => {
+                self.pick(predicate, lhs, rhs)
+            }
             ("abs", &[value, _]) => {
                 let zero = self.integer(ty, 0);
                 let negated = self.binary(Sub, zero, value)?;
-                self.pick(Predicate::Sgt, value, negated)?
+                self.pick(Predicate::Sgt, value, negated)
             }
-            ("scmp", &[lhs, rhs]) => self.order(ty, [Predicate::Sgt, Predicate::Slt], lhs, rhs)?,
-            ("ucmp", &[lhs, rhs]) => self.order(ty, [Predicate::Ugt, Predicate::Ult], lhs, rhs)?,
+            ("scmp", &[lhs, rhs]) => self.order(ty, [Predicate::Sgt, Predicate::Slt], lhs, rhs),
+            ("ucmp", &[lhs, rhs]) => self.order(ty, [Predicate::Ugt, Predicate::Ult], lhs, rhs),
             ("fshl" | "fshr", &[high, low, amount]) => {
-                self.funnel(name == "fshl", high, low, amount)?
+                self.funnel(name == "fshl", high, low, amount)
             }
             ("bswap" | "ctpop" | "ctlz" | "cttz", &[value, ..]) => {
-                self.each_lane(ty, &[value], |this, ty, lane| this.overloaded(name, ty, lane))?
+                self.each_lane(ty, &[value], |this, ty, lane| this.overloaded(name, ty, lane))
             }
-            ("bitreverse", &[value]) => self.reversed(value)?,
+            ("bitreverse", &[value]) => self.reversed(value),
             (
                 "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" | "sshl.sat" | "ushl.sat",
                 &[lhs, rhs],
-            ) => self.saturating(&name[..4], lhs, rhs)?,
+            ) => self.saturating(&name[..4], lhs, rhs),
             (
                 "sadd.with.overflow" | "uadd.with.overflow" | "ssub.with.overflow"
                 | "usub.with.overflow" | "smul.with.overflow" | "umul.with.overflow",
@@ -43,10 +45,10 @@ impl Lowering<'_, '_, '_> {
             ) => self.each_lane_of_pair(ty, arguments, |this, [value, flag], lane| {
                 let pair = this.code.module.types.structure(&[value, flag]);
                 let pair = this.overloaded(name, pair, lane)?;
-                Ok([this.member(pair, 0)?, this.member(pair, 1)?])
-            })?,
-            _ => return Ok(None),
-        }))
+                Ok([this.code.member(pair, 0)?, this.code.member(pair, 1)?])
+            }),
+            _ => self.on_floats(intrinsic),
+        }
     }
 
     /// -1, 0 or 1.

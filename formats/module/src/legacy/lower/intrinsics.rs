@@ -1,11 +1,11 @@
 //! Which intrinsic becomes what. Those on memory, the stack and hints are lowered here.
 
 use super::Lowering;
-use crate::error::{Result, unsupported};
+use crate::error::{Error, Result, unsupported};
 use crate::legacy::hints::{self, Sort, is_listed};
 use crate::legacy::{attributes, is_from_3_0, lacks};
 use crate::{
-    Attribute, AttributeKind, BinaryOpcode, Call, CastOpcode, Constant, InstructionId, Op, Rewrite,
+    Attribute, AttributeKind, BinaryOpcode, Call, CastOpcode, Constant, InstructionId, Rewrite,
     Slot, TypeId, Value,
 };
 
@@ -32,6 +32,20 @@ fn base_name(name: &str) -> &str {
         .unwrap_or(name.len())]
 }
 
+/// A call of an intrinsic. Each group of lowerings hands one that it does not know to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Intrinsic<'a> {
+    /// What follows `llvm.`, without the types that it is overloaded on.
+    pub(super) name: &'a str,
+    pub(super) call: Call,
+    pub(super) ty: TypeId,
+    pub(super) arguments: &'a [Value],
+}
+
+pub(super) fn no_equivalent() -> Error {
+    unsupported!("LLVM 3.0 has no equivalent of this intrinsic")
+}
+
 impl Lowering<'_, '_, '_> {
     /// `full_name` is what follows `llvm.`.
     pub(super) fn intrinsic(
@@ -56,24 +70,12 @@ impl Lowering<'_, '_, '_> {
             }
         } else if is_listed(UNCHANGED, name) {
             self.plain(name, ty, arguments)?
-        } else if let Some(result) = self.on_processor(name, full_name, ty, arguments)? {
-            result
-        } else if let Some(result) = self.on_memory(name, call, ty, arguments)? {
-            result
-        } else if let Some(result) = self.on_integers(name, ty, arguments)? {
-            result
-        } else if let Some(result) = self.on_floats(name, ty, arguments)? {
-            result
-        } else if let Some(result) = self.on_vectors(name, call, ty, arguments)? {
-            result
-        } else if let Some(result) = self.on_the_rest(name, ty, arguments)? {
-            result
         } else if is_listed("ppc.*, x86.mmx.*, xcore.*", name) {
             return Err(unsupported!(
                 "this intrinsic is not among those that are written for LLVM 3.0"
             ));
         } else {
-            return Err(unsupported!("LLVM 3.0 has no equivalent of this intrinsic"));
+            self.on_processor(Intrinsic { name, call, ty, arguments }, full_name)?
         };
         if ty == TypeId::VOID {
             return Ok(Rewrite::Remove);
@@ -96,7 +98,7 @@ impl Lowering<'_, '_, '_> {
     pub(super) fn plain(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Value> {
         let mut types = arguments.iter().map(|&it| self.type_of(it)).chain([ty]);
         let is_elsewhere = types.any(|ty| self.code.module.types.address_space(ty) > Some(0));
-        lacks(is_elsewhere, format_args!("llvm.{name} outside address space 0"))?;
+        lacks!(is_elsewhere, "llvm.{name} outside address space 0")?;
         self.call(&format!("llvm.{name}"), ty, arguments)
     }
 
@@ -113,17 +115,12 @@ impl Lowering<'_, '_, '_> {
     }
 
     fn bytes(&mut self, pointer: Value) -> Result<Value> {
-        self.pointing_to(pointer, TypeId::I8)
+        self.code.pointing_to(pointer, TypeId::I8)
     }
 
-    fn on_memory(
-        &mut self,
-        name: &str,
-        call: Call,
-        ty: TypeId,
-        arguments: &[Value],
-    ) -> Result<Option<Value>> {
-        Ok(Some(match (name, arguments) {
+    pub(super) fn on_memory(&mut self, intrinsic: Intrinsic<'_>) -> Result<Value> {
+        let Intrinsic { name, call, ty, arguments } = intrinsic;
+        match (name, arguments) {
             // Up to 6, the alignment was an argument, as in 3.0.
             (
                 "memcpy" | "memmove" | "memset" | "memcpy.inline" | "memset.inline",
@@ -148,12 +145,12 @@ impl Lowering<'_, '_, '_> {
                     &full_name,
                     ty,
                     &[to, source, length, *alignment.first().unwrap_or(&stated), is_volatile],
-                )?
+                )
             }
             // From 22 on there is no size, and -1 stands for the whole object.
             ("lifetime.start" | "lifetime.end", &[ref size @ .., pointer]) => {
                 let (whole, pointer) = (self.integer(TypeId::I64, -1), self.bytes(pointer)?);
-                self.plain(name, ty, &[*size.first().unwrap_or(&whole), pointer])?
+                self.plain(name, ty, &[*size.first().unwrap_or(&whole), pointer])
             }
             ("prefetch", &[pointer, is_write, locality, ref cache @ ..]) => {
                 let data = self.integer(TypeId::I32, 1);
@@ -161,21 +158,21 @@ impl Lowering<'_, '_, '_> {
                     name,
                     ty,
                     &[pointer, is_write, locality, *cache.first().unwrap_or(&data)],
-                )?
+                )
             }
             ("objectsize", &[pointer, is_least, ..]) => {
                 let pointer = self.bytes(pointer)?;
-                self.plain(&format!("{name}.{}", self.suffix(ty)), ty, &[pointer, is_least])?
+                self.plain(&format!("{name}.{}", self.suffix(ty)), ty, &[pointer, is_least])
             }
-            ("gcroot", [_, _]) => self.with_slot(name, ty, arguments, 0)?,
-            ("gcread" | "stackprotector", [_, _]) => self.with_slot(name, ty, arguments, 1)?,
-            ("gcwrite", [_, _, _]) => self.with_slot(name, ty, arguments, 2)?,
-            ("threadlocal.address", &[variable]) => variable,
+            ("gcroot", [_, _]) => self.with_slot(name, ty, arguments, 0),
+            ("gcread" | "stackprotector", [_, _]) => self.with_slot(name, ty, arguments, 1),
+            ("gcwrite", [_, _, _]) => self.with_slot(name, ty, arguments, 2),
+            ("threadlocal.address", &[variable]) => Ok(variable),
             ("load.relative", &[table, offset]) => {
                 let entry = self.code.gep(TypeId::I8, table, &[offset])?;
-                let entry = self.pointing_to(entry, TypeId::I32)?;
+                let entry = self.code.pointing_to(entry, TypeId::I32)?;
                 let distance = self.code.load(TypeId::I32, entry)?;
-                self.code.gep(TypeId::I8, table, &[distance])?
+                self.code.gep(TypeId::I8, table, &[distance])
             }
             // Moving the pointer keeps what it is derived from, which a cast from an integer would not.
             ("ptrmask", &[_, _]) => self.each_lane(ty, arguments, |this, ty, lane| {
@@ -186,10 +183,10 @@ impl Lowering<'_, '_, '_> {
                     (this.binary(BinaryOpcode::Sub, masked, address)?, this.bytes(lane[0])?);
                 let moved = this.code.gep(TypeId::I8, base, &[distance])?;
                 this.code.cast(CastOpcode::BitCast, moved, ty)
-            })?,
-            ("clear_cache", &[_, _]) => self.call("__clear_cache", ty, arguments)?,
-            _ => return Ok(None),
-        }))
+            }),
+            ("clear_cache", &[_, _]) => self.call("__clear_cache", ty, arguments),
+            _ => self.on_integers(intrinsic),
+        }
     }
 
     /// Calls an intrinsic whose parameter at `position` is an `i8**`.
@@ -208,18 +205,14 @@ impl Lowering<'_, '_, '_> {
         Ok(result)
     }
 
-    fn on_the_rest(
-        &mut self,
-        name: &str,
-        ty: TypeId,
-        arguments: &[Value],
-    ) -> Result<Option<Value>> {
-        Ok(Some(match (name, arguments) {
+    pub(super) fn on_the_rest(&mut self, intrinsic: Intrinsic<'_>) -> Result<Value> {
+        let Intrinsic { name, ty, arguments, .. } = intrinsic;
+        match (name, arguments) {
             ("expect" | "expect.with.probability", &[value, likely, ..]) => {
                 self.code.module.dropped.note_if(name != "expect", "probability of llvm.expect");
                 self.each_lane(ty, &[value, likely], |this, ty, lane| {
                     this.overloaded("expect", ty, lane)
-                })?
+                })
             }
             ("is.constant", &[value]) => {
                 let constant = self.code.module.constants.get(value);
@@ -227,39 +220,35 @@ impl Lowering<'_, '_, '_> {
                     constant,
                     Some(Constant::Integer(_) | Constant::WideInteger(_) | Constant::Float(_))
                 );
-                self.integer(ty, is_number.into())
+                Ok(self.integer(ty, is_number.into()))
             }
-            ("allow.runtime.check" | "allow.ubsan.check", _) => self.integer(ty, 1),
+            ("allow.runtime.check" | "allow.ubsan.check", _) => Ok(self.integer(ty, 1)),
             ("ubsantrap", _) => {
                 self.code.module.dropped.note("code of llvm.ubsantrap");
-                self.plain("trap", ty, &[])?
+                self.plain("trap", ty, &[])
             }
-            ("sideeffect", []) => self.side_effect()?,
+            ("sideeffect", []) => self.side_effect(),
             ("frameaddress" | "returnaddress", &[depth]) => {
                 let module = &self.code.module;
                 let list = module[self.code.function].attributes;
                 let kept = attributes::text(&module.attributes, list, "frame-pointer");
-                if self.immediate(depth)? > 0 && kept.is_some_and(|frames| frames != "none") {
+                if self.code.immediate(depth)? > 0 && kept.is_some_and(|frames| frames != "none") {
                     let (feature, advice) =
                         ("attribute \"frame-pointer\"", "give llc -disable-fp-elim");
                     self.verdicts.needs_flag(feature, "frame-pointer", advice)?;
                 }
-                self.plain(name, ty, arguments)?
+                self.plain(name, ty, arguments)
             }
-            ("get.rounding", []) => self.plain("flt.rounds", ty, &[])?,
-            ("eh.return", &[_, _]) => self.overloaded(name, ty, arguments)?,
+            ("get.rounding", []) => self.plain("flt.rounds", ty, &[]),
+            ("eh.return", &[_, _]) => self.overloaded(name, ty, arguments),
             ("convert.to.fp16", &[value]) if self.type_of(value) == TypeId::FLOAT => {
-                self.plain(name, ty, arguments)?
+                self.plain(name, ty, arguments)
             }
             ("convert.from.fp16", &[_]) => {
                 let float = self.plain(name, TypeId::FLOAT, arguments)?;
-                if ty == TypeId::FLOAT {
-                    float
-                } else {
-                    self.code.add(Op::Cast { opcode: CastOpcode::FpExt, to: ty }, &[float])?
-                }
+                self.code.cast(CastOpcode::FpExt, float, ty)
             }
-            _ => return Ok(None),
-        }))
+            _ => Err(no_equivalent()),
+        }
     }
 }

@@ -24,7 +24,7 @@ impl Lowering<'_, '_, '_> {
         let module = &mut *self.code.module;
         let width = module.types.scalar_bits(ty).unwrap_or(1);
         let bits = width.saturating_mul(length);
-        lacks(bits > MAX_INTEGER_BITS, format_args!("type i{bits}"))?;
+        lacks!(bits > MAX_INTEGER_BITS, "type i{bits}")?;
         let is_big_endian = module.layout_parts().any(|part| part == "E");
         let position = move |index| if is_big_endian { length - 1 - index } else { index };
         Ok((module.types.integer(bits), move |index| i64::from(position(index) * width)))
@@ -65,14 +65,14 @@ impl Lowering<'_, '_, '_> {
 
     pub(super) fn load_mask(&mut self, ty: TypeId, access: Access, from: Value) -> Result<Value> {
         let (integer, _) = self.packing(ty)?;
-        let from = self.pointing_to(from, integer)?;
+        let from = self.code.pointing_to(from, integer)?;
         let bits = self.code.add(Op::Load(integer, aligned(access)), &[from])?;
         self.unpacked(bits, ty)
     }
 
     pub(super) fn store_mask(&mut self, access: Access, to: Value, vector: Value) -> Result<Value> {
         let bits = self.packed(vector)?;
-        let to = self.pointing_to(to, self.type_of(bits))?;
+        let to = self.code.pointing_to(to, self.type_of(bits))?;
         self.code.add(Op::Store(aligned(access)), &[to, bits])
     }
 }

@@ -48,7 +48,7 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
     let is_opencl = module.metadata.named.iter().any(|(name, _)| *name == "opencl.ocl.version");
     let holds_masks = super::layout::holders_of_bit_packed(&module.types);
     let shared = &mut ModuleState { names: HashMap::default(), is_opencl, holds_masks };
-    for id in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
+    for id in module.global_ids() {
         // An intrinsic is declared anew where it is needed, with the name and type that 3.0 has.
         if module.intrinsic(id.into()).is_some() && module[id].is_declaration() {
             module.remove(id);
@@ -58,7 +58,7 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
     }
     for id in module.definitions() {
         let code = &mut module.build(id)?;
-        let first_added = code.body.instructions.len();
+        let first_added = code.body.instruction_count();
         let function = &mut FunctionState::default();
         let mut needs_effect = Lowering { code, shared, function, verdicts }.may_loop_forever();
         code.rewrite(|code, id| {
@@ -78,7 +78,7 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
 
 /// Mostly the pair that a newer `cmpxchg` gives is only taken apart, and need not be built.
 fn remove_unused_pairs(body: &mut Body, first_added: usize) {
-    let mut is_used = vec![false; body.instructions.len()];
+    let mut is_used = vec![false; body.instruction_count()];
     let is_optional = |body: &Body, id: InstructionId| {
         id.index() >= first_added && matches!(body[id].op, Op::InsertValue | Op::Compare(_))
     };
@@ -188,8 +188,8 @@ impl Lowering<'_, '_, '_> {
             (Op::Debug(_), _) => return Ok(self.drop_hint("debug record")),
             (Op::Bundle(tag), _) => return self.bundle(id, tag),
             (Op::Alloca { kind, address_space, .. }, _) => {
-                lacks(kind != AllocaKind::Plain, "inalloca or swifterror")?;
-                lacks(address_space != 0, "stack outside address space 0")?;
+                lacks!(kind != AllocaKind::Plain, "inalloca or swifterror")?;
+                lacks!(address_space != 0, "stack outside address space 0")?;
                 return Ok(Rewrite::Keep);
             }
             (Op::CatchSwitch { .. } | Op::CatchPad | Op::CleanupPad, _)
@@ -209,11 +209,11 @@ impl Lowering<'_, '_, '_> {
     /// The bundles of `llvm.assume` are named for attributes, and are hints as those are.
     fn bundle(&mut self, id: InstructionId, tag: u32) -> Result<Rewrite> {
         let (body, module) = (&self.code.body, &self.code.module);
-        let mut later = (id.index()..body.instructions.len()).map(InstructionId::at);
+        let mut later = (id.index()..body.instruction_count()).map(InstructionId::at);
         let call = later.find(|&id| !matches!(body[id].op, Op::Bundle(_)));
         let callee = call.and_then(|call| module.intrinsic(*body.operands(call).first()?));
         let tag = &module.bundle_tags[tag as usize];
-        lacks(callee != Some("assume"), format_args!("operand bundle \"{tag}\""))?;
+        lacks!(callee != Some("assume"), "operand bundle \"{tag}\"")?;
         Ok(self.drop_hint("operand bundle of llvm.assume"))
     }
 
@@ -224,14 +224,14 @@ impl Lowering<'_, '_, '_> {
         callee: Value,
         arguments: &[Value],
     ) -> Result<Rewrite> {
-        lacks(call.kind == CallKind::MustTail, "musttail")?;
-        lacks(call.kind == CallKind::Branch, "callbr")?;
+        lacks!(call.kind == CallKind::MustTail, "musttail")?;
+        lacks!(call.kind == CallKind::Branch, "callbr")?;
         super::globals::check_convention(call.convention)?;
         let module = &mut *self.code.module;
         if let (Some(name), Value::Global(global)) = (module.intrinsic(callee), callee)
             && module[global].is_removed
         {
-            lacks(call.kind == CallKind::Invoke, "invoke of an intrinsic")?;
+            lacks!(call.kind == CallKind::Invoke, "invoke of an intrinsic")?;
             let name = name.to_owned();
             return self.intrinsic(id, call, &name, arguments);
         }

@@ -1,6 +1,7 @@
 //! The intrinsics of x86 and ARM that 3.0 has too.
 
 use super::Lowering;
+use super::intrinsics::{Intrinsic, no_equivalent};
 use crate::error::Result;
 use crate::legacy::hints::is_listed;
 use crate::{CastOpcode, Dialect, Predicate, TypeId, Value};
@@ -42,31 +43,30 @@ const ARM: &str = "get.fpscr, set.fpscr, qadd, qsub, ssat, usat, \
     neon.vshiftu, neon.vst1, neon.vst2, neon.vst3, neon.vst4, neon.vst*lane, neon.vtbl*, neon.vtbx*";
 
 impl Lowering<'_, '_, '_> {
-    /// The result of the intrinsic `name`, if it is one of these. `full_name` has its types too.
+    /// `full_name` has the types that the intrinsic is overloaded on.
     pub(super) fn on_processor(
         &mut self,
-        name: &str,
+        intrinsic: Intrinsic<'_>,
         full_name: &str,
-        ty: TypeId,
-        arguments: &[Value],
-    ) -> Result<Option<Value>> {
+    ) -> Result<Value> {
+        let Intrinsic { name, ty, arguments, .. } = intrinsic;
         match (name.split_once('.'), arguments) {
             (Some(("x86", name)), _) => self.on_x86(name, ty, arguments),
             // `nop` and `yield`. The other hints wait for an event or send one.
-            (Some(("arm" | "aarch64", "hint")), &[which]) if self.immediate(which)? <= 1 => {
+            (Some(("arm" | "aarch64", "hint")), &[which]) if self.code.immediate(which)? <= 1 => {
                 self.code.module.dropped.note("spin-loop hint");
-                Ok(Some(which))
+                Ok(which)
             }
             (Some(("arm", name)), _) if is_listed(ARM, name) => {
                 // In 3.0, loads and stores are not overloaded on their pointer.
                 let parts = full_name.split('.').filter(|part| !part.starts_with("p0"));
-                self.plain(&parts.collect::<Vec<_>>().join("."), ty, arguments).map(Some)
+                self.plain(&parts.collect::<Vec<_>>().join("."), ty, arguments)
             }
-            _ => Ok(None),
+            _ => self.on_memory(intrinsic),
         }
     }
 
-    fn on_x86(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Option<Value>> {
+    fn on_x86(&mut self, name: &str, ty: TypeId, arguments: &[Value]) -> Result<Value> {
         let mut arguments = arguments.to_vec();
         match &mut *arguments {
             _ if is_listed(X86, name) => {}
@@ -86,9 +86,9 @@ impl Lowering<'_, '_, '_> {
                     return self.compare_first_lanes(name, ty, lhs, rhs);
                 }
             }
-            _ => return Ok(None),
+            _ => return Err(no_equivalent()),
         }
-        self.plain(&format!("x86.{name}"), ty, &arguments).map(Some)
+        self.plain(&format!("x86.{name}"), ty, &arguments)
     }
 
     /// 3.0 has these comparisons, but takes a NaN for both equal and less.
@@ -98,7 +98,7 @@ impl Lowering<'_, '_, '_> {
         ty: TypeId,
         lhs: Value,
         rhs: Value,
-    ) -> Result<Option<Value>> {
+    ) -> Result<Value> {
         let predicate = match name.split_once("comi").and_then(|(_, rest)| rest.split('.').next()) {
             Some("eq") => Predicate::FloatOeq,
             Some("neq") => Predicate::FloatUne,
@@ -106,10 +106,10 @@ impl Lowering<'_, '_, '_> {
             Some("le") => Predicate::FloatOle,
             Some("gt") => Predicate::FloatOgt,
             Some("ge") => Predicate::FloatOge,
-            _ => return Ok(None),
+            _ => return Err(no_equivalent()),
         };
         let (lhs, rhs) = (self.lane(lhs, 0)?, self.lane(rhs, 0)?);
         let holds = self.code.compare(predicate, lhs, rhs)?;
-        self.resize(holds, ty, false).map(Some)
+        self.resize(holds, ty, false)
     }
 }

@@ -1,6 +1,8 @@
 //! The intrinsics that vectorizers make, done one lane at a time.
 
 use super::Lowering;
+use super::integers::picking;
+use super::intrinsics::{Intrinsic, no_equivalent};
 use crate::error::{Result, invalid};
 use crate::{Access, Alignment, BinaryOpcode, Call, Op, Predicate, TypeId, Value};
 
@@ -16,19 +18,13 @@ enum Addresses {
 }
 
 impl Lowering<'_, '_, '_> {
-    /// The result of the intrinsic `name`, if it is one of these.
-    pub(super) fn on_vectors(
-        &mut self,
-        name: &str,
-        call: Call,
-        ty: TypeId,
-        arguments: &[Value],
-    ) -> Result<Option<Value>> {
+    pub(super) fn on_vectors(&mut self, intrinsic: Intrinsic<'_>) -> Result<Value> {
+        let Intrinsic { name, call, ty, arguments } = intrinsic;
         let name = name.strip_prefix("experimental.").unwrap_or(name);
         if let Some(operation) = name.strip_prefix("vector.reduce.") {
-            return self.reduced(operation.strip_prefix("v2.").unwrap_or(operation), ty, arguments);
+            return self.reduced(operation.strip_prefix("v2.").unwrap_or(operation), arguments);
         }
-        Ok(Some(match (name, arguments) {
+        match (name, arguments) {
             // Up to 21, the alignment was an argument before the mask.
             (
                 "masked.load" | "masked.gather" | "masked.expandload",
@@ -41,9 +37,8 @@ impl Lowering<'_, '_, '_> {
                         place.visit(this, mask, index, |this, at, access| {
                             this.code.add(Op::Load(element, access), &[at])
                         })?;
-                    let phi = this.code.add(Op::Phi(element), &[loaded, inside, other, outside])?;
-                    Ok(phi)
-                })?
+                    this.code.add(Op::Phi(element), &[loaded, inside, other, outside])
+                })
             }
             (
                 "masked.store" | "masked.scatter" | "masked.compressstore",
@@ -56,19 +51,19 @@ impl Lowering<'_, '_, '_> {
                         this.code.add(Op::Store(access), &[at, value])
                     })?;
                 }
-                values
+                Ok(values)
             }
             ("stepvector", []) => {
                 let element = self.code.module.types.scalar(ty);
-                self.vector_of(ty, |this, index| Ok(this.integer(element, index.into())))?
+                self.vector_of(ty, |this, index| Ok(this.integer(element, index.into())))
             }
             ("vector.reverse", &[vector]) => {
                 let length = self.length(ty)?;
-                self.vector_of(ty, |this, index| this.lane(vector, length - 1 - index))?
+                self.vector_of(ty, |this, index| this.lane(vector, length - 1 - index))
             }
             ("vector.extract", &[vector, start]) => {
                 let start = self.start(start, self.type_of(vector), ty)?;
-                self.vector_of(ty, |this, index| this.lane(vector, start + index))?
+                self.vector_of(ty, |this, index| this.lane(vector, start + index))
             }
             ("vector.insert", &[vector, part, start]) => {
                 let start = self.start(start, ty, self.type_of(part))?;
@@ -76,13 +71,13 @@ impl Lowering<'_, '_, '_> {
                 self.vector_of(ty, |this, index| match inserted.contains(&index) {
                     true => this.lane(part, index - start),
                     false => this.lane(vector, index),
-                })?
+                })
             }
             ("get.active.lane.mask", &[base, count]) => {
                 let left = self.saturating("usub", count, base)?;
                 self.vector_of(ty, |this, index| {
                     this.compare_with(Predicate::Ugt, left, index.into())
-                })?
+                })
             }
             ("cttz.elts", &[vector, _]) => {
                 let length = self.length(self.type_of(vector))?;
@@ -92,16 +87,16 @@ impl Lowering<'_, '_, '_> {
                         (self.lane(vector, index)?, self.integer(ty, index.into()));
                     let is_set = self.compare_with(Predicate::Ne, element, 0)?;
                     self.code.select(is_set, position, later)
-                })?
+                })
             }
             ("vector.extract.last.active", &[vector, mask, none]) => {
                 (0..self.length(self.type_of(vector))?).try_fold(none, |earlier, index| {
                     let (is_active, element) = (self.lane(mask, index)?, self.lane(vector, index)?);
                     self.code.select(is_active, element, earlier)
-                })?
+                })
             }
-            _ => return Ok(None),
-        }))
+            _ => self.on_the_rest(intrinsic),
+        }
     }
 
     /// As [`each_lane`](Self::each_lane), for a result that is a struct of two numbers or vectors.
@@ -125,25 +120,20 @@ impl Lowering<'_, '_, '_> {
         let second = self.each_lane(second, &[], |_, _, _| {
             seconds.next().ok_or_else(crate::typing::wrong_operands)
         })?;
-        self.struct_of(ty, &[first, second])
+        self.code.struct_of(ty, &[first, second])
     }
 
     /// The lane of `whole` where a vector of the type `part` starts.
     fn start(&self, start: Value, whole: TypeId, part: TypeId) -> Result<u32> {
         let (start, room) =
-            (self.immediate(start)?, self.length(whole)?.checked_sub(self.length(part)?));
+            (self.code.immediate(start)?, self.length(whole)?.checked_sub(self.length(part)?));
         let fits = u32::try_from(start).ok().filter(|&start| Some(start) <= room);
         fits.ok_or_else(|| invalid!("the part at {start} is not within the vector"))
     }
 
     /// The lanes are combined in order, which is right for floats with or without `reassoc`.
-    fn reduced(
-        &mut self,
-        operation: &str,
-        ty: TypeId,
-        arguments: &[Value],
-    ) -> Result<Option<Value>> {
-        let Some((&vector, start)) = arguments.split_last() else { return Ok(None) };
+    fn reduced(&mut self, operation: &str, arguments: &[Value]) -> Result<Value> {
+        let (&vector, start) = arguments.split_last().ok_or_else(no_equivalent)?;
         let mut sum = start.first().copied();
         for index in 0..self.length(self.type_of(vector))? {
             let next = self.lane(vector, index)?;
@@ -154,8 +144,8 @@ impl Lowering<'_, '_, '_> {
                 "and" => self.binary(BinaryOpcode::And, so_far, next)?,
                 "or" => self.binary(BinaryOpcode::Or, so_far, next)?,
                 "xor" => self.binary(BinaryOpcode::Xor, so_far, next)?,
-                "smax" | "smin" | "umax" | "umin" => {
-                    self.on_integers(operation, ty, &[so_far, next])?.unwrap_or(next)
+                _ if let Some(predicate) = picking(operation) => {
+                    self.pick(predicate, so_far, next)?
                 }
                 "fmax" | "fmin" | "fmaximum" | "fminimum" => self.extreme(
                     operation.starts_with("fmax"),
@@ -163,10 +153,10 @@ impl Lowering<'_, '_, '_> {
                     so_far,
                     next,
                 )?,
-                _ => return Ok(None),
+                _ => return Err(no_equivalent()),
             });
         }
-        Ok(sum)
+        sum.ok_or_else(no_equivalent)
     }
 
     fn masked(
@@ -183,7 +173,7 @@ impl Lowering<'_, '_, '_> {
             _ => Addresses::Packed,
         };
         let mut bytes = match alignment {
-            &[stated] => self.immediate(stated)?,
+            &[stated] => self.code.immediate(stated)?,
             _ => self.argument_alignment(call, position),
         };
         let element = self.code.module.types.scalar(self.type_of(values));
@@ -193,12 +183,12 @@ impl Lowering<'_, '_, '_> {
         let mut base = base;
         if addresses != Addresses::Scattered {
             let is_packed_closer = bits < 8 || !bits.is_power_of_two();
-            crate::legacy::lacks(
+            crate::legacy::lacks!(
                 is_packed_closer,
-                format_args!("way to reach one lane of {bits} bits in memory"),
+                "way to reach one lane of {bits} bits in memory"
             )?;
             bytes = bytes.min((bits / 8).into());
-            base = self.pointing_to(base, element)?;
+            base = self.code.pointing_to(base, element)?;
         }
         let access =
             Access { alignment: Alignment(bytes.max(1).ilog2() as u8 + 1), ..Access::PLAIN };

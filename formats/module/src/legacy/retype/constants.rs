@@ -30,6 +30,13 @@ impl Module {
     }
 }
 
+/// A vector with `element` in each lane, or just that if `ty` is no vector.
+fn splat(module: &mut Module, ty: TypeId, element: Value) -> Result<Value> {
+    check_lanes(&module.types, ty)?;
+    let lanes = module.types.lanes(ty);
+    Ok(lanes.map_or(element, |(length, _)| module.aggregate(ty, vec![element; length as usize])))
+}
+
 impl Retyping {
     /// The new value for an old one. Its type can be more exact than the old type's usual one.
     pub(super) fn value(&mut self, module: &mut Module, value: Value) -> Result<Value> {
@@ -82,17 +89,13 @@ impl Retyping {
             Some(Constant::Undef) => module.undef(to),
             Some(Constant::InlineAsm(asm)) => {
                 let function_type = module.types.pointee(to).unwrap_or(asm.function_type);
-                module.constants.add(
-                    to,
-                    Constant::InlineAsm(Box::new(InlineAsm { function_type, ..(**asm).clone() })),
-                )
+                let asm = InlineAsm { function_type, ..(**asm).clone() };
+                module.constants.add(to, Constant::InlineAsm(asm.into()))
             }
             _ => {
                 let op = Op::Cast { opcode: Self::conversion(module, from, to), to };
-                *self
-                    .casts
-                    .entry((value, to))
-                    .or_insert_with(|| module.expression(to, op, &[value]))
+                let known = self.casts.entry((value, to));
+                *known.or_insert_with(|| module.expression(to, op, &[value]))
             }
         }
     }
@@ -106,33 +109,24 @@ impl Retyping {
             Constant::Undef | Constant::Poison => return Ok(module.undef(ty)),
             Constant::Expression(expression) => return self.expression(module, old, *expression),
             Constant::InlineAsm(mut asm) => {
-                lacks(asm.flags.inteldialect, "inline assembly in Intel's syntax")?;
-                lacks(asm.flags.unwind || asm.flags.other != 0, "inline assembly that unwinds")?;
+                lacks!(asm.flags.inteldialect, "inline assembly in Intel's syntax")?;
+                lacks!(asm.flags.unwind || asm.flags.other != 0, "inline assembly that unwinds")?;
                 asm.function_type = self.types.get(asm.function_type)?;
                 let ty = module.types.pointer_to(asm.function_type, 0);
                 return Ok(module.constants.add(ty, Constant::InlineAsm(asm)));
             }
             Constant::Data(bytes) if !is_string => {
-                let (element, bits) = (
-                    module.types.member(ty, 0).unwrap_or(TypeId::I8),
-                    module.data_bits(ty).unwrap_or(8),
-                );
+                let element = module.types.member(ty, 0).unwrap_or(TypeId::I8);
+                let bits = module.data_bits(ty).unwrap_or(8);
                 data_elements(&bytes, bits).map(|number| module.number(element, [number])).collect()
             }
             Constant::Aggregate(members) => self.members(module, old, &members)?,
-            scalar => match module.types.lanes(ty) {
-                Some((length, _)) => {
-                    check_lanes(&module.types, ty)?;
-                    vec![module.constants.add(module.types.scalar(ty), scalar); length as usize]
-                }
-                None => return Ok(module.constants.add(ty, scalar)),
-            },
+            scalar => {
+                let element = module.constants.add(module.types.scalar(ty), scalar);
+                return splat(module, ty, element);
+            }
         };
-        Ok(if members.is_empty() {
-            module.null(ty)
-        } else {
-            module.constants.add(ty, Constant::Aggregate(members.into()))
-        })
+        Ok(if members.is_empty() { module.null(ty) } else { module.aggregate(ty, members) })
     }
 
     fn members(
@@ -145,10 +139,9 @@ impl Retyping {
         let mut placed = vec![None; module.types.member_count(ty).unwrap_or(0) as usize];
         for (index, &member) in (0..).zip(members) {
             let member = self.known(module, member)?;
-            placed
-                .get_mut(self.types.position(old, index) as usize)
-                .into_iter()
-                .for_each(|slot| *slot = Some(member));
+            if let Some(slot) = placed.get_mut(self.types.position(old, index) as usize) {
+                *slot = Some(member);
+            }
         }
         let converted = (0..).zip(placed).map(|(index, member)| {
             let needed = module.types.member(ty, index).unwrap_or(ty);
@@ -186,15 +179,7 @@ impl Retyping {
             }
             (Op::FNeg, &mut [value]) => {
                 let zero = module.negative_zero(module.types.scalar(ty));
-                let zero = match module.types.lanes(ty) {
-                    Some((length, _)) => {
-                        check_lanes(&module.types, ty)?;
-                        module
-                            .constants
-                            .add(ty, Constant::Aggregate(vec![zero; length as usize].into()))
-                    }
-                    None => zero,
-                };
+                let zero = splat(module, ty, zero)?;
                 return Ok(module.expression(ty, Op::Binary(BinaryOpcode::Sub), &[zero, value]));
             }
             (Op::ExtractElement | Op::InsertElement, [.., index])
@@ -217,14 +202,12 @@ impl Retyping {
             _ => {}
         }
         let whole = Expression { op, flags, operands: operands.into() };
-        match (op, module.types.lanes(ty)) {
-            (Op::Gep { .. }, Some(_)) => self.by_lanes(module, old, &whole, &old_types),
-            // The reader of 3.0 takes the condition of a constant for an `i1`.
-            (Op::Select, Some(_)) if old_types[0] != TypeId::I1 => {
-                self.by_lanes(module, old, &whole, &old_types)
-            }
-            _ => self.operation(module, old, whole, &old_types),
+        // The reader of 3.0 takes the condition of a constant for an `i1`.
+        let selects_lanes = op == Op::Select && old_types[0] != TypeId::I1;
+        if module.types.lanes(ty).is_some() && (selects_lanes || matches!(op, Op::Gep { .. })) {
+            return self.by_lanes(module, old, &whole, &old_types);
         }
+        self.operation(module, old, whole, &old_types)
     }
 
     /// An expression that gives a vector, as one for each lane.

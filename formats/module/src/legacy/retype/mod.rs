@@ -32,7 +32,7 @@ struct Retyping {
 }
 
 pub(super) fn retype(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
-    let ids: Vec<_> = module.globals().map(|(id, _)| id).collect();
+    let ids = module.global_ids();
     let constants = std::mem::take(&mut module.constants);
     let mut retyping = Retyping {
         translated: vec![None; constants.len()],
@@ -141,25 +141,20 @@ impl Retyping {
     fn metadata(&mut self, module: &mut Module, root: MetadataId) -> Result {
         self.nodes.start(root.index());
         loop {
-            let links = |index| {
-                module
-                    .metadata
-                    .node(MetadataId::at(index))
-                    .map(|it| it.links().map(MetadataId::index).collect::<Vec<_>>())
-            };
-            let Some(index) = self.nodes.next(|index| links(index).unwrap_or_default()) else {
+            let node = |index| module.metadata.node(MetadataId::at(index));
+            let links = |index| node(index).into_iter().flat_map(|it| it.links());
+            let Some(index) = self.nodes.next(|it| links(it).map(MetadataId::index)) else {
                 return Ok(());
             };
             match module.metadata.get(MetadataId::at(index)) {
                 MetadataItem::Value(old) => {
                     let new = self.value(module, old)?;
-                    if let Some(new) = module.metadata.value(new) {
-                        module.metadata.entries[index] = module.metadata.entries[new.index()];
-                    }
+                    module.metadata.set_value(MetadataId::at(index), new);
                 }
                 MetadataItem::Node(node) => {
-                    let is_distinct = node.code() == u64::from(crate::metadata::DISTINCT_TUPLE);
-                    module.dropped.note_if(is_distinct, "distinct on metadata");
+                    module
+                        .dropped
+                        .note_if(node.is_tuple() && node.is_distinct(), "distinct on metadata");
                 }
                 MetadataItem::String(_) => {}
             }
@@ -168,7 +163,9 @@ impl Retyping {
 
     /// A value can be used before it is defined, so all get their types before any is cast.
     fn body(&mut self, code: &mut Builder<'_>, verdicts: &mut Verdicts<'_>) -> Result {
-        let old_results: Vec<_> = code.body.instructions.iter().map(|it| it.ty).collect();
+        let old_results: Vec<_> = (0..code.body.instruction_count())
+            .map(|index| code.body[InstructionId::at(index)].ty)
+            .collect();
         let old_function = self.globals[code.function.index()].0;
         let mut needs = vec![Vec::new(); old_results.len()];
         let mut incoming: HashMap<BlockId, Vec<(InstructionId, usize)>> = HashMap::default();

@@ -117,7 +117,7 @@ impl Retyping {
         let mut pointee = None;
         match &mut op {
             Op::Alloca { ty: held, alignment, .. } => {
-                lacks(alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29")?;
+                lacks!(alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29")?;
                 ty = self.pointer(module, old, *held)?;
             }
             Op::Gep { source, .. } => {
