@@ -122,3 +122,23 @@ fn a_view_has_the_bytes_the_text_and_the_errors_of_its_value() {
         assert_eq!(Viewing::decode(cut).err(), Holding::decode(cut).err());
     }
 }
+
+#[test]
+fn decoded_instructions_mix_with_ones_that_borrow_for_less_long() {
+    #[derive(Clone, Copy, Operand)]
+    struct File<'a>(&'a str, u8);
+
+    #[derive(Instruction)]
+    #[op(format = Bytes)]
+    enum Op<'a> {
+        Define(#[op(view)] View<'a, File<'a>>),
+        Names(#[op(count = u8)] List<'a, &'a str>),
+    }
+
+    let decoded: Vec<Op<'static>> = Op::decode_all(b"\0a\0\x07\x01\x01b\0").flatten().collect();
+    let name = String::from("c");
+    let file = File(&name, 8);
+    let mut ops: Vec<Op<'_>> = decoded;
+    ops.push(Op::Define(View::new(&file)));
+    assert_eq!(Op::encode_all(&ops).unwrap(), b"\0a\0\x07\x01\x01b\0\0c\0\x08");
+}

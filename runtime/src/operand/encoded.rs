@@ -1,25 +1,31 @@
 //! Operands that stay in the input: what a `List` or a `View` keeps, and how it decodes them later.
 
+use core::any::Any;
+use core::marker::PhantomData;
+
 use crate::operand::Codec;
 use crate::reflect::Reborrow;
-use crate::stream::{Bookmark, Bytes, Geometry, KNOWN_PHASES, Reader, Stored, Stream};
+use crate::stream::{Bookmark, Geometry, KNOWN_PHASES, Reader, Stored, Stream};
 
 /// Elements that have been checked. It takes three words and the context.
-pub(super) struct Encoded<'a, T: Reborrow, C> {
+#[derive(Clone, Copy)]
+pub(super) struct Encoded<'a, C> {
     bytes: &'a [u8],
-    decoding: &'a Decoding<T, C>,
+    decoding: &'static Decoding,
     context: C,
 }
 
-/// Decodes one element. It takes any lifetime, which lets a list shorten its own as a slice does.
+/// Decodes one element, from input of any lifetime.
 type DecodeNext<T, C> = for<'x> fn(&mut Cursor<'x>, &C) -> Option<<T as Reborrow>::At<'x>>;
 
 /// What a list's type does not name: its stream, its codec, and where in a byte or word it starts.
 ///
 /// There is a constant for each combination, so a list spends only a pointer on it.
+#[derive(Clone, Copy)]
 #[allow(unreachable_pub, reason = "a bound of a public impl names it")]
-pub struct Decoding<T: Reborrow, C> {
-    next: DecodeNext<T, C>,
+pub struct Decoding {
+    /// A [`DecodeNext`]. Naming that type here would make a list invariant in its elements' lifetime.
+    next: &'static &'static dyn Any,
     mark: Bookmark,
     /// The bytes of each element, if all have the same size. Otherwise 0.
     stride: u32,
@@ -29,11 +35,18 @@ pub struct Decoding<T: Reborrow, C> {
     is_packed: bool,
 }
 
-/// The elements that are still to be decoded.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+struct Cursor<'a> {
     bytes: &'a [u8],
     mark: Bookmark,
+}
+
+/// The elements that are still to be decoded.
+pub(super) struct Undecoded<'a, T: Reborrow, C> {
+    cursor: Cursor<'a>,
+    next: DecodeNext<T, C>,
+    stride: u32,
+    context: C,
 }
 
 /// A codec that can decode elements from input of any lifetime.
@@ -41,28 +54,59 @@ pub(super) struct Cursor<'a> {
 /// The compiler cannot use a bound on one `At<'a>` beside a bound on every `At<'x>`, so the code that
 /// needs the second kind stands apart.
 #[allow(unreachable_pub, reason = "a bound of a public impl names it")]
-pub trait AtAnyLifetime<T: Reborrow, S, C> {
-    const DECODING: Decoding<T, C>;
+pub trait AtAnyLifetime<T, S, C> {
+    const DECODING: Decoding;
 }
 
-impl<E, T: Reborrow, S: Stream, C> AtAnyLifetime<T, S, C> for E
+impl<E, T: Reborrow, S: Stream, C: 'static> AtAnyLifetime<T, S, C> for E
 where
     E: for<'x> Codec<'x, T::At<'x>, S, C>,
 {
-    const DECODING: Decoding<T, C> = {
+    const DECODING: Decoding = {
+        let next = &Erased::<E, T::At<'static>, S, C>::ANY;
         let stride = plain_bytes::<S>(E::__PLAIN_UNITS);
-        let next: DecodeNext<T, C> = |cursor, context| match plain_bytes::<S>(E::__PLAIN_UNITS) {
-            0 => cursor.advance(|reader| E::decode(reader, context).ok()),
-            // A plain element does not look at its position, so the mark can stay as it is.
-            length => {
-                let element = cursor.bytes.split_off(..length as usize)?;
-                E::decode(&mut Reader::new(element), context).ok()
-            }
-        };
         let plain_layout = if stride == 0 { 0 } else { S::LAYOUT };
         let is_packed = stride as u64 == T::__PACKED_BYTES && !S::BIG_ENDIAN;
         Decoding { next, mark: Bookmark::START, stride, plain_layout, is_packed }
     };
+}
+
+/// The decoders of a type `T` that has `'static` for its lifetimes.
+struct Erased<E, T, S, C>(PhantomData<(E, T, S, C)>);
+
+impl<E, T: Reborrow + 'static, S: Stream, C: 'static> Erased<E, T, S, C>
+where
+    E: for<'x> Codec<'x, T::At<'x>, S, C>,
+{
+    const NEXT: DecodeNext<T, C> = |cursor, context| match plain_bytes::<S>(E::__PLAIN_UNITS) {
+        0 => cursor.advance(|reader| E::decode(reader, context).ok()),
+        // A plain element does not look at its position, so the mark can stay as it is.
+        length => {
+            E::decode(&mut Reader::new(cursor.bytes.split_off(..length as usize)?), context).ok()
+        }
+    };
+    const ANY: &'static dyn Any = &Self::NEXT;
+}
+
+impl<T: Reborrow + 'static, C: 'static> Erased<(), T, (), C> {
+    const NEXT_STORED: DecodeNext<T, C> = |cursor, _| {
+        let mut stored = Stored(Reader::new(cursor.bytes));
+        let element = T::__rebuild(&mut stored);
+        cursor.bytes = stored.0.peek_bytes();
+        element
+    };
+    const STORED: Decoding = Decoding {
+        next: &(&Self::NEXT_STORED as _),
+        mark: Bookmark::START,
+        stride: 0,
+        plain_layout: 0,
+        is_packed: false,
+    };
+
+    #[inline(always)]
+    fn recover(next: &dyn Any) -> Option<DecodeNext<T, C>> {
+        next.downcast_ref().copied()
+    }
 }
 
 /// The bytes of a plain element. It is 0 for any other, and in a stream of bits.
@@ -72,22 +116,7 @@ const fn plain_bytes<S: Stream>(units: u64) -> u32 {
     if bytes <= u32::MAX as u64 { bytes as u32 } else { 0 }
 }
 
-impl<T: Reborrow, C> Decoding<T, C> {
-    const STORED: Self = Self {
-        next: |cursor, _| {
-            cursor.advance::<Bytes, _>(|reader| {
-                let mut stored = Stored(*reader);
-                let element = T::__rebuild(&mut stored);
-                *reader = stored.0;
-                element
-            })
-        },
-        mark: Bookmark::START,
-        stride: 0,
-        plain_layout: 0,
-        is_packed: false,
-    };
-
+impl Decoding {
     /// A copy for each phase, in `ROWS` rows. In a stream of bits, the row is the number of bits
     /// between the end and the next whole byte. In another, row 1 is for elements of one unit each.
     #[allow(clippy::indexing_slicing, reason = "it runs at compile time")]
@@ -109,7 +138,7 @@ impl<T: Reborrow, C> Decoding<T, C> {
 
 impl<'a> Cursor<'a> {
     #[inline(always)]
-    pub(super) fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         self.mark.is_at_end(self.bytes)
     }
 
@@ -122,11 +151,11 @@ impl<'a> Cursor<'a> {
     }
 }
 
-impl<'a, T: Reborrow, C: Copy> Encoded<'a, T, C> {
+impl<'a, C: Copy + 'static> Encoded<'a, C> {
     /// The `count` elements in the codec `E` that are all of `elements`.
     #[inline(always)]
     #[allow(clippy::indexing_slicing, reason = "each index is a remainder by its table's length")]
-    pub(super) fn new<E: AtAnyLifetime<T, S, C>, S: Stream>(
+    pub(super) fn new<E: AtAnyLifetime<T, S, C>, T, S: Stream>(
         elements: &Reader<'a, S>,
         count: u64,
         context: C,
@@ -137,66 +166,54 @@ impl<'a, T: Reborrow, C: Copy> Encoded<'a, T, C> {
             &const { E::DECODING }
         } else if S::PACKED {
             let end = elements.position().wrapping_add(elements.remaining());
-            let table: &'a _ = &const { E::DECODING.table::<S, 8>() };
+            let table = &const { E::DECODING.table::<S, 8>() };
             &table[end.wrapping_neg() as usize % 8][phase]
         } else {
-            let table: &'a _ = &const { E::DECODING.table::<S, 2>() };
+            let table = &const { E::DECODING.table::<S, 2>() };
             &table[usize::from(count == elements.remaining())][phase]
         };
         Self { bytes, decoding, context }
     }
 
     /// The next `count` elements of a recording.
-    pub(super) fn stored(stored: &mut Stored<'a>, count: u64) -> Option<Self>
+    pub(super) fn stored<T: Reborrow>(stored: &mut Stored<'a>, count: u64) -> Option<Self>
     where
         C: Default,
     {
         let start = stored.0;
         (0..count).try_for_each(|_| T::__rebuild(stored).map(drop))?;
         let bytes = stored.0.since(&start).peek_bytes();
-        Some(Self { bytes, decoding: &const { Decoding::STORED }, context: C::default() })
+        let decoding = &const { Erased::<(), T::At<'static>, (), C>::STORED };
+        Some(Self { bytes, decoding, context: C::default() })
     }
 
     #[inline(always)]
-    pub(super) fn cursor(&self) -> Cursor<'a> {
-        Cursor { bytes: self.bytes, mark: self.decoding.mark }
+    pub(super) fn is_empty(&self) -> bool {
+        self.decoding.mark.is_at_end(self.bytes)
     }
 
-    /// The element at `cursor`, which moves past it.
-    #[inline(always)]
-    pub(super) fn decode(&self, cursor: &mut Cursor<'a>) -> Option<T::At<'a>> {
-        // The call gets copies. With no pointer into it, the owner can stay where it is.
-        let (mut moved, context) = (*cursor, self.context);
-        let element = (self.decoding.next)(&mut moved, &context);
-        *cursor = moved;
-        element
-    }
-
-    /// The number of elements from `cursor` on.
+    /// The number of elements, if all have the same size.
     #[inline]
-    pub(super) fn count(&self, mut cursor: Cursor<'a>) -> usize {
-        cursor.bytes.len().checked_div(self.decoding.stride as usize).unwrap_or_else(|| {
-            let next = || if cursor.is_empty() { None } else { self.decode(&mut cursor) };
-            core::iter::from_fn(next).count()
+    pub(super) fn uniform_count(&self) -> Option<usize> {
+        self.bytes.len().checked_div(self.decoding.stride as usize)
+    }
+
+    /// The elements, unless they were not checked as `T`s.
+    #[inline]
+    pub(super) fn elements<T: Reborrow>(&self) -> Option<Undecoded<'a, T, C>> {
+        let Decoding { next, mark, stride, .. } = *self.decoding;
+        let next = Erased::<(), T::At<'static>, (), C>::recover(*next)?;
+        Some(Undecoded {
+            cursor: Cursor { bytes: self.bytes, mark },
+            next,
+            stride,
+            context: self.context,
         })
-    }
-
-    /// Moves `cursor` past `count` elements, or to the end.
-    #[inline]
-    pub(super) fn skip(&self, cursor: &mut Cursor<'a>, count: usize) {
-        if self.decoding.stride == 0 {
-            let next = || if cursor.is_empty() { None } else { self.decode(cursor) };
-            return core::iter::from_fn(next).take(count).for_each(drop);
-        }
-        let length = count.saturating_mul(self.decoding.stride as usize);
-        cursor.bytes = cursor.bytes.get(length..).unwrap_or_default();
-        // Only elements of one unit each can look at their position.
-        cursor.mark = cursor.mark.after(count);
     }
 
     /// The elements, if they are integers that `T` can unpack by itself.
     #[inline(always)]
-    pub(super) fn packed(&self) -> Option<&'a [u8]> {
+    pub(super) fn packed<T: Reborrow>(&self) -> Option<&'a [u8]> {
         (T::__PACKED_BYTES != 0 && self.decoding.is_packed).then_some(self.bytes)
     }
 
@@ -207,18 +224,43 @@ impl<'a, T: Reborrow, C: Copy> Encoded<'a, T, C> {
     }
 }
 
-impl<T: Reborrow, C> Clone for Decoding<T, C> {
-    fn clone(&self) -> Self {
-        *self
+impl<'a, T: Reborrow, C: Copy> Undecoded<'a, T, C> {
+    /// The next element, even if it takes no units.
+    #[inline(always)]
+    pub(super) fn decode(&mut self) -> Option<T::At<'a>> {
+        // The call gets copies, so that the iterator itself can stay in registers.
+        let (mut cursor, context) = (self.cursor, self.context);
+        let element = (self.next)(&mut cursor, &context);
+        self.cursor = cursor;
+        element
+    }
+
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Option<T::At<'a>> {
+        if self.cursor.is_empty() { None } else { self.decode() }
+    }
+
+    #[inline]
+    pub(super) fn count(mut self) -> usize {
+        let uniform = self.cursor.bytes.len().checked_div(self.stride as usize);
+        uniform.unwrap_or_else(|| core::iter::from_fn(|| self.next()).count())
+    }
+
+    /// Moves past `count` elements, or to the end.
+    #[inline]
+    pub(super) fn skip(&mut self, count: usize) {
+        if self.stride == 0 {
+            return core::iter::from_fn(|| self.next()).take(count).for_each(drop);
+        }
+        let Cursor { bytes, mark } = self.cursor;
+        let bytes = bytes.get(count.saturating_mul(self.stride as usize)..).unwrap_or_default();
+        // Only elements of one unit each can look at their position.
+        self.cursor = Cursor { bytes, mark: mark.after(count) };
     }
 }
 
-impl<T: Reborrow, C> Copy for Decoding<T, C> {}
-
-impl<T: Reborrow, C: Copy> Clone for Encoded<'_, T, C> {
+impl<T: Reborrow, C: Copy> Clone for Undecoded<'_, T, C> {
     fn clone(&self) -> Self {
-        *self
+        Self { ..*self }
     }
 }
-
-impl<T: Reborrow, C: Copy> Copy for Encoded<'_, T, C> {}

@@ -38,9 +38,9 @@ conversions! {
     [N, O, const SCALE: i32] Label => Target<N, O, SCALE>: Target::from;
     ['a] &'a str => Str<'a>: Str::from;
     ['a, const N: usize] &'a [u8; N] => &'a [u8]: <[u8; N]>::as_slice;
-    ['a, T: Reborrow, C: Copy] &'a T => View<'a, T, C>: View::new;
-    ['a, T: Reborrow, C: Copy] &'a [T] => List<'a, T, C>: List::new;
-    ['a, T: Reborrow, C: Copy, const N: usize] &'a [T; N] => List<'a, T, C>: List::new;
+    ['a, T: Reborrow, C: Copy + 'static] &'a T => View<'a, T, C>: View::new;
+    ['a, T: Reborrow, C: Copy + 'static] &'a [T] => List<'a, T, C>: List::new;
+    ['a, T: Reborrow, C: Copy + 'static, const N: usize] &'a [T; N] => List<'a, T, C>: List::new;
     #[cfg(feature = "alloc")]
-    ['a, T: Reborrow, C: Copy] &'a alloc::vec::Vec<T> => List<'a, T, C>: List::new;
+    ['a, T: Reborrow, C: Copy + 'static] &'a alloc::vec::Vec<T> => List<'a, T, C>: List::new;
 }

@@ -6,7 +6,7 @@ use core::iter::FusedIterator;
 
 use super::Codec;
 use super::composed::{Sequence, check_elements, write_element};
-use super::encoded::{AtAnyLifetime, Cursor, Encoded};
+use super::encoded::{AtAnyLifetime, Encoded, Undecoded};
 use crate::error::{Error, ErrorKind};
 use crate::reflect::{OperandVisitor, Reborrow, Value};
 use crate::schema::Kind;
@@ -18,7 +18,7 @@ use crate::stream::{Reader, Stored, Stream, Writer};
 /// parameter that stands for the elements needs the bound [`Reborrow`].
 ///
 /// A list takes three words. If `#[op(each = ...)]` gives its elements a context, it also keeps a
-/// copy of that, whose type `C` must be `Copy` and `Default`.
+/// copy of that, whose type `C` must be `Copy` and `Default`, and borrow nothing.
 ///
 /// ```
 /// use opcodec::{Bytes, Instruction, List, Uleb};
@@ -35,12 +35,12 @@ use crate::stream::{Reader, Stored, Stream, Writer};
 /// ```
 pub struct List<'a, T: Reborrow, C = ()>(pub(super) Elements<'a, T, C>);
 
-pub(super) enum Elements<'a, T: Reborrow, C> {
+pub(super) enum Elements<'a, T, C> {
     Slice(&'a [T]),
-    Encoded(Encoded<'a, T, C>),
+    Encoded(Encoded<'a, C>),
 }
 
-impl<'a, T: Reborrow, C: Copy> List<'a, T, C> {
+impl<'a, T: Reborrow, C: Copy + 'static> List<'a, T, C> {
     /// A list of your own elements.
     #[inline]
     pub const fn new(elements: &'a [T]) -> Self {
@@ -50,7 +50,10 @@ impl<'a, T: Reborrow, C: Copy> List<'a, T, C> {
     /// The number of elements. Decoded elements whose sizes can differ are counted one by one.
     #[inline]
     pub fn len(&self) -> usize {
-        self.iter().remaining()
+        match &self.0 {
+            Elements::Encoded(encoded) if let Some(count) = encoded.uniform_count() => count,
+            _ => self.iter().remaining(),
+        }
     }
 
     /// Whether there are no elements.
@@ -58,7 +61,7 @@ impl<'a, T: Reborrow, C: Copy> List<'a, T, C> {
     pub fn is_empty(&self) -> bool {
         match &self.0 {
             Elements::Slice(elements) => elements.is_empty(),
-            Elements::Encoded(encoded) => encoded.cursor().is_empty(),
+            Elements::Encoded(encoded) => encoded.is_empty(),
         }
     }
 
@@ -67,15 +70,17 @@ impl<'a, T: Reborrow, C: Copy> List<'a, T, C> {
     pub fn iter(&self) -> ListIter<'a, T, C> {
         ListIter(match self.0 {
             Elements::Slice(elements) => Remaining::Slice(elements),
-            Elements::Encoded(encoded) if let Some(bytes) = encoded.packed() => {
+            Elements::Encoded(encoded) if let Some(bytes) = encoded.packed::<T>() => {
                 Remaining::Packed(bytes)
             }
-            Elements::Encoded(encoded) => Remaining::Encoded(encoded, encoded.cursor()),
+            Elements::Encoded(encoded) => {
+                encoded.elements().map_or(Remaining::Slice(&[]), Remaining::Encoded)
+            }
         })
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> List<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy + 'static> List<'a, T, C> {
     /// The element at `index`. It takes constant time for a slice of yours, and for decoded elements
     /// that take one byte or word each, or are integers filling whole ones, or groups of those.
     #[inline]
@@ -105,7 +110,7 @@ fn skip_plain<S: Stream>(
     Ok(elements)
 }
 
-impl<'a, E, T, S: Stream, C: Copy> Sequence<'a, E, S, C> for List<'a, T, C>
+impl<'a, E, T, S: Stream, C: Copy + 'static> Sequence<'a, E, S, C> for List<'a, T, C>
 where
     T: Reborrow<At<'a> = T> + Clone,
     E: Codec<'a, T, S, C> + AtAnyLifetime<T, S, C>,
@@ -117,7 +122,7 @@ where
             0 => reader.as_kept(|reader| check_elements::<E, T, S, C>(reader, count, each))?,
             units => skip_plain(reader, count, units)?,
         };
-        Ok(Self(Elements::Encoded(Encoded::new::<E, S>(&reader.since(&start), count, *each))))
+        Ok(Self(Elements::Encoded(Encoded::new::<E, T, S>(&reader.since(&start), count, *each))))
     }
 
     #[inline]
@@ -144,7 +149,7 @@ where
     }
 }
 
-impl<'a, T: Value + Reborrow<At<'a> = T> + Clone, C: Copy> Value for List<'a, T, C> {
+impl<'a, T: Value + Reborrow<At<'a> = T> + Clone, C: Copy + 'static> Value for List<'a, T, C> {
     const KIND: Kind = Kind::List(&T::KIND);
 
     #[inline]
@@ -158,17 +163,17 @@ impl<T: Reborrow, C: Copy + Default + 'static> Reborrow for List<'_, T, C> {
 
     fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>> {
         let count = stored.unsigned()?;
-        Some(List(Elements::Encoded(Encoded::stored(stored, count)?)))
+        Some(List(Elements::Encoded(Encoded::stored::<T>(stored, count)?)))
     }
 }
 
-impl<T: Reborrow, C: Copy> Clone for Elements<'_, T, C> {
+impl<T, C: Copy> Clone for Elements<'_, T, C> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T: Reborrow, C: Copy> Copy for Elements<'_, T, C> {}
+impl<T, C: Copy> Copy for Elements<'_, T, C> {}
 
 impl<T: Reborrow, C: Copy> Clone for List<'_, T, C> {
     fn clone(&self) -> Self {
@@ -178,40 +183,44 @@ impl<T: Reborrow, C: Copy> Clone for List<'_, T, C> {
 
 impl<T: Reborrow, C: Copy> Copy for List<'_, T, C> {}
 
-impl<T: Reborrow, C: Copy> Default for List<'_, T, C> {
+impl<T: Reborrow, C: Copy + 'static> Default for List<'_, T, C> {
     fn default() -> Self {
         Self::new(&[])
     }
 }
 
-impl<'a, T: Reborrow, C: Copy> From<&'a [T]> for List<'a, T, C> {
+impl<'a, T: Reborrow, C: Copy + 'static> From<&'a [T]> for List<'a, T, C> {
     fn from(elements: &'a [T]) -> Self {
         Self::new(elements)
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + fmt::Debug, C: Copy> fmt::Debug for List<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone + fmt::Debug, C: Copy + 'static> fmt::Debug
+    for List<'a, T, C>
+{
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + PartialEq, C: Copy> PartialEq for List<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone + PartialEq, C: Copy + 'static> PartialEq
+    for List<'a, T, C>
+{
     fn eq(&self, other: &Self) -> bool {
         self.iter().eq(other.iter())
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + Eq, C: Copy> Eq for List<'a, T, C> {}
+impl<'a, T: Reborrow<At<'a> = T> + Clone + Eq, C: Copy + 'static> Eq for List<'a, T, C> {}
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + Hash, C: Copy> Hash for List<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone + Hash, C: Copy + 'static> Hash for List<'a, T, C> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.len().hash(state);
         self.iter().for_each(|element| element.hash(state));
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> IntoIterator for List<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy + 'static> IntoIterator for List<'a, T, C> {
     type Item = T;
     type IntoIter = ListIter<'a, T, C>;
 
@@ -220,7 +229,7 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> IntoIterator for List<'a, T, 
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> IntoIterator for &List<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy + 'static> IntoIterator for &List<'a, T, C> {
     type Item = T;
     type IntoIter = ListIter<'a, T, C>;
 
@@ -237,21 +246,21 @@ pub struct ListIter<'a, T: Reborrow, C: Copy = ()>(Remaining<'a, T, C>);
 enum Remaining<'a, T: Reborrow, C: Copy> {
     Slice(&'a [T]),
     Packed(&'a [u8]),
-    Encoded(Encoded<'a, T, C>, Cursor<'a>),
+    Encoded(Undecoded<'a, T, C>),
 }
 
-impl<T: Reborrow, C: Copy> ListIter<'_, T, C> {
+impl<T: Reborrow, C: Copy + 'static> ListIter<'_, T, C> {
     #[inline]
     fn remaining(&self) -> usize {
         match &self.0 {
             Remaining::Slice(elements) => elements.len(),
             Remaining::Packed(bytes) => bytes.len() / T::__PACKED_BYTES.max(1) as usize,
-            Remaining::Encoded(encoded, cursor) => encoded.count(*cursor),
+            Remaining::Encoded(elements) => elements.clone().count(),
         }
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> Iterator for ListIter<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy + 'static> Iterator for ListIter<'a, T, C> {
     type Item = T;
 
     #[inline]
@@ -259,8 +268,7 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> Iterator for ListIter<'a, T, 
         match &mut self.0 {
             Remaining::Slice(elements) => elements.split_off_first().cloned(),
             Remaining::Packed(bytes) => T::__unpack(bytes),
-            Remaining::Encoded(_, cursor) if cursor.is_empty() => None,
-            Remaining::Encoded(encoded, cursor) => encoded.decode(cursor),
+            Remaining::Encoded(elements) => elements.next(),
         }
     }
 
@@ -272,7 +280,7 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> Iterator for ListIter<'a, T, 
                 let length = skipped.saturating_mul(T::__PACKED_BYTES as usize);
                 *bytes = bytes.get(length..).unwrap_or_default();
             }
-            Remaining::Encoded(encoded, cursor) => encoded.skip(cursor, skipped),
+            Remaining::Encoded(elements) => elements.skip(skipped),
         }
         self.next()
     }
@@ -284,10 +292,13 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> Iterator for ListIter<'a, T, 
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> ExactSizeIterator for ListIter<'a, T, C> {}
-impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> FusedIterator for ListIter<'a, T, C> {}
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy + 'static> ExactSizeIterator
+    for ListIter<'a, T, C>
+{
+}
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy + 'static> FusedIterator for ListIter<'a, T, C> {}
 
-impl<T: Reborrow, C: Copy> fmt::Debug for ListIter<'_, T, C> {
+impl<T: Reborrow, C: Copy + 'static> fmt::Debug for ListIter<'_, T, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ListIter").field("remaining", &self.remaining()).finish()
     }

@@ -33,7 +33,7 @@ use crate::stream::{Reader, Stored, Stream, Writer};
 /// ```
 pub struct View<'a, T: Reborrow, C = ()>(List<'a, T, C>);
 
-impl<'a, T: Reborrow, C: Copy> View<'a, T, C> {
+impl<'a, T: Reborrow, C: Copy + 'static> View<'a, T, C> {
     /// A view of your own value.
     #[inline]
     pub const fn new(value: &'a T) -> Self {
@@ -41,7 +41,7 @@ impl<'a, T: Reborrow, C: Copy> View<'a, T, C> {
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> View<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy + 'static> View<'a, T, C> {
     /// The value.
     ///
     /// # Panics
@@ -60,7 +60,7 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> View<'a, T, C> {
         let value = match &self.0.0 {
             Elements::Slice(values) => values.first(),
             Elements::Encoded(encoded) => {
-                decoded = encoded.decode(&mut encoded.cursor());
+                decoded = encoded.elements::<T>().and_then(|mut value| value.decode());
                 decoded.as_ref()
             }
         };
@@ -71,7 +71,7 @@ impl<'a, T: Reborrow<At<'a> = T> + Clone, C: Copy> View<'a, T, C> {
 /// The codec of a field with `view`, around the codec `E` of its value.
 pub struct Viewed<E>(PhantomData<E>);
 
-impl<'a, E, T, S: Stream, C: Copy> Codec<'a, View<'a, T, C>, S, C> for Viewed<E>
+impl<'a, E, T, S: Stream, C: Copy + 'static> Codec<'a, View<'a, T, C>, S, C> for Viewed<E>
 where
     T: Reborrow<At<'a> = T> + Clone,
     E: Codec<'a, T, S, C> + AtAnyLifetime<T, S, C>,
@@ -82,7 +82,7 @@ where
         if let Err(error) = &reader.as_kept(|reader| E::decode(reader, cx)) {
             return Err(*error);
         }
-        Ok(View(List(Elements::Encoded(Encoded::new::<E, S>(&reader.since(&start), 1, *cx)))))
+        Ok(View(List(Elements::Encoded(Encoded::new::<E, T, S>(&reader.since(&start), 1, *cx)))))
     }
 
     #[inline]
@@ -91,7 +91,7 @@ where
     }
 }
 
-impl<'a, T: Value + Reborrow<At<'a> = T> + Clone, C: Copy> Value for View<'a, T, C> {
+impl<'a, T: Value + Reborrow<At<'a> = T> + Clone, C: Copy + 'static> Value for View<'a, T, C> {
     const KIND: Kind = T::KIND;
 
     #[inline]
@@ -104,7 +104,7 @@ impl<T: Reborrow, C: Copy + Default + 'static> Reborrow for View<'_, T, C> {
     type At<'x> = View<'x, T::At<'x>, C>;
 
     fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>> {
-        Some(View(List(Elements::Encoded(Encoded::stored(stored, 1)?))))
+        Some(View(List(Elements::Encoded(Encoded::stored::<T>(stored, 1)?))))
     }
 }
 
@@ -116,21 +116,25 @@ impl<T: Reborrow, C: Copy> Clone for View<'_, T, C> {
 
 impl<T: Reborrow, C: Copy> Copy for View<'_, T, C> {}
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + fmt::Debug, C: Copy> fmt::Debug for View<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone + fmt::Debug, C: Copy + 'static> fmt::Debug
+    for View<'a, T, C>
+{
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.lend(|value| value.fmt(f))
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + PartialEq, C: Copy> PartialEq for View<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone + PartialEq, C: Copy + 'static> PartialEq
+    for View<'a, T, C>
+{
     fn eq(&self, other: &Self) -> bool {
         self.get() == other.get()
     }
 }
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + Eq, C: Copy> Eq for View<'a, T, C> {}
+impl<'a, T: Reborrow<At<'a> = T> + Clone + Eq, C: Copy + 'static> Eq for View<'a, T, C> {}
 
-impl<'a, T: Reborrow<At<'a> = T> + Clone + Hash, C: Copy> Hash for View<'a, T, C> {
+impl<'a, T: Reborrow<At<'a> = T> + Clone + Hash, C: Copy + 'static> Hash for View<'a, T, C> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.get().hash(state);
     }

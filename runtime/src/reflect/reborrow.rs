@@ -26,7 +26,7 @@ use crate::stream::Stored;
 )]
 pub trait Reborrow {
     /// This type, with `'x` for each of its lifetimes.
-    type At<'x>: Reborrow + 'x;
+    type At<'x>: for<'y> Reborrow<At<'y> = Self::At<'y>> + 'x;
 
     #[doc(hidden)]
     fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>>;
