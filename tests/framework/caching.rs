@@ -35,6 +35,7 @@ struct Access {
 
 #[derive(Instruction)]
 #[op(format = opcodec::ToEnd<Bytes>)]
+#[allow(clippy::large_enum_variant, reason = "one line must outgrow the cache")]
 enum Op<'a> {
     Nop,
     Move { to: Reg, wide: bool, value: i64, a_name_that_fills_more_than_one_piece: u32 },

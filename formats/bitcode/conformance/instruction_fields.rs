@@ -22,7 +22,7 @@ fn when(is_set: bool, word: &str) -> &str {
     if is_set { word } else { "" }
 }
 
-fn each<T: Clone + for<'x> opcodec::Reborrow<At<'x> = T>, C: Copy>(
+fn each<T: Clone + for<'x> opcodec::Reborrow<At<'x> = T>, C: Copy + 'static>(
     list: List<'_, T, C>,
     spell: impl Fn(T) -> String,
 ) -> String {
