@@ -11,7 +11,7 @@ use crate::tools;
 /// If clang or llvm-objcopy is not installed.
 pub fn compiled(level: &str) -> Vec<u8> {
     let object = tempfile::NamedTempFile::new().expect("a temporary file can be made");
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/conformance/riscv/sample.c");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src/riscv_sample.c");
     let target = ["--target=riscv64", "-march=rv64imac", "-mno-relax", "-ffreestanding"];
     tools::output(
         Command::new("clang-22").args(target).args([level, "-c", source, "-o"]).arg(object.path()),

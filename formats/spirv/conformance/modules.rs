@@ -1,6 +1,6 @@
 //! Real modules.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use opcodec_tests::{corpus, tools};
@@ -58,26 +58,3 @@ fn each_assembled_text_comes_back_and_reads_as_in_spirv_dis() {
         assert_same_reading(&module, &bytes);
     }
 }
-
-#[test]
-fn the_strip_example_keeps_valid_modules_valid() {
-    let folder = tempfile::tempdir().unwrap();
-    let stripped = folder.path().join("stripped.spv");
-    let is_valid = |path: &Path| {
-        Command::new("spirv-val").arg(path).output().expect("spirv-val").status.success()
-    };
-    let (mut checked, mut shrunk) = (0, 0);
-    for (path, _) in corpus::spirv_modules().into_iter().filter(|(path, _)| is_valid(path)) {
-        let bytes = corpus::read(&path);
-        let output = strip_example::strip(&bytes).unwrap();
-        std::fs::write(&stripped, &output).unwrap();
-        assert!(is_valid(&stripped), "{}", path.display());
-        checked += 1;
-        shrunk += usize::from(output.len() < bytes.len());
-    }
-    assert!(checked > 900 && shrunk > 500, "{checked} were valid, and {shrunk} shrank");
-}
-
-#[allow(dead_code, reason = "its `main` does not run here")]
-#[path = "../../../examples/spirv_strip.rs"]
-mod strip_example;

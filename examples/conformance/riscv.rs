@@ -1,19 +1,14 @@
 //! The RISC-V example against `llvm-mc`, in both directions.
 
-#[path = "../../../examples/riscv/isa.rs"]
-mod isa;
-#[path = "../../../examples/riscv/listing.rs"]
-mod listing;
-#[path = "../../../examples/riscv/operands.rs"]
-mod operands;
-
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::process::Command;
 
-use isa::{Op, OpCode};
 use opcodec::Instruction;
 use opcodec_tests::{riscv, tools};
+
+use crate::isa::{Op, OpCode};
+use crate::listing;
 
 /// What the example leaves out: control registers, `fence.i` and privileged instructions.
 fn is_left_out(text: &str) -> bool {
