@@ -51,9 +51,9 @@ impl<'a> Module<'a> {
         self.bytes.as_chunks().0
     }
 
-    /// The header's bound can be anything, but it takes two words to define an id.
+    /// The header's bound, or 0 if the module is too short to define that many ids.
     pub(crate) fn expected_ids(&self) -> u32 {
-        self.header.bound.min(u32::try_from(self.bytes.len() / 8).unwrap_or(u32::MAX))
+        if self.header.bound as usize <= self.bytes.len() / 8 { self.header.bound } else { 0 }
     }
 
     /// The instructions, in any order of sections. Positions count words from the start of the file.

@@ -10,7 +10,7 @@ use opcodec::{
 use crate::header::{HEADER_WORDS, swap_words};
 use crate::{Definitions, Header, Id, Op, Version};
 
-/// A header's bound tells how much room to start with, but it can be anything.
+/// A header's bound tells how much room to start with. It can be anything, so a larger one is ignored.
 const MOST_EXPECTED_IDS: u32 = 1 << 18;
 /// A little more than real modules take.
 const BYTES_PER_ID: usize = 40;
@@ -57,7 +57,7 @@ impl ModuleWriter {
     ///
     /// If memory runs out.
     pub fn with_header(header: Header) -> Self {
-        let ids = header.bound.min(MOST_EXPECTED_IDS);
+        let ids = if header.bound <= MOST_EXPECTED_IDS { header.bound } else { 0 };
         let mut buffer = Buffer::with_capacity(ids as usize * BYTES_PER_ID);
         let room = buffer.append(|writer| (0..HEADER_WORDS).try_for_each(|_| writer.write(0, 32)));
         room.expect("out of memory");
