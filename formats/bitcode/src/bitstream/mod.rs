@@ -58,7 +58,7 @@ pub use cursor::Cursor;
 pub use entry::{Block, Definition, Entry, Record};
 pub(crate) use pack::Values;
 #[cfg(feature = "text")]
-pub(crate) use stored::StoredBits;
+pub(crate) use stored::{Meaning, StoredBits};
 pub use totals::Totals;
 pub(crate) use typed::reader_of;
 pub use typed::{Abbrevs, RecordFormat, Words};

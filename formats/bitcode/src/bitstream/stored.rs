@@ -2,13 +2,22 @@
 
 use opcodec::{Bits, Buffer, Reader};
 
-use super::abbrev::{Plan, Step};
+use super::abbrev::Step;
 use super::pack::{Counter, Sink, Values, pack, pack_header, put_chunks};
+use super::scopes::Scopes;
+use super::writer::{Attempt, splice};
 use super::{Abbrev, Choice, END_BLOCK, Entry, Writer};
 use crate::Error;
 use crate::error::invalid;
 
-type Attempt<T = ()> = Result<T, opcodec::Error>;
+/// What an entry says, whichever bits it is stored as.
+#[derive(Clone, Copy)]
+pub(crate) enum Meaning<'v> {
+    Enter { id: u32, width: u32 },
+    End { lengths: Option<(u64, u32)> },
+    Define(&'v Abbrev),
+    Record { id: u32, values: Values<'v> },
+}
 
 /// The bits of one entry, lowest first.
 pub(crate) struct StoredBits {
@@ -56,18 +65,17 @@ impl Sink for Comparer<'_> {
 }
 
 impl Comparer<'_> {
-    fn header(&mut self, id_width: u32, block: u32, width: u32) -> Attempt {
-        pack_header(self, id_width, block, width).and_then(|()| self.bits.skip(32))
-    }
-
-    fn record(
-        &mut self,
-        id: u32,
-        id_width: u32,
-        plan: Option<&Plan>,
-        record: Values<'_>,
-    ) -> Attempt {
-        self.put(id.into(), id_width).and_then(|()| pack(self, plan, record))
+    fn entry(&mut self, meaning: Meaning<'_>, id_width: u32, scopes: &Scopes) -> Attempt {
+        match meaning {
+            Meaning::Enter { id, width } => {
+                pack_header(self, id_width, id, width).and_then(|()| self.bits.skip(32))
+            }
+            Meaning::End { .. } => self.put(END_BLOCK, id_width).and_then(|()| self.align()),
+            Meaning::Define(abbrev) => abbrev.pack(self, id_width),
+            Meaning::Record { id, values } => {
+                self.put(id.into(), id_width).and_then(|()| pack(self, scopes.plan(id)?, values))
+            }
+        }
     }
 }
 
@@ -75,102 +83,61 @@ impl Comparer<'_> {
 fn shifted(phase: u64, source: Reader<'_, Bits>, count: u64) -> Attempt<Buffer<Bits>> {
     let mut buffer = Buffer::new();
     buffer.append(|writer| writer.write(0, phase as u32))?;
-    super::writer::splice(&mut buffer, { source }.split(count)?).map(|()| buffer)
+    splice(&mut buffer, { source }.split(count)?).map(|()| buffer)
 }
 
 impl Entry<'_> {
     /// The entry's bits, unless writing its values would give the same ones.
     pub(crate) fn unusual_bits(&self) -> Option<StoredBits> {
-        self.compare_bits().ok()?
-    }
-
-    fn compare_bits(&self) -> Attempt<Option<StoredBits>> {
-        let (bits, scopes) = (self.reader()?, &self.cursor().scopes);
-        let mut comparer = Comparer { bits, is_identical: true };
-        match self {
+        let (bits, scopes) = (self.reader().ok()?, &self.cursor().scopes);
+        let (meaning, id_width) = match self {
             Self::Enter(block) => {
-                comparer.header(scopes.outer_width(), block.id, block.abbrev_width)
+                (Meaning::Enter { id: block.id, width: block.abbrev_width }, scopes.outer_width())
             }
-            Self::End(block) => comparer.put(END_BLOCK, block.abbrev_width).and(comparer.align()),
-            Self::Define(definition) => definition.abbrev.pack(&mut comparer, scopes.width()),
+            Self::End(block) => (Meaning::End { lengths: None }, block.abbrev_width),
+            Self::Define(definition) => (Meaning::Define(definition.abbrev), scopes.width()),
             Self::Record(record) => {
-                let id = record.abbrev_id;
-                comparer.record(id, scopes.width(), scopes.plan(id)?, record.values())
+                (Meaning::Record { id: record.abbrev_id, values: record.values() }, scopes.width())
             }
-        }?;
-        if comparer.is_identical {
-            return Ok(None);
+        };
+        let mut comparer = Comparer { bits, is_identical: true };
+        if comparer.entry(meaning, id_width, scopes).is_err() || comparer.is_identical {
+            return None;
         }
         let count = bits.remaining();
-        Ok(Some(StoredBits { count, bytes: shifted(0, bits, count)?.into_bytes() }))
+        Some(StoredBits { count, bytes: shifted(0, bits, count).ok()?.into_bytes() })
     }
 }
 
-/// Each method writes `stored` if that means its entry at this place, and else the usual bits.
 impl Writer {
-    pub(crate) fn enter_stored(
-        &mut self,
-        id: u32,
-        width: u32,
-        stored: Option<StoredBits>,
-    ) -> Result<(), Error> {
-        let buffer = self.place(stored);
-        let bits = self.meaning(&buffer, |bits| bits.header(self.scopes.width(), id, width));
-        self.enter_as(id, width, bits).map_err(|cause| self.error(cause))
-    }
-
-    pub(crate) fn end_stored(
-        &mut self,
-        lengths: Option<(u64, u32)>,
-        stored: Option<StoredBits>,
-    ) -> Result<(), Error> {
-        let buffer = self.place(stored);
-        let bits = self
-            .meaning(&buffer, |bits| bits.put(END_BLOCK, self.scopes.width()).and(bits.align()));
-        self.end_as(lengths, bits).map_err(|cause| self.error(cause))
-    }
-
-    pub(crate) fn define_stored(
-        &mut self,
-        abbrev: &Abbrev,
-        stored: Option<StoredBits>,
-    ) -> Result<(), Error> {
-        let buffer = self.place(stored);
-        let bits = self.meaning(&buffer, |bits| abbrev.pack(bits, self.scopes.width()));
-        self.define_as(abbrev, bits).map(drop).map_err(|cause| self.error(cause))
-    }
-
+    /// Writes an entry as `stored` if those bits have its `meaning` here, and else as usual.
+    #[inline]
     pub(crate) fn write_stored(
         &mut self,
-        record: Values<'_>,
-        id: u32,
+        meaning: Meaning<'_>,
         stored: Option<StoredBits>,
     ) -> Result<(), Error> {
-        let (buffer, scopes) = (self.place(stored), &self.scopes);
-        let compare =
-            |bits: &mut Comparer<'_>| bits.record(id, scopes.width(), scopes.plan(id)?, record);
-        match self.meaning(&buffer, compare).filter(|_| scopes.depth() > 0) {
-            Some(bits) => self.write_as(record, bits),
-            None => {
-                self.write(record.code, record.operands, record.blob, Choice::Prefer(id)).map(drop)
+        // Padding depends on how far into a 32-bit word the entry starts.
+        let phase = self.bit_position() % 32;
+        let placed = stored.and_then(|it| shifted(phase, Reader::new(&it.bytes), it.count).ok());
+        let bits = placed.as_ref().and_then(|placed| {
+            let mut bits = placed.reader();
+            bits.skip(phase).ok()?;
+            let mut comparer = Comparer { bits, is_identical: true };
+            comparer.entry(meaning, self.scopes.width(), &self.scopes).ok()?;
+            comparer.bits.is_empty().then_some(bits)
+        });
+        let written = match meaning {
+            Meaning::Enter { id, width } => self.enter_as(id, width, bits),
+            Meaning::End { lengths } => self.end_as(lengths, bits),
+            Meaning::Define(abbrev) => self.define_as(abbrev, bits).map(drop),
+            Meaning::Record { id, values: values @ Values { code, operands, blob } } => {
+                return match bits.filter(|_| self.scopes.depth() > 0) {
+                    Some(bits) => self.write_as(values, bits),
+                    None => self.write(code, operands, blob, Choice::Prefer(id)).map(drop),
+                };
             }
-        }
-    }
-
-    /// The bits, as far into a 32-bit word as the writer is.
-    fn place(&self, stored: Option<StoredBits>) -> Option<Buffer<Bits>> {
-        let StoredBits { count, bytes } = stored?;
-        shifted(self.bit_position() % 32, Reader::new(&bytes), count).ok()
-    }
-
-    fn meaning<'b>(
-        &self,
-        placed: &'b Option<Buffer<Bits>>,
-        compare: impl FnOnce(&mut Comparer<'_>) -> Attempt,
-    ) -> Option<Reader<'b, Bits>> {
-        let mut bits = placed.as_ref()?.reader();
-        bits.skip(self.bit_position() % 32).ok()?;
-        let mut comparer = Comparer { bits, is_identical: true };
-        (compare(&mut comparer).is_ok() && comparer.bits.is_empty()).then_some(bits)
+        };
+        written.map_err(|cause| self.error(cause))
     }
 }

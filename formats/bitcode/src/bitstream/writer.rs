@@ -12,7 +12,7 @@ use super::{Abbrev, BLOCKINFO, END_BLOCK, SET_BLOCK_ID, UNABBREVIATED};
 use crate::Error;
 use crate::error::invalid;
 
-type Attempt<T = ()> = Result<T, opcodec::Error>;
+pub(super) type Attempt<T = ()> = Result<T, opcodec::Error>;
 
 /// Which abbreviation a record is written with. [`Writer`] has an example.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -14,7 +14,7 @@ use super::operands::Operands;
 use super::strings::Joined;
 use super::tail::parse_tail;
 use super::tokens::{self, Suffix, after, number};
-use crate::bitstream::{Values, Wrapper, Writer};
+use crate::bitstream::{Meaning, Values, Wrapper, Writer};
 use crate::patch::{self, Job, Outline};
 use crate::positions::{Counter, Defined, Needs, Run, Space, can_refer, numbers_mut};
 use crate::records::{FunctionRecord, RawRecord, Record, StringTableRecord};
@@ -112,8 +112,7 @@ impl<'l> StreamAssembler<'l> {
             b"strings" => return self.strings(cursor, span),
             b"abbrev" => {
                 let abbrev = tokens::abbrev(cursor)?;
-                let written = self.writer.define_stored(&abbrev, tokens::stored(cursor)?);
-                self.blame(written, span)?;
+                self.structure(Meaning::Define(&abbrev), cursor, span)?;
             }
             b"wrapper" => {
                 let wrapper = Wrapper::from_parts(cursor.string()?, cursor.string()?);
@@ -130,6 +129,14 @@ impl<'l> StreamAssembler<'l> {
             }
         }
         cursor.expect_line_end()
+    }
+
+    /// Writes an entry that is no record. Its line can end with `stored` bits.
+    fn structure(&mut self, meaning: Meaning<'_>, cursor: &mut Cursor<'_>, span: Span) -> Outcome {
+        let stored = tokens::stored(cursor)?;
+        cursor.expect_line_end()?;
+        let written = self.writer.write_stored(meaning, stored);
+        self.blame(written, span)
     }
 
     fn blame(&self, written: Result<(), Error>, span: Span) -> Outcome {
@@ -182,8 +189,7 @@ impl<'l> StreamAssembler<'l> {
             self.function_header(cursor, arguments)?;
         }
         cursor.expect("{")?;
-        let written = self.writer.enter_stored(id, width, tokens::stored(cursor)?);
-        self.blame(written, span)
+        self.structure(Meaning::Enter { id, width }, cursor, span)
     }
 
     /// `of %1 arguments %16 to %17`
@@ -233,8 +239,7 @@ impl<'l> StreamAssembler<'l> {
         let lengths = after("length", cursor, |cursor| {
             Ok((number(cursor)?, cursor.expect("stated").and_then(|()| number(cursor))?))
         })?;
-        let written = self.writer.end_stored(lengths, tokens::stored(cursor)?);
-        self.blame(written, span)
+        self.structure(Meaning::End { lengths }, cursor, span)
     }
 
     fn end_module(&mut self) {
@@ -367,7 +372,8 @@ impl<'l> StreamAssembler<'l> {
             };
             let wide = wide.as_ref().filter(|it| it.1 == tokens::digest_of(values.operands));
             let operands = wide.map_or(values.operands, |it| &it.0);
-            writer.write_stored(Values { operands, ..values }, abbrev_id, stored)
+            let values = Values { operands, ..values };
+            writer.write_stored(Meaning::Record { id: abbrev_id, values }, stored)
         })?;
         let mut defined = self.counter.record(record, &self.context);
         self.needs.record(record, &self.context, &self.counter, span);

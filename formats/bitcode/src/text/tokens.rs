@@ -105,14 +105,9 @@ pub(super) fn abbrev(cursor: &mut Cursor<'_>) -> Parsed<Abbrev> {
     list(cursor, op).map(Abbrev::new)
 }
 
-/// The `stored 9 b"\x01\x01"` that any entry can end with, and the end of its line.
+/// The `stored 9 b"\x01\x01"` that any entry can have.
 pub(super) fn stored(cursor: &mut Cursor<'_>) -> Parsed<Option<StoredBits>> {
-    let stored = after("stored", cursor, stored_bits)?;
-    cursor.expect_line_end().and(Ok(stored))
-}
-
-fn stored_bits(cursor: &mut Cursor<'_>) -> Parsed<StoredBits> {
-    Ok(StoredBits { count: number(cursor)?, bytes: cursor.string()? })
+    after("stored", cursor, |it| Ok(StoredBits { count: number(it)?, bytes: it.string()? }))
 }
 
 /// What follows the operands on a record's line.
@@ -131,7 +126,7 @@ pub(super) fn suffix(cursor: &mut Cursor<'_>) -> Parsed<Suffix> {
     let wide = after("wide", cursor, |cursor| {
         Ok((list(cursor, number)?, cursor.expect("for").and_then(|()| number(cursor))?))
     })?;
-    let stored = after("stored", cursor, stored_bits)?;
+    let stored = stored(cursor)?;
     let start = cursor.token_start();
     let label = after("#", cursor, number)?.map(|number| (number, start..cursor.offset()));
     cursor.expect_line_end().and(Ok(Suffix { abbrev_id, wide, stored, label }))
