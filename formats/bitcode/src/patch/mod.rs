@@ -16,7 +16,7 @@ pub(crate) use edited::{digest, digests};
 use module::{ModulePatcher, Positions};
 pub use note::{Note, Patched};
 
-use crate::bitstream::{Cursor, Entry, Writer};
+use crate::bitstream::{Cursor, Writer};
 use crate::error::invalid;
 use crate::{BlockKind, Error, MAGIC, Reader};
 
@@ -76,47 +76,35 @@ fn pass(
     let mut writer = Writer::with_capacity(MAGIC, stream.len());
     let mut found = Vec::new();
     let mut identification = None;
+    // The open top-level block, and its patcher if it is an edited module.
+    let (mut block, mut patcher) = (None, None);
     while let Some(item) = reader.next()? {
-        let (start, block) = (writer.bit_position(), item.context.block());
-        let mut patcher = None;
-        if block == Some(BlockKind::Module) {
-            // Offsets count from one word before the identification block.
-            let origin = identification.unwrap_or(start) / 32 - 1;
-            let job = jobs.get(found.len()).copied().flatten().zip(expected.get(found.len()));
-            patcher =
-                job.map(|(job, expected)| ModulePatcher::new(origin, job, expected, stream.len()));
+        if block.is_none() {
+            let start = writer.bit_position();
+            block = item.context.block();
+            if block == Some(BlockKind::Module)
+                && let Some(&Some(job)) = jobs.get(found.len())
+                && let Some(expected) = expected.get(found.len())
+            {
+                // Offsets count from one word before the identification block.
+                let origin = identification.unwrap_or(start) / 32 - 1;
+                patcher = Some(ModulePatcher::new(origin, job, expected, stream.len()));
+            }
+            identification = (block == Some(BlockKind::Identification)).then_some(start);
         }
-        identification = (block == Some(BlockKind::Identification)).then_some(start);
-        let is_kept = block != Some(BlockKind::SymbolCache);
+        let named = |error: Error| error.named_by(item.context);
         match &mut patcher {
-            Some(patcher) => patcher.write(&item, &mut writer)?,
-            None if is_kept => writer.copy(&item.entry)?,
-            None => notes.extend([Note::DroppedSymbolTable]),
+            Some(patcher) => patcher.write(&item, &mut writer).map_err(named)?,
+            None if block == Some(BlockKind::SymbolCache) => {
+                notes.extend([Note::DroppedSymbolTable])
+            }
+            None => writer.copy(&item.entry).map_err(named)?,
         }
-        rest_of_block(&mut reader, |item| match &mut patcher {
-            Some(patcher) => patcher.write(item, &mut writer),
-            None if is_kept => writer.copy(&item.entry),
-            None => Ok(()),
-        })?;
-        if block == Some(BlockKind::Module) {
-            found.push(patcher.map(|patcher| patcher.finish(notes)).unwrap_or_default());
+        if item.context.block().is_none() && block.take() == Some(BlockKind::Module) {
+            found.push(patcher.take().map(|patcher| patcher.finish(notes)).unwrap_or_default());
         }
     }
     let mut patched = writer.finish()?;
     patched.extend(reader.cursor().rest());
     Ok((patched, found))
-}
-
-/// Hands over the items of a top-level block that has just been entered, its end included.
-fn rest_of_block(
-    reader: &mut Reader<'_>,
-    mut take: impl FnMut(&crate::Item<'_>) -> Result<(), Error>,
-) -> Result<(), Error> {
-    while let Some(item) = reader.next()? {
-        take(&item).map_err(|error| error.named_by(item.context))?;
-        if matches!(item.entry, Entry::End(_)) && item.context.block().is_none() {
-            break;
-        }
-    }
-    Ok(())
 }
