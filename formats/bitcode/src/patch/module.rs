@@ -120,35 +120,26 @@ impl<'p> ModulePatcher<'p> {
         writer: &mut Writer,
     ) -> Result<(), Error> {
         match record {
-            Record::Module(ModuleRecord::SymbolTableOffset { .. }) => self.point(
-                raw,
-                0,
-                self.expected.symbol_table.as_ref().map(std::slice::from_ref),
-                writer,
-            ),
+            Record::Module(ModuleRecord::SymbolTableOffset { .. }) => {
+                self.point(raw, self.expected.symbol_table.map(|offset| [offset]), writer)
+            }
             Record::ValueName(ValueNameRecord::Function { value, .. }) => {
                 let offset = self.found.functions.get(value).or(self.expected.functions.get(value));
-                match offset {
-                    Some(&offset) => overwrite(raw, 1, &[offset], writer),
-                    None if !self.expected.are_known => writer.copy(&Entry::Record(*raw)),
+                match (offset, raw.operands()) {
+                    (Some(&offset), _) => overwrite(raw, 1, &[offset], writer),
+                    _ if !self.expected.are_known => writer.copy(&Entry::Record(*raw)),
                     // The body is gone. An entry that also holds the name becomes a plain one.
-                    None => match raw.operands() {
-                        [value, _, name @ ..] if !name.is_empty() => {
-                            let operands = [&[*value], name].concat();
-                            writer.write_like(
-                                Values { code: 1, operands: &operands, blob: None },
-                                raw,
-                            )
-                        }
-                        _ => Ok(()),
-                    },
+                    (None, [value, _, name @ ..]) if !name.is_empty() => {
+                        let operands = &[&[*value], name].concat();
+                        writer.write_like(Values { code: 1, operands, blob: None }, raw)
+                    }
+                    _ => Ok(()),
                 }
             }
             Record::Metadata(MetadataRecord::IndexOffset { .. }) => {
                 let distance =
                     self.expected.indices.get(self.found.indices.len()).copied().flatten();
-                let halves = distance.map(|bits| [bits & 0xffff_ffff, bits >> 32]);
-                self.point(raw, 0, halves.as_ref().map(|halves| &halves[..]), writer)?;
+                self.point(raw, distance.map(|bits| [bits & 0xffff_ffff, bits >> 32]), writer)?;
                 self.found.indices.push(None);
                 self.indexed = vec![writer.bit_position()];
                 Ok(())
@@ -171,15 +162,14 @@ impl<'p> ModulePatcher<'p> {
     }
 
     /// Writes a record that points forward. It is dropped if its target is gone.
-    fn point(
+    fn point<const N: usize>(
         &self,
         raw: &bitstream::Record<'_>,
-        at: usize,
-        target: Option<&[u64]>,
+        target: Option<[u64; N]>,
         writer: &mut Writer,
     ) -> Result<(), Error> {
         match target {
-            Some(operands) => overwrite(raw, at, operands, writer),
+            Some(operands) => overwrite(raw, 0, &operands, writer),
             None if self.expected.are_known => Ok(()),
             None => writer.copy(&Entry::Record(*raw)),
         }
@@ -197,14 +187,9 @@ impl<'p> ModulePatcher<'p> {
     }
 
     fn note_names(&mut self, record: &ModuleRecord<'_>, writer: &Writer) -> Result<(), Error> {
-        for name in record.name().into_iter().chain(record.partition()).filter(|name| name.size > 0)
-        {
-            let outside = || {
-                invalid_value(
-                    name.offset.into(),
-                    "is the offset of a name outside the string table",
-                )
-            };
+        let reason = "is the offset of a name outside the string table";
+        for name in record.name().into_iter().chain(record.partition()).filter(|it| it.size > 0) {
+            let outside = || invalid_value(name.offset.into(), reason);
             self.names.push(name.get(self.job.strings).ok_or_else(|| writer.error(outside()))?);
         }
         Ok(())
