@@ -307,7 +307,9 @@ impl Reading {
     fn structure<'r>(&'r mut self, entry: Entry<'r>) -> Result<Option<Item<'r>>, Error> {
         match entry {
             Entry::Enter(block) => match self.context.enter(block.id) {
-                BlockKind::Module => self.context.set_dialect(Dialect::detect(entry.ahead())),
+                BlockKind::Module => {
+                    self.context.set_dialect(Dialect::detect(entry.cursor().fork(false)))
+                }
                 BlockKind::Other(id) if self.strictness != Strictness::Lenient => {
                     let cause = ErrorKind::UnknownValue { of: "block", value: id.into() };
                     return Err(entry.error(cause.into()).named_by(&self.context));

@@ -77,7 +77,7 @@ impl<'a> Writer<'a> {
     /// A writer for the items of `reader`, with the same magic, wrappers and trailing bytes.
     pub fn editing(reader: &Reader<'a>) -> Self {
         let cursor = reader.cursor();
-        Self::with_source(cursor.magic(), cursor.file(), Source::of(cursor))
+        Self::with_source(cursor.magic(), cursor.file, Source::of(cursor))
     }
 
     fn with_source(magic: [u8; 4], file: &'a [u8], source: Source<'a>) -> Self {
@@ -292,21 +292,21 @@ impl<'a> Writer<'a> {
     /// Notes that what is written next stands for `entry`.
     #[inline]
     fn note_origin(&mut self, entry: &Entry<'_>) -> Result<(), Error> {
-        let is_ours = std::ptr::eq(entry.stream(), self.source.stream) || self.follow(entry)?;
+        let from = entry.cursor();
+        let is_ours = std::ptr::eq(from.stream(), self.source.stream) || self.follow(from)?;
         self.source.origins.note(self.stream.bit_position(), is_ours.then(|| entry.bits().start));
         Ok(())
     }
 
-    /// Starts a new stream, if `entry` is the first that comes from another of the file's streams.
+    /// Starts a new stream, if the entries now come `from` another of the file's streams.
     #[cold]
-    fn follow(&mut self, entry: &Entry<'_>) -> Result<bool, Error> {
-        let is_in_file = self.file.as_ptr_range().contains(&entry.stream().as_ptr());
-        if !is_in_file || self.context.block().is_some() || entry.stream_start() >= self.file.len()
-        {
+    fn follow(&mut self, from: &Cursor<'_>) -> Result<bool, Error> {
+        let is_in_file = self.file.as_ptr_range().contains(&from.stream().as_ptr());
+        if !is_in_file || self.context.block().is_some() || from.stream_start() >= self.file.len() {
             return Ok(false);
         }
         self.require_string_table()?;
-        let cursor = Cursor::starting_at(self.file, entry.stream_start())?;
+        let cursor = Cursor::starting_at(self.file, from.stream_start())?;
         let stream = std::mem::replace(&mut self.stream, bitstream::Writer::new(cursor.magic()));
         let source = std::mem::replace(&mut self.source, Source::of(&cursor));
         // A stream that has lost all its blocks goes, with its magic.

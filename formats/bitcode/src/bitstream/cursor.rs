@@ -48,7 +48,7 @@ const SMALLEST_BLOCK_BYTES: usize = 12;
 #[derive(Clone)]
 pub struct Cursor<'a> {
     /// Empty if the cursor stops at the end of its stream.
-    file: &'a [u8],
+    pub(crate) file: &'a [u8],
     stream: &'a [u8],
     /// The bits of the file before the stream.
     origin: u64,
@@ -122,11 +122,7 @@ impl<'a> Cursor<'a> {
     /// What stands around the stream, if anything does.
     pub fn wrapper(&self) -> Option<Wrapper> {
         let header = self.file.get(self.start..(self.origin / 8) as usize)?;
-        (!header.is_empty()).then(|| Wrapper::around(header, self.wrapper_trailer()))
-    }
-
-    pub(crate) fn file(&self) -> &'a [u8] {
-        self.file
+        Wrapper::from_parts(header.to_vec(), self.wrapper_trailer().to_vec())
     }
 
     fn stream_end(&self) -> usize {

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use opcodec::{Bits, Reader};
+
 use super::scopes::Scope;
-use super::{Abbrev, Cursor};
+use super::{Abbrev, Cursor, Values};
 use crate::Error;
 
 /// One thing in a bitstream. [`Cursor`] has an example.
@@ -25,20 +27,9 @@ impl<'r> Entry<'r> {
         self.cursor().entry_start..self.cursor().position
     }
 
-    /// The stream that it is in, as [`Cursor::stream`] gives it.
-    #[inline]
-    pub(crate) fn stream(&self) -> &'r [u8] {
-        self.cursor().stream()
-    }
-
-    /// The byte of the file where its stream starts, with any wrapper.
-    pub(crate) fn stream_start(&self) -> usize {
-        self.cursor().stream_start()
-    }
-
     /// The cursor, which stands just after the entry.
     #[inline]
-    pub(super) fn cursor(&self) -> &'r Cursor<'r> {
+    pub(crate) fn cursor(&self) -> &'r Cursor<'r> {
         match self {
             Self::Enter(block) | Self::End(block) => block.cursor,
             Self::Define(definition) => definition.cursor,
@@ -46,9 +37,10 @@ impl<'r> Entry<'r> {
         }
     }
 
-    /// A cursor for looking at what follows this entry.
-    pub(crate) fn ahead(&self) -> Cursor<'r> {
-        self.cursor().fork(false)
+    /// A reader of the entry's bits.
+    pub(super) fn reader(&self) -> Result<Reader<'r, Bits>, opcodec::Error> {
+        let mut reader = Reader::new(self.cursor().stream()).split(self.bits().end)?;
+        reader.skip(self.bits().start).map(|()| reader)
     }
 
     /// An error that is placed at this entry.
@@ -129,6 +121,10 @@ impl<'r> Record<'r> {
         let (&length, bytes) =
             unpacked.words.get(unpacked.operands_end..unpacked.end)?.split_first()?;
         bytemuck::cast_slice(bytes).get(..length as usize)
+    }
+
+    pub(super) fn values(&self) -> Values<'r> {
+        Values { code: self.code(), operands: self.operands(), blob: self.blob() }
     }
 
     /// The bytes of the stream that are the blob, if this has the form of a string table's record.

@@ -117,10 +117,6 @@ impl Wrapper {
         }
         Ok(offset as usize..end as usize)
     }
-
-    pub(super) fn around(header: &[u8], trailer: &[u8]) -> Self {
-        Self { header: header.to_vec(), trailer: trailer.to_vec() }
-    }
 }
 
 fn word(bytes: &[u8], index: usize) -> Option<u32> {

@@ -350,20 +350,6 @@ impl Writer {
     }
 }
 
-impl<'r> Entry<'r> {
-    /// A reader of the entry's bits.
-    pub(super) fn reader(&self) -> Attempt<Reader<'r, Bits>> {
-        let mut reader = Reader::new(self.stream()).split(self.bits().end)?;
-        reader.skip(self.bits().start).map(|()| reader)
-    }
-}
-
-impl<'r> Record<'r> {
-    pub(super) fn values(&self) -> Values<'r> {
-        Values { code: self.code(), operands: self.operands(), blob: self.blob() }
-    }
-}
-
 pub(super) fn splice(buffer: &mut Buffer<Bits>, bits: Reader<'_, Bits>) -> Attempt {
     buffer.append(|writer| {
         let mut reader = bits;

@@ -320,7 +320,7 @@ impl Lines<'_> {
     }
 
     fn enter(&mut self, block: &Block<'_>, item: &Item<'_>) {
-        let (cx, start) = (item.context, item.entry.stream_start());
+        let (cx, start) = (item.context, item.entry.cursor().stream_start());
         if self.stream_start != Some(start) {
             self.start_stream(start);
         }
