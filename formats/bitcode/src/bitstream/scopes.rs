@@ -150,16 +150,15 @@ impl Scopes {
         inherited.get(index).or_else(|| self.local().get(index - inherited.len()))
     }
 
-    #[inline(always)]
-    pub(super) fn abbrev(&self, id: u32) -> Result<&Abbrev, Error> {
-        self.find(id)
-            .ok_or_else(|| invalid_value(id.into(), "is not the id of an abbreviation here"))
-    }
-
     /// How records with this id are packed. An unabbreviated one has no plan.
     #[inline(always)]
     pub(super) fn plan(&self, id: u32) -> Result<Option<&Plan>, Error> {
-        if id == UNABBREVIATED { Ok(None) } else { Ok(Some(&self.abbrev(id)?.plan)) }
+        let unknown = || invalid_value(id.into(), "is not the id of an abbreviation here");
+        if id == UNABBREVIATED {
+            Ok(None)
+        } else {
+            Ok(Some(&self.find(id).ok_or_else(unknown)?.plan))
+        }
     }
 
     /// The abbreviations whose ids fit in the block's width.

@@ -51,28 +51,19 @@ impl Unpacked {
         let start = scalars.len();
         self.end = match ending {
             Ending::Nothing => start,
-            Ending::Array(element) => start + self.array(reader, &element, start)?,
+            Ending::Array(element) => {
+                let count = count(reader, element.width)?;
+                self.spend(if element.width == 0 { count as u64 } else { 0 })?;
+                for word in self.room(start, count) {
+                    *word = scalar(reader, &element)?;
+                }
+                start + count
+            }
             Ending::Blob => start + self.blob(reader, start)?,
             Ending::Malformed => return Err(invalid(MALFORMED)),
         };
         self.operands_end = if matches!(ending, Ending::Blob) { start } else { self.end };
         Ok(())
-    }
-
-    fn array(
-        &mut self,
-        reader: &mut Reader<'_, Bits>,
-        element: &Step,
-        start: usize,
-    ) -> Result<usize, Error> {
-        let count = count(reader, element.width)?;
-        if element.width == 0 {
-            self.spend(count as u64)?;
-        }
-        for word in self.room(start, count) {
-            *word = scalar(reader, element)?;
-        }
-        Ok(count)
     }
 
     fn blob(&mut self, reader: &mut Reader<'_, Bits>, start: usize) -> Result<usize, Error> {

@@ -191,7 +191,7 @@ impl Writer {
         let is_padded = end - self.bit_position() != entry.bits().end - entry.bits().start;
         let keeps_bits = (is_padded || record.blob.is_some())
             && record == original.values()
-            && self.scopes.abbrev(id).ok() == theirs.abbrev(id).ok();
+            && self.scopes.find(id) == theirs.find(id);
         let bits = keeps_bits.then(|| self.reusable(entry, theirs.width(), record.blob.is_some()));
         match bits.flatten() {
             Some(bits) => self.write_as(record, bits),
