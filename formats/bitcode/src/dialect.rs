@@ -1,6 +1,6 @@
 //! The dialects of the format, and how to tell them apart.
 
-use crate::bitstream::{Cursor, Entry};
+use crate::bitstream::{Cursor, Entry, Record};
 
 /// The releases of LLVM that give the same meaning to every code.
 ///
@@ -59,31 +59,25 @@ impl Dialect {
     ///
     /// Damage ends the search. The reader reports it when it gets there.
     pub(crate) fn detect(mut cursor: Cursor<'_>) -> Self {
-        let mut guess = Self::V3_0;
-        let mut has_new_types = false;
-        while cursor.depth() > 0 {
-            match cursor.next() {
-                Ok(Some(Entry::Record(record))) => {
-                    let clue = (record.block_id(), record.code(), record.operands());
-                    if let Some(dialect) = Self::of_record(clue, guess < Self::V3_0) {
-                        return dialect;
-                    }
+        let (mut has_old_table, mut has_new_table) = (false, false);
+        while cursor.depth() > 0
+            && let Ok(Some(entry)) = cursor.next()
+        {
+            let is_old = has_old_table && !has_new_table;
+            match entry {
+                Entry::Record(it) if let Some(dialect) = Self::of_record(it, is_old) => {
+                    return dialect;
                 }
-                Ok(Some(Entry::Enter(block))) if block.id == 17 => {
-                    (has_new_types, guess) = (true, Self::V3_0)
-                }
-                Ok(Some(Entry::Enter(block))) if block.id == 10 && !has_new_types => {
-                    guess = Self::V2_9
-                }
-                Ok(Some(_)) => {}
-                _ => break,
+                Entry::Enter(block) if block.id == 17 => has_new_table = true,
+                Entry::Enter(block) if block.id == 10 => has_old_table = true,
+                _ => {}
             }
         }
-        guess
+        if has_old_table && !has_new_table { Self::V2_9 } else { Self::V3_0 }
     }
 
-    fn of_record(block_code_operands: (u32, u64, &[u64]), has_old_types: bool) -> Option<Self> {
-        match block_code_operands {
+    fn of_record(record: Record<'_>, has_old_types: bool) -> Option<Self> {
+        match (record.block_id(), record.code(), record.operands()) {
             (8, 1, &[version, ..]) => Self::of_module_version(version),
             (17, 9, _) => Some(Self::V3_0),
             (17, 21, _) => Some(Self::V3_1),
