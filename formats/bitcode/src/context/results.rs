@@ -4,7 +4,7 @@ use opcodec::{Error, ErrorKind, List};
 
 use super::{Context, Defined, TypeShape, TypeTable};
 use crate::error::invalid_value;
-use crate::records::{Called, Numbering, TypeId, TypedValue, VariableFlags};
+use crate::records::{Called, Numbering, TypeId, TypedValue};
 
 impl Context {
     #[inline(always)]
@@ -30,14 +30,6 @@ impl Context {
 
     pub(crate) fn define_pointer(&mut self, pointee: TypeId, address_space: u32) {
         self.define(self.types.pointer_to(pointee, address_space));
-    }
-
-    pub(crate) fn declare_variable(&mut self, ty: TypeId, flags: VariableFlags) {
-        if flags.explicit_type {
-            self.define_pointer(ty, flags.address_space)
-        } else {
-            self.define(Some(ty))
-        }
     }
 
     pub(crate) fn declare_function(
@@ -71,8 +63,8 @@ impl Context {
         self.define(ty.or_else(|| self.types.pointee(self.type_of_operand(pointer))));
     }
 
-    /// A record has an address space only if that is not the layout's own for the stack.
-    pub(crate) fn define_alloca(
+    /// The address of a variable or `alloca`. With no address space, it is in that of the stack.
+    pub(crate) fn define_storage(
         &mut self,
         ty: TypeId,
         is_explicit: bool,

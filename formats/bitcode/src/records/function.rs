@@ -33,7 +33,7 @@ pub enum FunctionRecord<'a> {
         #[op(with = Relative)]
         rhs: ValueId,
         opcode: BinaryOpcode,
-        #[op(with = Rare, context = || opcode.flags_on(lhs, cx))]
+        #[op(with = Rare, context = || opcode.flags_on_type(cx.type_of_operand(lhs), cx))]
         flags: Option<Flags>,
     },
     /// A conversion to `ty`.
@@ -158,7 +158,7 @@ pub enum FunctionRecord<'a> {
     #[op(labelled)]
     Free { pointer: TypedValue },
     /// `alloca`. Unless the flags say that `ty` is explicit, it is the pointer's type.
-    #[op(then = cx.define_alloca(ty, flags.explicit_type, address_space))]
+    #[op(then = cx.define_storage(ty, flags.explicit_type, address_space))]
     Alloca {
         ty: TypeId,
         #[op(whole, with = ByLength, context = Presence::IfLeft(3))]

@@ -34,7 +34,7 @@ pub enum ModuleRecord<'a> {
     /// A library to link with, up to 3.2.
     DependentLibrary { text: Text<'a> },
     /// A variable. Unless the flags say that `ty` is explicit, it is the pointer's type.
-    #[op(then = cx.declare_variable(ty, flags))]
+    #[op(then = cx.define_storage(ty, flags.explicit_type, Some(flags.address_space)))]
     Variable {
         #[op(when = cx.has_string_table())]
         name: Option<StrtabRef>,

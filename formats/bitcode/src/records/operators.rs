@@ -2,7 +2,7 @@
 
 use opcodec::{Codec, Error, ErrorKind, Operand, Reader, Stream, Writer};
 
-use super::{TypeId, TypedValue};
+use super::TypeId;
 use crate::{Context, TypeShape};
 
 open_enums! {
@@ -265,11 +265,6 @@ impl BinaryOpcode {
             TypeShape::Integer { .. } => self.flag_kind(false),
             _ => FlagKind::Other,
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn flags_on(self, operand: TypedValue, cx: &Context) -> FlagKind {
-        self.flags_on_type(cx.type_of_operand(operand), cx)
     }
 }
 
