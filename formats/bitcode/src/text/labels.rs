@@ -169,12 +169,9 @@ impl<'l> Labels<'l> {
                     label(run.first)
                 ));
             }
-            if let Some(taken) = self.lines(run.space).find_map(|it| it.labelled.clash(number, run))
-            {
-                return Err(format!(
-                    "an earlier line has {} too; give one a free id",
-                    label(taken)
-                ));
+            let clash = self.lines(run.space).find_map(|it| it.labelled.clash(number, run));
+            if let Some(taken) = clash.map(label) {
+                return Err(format!("an earlier line has {taken} too; give one a free id"));
             }
             if number != run.first {
                 self.has_moved = true;
@@ -201,15 +198,24 @@ impl<'l> Labels<'l> {
     /// The position of `label`. If that is not known yet, it is taken to be `guess`.
     #[inline]
     pub(super) fn position(&mut self, label: Label, guess: u32, span: Range<usize>) -> u32 {
-        self.earlier(label).unwrap_or_else(|| {
-            let scope = self.function.as_mut().unwrap_or(&mut self.module);
-            scope.guess(label, None, guess, span, self.learnt)
-        })
+        self.earlier(label).unwrap_or_else(|| self.guess(label, None, guess, span))
     }
 
-    /// The position of a block of any function.
-    pub(super) fn block_of(&mut self, function: u32, label: Label, span: Range<usize>) -> u32 {
-        self.module.guess(label, Some(function), label.number, span, self.learnt)
+    /// The position that an earlier pass has found for `label`, or else `guess`. It is checked when
+    /// its scope ends, which for a block of a named `function` is the module.
+    pub(super) fn guess(
+        &mut self,
+        label: Label,
+        function: Option<u32>,
+        guess: u32,
+        span: Range<usize>,
+    ) -> u32 {
+        let local = self.function.as_mut().filter(|_| function.is_none());
+        let scope = local.unwrap_or(&mut self.module);
+        let key = (label, scope.start, function);
+        let position = self.learnt.positions.get(&key).copied().unwrap_or(guess);
+        scope.guesses.push(Guess { key, position, span });
+        position
     }
 
     /// A value from `start` on in the text that no earlier line defines.
@@ -242,20 +248,4 @@ impl<'l> Labels<'l> {
 fn find<'s>(mut lines: impl Iterator<Item = &'s Lines> + Clone, label: Label) -> Option<u32> {
     let labelled = lines.clone().find_map(|it| it.labelled.get(label.number));
     labelled.or_else(|| lines.find_map(|it| it.unlabelled.get(label.number)))
-}
-
-impl Scope {
-    fn guess(
-        &mut self,
-        label: Label,
-        function: Option<u32>,
-        guess: u32,
-        span: Range<usize>,
-        learnt: &Learnt,
-    ) -> u32 {
-        let key = (label, self.start, function);
-        let position = learnt.positions.get(&key).copied().unwrap_or(guess);
-        self.guesses.push(Guess { key, position, span });
-        position
-    }
 }

@@ -43,7 +43,7 @@ impl Operands<'_, '_> {
         let (label, span) = (Label { space, number }, start..cursor.offset());
         Some(match space {
             Space::Block if self.record == b"BlockAddress" => {
-                self.labels.block_of(self.last_value, label, span)
+                self.labels.guess(label, Some(self.last_value), number, span)
             }
             Space::Value => {
                 // An instruction states a value's type only in a forward reference.
