@@ -11,7 +11,7 @@ use super::labels::{Label, Labels, Learnt};
 use super::locations::{AGAIN, LastLocation};
 use super::names::NameParser;
 use super::operands::Operands;
-use super::strings::Joined;
+use super::strings::join;
 use super::tail::parse_tail;
 use super::tokens::{self, Suffix, after, number};
 use crate::bitstream::{Meaning, Values, Wrapper, Writer};
@@ -278,9 +278,10 @@ impl<'l> StreamAssembler<'l> {
             });
         }
         outcome?;
-        let joined = Joined::new(&strings).map_err(|error| Mistake::new(span.clone(), error))?;
-        let written =
-            self.write(&joined.record().into(), &[], tokens::suffix(cursor)?, false, &span);
+        let mut blob = Vec::new();
+        let record =
+            join(&strings, &mut blob).map_err(|error| Mistake::new(span.clone(), error))?;
+        let written = self.write(&record.into(), &[], tokens::suffix(cursor)?, false, &span);
         self.blame(written.map(drop), span)
     }
 
