@@ -6,10 +6,9 @@ use opcodec::text::{CachingPrinter, Printer, push_decimal, push_spaces};
 use opcodec::{List, Str, Value};
 
 use super::labels::prefix;
-use super::locations::{self, LocationPrinter};
 use super::names::NamePrinter;
 use super::tail::print_tail;
-use super::{KEYWORD, VERSION, strings, tokens};
+use super::{AGAIN, KEYWORD, VERSION, strings, tokens};
 use crate::bitstream::{Block, Cursor, Entry, UNABBREVIATED};
 use crate::patch::Outline;
 use crate::positions::{Counter, Run, Space};
@@ -75,7 +74,10 @@ struct Lines<'a> {
     function_bit: u64,
     /// No instruction of the open function before this one has an attachment.
     next_attached: u32,
-    locations: LocationPrinter,
+    /// The text of the open function's last source location.
+    location: Vec<u8>,
+    /// Where the last line starts, if it is an instruction that a location would add a label to.
+    unlabelled: Option<usize>,
     names: NamePrinter<'a>,
     /// The name of each global, by its value id.
     globals: Vec<Option<StrtabRef>>,
@@ -106,7 +108,8 @@ impl<'a> Listing<'a> {
             attached: Vec::new(),
             function_bit: 0,
             next_attached: 0,
-            locations: LocationPrinter::default(),
+            location: Vec::new(),
+            unlabelled: None,
             names: NamePrinter::new(file.len()),
             globals: Vec::new(),
             tables: Vec::new().into_iter(),
@@ -130,17 +133,17 @@ impl<'a> Listing<'a> {
         if let Some(outcome) = &self.outcome {
             return outcome.clone().and(Ok(None));
         }
-        self.lines.locations.drop_settled(&mut self.lines.text);
+        self.lines.text.drain(..self.lines.settled_len());
+        self.lines.unlabelled = self.lines.unlabelled.and(Some(0));
         self.outcome = self.fill().transpose();
-        let (text, settled) =
-            (&self.lines.text, self.lines.locations.settled_len(&self.lines.text));
-        let part = if self.outcome.is_some() { text } else { &text[..settled] };
+        let text = &self.lines.text;
+        let part = if self.outcome.is_some() { text } else { &text[..self.lines.settled_len()] };
         Ok(Some(simdutf8::basic::from_utf8(part).expect("all that is printed is UTF-8")))
     }
 
     /// Adds lines, and gives `Some` if they are the last.
     fn fill(&mut self) -> Result<Option<()>, Error> {
-        while self.lines.locations.settled_len(&self.lines.text) < PART_BYTES {
+        while self.lines.settled_len() < PART_BYTES {
             if self.reader.with_next(|item| self.lines.item(item))?.is_none() {
                 self.lines.text.extend_from_slice(&self.lines.footer);
                 return Ok(Some(()));
@@ -151,6 +154,20 @@ impl<'a> Listing<'a> {
 }
 
 impl Lines<'_> {
+    /// The length of the lines that can no longer change.
+    #[inline]
+    fn settled_len(&self) -> usize {
+        self.unlabelled.unwrap_or(self.text.len())
+    }
+
+    /// Gives an instruction its label, once a source location turns out to follow it.
+    fn label_last_line(&mut self, number: u32) {
+        let comment = self.shows_offsets.then(|| self.text.windows(3).rposition(|it| it == b" ; "));
+        let (place, end) = (comment.flatten().unwrap_or(self.text.len() - 1), self.text.len());
+        self.number(b" #", number);
+        self.text[place..].rotate_left(end - place);
+    }
+
     /// Ends the stream before, and starts the one at this byte. Each is a listing of its own.
     fn start_stream(&mut self, start: usize) {
         self.stream_start = Some(start);
@@ -267,7 +284,7 @@ impl Lines<'_> {
 
     #[inline(never)]
     fn item(&mut self, item: &Item<'_>) {
-        let unlabelled = self.locations.unlabelled.take();
+        let unlabelled = self.unlabelled.take();
         if let Some(record) = &item.record {
             let defined = self.counter.record(record, item.context);
             if let Some(block) = defined.opens {
@@ -281,10 +298,10 @@ impl Lines<'_> {
             });
             let label = label.or(defined.bundled_call).map(|label| label.first);
             if let (Some(_), Some(number)) = (unlabelled, defined.describes) {
-                locations::label_last_line(&mut self.text, number, self.shows_offsets);
+                self.label_last_line(number);
             }
             let is_unlabelled = defined.number.is_some() && label.is_none();
-            self.locations.unlabelled = is_unlabelled.then_some(self.text.len());
+            self.unlabelled = is_unlabelled.then_some(self.text.len());
             self.record(record, item.tail, defined.id);
             self.finish(item, label.or(defined.describes));
         } else {
@@ -340,7 +357,7 @@ impl Lines<'_> {
         let function = cx.function().filter(|_| self.block == Some(BlockKind::Function));
         if self.block == Some(BlockKind::Function) {
             (self.function_bit, self.next_attached) = (item.entry.bits().start, 0);
-            self.locations = LocationPrinter::default();
+            self.location.clear();
         }
         if let Some(function) = function {
             self.value(" of ", &function);
@@ -378,7 +395,11 @@ impl Lines<'_> {
                 blob.into_iter().for_each(|blob| self.value(" blob ", &blob));
             }
             Record::Function(FunctionRecord::DebugLocationAgain) if tail.is_empty() => {
-                self.locations.repeat(&mut self.text);
+                let parts: &[&[u8]] = match &self.location[..] {
+                    [] => &[b"DebugLocationAgain"],
+                    location => &[AGAIN.as_bytes(), b" ", location],
+                };
+                parts.iter().for_each(|part| self.text.extend_from_slice(part));
             }
             // Only these have names from the string table.
             Record::Module(record) => self.value("", record),
@@ -389,7 +410,7 @@ impl Lines<'_> {
             print_tail(record, tail, &mut self.text);
         }
         if let Record::Function(FunctionRecord::DebugLocation { .. }) = record {
-            self.locations.remember(&self.text[start..]);
+            self.text[start..].clone_into(&mut self.location);
         }
     }
 

@@ -20,7 +20,6 @@
 mod assembler;
 mod labels;
 mod listing;
-mod locations;
 mod names;
 mod operands;
 mod stream;
@@ -34,3 +33,7 @@ pub use listing::{Listing, disassemble};
 /// The first word of a listing, and the version of its syntax.
 const KEYWORD: &str = "bitcode";
 const VERSION: u32 = 2;
+
+/// What stands before a `DebugLocation` that the file has as `DebugLocationAgain`. It is spelled in
+/// full so that an edit cannot change the locations of other instructions.
+const AGAIN: &str = "again";

@@ -6,14 +6,13 @@ use std::ops::Range;
 use opcodec::text::{Cursor, Mistake, Parser};
 use opcodec::{Context as _, Str};
 
-use super::KEYWORD;
 use super::labels::{Label, Labels, Learnt};
-use super::locations::{AGAIN, LastLocation};
 use super::names::NameParser;
 use super::operands::Operands;
 use super::strings::join;
 use super::tail::parse_tail;
 use super::tokens::{self, Suffix, after, number};
+use super::{AGAIN, KEYWORD};
 use crate::bitstream::{Meaning, Values, Wrapper, Writer};
 use crate::patch::{self, Job, Outline};
 use crate::positions::{Counter, Defined, Needs, Run, Space, can_refer, numbers_mut};
@@ -25,6 +24,8 @@ type Outcome = Result<(), Mistake>;
 
 /// More than are ever shown.
 const MOST_FAULTS: usize = 100;
+
+const LOCATION_AGAIN: Values<'_> = Values { code: 33, operands: &[], blob: None };
 
 /// The next string table after the line of `cursor`, which `is_inside` a block for them or not.
 fn next_string_table(mut cursor: Cursor<'_>, mut is_inside: bool) -> Vec<u8> {
@@ -44,7 +45,8 @@ pub(super) struct StreamAssembler<'l> {
     context: Context,
     counter: Counter,
     needs: Needs<Span>,
-    location: LastLocation,
+    /// The operands of the open function's last source location.
+    location: Vec<u64>,
     labels: Labels<'l>,
     names: NameParser,
     /// The first word of each open block's line.
@@ -80,7 +82,7 @@ impl<'l> StreamAssembler<'l> {
             context: Context::new(magic),
             counter: Counter::default(),
             needs: Needs::default(),
-            location: LastLocation::default(),
+            location: Vec::new(),
             labels: Labels::new(learnt, version > 1),
             names: NameParser::new(next_string_table(cursor, false)),
             open: Vec::new(),
@@ -177,7 +179,7 @@ impl<'l> StreamAssembler<'l> {
             BlockKind::Function => {
                 self.labels.enter_function(span.start);
                 (self.call_label, self.instruction_label) = (None, None);
-                self.location.forget();
+                self.location.clear();
             }
             _ => {}
         }
@@ -364,13 +366,14 @@ impl<'l> StreamAssembler<'l> {
             return Ok(Defined::default());
         }
         let Suffix { abbrev_id, wide, stored, .. } = suffix;
-        record.encode(tail, &mut self.writer, &mut self.context, |writer, values| {
-            let values = match record {
-                Record::Function(FunctionRecord::DebugLocation { .. }) => {
-                    self.location.shorten(values, is_again)
+        record.encode(tail, &mut self.writer, &mut self.context, |writer, mut values| {
+            if let Record::Function(FunctionRecord::DebugLocation { .. }) = record {
+                if is_again && self.location == values.operands {
+                    values = LOCATION_AGAIN;
+                } else {
+                    values.operands.clone_into(&mut self.location);
                 }
-                _ => values,
-            };
+            }
             let wide = wide.as_ref().filter(|it| it.1 == tokens::digest_of(values.operands));
             let operands = wide.map_or(values.operands, |it| &it.0);
             let values = Values { operands, ..values };
