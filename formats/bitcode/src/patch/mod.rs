@@ -23,7 +23,7 @@ use crate::{BlockKind, Error, MAGIC, Reader};
 const MOST_PASSES: usize = 16;
 
 /// What patching an edited module takes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Job<'a> {
     pub(crate) strings: &'a [u8],
     pub(crate) drops_summary: bool,
@@ -55,7 +55,7 @@ pub(crate) fn patch(
     jobs: &[Option<Job<'_>>],
     notes: &mut BTreeSet<Note>,
 ) -> Result<Vec<u8>, Error> {
-    let mut positions = vec![Positions::default(); jobs.len()];
+    let mut positions = vec![None; jobs.len()];
     for _ in 0..MOST_PASSES {
         let (patched, found) = pass(stream, jobs, &positions, notes)?;
         if found == positions {
@@ -69,9 +69,9 @@ pub(crate) fn patch(
 fn pass(
     stream: &[u8],
     jobs: &[Option<Job<'_>>],
-    expected: &[Positions],
+    expected: &[Option<Positions>],
     notes: &mut BTreeSet<Note>,
-) -> Result<(Vec<u8>, Vec<Positions>), Error> {
+) -> Result<(Vec<u8>, Vec<Option<Positions>>), Error> {
     let mut reader = Reader::of_stream(stream)?;
     let mut writer = Writer::with_capacity(MAGIC, stream.len());
     let mut found = Vec::new();
@@ -88,7 +88,7 @@ fn pass(
             {
                 // Offsets count from one word before the identification block.
                 let origin = identification.unwrap_or(start) / 32 - 1;
-                patcher = Some(ModulePatcher::new(origin, job, expected, stream.len()));
+                patcher = Some(ModulePatcher::new(origin, job, expected.as_ref(), stream.len()));
             }
             identification = (block == Some(BlockKind::Identification)).then_some(start);
         }
@@ -101,7 +101,7 @@ fn pass(
             None => writer.copy(&item.entry).map_err(named)?,
         }
         if item.context.block().is_none() && block.take() == Some(BlockKind::Module) {
-            found.push(patcher.take().map(|patcher| patcher.finish(notes)).unwrap_or_default());
+            found.push(patcher.take().map(|patcher| patcher.finish(notes)));
         }
     }
     let mut patched = writer.finish()?;

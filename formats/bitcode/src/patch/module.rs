@@ -16,14 +16,13 @@ const NAME_BYTES_PER_FILE_BYTE: usize = 64;
 /// Where one pass put the things that records can point forward to.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(super) struct Positions {
-    /// False before the first pass.
-    are_known: bool,
     symbol_table: Option<u64>,
     functions: BTreeMap<ValueId, u64>,
     /// For each `IndexOffset`, the bits from it to its `Index`, if it still has one.
     indices: Vec<Option<u64>>,
 }
 
+#[derive(Default)]
 pub(super) struct ModulePatcher<'p> {
     /// The word that offsets count from.
     origin: u64,
@@ -33,7 +32,8 @@ pub(super) struct ModulePatcher<'p> {
     /// Whether the open block is a summary that is being dropped.
     is_dropping: bool,
     notes: BTreeSet<Note>,
-    expected: &'p Positions,
+    /// What the last pass found. The first has none.
+    expected: Option<&'p Positions>,
     found: Positions,
     names: Vec<&'p [u8]>,
     hash_budget: usize,
@@ -45,21 +45,11 @@ impl<'p> ModulePatcher<'p> {
     pub(super) fn new(
         origin: u64,
         job: Job<'p>,
-        expected: &'p Positions,
+        expected: Option<&'p Positions>,
         file_bytes: usize,
     ) -> Self {
-        Self {
-            origin,
-            body: 0,
-            job,
-            is_dropping: false,
-            notes: BTreeSet::new(),
-            expected,
-            found: Positions { are_known: true, ..Positions::default() },
-            names: Vec::new(),
-            hash_budget: file_bytes.saturating_mul(NAME_BYTES_PER_FILE_BYTE),
-            indexed: Vec::new(),
-        }
+        let hash_budget = file_bytes.saturating_mul(NAME_BYTES_PER_FILE_BYTE);
+        Self { origin, job, expected, hash_budget, ..Self::default() }
     }
 
     pub(super) fn finish(self, notes: &mut BTreeSet<Note>) -> Positions {
@@ -121,13 +111,13 @@ impl<'p> ModulePatcher<'p> {
     ) -> Result<(), Error> {
         match record {
             Record::Module(ModuleRecord::SymbolTableOffset { .. }) => {
-                self.point(raw, self.expected.symbol_table.map(|offset| [offset]), writer)
+                self.point(raw, self.expected.and_then(|it| Some([it.symbol_table?])), writer)
             }
             Record::ValueName(ValueNameRecord::Function { value, .. }) => {
-                let offset = self.found.functions.get(value).or(self.expected.functions.get(value));
-                match (offset, raw.operands()) {
+                let expected = self.expected.and_then(|it| it.functions.get(value));
+                match (self.found.functions.get(value).or(expected), raw.operands()) {
                     (Some(&offset), _) => overwrite(raw, 1, &[offset], writer),
-                    _ if !self.expected.are_known => writer.copy(&Entry::Record(*raw)),
+                    _ if self.expected.is_none() => writer.copy(&Entry::Record(*raw)),
                     // The body is gone. An entry that also holds the name becomes a plain one.
                     (None, [value, _, name @ ..]) if !name.is_empty() => {
                         let operands = &[&[*value], name].concat();
@@ -138,7 +128,7 @@ impl<'p> ModulePatcher<'p> {
             }
             Record::Metadata(MetadataRecord::IndexOffset { .. }) => {
                 let distance =
-                    self.expected.indices.get(self.found.indices.len()).copied().flatten();
+                    self.expected.and_then(|it| *it.indices.get(self.found.indices.len())?);
                 self.point(raw, distance.map(|bits| [bits & 0xffff_ffff, bits >> 32]), writer)?;
                 self.found.indices.push(None);
                 self.indexed = vec![writer.bit_position()];
@@ -170,7 +160,7 @@ impl<'p> ModulePatcher<'p> {
     ) -> Result<(), Error> {
         match target {
             Some(operands) => overwrite(raw, 0, &operands, writer),
-            None if self.expected.are_known => Ok(()),
+            None if self.expected.is_some() => Ok(()),
             None => writer.copy(&Entry::Record(*raw)),
         }
     }
