@@ -223,9 +223,3 @@ pub(super) fn append_abbreviated(
 ) -> Option<()> {
     append(buffer, id, Some(plan), Values { code, operands, blob: None }).ok()
 }
-
-/// Whether the record would end in array elements of no bits. Readers limit their number.
-pub(super) fn has_empty_elements(plan: &Plan, record: Values<'_>) -> bool {
-    matches!(plan.ending, Ending::Array(Step { width: 0, .. }))
-        && record.operands.len() >= plan.scalars.len()
-}

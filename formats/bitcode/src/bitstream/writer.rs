@@ -2,10 +2,10 @@
 
 use opcodec::{Bits, Buffer, ErrorKind, Reader};
 
+use super::abbrev::{Ending, Step};
 use super::entry::{Entry, Record};
 use super::pack::{
-    Counter, Packer, Values, append, append_abbreviated, append_unabbreviated, has_empty_elements,
-    pack, pack_header,
+    Counter, Packer, Values, append, append_abbreviated, append_unabbreviated, pack, pack_header,
 };
 use super::scopes::{Scope, Scopes};
 use super::{Abbrev, BLOCKINFO, END_BLOCK, SET_BLOCK_ID, UNABBREVIATED};
@@ -297,10 +297,12 @@ impl Writer {
     }
 
     fn shortest(&self, record: Values<'_>) -> u32 {
-        let candidates = self.scopes.usable().filter(|(_, abbrev)| {
-            let code = abbrev.plan.scalars.first();
-            code.is_some_and(|step| step.width > 0 || step.literal == record.code)
-                && !has_empty_elements(&abbrev.plan, record)
+        let candidates = self.scopes.usable().filter(|(_, Abbrev { plan, .. })| {
+            // Readers limit the number of array elements that take no bits.
+            let has_empty_elements = matches!(plan.ending, Ending::Array(Step { width: 0, .. }))
+                && record.operands.len() >= plan.scalars.len();
+            plan.scalars.first().is_some_and(|code| code.width > 0 || code.literal == record.code)
+                && !has_empty_elements
         });
         let ids = candidates.map(|(id, _)| id).chain([UNABBREVIATED]);
         let best = ids.filter_map(|id| Some((self.end_with(id, record)?, id))).min();
