@@ -32,7 +32,7 @@ pub struct Writer<'a> {
     string_table_size: usize,
 }
 
-/// The stream that one is written from. A new file has an empty one.
+/// The original of a stream that is being edited. It is empty for a new file.
 #[derive(Debug, Clone, Default)]
 struct Source<'a> {
     stream: &'a [u8],
@@ -316,7 +316,7 @@ impl<'a> Writer<'a> {
         Ok(true)
     }
 
-    /// An instruction that fitted in the original fails to if its operands are now other values.
+    /// A copied instruction fails to encode only if the edit has changed the values that it uses.
     #[cold]
     fn blame_moved_values(&self, error: Error) -> Error {
         if error.cause().operand().is_none() || self.context.block() != Some(BlockKind::Function) {

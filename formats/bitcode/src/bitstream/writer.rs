@@ -241,7 +241,8 @@ impl Writer {
         Ok(())
     }
 
-    /// `lengths` has a true length, and what to state if the block still has that length.
+    /// `lengths` are the original block's true and stated lengths. A wrong stated length is kept
+    /// if the true one has not changed.
     pub(super) fn end_as(
         &mut self,
         lengths: Option<(u64, u32)>,

@@ -43,7 +43,7 @@ impl fmt::Display for Label {
     }
 }
 
-/// A map of numbers that keeps consecutive ones together: by its first key, each run's positions.
+/// A map from labels to positions. Consecutive labels share one entry, under the first of them.
 #[derive(Debug, Default)]
 struct Runs(BTreeMap<u32, Range<u32>>);
 

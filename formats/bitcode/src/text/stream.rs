@@ -27,7 +27,8 @@ const MOST_FAULTS: usize = 100;
 
 const LOCATION_AGAIN: Values<'_> = Values { code: 33, operands: &[], blob: None };
 
-/// The next string table after the line of `cursor`, which `is_inside` a block for them or not.
+/// The first string table after the line of `cursor`. `is_inside` says that the line is in a
+/// `StringTable` block.
 fn next_string_table(mut cursor: Cursor<'_>, mut is_inside: bool) -> Vec<u8> {
     while cursor.next_line() && !cursor.eat(KEYWORD) {
         if cursor.eat("block") {
@@ -59,7 +60,7 @@ pub(super) struct StreamAssembler<'l> {
     instruction_label: Option<u32>,
     /// The open module's first line that may hold ids which are not known.
     opaque_line: Option<Span>,
-    /// For each module, what is a mistake if it is edited. A damaged file must still come back.
+    /// Each module's faults. They count only if it is edited, so that a damaged file round-trips.
     faults: Vec<Vec<Mistake>>,
     wrapper: Option<Wrapper>,
     trailing: Vec<u8>,
