@@ -11,7 +11,7 @@ use crate::bytecode::{
     ALL_GROUPS, Address, ConstraintId, ConstraintTail, Input, Keyed, Kind, Layout, Mem, Op,
     OpBuilder, Output, RewriteId, Store, Version,
 };
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, ensure};
 use crate::sort::Sort;
 
 /// The longest list. The count 0xffff is reserved: it asks for type inference.
@@ -62,8 +62,7 @@ struct Site<'a> {
 impl Site<'_> {
     fn emit(&self, code: &mut Code) -> Result<()> {
         let Node { inputs, outputs, .. } = self.node;
-        let longest =
-            [inputs.len(), outputs.len(), self.mentions.len()].into_iter().max().unwrap_or(0);
+        let longest = inputs.len().max(outputs.len()).max(self.mentions.len());
         ensure!(longest <= MAX_LIST, "it has a list of {longest}, and the limit is {MAX_LIST}");
         let is_new = match &self.node.step {
             Step::ApplyConstraint { negated, results, .. } => *negated || !results.is_empty(),
@@ -73,157 +72,128 @@ impl Site<'_> {
             !is_new || self.layout.version == Version::Llvm22,
             "the bytecode of LLVM 15 cannot express it"
         );
-        let done = self.test(code).or_else(|| self.switch(code)).or_else(|| self.getter(code));
-        match done.or_else(|| self.action(code)).or_else(|| self.control(code)) {
-            Some(()) => Ok(()),
-            None => bail!("there is no instruction for it"),
-        }
+        self.instruction(code);
+        Ok(())
     }
 
-    fn test(&self, code: &mut Code) -> Option<()> {
-        let [yes, no] =
-            <[_; 2]>::try_from(&self.node.successors[..]).ok()?.map(|block| self.labels[block.0]);
-        match self.node.step {
+    fn instruction(&self, code: &mut Code) {
+        let Node { step, inputs, outputs, successors, .. } = self.node;
+        let targets: Vec<Address> = successors.iter().map(|to| self.labels[to.0].into()).collect();
+        // These are closures, since not every step has each of them.
+        let input = || self.input(0);
+        let output = || self.places[outputs[0].index].0;
+        let store = || self.places[outputs[0].index].1;
+        let group_store = |single| if single { Store::NONE } else { store() };
+        let constant = || self.constant(0);
+        let (yes, no) = (|| targets[0], || targets[1]);
+        let (default, cases) = (|| targets[0], || &targets[1..]);
+        match *step {
             Step::ApplyConstraint { negated, .. } => {
                 let results = self.results();
                 let tail = ConstraintTail { negated, results: List::new(&results) };
                 let tail = (self.layout.version == Version::Llvm22).then_some(tail);
-                let args = self.list(&self.node.inputs);
-                code.apply_constraint(ConstraintId(self.entry()), &args, tail, yes, no)
+                let args = self.list(inputs);
+                code.apply_constraint(ConstraintId(self.entry()), &args, tail, yes(), no())
             }
-            Step::AreEqual => match self.tagged(self.node.inputs[0]) {
-                Input { kind, at } if kind.is_range() => {
-                    code.are_ranges_equal(kind, at, self.input(1), yes, no)
-                }
-                Input { at, .. } => code.are_equal(at, self.input(1), yes, no),
-            },
-            Step::CheckAttribute(_) | Step::CheckType(_) => {
-                code.are_equal(self.input(0), self.constant(0), yes, no)
-            }
-            Step::CheckOperandCount { count, at_least } => {
-                code.check_operand_count(self.input(0), count, at_least, yes, no)
-            }
-            Step::CheckOperationName(_) => {
-                code.check_operation_name(self.input(0), self.constant(0), yes, no)
-            }
-            Step::CheckResultCount { count, at_least } => {
-                code.check_result_count(self.input(0), count, at_least, yes, no)
-            }
-            Step::CheckTypes(_) => code.check_types(self.input(0), self.constant(0), yes, no),
-            Step::IsNotNull => code.is_not_null(self.input(0), yes, no),
-            _ => return None,
-        };
-        Some(())
-    }
-
-    fn switch(&self, code: &mut Code) -> Option<()> {
-        let targets: Vec<Address> =
-            self.node.successors.iter().map(|block| self.labels[block.0].into()).collect();
-        let (&default, targets) = targets.split_first()?;
-        let subject = self.places[self.node.inputs.first()?.index].0;
-        match self.node.step {
-            Step::SwitchAttribute(_) => {
-                code.switch_attribute(subject, self.constant(0), default, targets)
-            }
-            Step::SwitchOperandCount(_) => {
-                code.switch_operand_count(subject, self.constant(0), default, targets)
-            }
-            Step::SwitchOperationName(_) => {
-                let names: Vec<_> = (0..targets.len()).map(|index| self.constant(index)).collect();
-                code.switch_operation_name(subject, &names, default, targets)
-            }
-            Step::SwitchResultCount(_) => {
-                code.switch_result_count(subject, self.constant(0), default, targets)
-            }
-            Step::SwitchType(_) => code.switch_type(subject, self.constant(0), default, targets),
-            Step::SwitchTypes(_) => code.switch_types(subject, self.constant(0), default, targets),
-            _ => return None,
-        };
-        Some(())
-    }
-
-    fn getter(&self, code: &mut Code) -> Option<()> {
-        let (&input, &output) = self.node.inputs.first().zip(self.node.outputs.first())?;
-        let (from, (to, store)) = (self.input(0), self.places[output.index]);
-        let group_store = if output.sort == Sort::Value { Store::NONE } else { store };
-        match (&self.node.step, output.sort) {
-            (&Step::Extract(index), Sort::Operation) => code.extract_op(from, index, to),
-            (&Step::Extract(index), Sort::Type) => code.extract_type(from, index, to),
-            (&Step::Extract(index), _) => code.extract_value(from, index, to),
-            (Step::GetAttribute(_), _) => code.get_attribute(to, from, self.constant(0)),
-            (Step::GetAttributeType, _) => code.get_attribute_type(to, from),
-            (Step::GetDefiningOp, _) => code.get_defining_op(to, self.tagged(input)),
-            (&Step::GetOperand(index), _) => code.get_operand(index, from, to),
-            (Step::GetOperands { group, .. }, _) => {
-                code.get_operands(group.unwrap_or(ALL_GROUPS), from, group_store, to)
-            }
-            (&Step::GetResult(index), _) => code.get_result(index, from, to),
-            (Step::GetResults { group, .. }, _) => {
-                code.get_results(group.unwrap_or(ALL_GROUPS), from, group_store, to)
-            }
-            (Step::GetUsers, _) => code.get_users(to, store, self.tagged(input)),
-            (Step::GetValueType, Sort::Type) => code.get_value_type(to, from),
-            (Step::GetValueType, _) => code.get_value_range_types(to, store, from),
-            _ => return None,
-        };
-        Some(())
-    }
-
-    fn action(&self, code: &mut Code) -> Option<()> {
-        let (inputs, output) = (&self.node.inputs, || self.places[self.node.outputs[0].index]);
-        match self.node.step {
             Step::ApplyRewrite { .. } => {
                 code.apply_rewrite(RewriteId(self.entry()), &self.list(inputs), &self.results())
             }
+            Step::AreEqual => match self.tagged(inputs[0]).kind {
+                kind if kind.is_range() => {
+                    code.are_ranges_equal(kind, input(), self.input(1), yes(), no())
+                }
+                _ => code.are_equal(input(), self.input(1), yes(), no()),
+            },
+            Step::Branch => code.branch(targets[0]),
+            Step::CheckAttribute(_) | Step::CheckType(_) => {
+                code.are_equal(input(), constant(), yes(), no())
+            }
+            Step::CheckOperandCount { count, at_least } => {
+                code.check_operand_count(input(), count, at_least, yes(), no())
+            }
+            Step::CheckOperationName(_) => {
+                code.check_operation_name(input(), constant(), yes(), no())
+            }
+            Step::CheckResultCount { count, at_least } => {
+                code.check_result_count(input(), count, at_least, yes(), no())
+            }
+            Step::CheckTypes(_) => code.check_types(input(), constant(), yes(), no()),
+            Step::Continue => code.continue_(self.depth - 1),
+            // Their users read the constant itself.
+            Step::CreateAttribute(_) | Step::CreateType(_) => code,
             Step::CreateOperation { infer, .. } => {
-                let of =
-                    |element| self.list(inputs.iter().filter(|var| var.sort.element() == element));
-                let keyed = |(value, key): (Input, usize)| Keyed {
-                    key: self.constant(key),
-                    attribute: value.at,
-                };
+                let of = |sort| self.list(inputs.iter().filter(|var| var.sort.element() == sort));
+                let keyed =
+                    |(Input { at, .. }, key)| Keyed { key: self.constant(key), attribute: at };
                 let attributes: Vec<_> =
                     of(Sort::Attribute).into_iter().zip(1..).map(keyed).collect();
                 let types = of(Sort::Type);
                 let types = (!infer).then(|| List::new(&types));
-                let operands = of(Sort::Value);
-                code.create_operation(output().0, self.constant(0), &operands, &attributes, types)
+                code.create_operation(output(), constant(), &of(Sort::Value), &attributes, types)
             }
             Step::CreateRange(Kind::TypeRange) => {
-                code.create_dynamic_type_range(output().0, output().1, &self.list(inputs))
+                code.create_dynamic_type_range(output(), store(), &self.list(inputs))
             }
             Step::CreateRange(_) => {
-                code.create_dynamic_value_range(output().0, output().1, &self.list(inputs))
+                code.create_dynamic_value_range(output(), store(), &self.list(inputs))
             }
-            Step::CreateTypes(_) => {
-                code.create_constant_type_range(output().0, output().1, self.constant(0))
-            }
-            Step::Erase => code.erase_op(self.input(0)),
-            Step::Replace => code.replace_op(self.input(0), &self.list(&inputs[1..])),
-            _ => return None,
-        };
-        Some(())
-    }
-
-    fn control(&self, code: &mut Code) -> Option<()> {
-        let Node { step, inputs, outputs, successors, .. } = self.node;
-        let next = || self.labels[successors[0].0];
-        match step {
-            Step::Branch => code.branch(next()),
-            Step::Continue => code.continue_(self.depth - 1),
+            Step::CreateTypes(_) => code.create_constant_type_range(output(), store(), constant()),
+            Step::Erase => code.erase_op(input()),
+            Step::Extract(index) => match outputs[0].sort {
+                Sort::Operation => code.extract_op(input(), index, output()),
+                Sort::Type => code.extract_type(input(), index, output()),
+                _ => code.extract_value(input(), index, output()),
+            },
             Step::Finalize => code.finalize(),
             Step::ForEach => {
                 let Input { kind, at } = self.tagged(outputs[0]);
-                code.for_each(self.places[inputs[0].index].1, at, kind, self.depth, next())
+                code.for_each(self.places[inputs[0].index].1, at, kind, self.depth, targets[0])
             }
-            Step::RecordMatch(found) => {
+            Step::GetAttribute(_) => code.get_attribute(output(), input(), constant()),
+            Step::GetAttributeType => code.get_attribute_type(output(), input()),
+            Step::GetDefiningOp => code.get_defining_op(output(), self.tagged(inputs[0])),
+            Step::GetOperand(index) => code.get_operand(index, input(), output()),
+            Step::GetOperands { group, single } => code.get_operands(
+                group.unwrap_or(ALL_GROUPS),
+                input(),
+                group_store(single),
+                output(),
+            ),
+            Step::GetResult(index) => code.get_result(index, input(), output()),
+            Step::GetResults { group, single } => code.get_results(
+                group.unwrap_or(ALL_GROUPS),
+                input(),
+                group_store(single),
+                output(),
+            ),
+            Step::GetUsers => code.get_users(output(), store(), self.tagged(inputs[0])),
+            Step::GetValueType if outputs[0].sort == Sort::Type => {
+                code.get_value_type(output(), input())
+            }
+            Step::GetValueType => code.get_value_range_types(output(), store(), input()),
+            Step::IsNotNull => code.is_not_null(input(), yes(), no()),
+            Step::RecordMatch(ref found) => {
                 let (args, ops) = inputs.split_at(inputs.len() - found.matched_ops);
                 let ops: Vec<_> = ops.iter().map(|op| self.places[op.index].0).collect();
-                code.record_match(self.entry(), next(), &ops, &self.list(args))
+                code.record_match(self.entry(), targets[0], &ops, &self.list(args))
             }
-            _ => return None,
+            Step::Replace => code.replace_op(input(), &self.list(&inputs[1..])),
+            Step::SwitchAttribute(_) => {
+                code.switch_attribute(input(), constant(), default(), cases())
+            }
+            Step::SwitchOperandCount(_) => {
+                code.switch_operand_count(input(), constant(), default(), cases())
+            }
+            Step::SwitchOperationName(_) => {
+                let names: Vec<_> = (0..cases().len()).map(|index| self.constant(index)).collect();
+                code.switch_operation_name(input(), &names, default(), cases())
+            }
+            Step::SwitchResultCount(_) => {
+                code.switch_result_count(input(), constant(), default(), cases())
+            }
+            Step::SwitchType(_) => code.switch_type(input(), constant(), default(), cases()),
+            Step::SwitchTypes(_) => code.switch_types(input(), constant(), default(), cases()),
         };
-        Some(())
     }
 
     fn input(&self, index: usize) -> Mem {
