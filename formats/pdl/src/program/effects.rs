@@ -1,9 +1,11 @@
 //! What each instruction reads, writes and jumps to.
 
 use opcodec::List;
+use opcodec::reflect::Reflect;
+use opcodec::schema::Kind;
 
 use super::constants::Role;
-use crate::bytecode::{Address, ConstraintId, Input, Mem, Op, Output, RewriteId, Store};
+use crate::bytecode::{ConstraintId, Input, Mem, Op, Output, RewriteId, Store};
 use crate::sort::Sort;
 
 #[derive(Debug, Clone, Copy)]
@@ -19,7 +21,6 @@ pub(super) enum Effect {
     Rewrite(RewriteId),
     Write(Mem, Sort),
     WriteRange(Mem, Sort, Store),
-    Jump(Address),
     Refuse(&'static str),
 }
 
@@ -34,38 +35,35 @@ pub(super) fn changes_ir(op: &Op<'_>) -> bool {
     )
 }
 
-/// The effects of `op`, in execution order. The verifier handles loops and matches itself.
+/// The effects of `op`, in execution order. The verifier handles jumps, loops and matches itself.
 pub(super) fn of(op: &Op<'_>) -> Vec<Effect> {
     use Effect::{
-        Compare, Constant, Constraint, Jump, Read, ReadAny, ReadPart, Refuse, Rewrite, Write,
-        WriteRange,
+        Compare, Constant, Constraint, Read, ReadAny, ReadPart, Refuse, Rewrite, Write, WriteRange,
     };
     use Sort::{Attribute, Operation, OperationRange, Type, TypeRange, Value, ValueRange};
     match *op {
-        Op::ApplyConstraint { constraint, args, tail, yes, no } => {
+        Op::ApplyConstraint { constraint, args, tail, .. } => {
             let results = tail.unwrap_or_default().results;
-            let call = [Constraint(constraint)].into_iter().chain(reads(args));
-            call.chain(writes(results)).chain([Jump(yes), Jump(no)]).collect()
+            [Constraint(constraint)].into_iter().chain(reads(args)).chain(writes(results)).collect()
         }
         Op::ApplyRewrite { rewrite, args, results } => {
             [Rewrite(rewrite)].into_iter().chain(reads(args)).chain(writes(results)).collect()
         }
-        Op::AreEqual { left, right, yes, no } => vec![Compare(left, right), Jump(yes), Jump(no)],
+        Op::AreEqual { left, right, .. } => vec![Compare(left, right)],
         Op::AreRangesEqual { kind, .. } if !kind.is_range() => vec![Refuse("the kind is no range")],
-        Op::AreRangesEqual { kind, left, right, yes, no } => {
-            vec![Read(left, kind.into()), Read(right, kind.into()), Jump(yes), Jump(no)]
+        Op::AreRangesEqual { kind, left, right, .. } => {
+            vec![Read(left, kind.into()), Read(right, kind.into())]
         }
-        Op::Branch { to } => vec![Jump(to)],
-        Op::CheckOperandCount { op, yes, no, .. } | Op::CheckResultCount { op, yes, no, .. } => {
-            vec![Read(op, Operation), Jump(yes), Jump(no)]
+        Op::CheckOperandCount { op, .. } | Op::CheckResultCount { op, .. } | Op::EraseOp { op } => {
+            vec![Read(op, Operation)]
         }
-        Op::CheckOperationName { op, name, yes, no } => {
-            vec![Read(op, Operation), Constant(name, Role::OperationName), Jump(yes), Jump(no)]
+        Op::CheckOperationName { op, name, .. } => {
+            vec![Read(op, Operation), Constant(name, Role::OperationName)]
         }
-        Op::CheckTypes { range, types, yes, no } => {
-            vec![Read(range, TypeRange), Constant(types, Role::Types), Jump(yes), Jump(no)]
+        Op::CheckTypes { range, types, .. } => {
+            vec![Read(range, TypeRange), Constant(types, Role::Types)]
         }
-        Op::Continue { .. } | Op::Finalize | Op::ForEach { .. } => Vec::new(),
+        Op::Branch { .. } | Op::Continue { .. } | Op::Finalize | Op::ForEach { .. } => Vec::new(),
         Op::CreateOperation { op, name, operands, attributes, types } => {
             let keyed = attributes.iter();
             let keyed =
@@ -84,7 +82,6 @@ pub(super) fn of(op: &Op<'_>) -> Vec<Effect> {
         Op::CreateDynamicValueRange { range, store, parts } => {
             spliced(parts, Value).chain([WriteRange(range, ValueRange, store)]).collect()
         }
-        Op::EraseOp { op } => vec![Read(op, Operation)],
         Op::ExtractOp { range, op, .. } => vec![Read(range, OperationRange), Write(op, Operation)],
         Op::ExtractType { range, ty, .. } => vec![Read(range, TypeRange), Write(ty, Type)],
         Op::ExtractValue { range, value, .. } => vec![Read(range, ValueRange), Write(value, Value)],
@@ -109,30 +106,28 @@ pub(super) fn of(op: &Op<'_>) -> Vec<Effect> {
         Op::GetValueRangeTypes { types, store, values } => {
             vec![Read(values, ValueRange), WriteRange(types, TypeRange, store)]
         }
-        Op::IsNotNull { entity, yes, no } => vec![ReadAny(entity), Jump(yes), Jump(no)],
-        Op::RecordMatch { next, ops, args, .. } => {
-            let ops = ops.iter().map(|op| Read(op, Operation));
-            ops.chain(reads(args)).chain([Jump(next)]).collect()
+        Op::IsNotNull { entity, .. } => vec![ReadAny(entity)],
+        Op::RecordMatch { ops, args, .. } => {
+            ops.iter().map(|op| Read(op, Operation)).chain(reads(args)).collect()
         }
         Op::ReplaceOp { op, values } => {
             spliced(values, Value).chain([Read(op, Operation)]).collect()
         }
-        Op::SwitchAttribute { attribute: at, cases, default, targets } => {
-            switch(Read(at, Attribute), [Constant(cases, Role::Attributes)], default, targets)
+        Op::SwitchAttribute { attribute: at, cases, .. } => {
+            vec![Read(at, Attribute), Constant(cases, Role::Attributes)]
         }
-        Op::SwitchOperandCount { op, cases, default, targets }
-        | Op::SwitchResultCount { op, cases, default, targets } => {
-            switch(Read(op, Operation), [Constant(cases, Role::Counts)], default, targets)
+        Op::SwitchOperandCount { op, cases, .. } | Op::SwitchResultCount { op, cases, .. } => {
+            vec![Read(op, Operation), Constant(cases, Role::Counts)]
         }
-        Op::SwitchOperationName { op, cases, default, targets } => {
+        Op::SwitchOperationName { op, cases, .. } => {
             let names = cases.iter().map(|name| Constant(name, Role::OperationName));
-            switch(Read(op, Operation), names, default, targets)
+            [Read(op, Operation)].into_iter().chain(names).collect()
         }
-        Op::SwitchType { ty, cases, default, targets } => {
-            switch(Read(ty, Type), [Constant(cases, Role::Types)], default, targets)
+        Op::SwitchType { ty, cases, .. } => {
+            vec![Read(ty, Type), Constant(cases, Role::Types)]
         }
-        Op::SwitchTypes { range, cases, default, targets } => {
-            switch(Read(range, TypeRange), [Constant(cases, Role::TypeLists)], default, targets)
+        Op::SwitchTypes { range, cases, .. } => {
+            vec![Read(range, TypeRange), Constant(cases, Role::TypeLists)]
         }
     }
 }
@@ -144,9 +139,13 @@ pub(crate) fn written_slots(op: &Op<'_>) -> impl Iterator<Item = Mem> + use<> {
     })
 }
 
-/// The jump targets of `op`, in the order of its fields. Loops report none.
-pub(crate) fn targets(op: &Op<'_>) -> impl Iterator<Item = Address> + use<> {
-    of(op).into_iter().filter_map(|it| if let Effect::Jump(to) = it { Some(to) } else { None })
+/// The jump targets of `op`, in the order of its fields.
+pub(crate) fn targets(op: &Op<'_>) -> Vec<u32> {
+    let mut targets = Vec::new();
+    op.for_each_number(|slot, number| {
+        targets.extend(matches!(slot.kind, Kind::Target(_)).then_some(number as u32));
+    });
+    targets
 }
 
 fn reads(inputs: List<'_, Input>) -> impl Iterator<Item = Effect> {
@@ -162,14 +161,4 @@ fn writes(outputs: List<'_, Output>) -> impl Iterator<Item = Effect> {
         Some(store) => Effect::WriteRange(at, kind.into(), store),
         None => Effect::Write(at, kind.into()),
     })
-}
-
-fn switch(
-    subject: Effect,
-    cases: impl IntoIterator<Item = Effect>,
-    default: Address,
-    targets: List<'_, Address>,
-) -> Vec<Effect> {
-    let jumps = [default].into_iter().chain(targets).map(Effect::Jump);
-    [subject].into_iter().chain(cases).chain(jumps).collect()
 }

@@ -114,7 +114,7 @@ impl Verifier<'_> {
             let store = sort.store_class().and_then(|class| stores[class].next());
             let effect =
                 store.map_or(Effect::Write(slot, sort), |it| Effect::WriteRange(slot, sort, it));
-            self.apply(start, effect).map_err(|error| {
+            self.apply(effect).map_err(|error| {
                 error.in_instruction(Section::Rewriters, start, "its arguments")
             })?;
         }
@@ -122,7 +122,7 @@ impl Verifier<'_> {
         let decoded = instructions(code, self.constants.layout.clone()).flatten();
         for (offset, op) in decoded.take_while(|(_, op)| *op != Op::Finalize) {
             let address = start + offset;
-            let checked = effects::of(&op).into_iter().try_for_each(|it| self.apply(address, it));
+            let checked = effects::of(&op).into_iter().try_for_each(|it| self.apply(it));
             checked.map_err(|error| {
                 error.in_instruction(Section::Rewriters, address, op.variant().name)
             })?;
@@ -197,9 +197,9 @@ impl Verifier<'_> {
                     "loops nest deeper than the limit of {MAX_LOOP_DEPTH}"
                 );
                 self.loop_head(address, store, kind.into())?;
-                self.apply(address, Effect::Jump(done))?;
+                self.jump(address, done.number().unwrap_or_default())?;
                 self.state.loops.push(address);
-                self.apply(address, Effect::Write(element, kind.into()))?;
+                return self.apply(Effect::Write(element, kind.into()));
             }
             Op::RecordMatch { pattern, args, .. } => {
                 let Some(entry) = self.parts.patterns.get(usize::from(pattern)) else {
@@ -210,7 +210,14 @@ impl Verifier<'_> {
             }
             _ => {}
         }
-        effects::of(op).into_iter().try_for_each(|effect| self.apply(address, effect))
+        effects::of(op).into_iter().try_for_each(|effect| self.apply(effect))?;
+        effects::targets(op).into_iter().try_for_each(|target| self.jump(address, target))
+    }
+
+    fn jump(&mut self, address: u32, target: u32) -> Result<()> {
+        self.work.spend(1)?;
+        ensure!(target > address, "it jumps back to word {target}, and so might never end");
+        self.flow_to(target)
     }
 
     fn loop_head(&mut self, address: u32, store: Store, element: Sort) -> Result<()> {
@@ -227,7 +234,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn apply(&mut self, address: u32, effect: Effect) -> Result<()> {
+    fn apply(&mut self, effect: Effect) -> Result<()> {
         self.work.spend(1)?;
         match effect {
             Effect::Read(at, wanted) => {
@@ -238,12 +245,12 @@ impl Verifier<'_> {
             Effect::Compare(left, right) => {
                 let sort = self.read(left)?;
                 ensure!(sort.element() == sort, "m{} holds a range", left.0);
-                self.apply(address, Effect::Read(right, sort))?;
+                self.apply(Effect::Read(right, sort))?;
             }
             Effect::ReadPart(input, element) => {
                 let sort = Sort::from(input.kind);
                 ensure!(sort.element() == element, "a {sort} stands where {element} is wanted");
-                self.apply(address, Effect::Read(input.at, sort))?;
+                self.apply(Effect::Read(input.at, sort))?;
             }
             Effect::Constant(at, role) => {
                 if self.needs.constants.insert((at, role)) {
@@ -260,12 +267,7 @@ impl Verifier<'_> {
             }
             Effect::WriteRange(at, sort, store) => {
                 self.write(self.store_cell(store, sort)?, sort)?;
-                self.apply(address, Effect::Write(at, sort))?;
-            }
-            Effect::Jump(target) => {
-                let target = target.number().unwrap_or_default();
-                ensure!(target > address, "it jumps back to word {target}, and so might never end");
-                self.flow_to(target)?;
+                self.apply(Effect::Write(at, sort))?;
             }
             Effect::Refuse(reason) => bail!("{reason}"),
         }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use crate::bytecode::{Address, Kind, Mem, Op};
+use crate::bytecode::{Kind, Mem, Op};
 use crate::program::constants::{Constants, Role};
 use crate::program::effects;
 use crate::syntax::Attribute;
@@ -84,17 +84,16 @@ impl<'p> Walk<'p> {
         let (before, taken) = (state, self.taken(op, &state));
         effects::written_slots(op).for_each(|slot| state.set(slot, None));
         taken.into_iter().for_each(|(slot, path)| state.set(slot, Some(path)));
-        if let Op::ForEach { done, .. } = op {
+        if let Op::ForEach { .. } = op {
             state.slots = Default::default();
-            self.flow(done.number().unwrap_or_default(), state);
         }
-        for (edge, target) in effects::targets(op).enumerate() {
+        for (edge, target) in effects::targets(op).into_iter().enumerate() {
             let mut state = state;
             let fact = self.shown(op, edge, &before);
             if let Some(fact) = fact.filter(|_| self.known(&state).count() < MOST_FACTS) {
                 self.facts.push((fact, state.newest.replace(self.facts.len())));
             }
-            self.flow(Address::number(target).unwrap_or_default(), state);
+            self.flow(target, state);
         }
         if !opcodec::Instruction::variant(op).terminator {
             self.flow(end, state);
