@@ -4,12 +4,14 @@ use opcodec::{Flow, List, Place};
 
 use super::entities::Slot;
 use super::machine::Machine;
+use super::rewriter::Rewriter;
+use super::state::State;
 use crate::bytecode::{
     Address, ConstraintId, ConstraintTail, Input, Keyed, Kind, Mem, OpHandler, Output, RewriteId,
     Store,
 };
-use crate::error::{Error, Result, bail};
-use crate::host::Host;
+use crate::error::{Error, Result, bail, ensure};
+use crate::host::{Host, NewOp};
 
 type Next = Result<Flow<()>>;
 
@@ -49,24 +51,42 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
     fn apply_constraint(
         &mut self,
         at: Place,
-        constraint: ConstraintId,
+        id: ConstraintId,
         args: List<'a, Input>,
         tail: Option<ConstraintTail<'a>>,
         yes: Address,
         no: Address,
     ) -> Next {
-        let ConstraintTail { negated, results } = tail.unwrap_or_default();
-        test(at, self.call_constraint(constraint, args, results)? != negated, yes, no)
+        let ConstraintTail { negated, results: outputs } = tail.unwrap_or_default();
+        self.prepare_call(args)?;
+        let State { program, linked, args, results, .. } = &mut *self.state;
+        let name = &program.parts().constraints[usize::from(id.0)];
+        let Some(constraint) = &mut linked.constraints[usize::from(id.0)] else {
+            bail!("{name:?} is not linked")
+        };
+        let holds = constraint(self.host, args, results);
+        let kept = holds.and_then(|holds| self.keep_results(outputs, holds).map(|()| holds));
+        let holds = kept.map_err(|error| error.within(format_args!("{name:?}")))?;
+        test(at, holds != negated, yes, no)
     }
 
     fn apply_rewrite(
         &mut self,
         _: Place,
-        rewrite: RewriteId,
+        id: RewriteId,
         args: List<'a, Input>,
-        results: List<'a, Output>,
+        outputs: List<'a, Output>,
     ) -> Next {
-        self.call_rewrite(rewrite, args, results)?;
+        self.prepare_call(args)?;
+        let State { program, linked, args, results, changes, .. } = &mut *self.state;
+        let name = &program.parts().rewrites[usize::from(id.0)];
+        let Some(rewrite) = &mut linked.rewrites[usize::from(id.0)] else {
+            bail!("{name:?} is not linked")
+        };
+        let done =
+            rewrite(&mut Rewriter { host: self.host, root: self.root, changes }, args, results);
+        done.and_then(|()| self.keep_results(outputs, true))
+            .map_err(|error| error.within(format_args!("{name:?}")))?;
         GO_ON
     }
 
@@ -162,7 +182,24 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         attributes: List<'a, Keyed>,
         types: Option<List<'a, Input>>,
     ) -> Next {
-        let created = self.create(name, operands, attributes, types)?;
+        ensure!(self.splice_values(operands)?, "an operand is null");
+        ensure!(self.splice_types(types.unwrap_or_default())?, "a result type is null");
+        let State { linked, memory, attributes: entries, values, types: given, changes, .. } =
+            &mut *self.state;
+        let entry =
+            |Keyed { key, attribute }| linked.names[key.index()].zip(memory.attribute(attribute));
+        entries.clear();
+        entries.extend(attributes.iter().filter_map(entry));
+        let name = linked.name(name)?;
+        let new = NewOp { name, operands: values, attributes: entries, types: given };
+        let mut rewriter = Rewriter { host: &mut *self.host, root: self.root, changes };
+        let created = if types.is_some() {
+            rewriter.create(&new)?
+        } else {
+            rewriter.check_alive(values)?;
+            let types = &rewriter.host.infer_types(&new)?;
+            rewriter.create(&NewOp { types, ..new })?
+        };
         self.state.memory.set_op(op, Some(created));
         GO_ON
     }
@@ -206,7 +243,8 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
 
     fn erase_op(&mut self, _: Place, op: Mem) -> Next {
         let Some(op) = self.op(op)? else { bail!("the op is null") };
-        self.rewriter().erase(op)?;
+        Rewriter { host: self.host, root: self.root, changes: &mut self.state.changes }
+            .erase(op)?;
         GO_ON
     }
 
@@ -237,18 +275,29 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         Ok(Flow::Stop(()))
     }
 
-    #[inline]
     fn for_each(
         &mut self,
         at: Place,
         store: Store,
-        element: Mem,
+        to: Mem,
         kind: Kind,
         level: u16,
         done: Address,
     ) -> Next {
-        let has_element = self.step_loop(at.start(), level.into(), kind, store, element)?;
-        if has_element { GO_ON } else { Ok(at.jump(done)) }
+        let State { loops, memory, .. } = &mut *self.state;
+        let index = loops.get(usize::from(level)).map_or(0, |&(_, index)| index);
+        loops.truncate(level.into());
+        let store = store.index();
+        let element = match kind {
+            Kind::Operation => memory.op_stores[store].get(index).copied().map(Slot::Op),
+            Kind::Type => memory.type_stores[store].get(index).copied().map(Slot::Type),
+            _ => memory.value_stores[store].values.get(index).copied().map(Slot::Value),
+        };
+        let Some(element) = element else { return Ok(at.jump(done)) };
+        memory.slots[to.index()] = element;
+        loops.push((at.start(), index + 1));
+        self.work.spend(1)?;
+        GO_ON
     }
 
     #[inline(always)]
@@ -303,10 +352,18 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         GO_ON
     }
 
-    #[inline]
-    fn get_users(&mut self, _: Place, users: Mem, store: Store, value: Input) -> Next {
-        self.take_users(users, store, value.at)?;
-        GO_ON
+    fn get_users(&mut self, _: Place, to: Mem, store: Store, value: Input) -> Next {
+        let memory = &mut self.state.memory;
+        let mut users = std::mem::take(&mut memory.op_stores[store.index()]);
+        users.clear();
+        let taken = memory.values(value.at).unwrap_or_default().iter().try_for_each(|&value| {
+            let known = users.len();
+            users.extend(self.host.users(value));
+            self.work.spend(1 + users.len() - known)
+        });
+        memory.op_stores[store.index()] = users;
+        memory.slots[to.index()] = Slot::Ops(store.0.into());
+        taken.and(GO_ON)
     }
 
     #[inline(always)]
@@ -316,9 +373,17 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
         GO_ON
     }
 
-    #[inline]
-    fn get_value_range_types(&mut self, _: Place, types: Mem, store: Store, values: Mem) -> Next {
-        self.take_types(types, store, values)?;
+    fn get_value_range_types(&mut self, _: Place, to: Mem, store: Store, values: Mem) -> Next {
+        self.refresh(values);
+        self.state.types.clear();
+        let values = self.state.memory.values(values);
+        self.work.spend(values.map_or(0, <[_]>::len))?;
+        for &value in values.unwrap_or_default() {
+            self.alive(Some(value))?;
+            self.state.types.push(self.host.value_type(value));
+        }
+        let types = values.map(|_| &self.state.types[..]);
+        self.state.memory.set_types(to, store, types);
         GO_ON
     }
 
@@ -343,7 +408,10 @@ impl<'a, H: Host, const REWRITES: bool> OpHandler<'a> for Machine<'_, '_, H, REW
     }
 
     fn replace_op(&mut self, _: Place, op: Mem, values: List<'a, Input>) -> Next {
-        self.replace(op, values)?;
+        let Some(op) = self.op(op)? else { bail!("the op is null") };
+        ensure!(self.splice_values(values)?, "a value is null");
+        let State { values, changes, .. } = &mut *self.state;
+        Rewriter { host: self.host, root: self.root, changes }.replace(op, values)?;
         GO_ON
     }
 

@@ -4,15 +4,12 @@ use std::ops::Range;
 
 use opcodec::List;
 
-use super::entities::{Entities, Entity, Slot};
+use super::entities::{Entities, Entity};
 use super::link::Lists;
-use super::rewriter::Rewriter;
 use super::state::{Found, State};
-use crate::bytecode::{
-    ALL_GROUPS, ConstraintId, Input, Keyed, Kind, Mem, Output, RewriteId, Store,
-};
-use crate::error::{Budget, Result, bail, ensure};
-use crate::host::{Host, NewOp};
+use crate::bytecode::{ALL_GROUPS, Input, Kind, Mem, Output, Store};
+use crate::error::{Budget, Result, ensure};
+use crate::host::Host;
 use crate::sort::Sort;
 
 /// The limit on loop iterations plus elements of ranges in one run. All other work is bounded by
@@ -25,7 +22,7 @@ const MAX_MATCHES: usize = 1 << 20;
 pub(super) struct Machine<'m, 'p, H: Host, const REWRITES: bool> {
     pub(super) state: &'m mut State<'p, H>,
     pub(super) host: &'m mut H,
-    root: H::Op,
+    pub(super) root: H::Op,
     pub(super) work: Budget,
 }
 
@@ -69,14 +66,10 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     }
 
     #[inline(always)]
-    fn refresh(&mut self, at: Mem) {
+    pub(super) fn refresh(&mut self, at: Mem) {
         if REWRITES {
             self.state.memory.refresh(self.host, at);
         }
-    }
-
-    pub(super) fn rewriter(&mut self) -> Rewriter<'_, H> {
-        Rewriter { host: self.host, root: self.root, changes: &mut self.state.changes }
     }
 
     /// Takes a group of the operands or results of an op.
@@ -110,34 +103,6 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
         Ok(())
     }
 
-    pub(super) fn take_users(&mut self, to: Mem, store: Store, values: Mem) -> Result<()> {
-        let memory = &mut self.state.memory;
-        let mut users = std::mem::take(&mut memory.op_stores[store.index()]);
-        users.clear();
-        let taken = memory.values(values).unwrap_or_default().iter().try_for_each(|&value| {
-            let known = users.len();
-            users.extend(self.host.users(value));
-            self.work.spend(1 + users.len() - known)
-        });
-        memory.op_stores[store.index()] = users;
-        memory.slots[to.index()] = Slot::Ops(store.0.into());
-        taken
-    }
-
-    pub(super) fn take_types(&mut self, to: Mem, store: Store, values: Mem) -> Result<()> {
-        self.refresh(values);
-        self.state.types.clear();
-        let values = self.state.memory.values(values);
-        self.work.spend(values.map_or(0, <[_]>::len))?;
-        for &value in values.unwrap_or_default() {
-            self.alive(Some(value))?;
-            self.state.types.push(self.host.value_type(value));
-        }
-        let types = values.map(|_| &self.state.types[..]);
-        self.state.memory.set_types(to, store, types);
-        Ok(())
-    }
-
     /// Concatenates values and ranges into `state.values`. Returns `false` if one is null.
     pub(super) fn splice_values(&mut self, parts: List<'_, Input>) -> Result<bool> {
         self.state.values.clear();
@@ -159,30 +124,6 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
             self.state.types.extend(types.iter().copied());
         }
         Ok(true)
-    }
-
-    /// Writes the next element of the loop at `address`, and tells whether there was one.
-    pub(super) fn step_loop(
-        &mut self,
-        address: u64,
-        level: usize,
-        kind: Kind,
-        store: Store,
-        to: Mem,
-    ) -> Result<bool> {
-        let State { loops, memory, .. } = &mut *self.state;
-        let index = loops.get(level).map_or(0, |&(_, index)| index);
-        loops.truncate(level);
-        let store = store.index();
-        let element = match kind {
-            Kind::Operation => memory.op_stores[store].get(index).copied().map(Slot::Op),
-            Kind::Type => memory.type_stores[store].get(index).copied().map(Slot::Type),
-            _ => memory.value_stores[store].values.get(index).copied().map(Slot::Value),
-        };
-        let Some(element) = element else { return Ok(false) };
-        memory.slots[to.index()] = element;
-        loops.push((address, index + 1));
-        self.work.spend(1).map(|()| true)
     }
 
     #[inline]
@@ -208,42 +149,7 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
         state.memory.save(args, &mut found.args, &mut self.work)
     }
 
-    pub(super) fn call_constraint(
-        &mut self,
-        id: ConstraintId,
-        args: List<'_, Input>,
-        outputs: List<'_, Output>,
-    ) -> Result<bool> {
-        self.prepare_call(args)?;
-        let State { program, linked, args, results, .. } = &mut *self.state;
-        let name = &program.parts().constraints[usize::from(id.0)];
-        let Some(constraint) = &mut linked.constraints[usize::from(id.0)] else {
-            bail!("{name:?} is not linked")
-        };
-        let holds = constraint(self.host, args, results);
-        let kept = holds.and_then(|holds| self.keep_results(outputs, holds).map(|()| holds));
-        kept.map_err(|error| error.within(format_args!("{name:?}")))
-    }
-
-    pub(super) fn call_rewrite(
-        &mut self,
-        id: RewriteId,
-        args: List<'_, Input>,
-        outputs: List<'_, Output>,
-    ) -> Result<()> {
-        self.prepare_call(args)?;
-        let State { program, linked, args, results, changes, .. } = &mut *self.state;
-        let name = &program.parts().rewrites[usize::from(id.0)];
-        let Some(rewrite) = &mut linked.rewrites[usize::from(id.0)] else {
-            bail!("{name:?} is not linked")
-        };
-        let done =
-            rewrite(&mut Rewriter { host: self.host, root: self.root, changes }, args, results);
-        done.and_then(|()| self.keep_results(outputs, true))
-            .map_err(|error| error.within(format_args!("{name:?}")))
-    }
-
-    fn prepare_call(&mut self, args: List<'_, Input>) -> Result<()> {
+    pub(super) fn prepare_call(&mut self, args: List<'_, Input>) -> Result<()> {
         if REWRITES {
             for arg in args {
                 self.op(arg.at)?;
@@ -258,7 +164,11 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
     }
 
     /// Copies a native function's results into `outputs`. A constraint that failed gives nulls.
-    fn keep_results(&mut self, outputs: List<'_, Output>, are_given: bool) -> Result<()> {
+    pub(super) fn keep_results(
+        &mut self,
+        outputs: List<'_, Output>,
+        are_given: bool,
+    ) -> Result<()> {
         let State { memory, results, .. } = &mut *self.state;
         let (given, wanted) = (results.iter().len(), outputs.len());
         ensure!(
@@ -284,39 +194,6 @@ impl<'m, 'p, H: Host, const REWRITES: bool> Machine<'m, 'p, H, REWRITES> {
             }
         }
         Ok(())
-    }
-
-    pub(super) fn create(
-        &mut self,
-        name: Mem,
-        operands: List<'_, Input>,
-        attributes: List<'_, Keyed>,
-        types: Option<List<'_, Input>>,
-    ) -> Result<H::Op> {
-        ensure!(self.splice_values(operands)?, "an operand is null");
-        ensure!(self.splice_types(types.unwrap_or_default())?, "a result type is null");
-        let State { linked, memory, attributes: entries, values, types: given, changes, .. } =
-            &mut *self.state;
-        let entry =
-            |Keyed { key, attribute }| linked.names[key.index()].zip(memory.attribute(attribute));
-        entries.clear();
-        entries.extend(attributes.iter().filter_map(entry));
-        let name = linked.name(name)?;
-        let new = NewOp { name, operands: values, attributes: entries, types: given };
-        let mut rewriter = Rewriter { host: &mut *self.host, root: self.root, changes };
-        if types.is_some() {
-            return rewriter.create(&new);
-        }
-        rewriter.check_alive(values)?;
-        let types = &rewriter.host.infer_types(&new)?;
-        rewriter.create(&NewOp { types, ..new })
-    }
-
-    pub(super) fn replace(&mut self, op: Mem, values: List<'_, Input>) -> Result<()> {
-        let Some(op) = self.op(op)? else { bail!("the op is null") };
-        ensure!(self.splice_values(values)?, "a value is null");
-        let State { values, changes, .. } = &mut *self.state;
-        Rewriter { host: self.host, root: self.root, changes }.replace(op, values)
     }
 }
 
