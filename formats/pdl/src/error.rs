@@ -40,8 +40,8 @@ impl Error {
     }
 
     /// Places the error in a text, unless it has a place already.
-    pub(crate) fn at(mut self, byte_offset: usize) -> Self {
-        self.0.byte_offset.get_or_insert(byte_offset);
+    pub(crate) fn at(mut self, byte_offset: impl Into<Option<usize>>) -> Self {
+        self.0.byte_offset = self.0.byte_offset.or(byte_offset.into());
         self
     }
 
@@ -95,8 +95,11 @@ impl From<opcodec::Error> for Error {
     }
 }
 
-/// Returns an error with a formatted message.
+/// Returns an error with a formatted message. `at offset,` before that places it in a text.
 macro_rules! bail {
+    (at $byte_offset:expr, $($message:tt)*) => {
+        return Err($crate::error::Error::new(format_args!($($message)*)).at($byte_offset))
+    };
     ($($message:tt)*) => {
         return Err($crate::error::Error::new(format_args!($($message)*)))
     };

@@ -103,7 +103,7 @@ impl<'p, H: Host> Executor<'p, H> {
         state.memory.set_op(Mem(0), Some(op));
         let matcher = self.matcher.set_position(stretch.start.into());
         let ran = matcher.run(&mut Machine::<H, false>::new(state, host, op));
-        ran.map_err(|error| at_op(blame_matcher(state.program, error), host, op))
+        ran.map_err(|error| blame_matcher(state.program, error).at(host.byte_offset(op)))
     }
 
     pub(super) fn apply_best(&mut self, host: &mut H, op: H::Op) -> Result<()> {
@@ -116,7 +116,7 @@ impl<'p, H: Host> Executor<'p, H> {
             |error| Error::new(error).within(format_args!("rewriter {:?}", pattern.rewriter));
         let rewriter = self.rewriters.set_position(pattern.rewriter_address.into());
         let ran = rewriter.run(&mut Machine::<H, true>::new(state, host, op));
-        ran.map_err(|error| at_op(blame(error), host, op))
+        ran.map_err(|error| blame(error).at(host.byte_offset(op)))
     }
 }
 
@@ -131,10 +131,4 @@ fn blame_matcher(program: &Program, error: RunError<Error>) -> Error {
         }
         _ => Error::new(error).within("matcher"),
     }
-}
-
-/// Places an error at `op` in the host's source text.
-#[cold]
-fn at_op<H: Host>(error: Error, host: &H, op: H::Op) -> Error {
-    host.byte_offset(op).into_iter().fold(error, Error::at)
 }

@@ -139,8 +139,7 @@ impl<'a> Function<'a> {
 
     /// Says which step an error is about.
     pub(super) fn blame(&self, node: &Node<'_>, error: Error) -> Error {
-        let error = error.within(format_args!("{} in {:?}", node.step.name(), self.name));
-        node.byte_offset.into_iter().fold(error, Error::at)
+        error.within(format_args!("{} in {:?}", node.step.name(), self.name)).at(node.byte_offset)
     }
 }
 

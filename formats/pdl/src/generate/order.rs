@@ -6,7 +6,7 @@ use opcodec::graph::post_order;
 
 use super::function::{Block, Function, Node, sorts_of};
 use super::step::Step;
-use crate::error::{Error, Result, bail, ensure};
+use crate::error::{Result, bail, ensure};
 use crate::program::MAX_LOOP_DEPTH;
 use crate::sort::Sort;
 
@@ -73,7 +73,7 @@ impl<'f, 'a> Order<'f, 'a> {
             self.nodes.extend(nodes.iter().map(|node| (block, node)));
             if last.step == Step::ForEach {
                 let body = self.region(last.successors[1], Some(self.nodes.len() - 1), depth + 1);
-                body.map_err(|error| last.byte_offset.into_iter().fold(error, Error::at))?;
+                body.map_err(|error| error.at(last.byte_offset))?;
             }
             let place = &mut self.places[block.0];
             (place.extent, place.head, place.depth) = (start..self.nodes.len(), head, depth);

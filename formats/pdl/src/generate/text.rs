@@ -67,8 +67,7 @@ fn functions(ir: &Ir, module: Operation) -> Result<(Function<'_>, Vec<Function<'
     if let Some(pattern) = children(module).find(|&op| ir.op_name(op) == "pdl.pattern") {
         let pass = "convert-pdl-to-pdl-interp";
         let pass = if module == ir.top { pass.into() } else { format!("builtin.module({pass})") };
-        let message = format!("{NOT_LOWERED}'builtin.module({pass})' FILE`");
-        return Err(Error::new(message).at(ir.offset_of(pattern)));
+        bail!(at ir.offset_of(pattern), "{NOT_LOWERED}'builtin.module({pass})' FILE`");
     }
     let Some(matcher) = ir.symbol(module, "matcher") else {
         bail!("the patterns have no `@matcher`")

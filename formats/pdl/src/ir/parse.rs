@@ -2,7 +2,7 @@
 
 use super::scopes::{BlockNames, Mention, ValueNames};
 use super::{Arenas, Block, ExtraData, Ir, Operation, Span, Value};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, bail, ensure};
 use crate::syntax::{Attribute, Name, Parser, Terms, Type};
 
 const MAX_TEXT_BYTES: usize = 1 << 31;
@@ -132,9 +132,7 @@ impl<'t, 'a> OpParser<'t, 'a> {
         }
         let name = match text.peek() {
             Some(b'"') => text.quoted_name()?,
-            Some(b'a'..=b'z' | b'A'..=b'Z') => {
-                return Err(Error::new(CUSTOM_SYNTAX).at(text.offset()));
-            }
+            Some(b'a'..=b'z' | b'A'..=b'Z') => bail!(at text.offset(), "{CUSTOM_SYNTAX}"),
             _ => return Err(text.expected("an op")),
         };
         let operands = mentions.len();
@@ -211,9 +209,7 @@ impl<'t, 'a> OpParser<'t, 'a> {
                     Some(_) if self.arenas[block].last == Some(op) => continue,
                     Some(_) => "an op with successors must be the last of its block",
                 };
-                return Err(
-                    Error::new(complaint).at(self.arenas.links[op.index()].byte_offset as usize)
-                );
+                bail!(at self.arenas.links[op.index()].byte_offset as usize, "{complaint}");
             }
         }
         Ok(())

@@ -1,11 +1,9 @@
 //! The names of values and blocks while a text is parsed.
 
-use std::collections::hash_map::Entry;
-
 use foldhash::HashMap;
 
 use super::{Arenas, Block, Span, Value};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::syntax::Type;
 
 /// `%name` or `%name#index`, where it is used.
@@ -119,13 +117,9 @@ impl<'t> BlockNames<'t> {
     }
 
     pub(super) fn define(&mut self, name: &'t str, arenas: &mut Arenas) -> Result<Block> {
-        match self.0.entry(name) {
-            Entry::Vacant(entry) => Ok(entry.insert((arenas.add_block(), None)).0),
-            Entry::Occupied(mut entry) => match entry.get_mut().1.take() {
-                Some(_) => Ok(entry.get().0),
-                None => Err(Error::new(format_args!("`{name}` is defined twice"))),
-            },
-        }
+        let (block, awaited) = self.0.entry(name).or_insert_with(|| (arenas.add_block(), Some(0)));
+        ensure!(awaited.take().is_some(), "`{name}` is defined twice");
+        Ok(*block)
     }
 
     pub(super) fn finish(&self) -> Result<()> {

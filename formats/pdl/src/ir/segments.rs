@@ -1,7 +1,7 @@
 //! The sizes of the groups that an op's operands or results form.
 
 use super::{Ir, Operation, Segments};
-use crate::error::{Error, Result};
+use crate::error::{Result, bail};
 use crate::syntax::{Attribute, Shape, is_upstream};
 
 impl Ir {
@@ -24,8 +24,8 @@ impl Ir {
                 let total = self.counts(sizes).map(|it| it.iter().copied().map(u64::from).sum());
                 if total != Some(u64::from(count)) {
                     let key = segments.keys()[0];
-                    let message = format!("`{key}` must be sizes that cover the {count} {what}");
-                    return Err(Error::new(message).at(self.offset_of(Operation::at(index))));
+                    let offset = self.offset_of(Operation::at(index));
+                    bail!(at offset, "`{key}` must be sizes that cover the {count} {what}");
                 }
                 self.segmented.insert((data.name, segments));
             }

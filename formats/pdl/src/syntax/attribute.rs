@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::scan::Parser;
 use super::terms::{Attribute, Shape, Terms, Type, is_identifier_byte, push_identifier, quoted};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 
 impl Terms {
     pub(crate) fn parse_attribute(&mut self, text: &str) -> Result<Attribute> {
@@ -59,9 +59,7 @@ impl Parser<'_, '_> {
         })?;
         let count = entries.len();
         let dictionary = self.terms.dictionary(&mut entries);
-        if entries.len() < count {
-            return Err(Error::new("this dictionary has a key twice").at(start));
-        }
+        ensure!(entries.len() == count, at start, "this dictionary has a key twice");
         Ok(dictionary)
     }
 

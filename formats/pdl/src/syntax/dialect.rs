@@ -6,7 +6,7 @@
 
 use super::scan::Parser;
 use super::terms::{Attribute, Shape, Terms, Type, TypeShape, is_identifier_byte};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 
 const UPSTREAM_DIALECTS: &str = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve async \
     bufferization cf complex dlti emitc func gpu index irdl linalg llvm math memref ml_program \
@@ -29,15 +29,12 @@ impl Parser<'_, '_> {
     pub(crate) fn alias_definition(&mut self, sigil: u8) -> Result<()> {
         let start = self.offset();
         let name = self.sigil_name(sigil)?;
-        if name.contains('.') {
-            return Err(Error::new("a name with a `.` belongs to a dialect").at(start));
-        }
+        ensure!(!name.contains('.'), at start, "a name with a `.` belongs to a dialect");
         self.expect("=")?;
         let meaning = if sigil == b'!' { self.ty()?.0 } else { self.attribute()? };
-        match self.aliases.insert(name, meaning) {
-            Some(_) => Err(Error::new(format_args!("`{name}` is defined twice")).at(start)),
-            None => Ok(()),
-        }
+        let is_new = self.aliases.insert(name, meaning).is_none();
+        ensure!(is_new, at start, "`{name}` is defined twice");
+        Ok(())
     }
 
     /// An alias, or an attribute or type of a dialect.

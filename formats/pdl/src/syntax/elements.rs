@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use super::number::Literal;
 use super::scan::Parser;
 use super::terms::{Scalar, Sign, quoted};
-use crate::error::{Budget, Error, Result, bail, ensure};
+use crate::error::{Budget, Result, bail, ensure};
 
 /// MLIR prints longer lists of numbers as the hex of their bytes.
 const MOST_LISTED: usize = 100;
@@ -66,9 +66,7 @@ impl<'t> Parser<'t, '_> {
             if sizes[0] == 0 {
                 sizes.extend(inner);
             } else if sizes[1..] != inner {
-                return Err(
-                    Error::new("this has another shape than the first of its list").at(start)
-                );
+                bail!(at start, "this has another shape than the first of its list");
             }
             sizes[0] += 1;
             Ok(())
@@ -127,7 +125,7 @@ impl Elements<'_> {
 
     fn spell_strings(&self) -> Result<String> {
         if let Some(&(start, _)) = self.numbers.first() {
-            return Err(Error::new("the elements of this type are strings").at(start));
+            bail!(at start, "the elements of this type are strings");
         }
         let mut strings = self.strings.iter().map(|string| quoted(string).to_string());
         if self.strings.windows(2).all(|pair| pair[0] == pair[1]) {

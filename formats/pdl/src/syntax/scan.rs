@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use opcodec::text::Scanner;
 
 use super::terms::{Attribute, Name, Terms, is_identifier_byte};
-use crate::error::{Budget, Error, Result};
+use crate::error::{Budget, Error, Result, bail};
 
 /// How deep regions, attributes and types can nest, all counted together.
 pub(crate) const MAX_NESTING: usize = 200;
@@ -170,7 +170,7 @@ impl<'t, 'a> Parser<'t, 'a> {
             let stop =
                 rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'..=FORM_FEED));
             let Some(stop) = stop.filter(|&stop| rest[stop] > FORM_FEED) else {
-                return Err(Error::new("this string does not end on its line").at(start));
+                bail!(at start, "this string does not end on its line");
             };
             match &mut bytes {
                 Cow::Borrowed(bytes) => *bytes = &rest[..stop],
@@ -191,7 +191,7 @@ impl<'t, 'a> Parser<'t, 'a> {
             (Some(byte @ (b'"' | b'\\')), ..) => (byte, 1),
             (Some(b'n'), ..) => (b'\n', 1),
             (Some(b't'), ..) => (b'\t', 1),
-            _ => return Err(Error::new("unknown escape in a string").at(self.scanner.offset() - 1)),
+            _ => bail!(at self.scanner.offset() - 1, "unknown escape in a string"),
         };
         self.skip(length);
         Ok(byte)
@@ -210,25 +210,25 @@ impl<'t, 'a> Parser<'t, 'a> {
     pub(crate) fn balanced(&mut self, mut alias: impl FnMut(usize, &'t str)) -> Result<()> {
         let (start, mut open) = (self.offset(), Vec::new());
         loop {
-            let at = self.scanner.offset();
+            let here = self.scanner.offset();
             match (self.byte_at(0), self.byte_at(1)) {
-                (None, _) => return Err(Error::new("this bracket is never closed").at(start)),
+                (None, _) => bail!(at start, "this bracket is never closed"),
                 (Some(b'"'), _) => drop(self.string()?),
                 (Some(b'-'), Some(b'>')) => self.skip(2),
                 (Some(b'>' | b'<'), Some(b'=')) if open.last() == Some(&b')') => self.skip(2),
                 (Some(sigil @ (b'#' | b'!')), Some(b'a'..=b'z' | b'A'..=b'Z' | b'_')) => {
-                    alias(at, self.sigil_name(sigil)?);
+                    alias(here, self.sigil_name(sigil)?);
                 }
                 (Some(byte), _) => {
                     match byte {
                         b'(' => open.push(b')'),
                         b'<' | b'[' | b'{' => open.push(byte + 2),
                         b')' | b'>' | b']' | b'}' if open.pop() != Some(byte) => {
-                            return Err(Error::new("this bracket closes nothing").at(at));
+                            bail!(at here, "this bracket closes nothing");
                         }
                         _ => {}
                     }
-                    self.rewind(self.text.ceil_char_boundary(at + 1));
+                    self.rewind(self.text.ceil_char_boundary(here + 1));
                 }
             }
             if open.is_empty() {
@@ -288,8 +288,7 @@ impl<'t, 'a> Parser<'t, 'a> {
     pub(crate) fn enter(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
-            let message = format!("nesting is deeper than the limit of {MAX_NESTING}");
-            return Err(Error::new(message).at(self.offset()));
+            bail!(at self.offset(), "nesting is deeper than the limit of {MAX_NESTING}");
         }
         Ok(())
     }

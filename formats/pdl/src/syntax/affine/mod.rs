@@ -9,7 +9,7 @@ use self::print::Style;
 use self::simplify::{Expr, Exprs, Node, Operator};
 use super::scan::Parser;
 use super::terms::{Attribute, Shape};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 
 const TIGHT_OPERATORS: [(&str, Operator); 3] =
     [("floordiv", Operator::FloorDiv), ("ceildiv", Operator::CeilDiv), ("mod", Operator::Mod)];
@@ -77,9 +77,8 @@ impl<'t> Parser<'t, '_> {
             if name.is_empty() {
                 return Err(parser.expected("a name"));
             }
-            if space.names.insert(name, node(count)).is_some() {
-                return Err(Error::new(format_args!("`{name}` is defined twice")).at(start));
-            }
+            let is_new = space.names.insert(name, node(count)).is_none();
+            ensure!(is_new, at start, "`{name}` is defined twice");
             count += 1;
             Ok(())
         })?;
@@ -124,9 +123,7 @@ impl<'t> Parser<'t, '_> {
             let factor = self.factor(space)?;
             let is_affine = space.exprs.is_symbolic(factor)
                 || (operator == Operator::Mul && space.exprs.is_symbolic(product));
-            if !is_affine {
-                return Err(Error::new("this is not affine: it scales by a dimension").at(start));
-            }
+            ensure!(is_affine, at start, "this is not affine: it scales by a dimension");
             product = space.exprs.apply(operator, product, factor)?;
         }
     }
