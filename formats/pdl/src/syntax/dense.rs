@@ -1,6 +1,6 @@
 //! The attributes that hold many elements: `dense`, `sparse`, `dense_resource` and `array`.
 
-use super::elements::{Element, Elements, length, nested};
+use super::elements::{Elements, Layout, length, nested};
 use super::scan::Parser;
 use super::terms::{Attribute, Scalar, Shape, Sign, Type, TypeShape, push_identifier};
 use crate::error::{Error, Result, bail, ensure};
@@ -57,11 +57,11 @@ impl Parser<'_, '_> {
         let is_empty = self.peek() == Some(b'>');
         let elements = if is_empty { Elements::default() } else { self.elements()? };
         self.expect(">")?;
-        let (ty, sizes, element) = self.static_type()?;
-        let (spelling, bytes) = elements.spell(element, &sizes, &mut self.expansion)?;
+        let (ty, sizes, layout) = self.static_type()?;
+        let (spelling, bytes) = elements.spell(layout, &sizes, &mut self.expansion)?;
         let text = format!("dense<{spelling}> : {}", self.terms.text(ty.0));
-        Ok(self.terms.intern(&text, Some(ty), || match element {
-            Element::Number(Scalar::Integer { bits: 32, .. }) => {
+        Ok(self.terms.intern(&text, Some(ty), || match layout {
+            Some(Layout { scalar: Scalar::Integer { bits: 32, .. }, parts: 1 }) => {
                 let length = length(&sizes);
                 let values = bytes.as_chunks().0.iter().map(|&one| u32::from_le_bytes(one));
                 // A splat has its value even if the type has no elements.
@@ -81,11 +81,11 @@ impl Parser<'_, '_> {
             entries = Some((indices, self.elements()?));
         }
         self.expect(">")?;
-        let (ty, sizes, element) = self.static_type()?;
+        let (ty, sizes, layout) = self.static_type()?;
         let mut text = String::from("sparse<");
         if let Some((indices, values)) = entries {
             let (spelling, count) = sparse_indices(&indices, &sizes)?;
-            let (values, _) = values.spell(element, &[count], &mut self.expansion)?;
+            let (values, _) = values.spell(layout, &[count], &mut self.expansion)?;
             text.extend([spelling.as_str(), ", ", if values.is_empty() { "[]" } else { &values }]);
         }
         text.extend(["> : ", self.terms.text(ty.0)]);
@@ -109,20 +109,20 @@ impl Parser<'_, '_> {
         Ok(self.terms.intern(&text, Some(ty), || Shape::Other))
     }
 
-    /// Reads the `: type` after elements, and also gives its sizes and its kind of element.
-    fn static_type(&mut self) -> Result<(Type, Box<[u64]>, Element)> {
+    /// Reads the `: type` after elements, and also gives its sizes and the layout of its numbers.
+    fn static_type(&mut self) -> Result<(Type, Box<[u64]>, Option<Layout>)> {
         self.expect(":")?;
         let ty = self.ty()?;
         let TypeShape::Shaped { sizes: Some(sizes), element, .. } = self.terms.type_shape(ty)
         else {
             bail!("elements need a vector, tensor or memref type whose sizes are all known");
         };
-        let element = match *self.terms.type_shape(*element) {
-            TypeShape::Scalar(scalar) => Element::Number(scalar),
-            TypeShape::Complex(scalar) => Element::Complex(scalar),
-            _ => Element::String,
+        let layout = match *self.terms.type_shape(*element) {
+            TypeShape::Scalar(scalar) => Some(Layout { scalar, parts: 1 }),
+            TypeShape::Complex(scalar) => Some(Layout { scalar, parts: 2 }),
+            _ => None,
         };
-        Ok((ty, sizes.clone(), element))
+        Ok((ty, sizes.clone(), layout))
     }
 }
 

@@ -11,14 +11,6 @@ use crate::error::{Budget, Result, bail, ensure};
 /// MLIR prints longer lists of numbers as the hex of their bytes.
 const MOST_LISTED: usize = 100;
 
-/// What the elements of a type are.
-#[derive(Clone, Copy)]
-pub(super) enum Element {
-    Number(Scalar),
-    Complex(Scalar),
-    String,
-}
-
 /// One value for all elements, nested lists of values, or a string with the hex of their bytes.
 #[derive(Default)]
 pub(super) struct Elements<'t> {
@@ -84,10 +76,10 @@ impl Elements<'_> {
     }
 
     /// The one spelling of their value in a type with these `sizes`, and the bytes of any numbers.
-    /// If all elements are equal, both are those of one element.
+    /// If all elements are equal, both are those of one element. Strings have no `layout`.
     pub(super) fn spell(
         &self,
-        element: Element,
+        layout: Option<Layout>,
         sizes: &[u64],
         budget: &mut Budget,
     ) -> Result<(String, Vec<u8>)> {
@@ -100,12 +92,9 @@ impl Elements<'_> {
         );
         let is_empty = self.numbers.is_empty() && self.strings.is_empty();
         ensure!(!is_empty || length == 0, "the type has {length} elements, and none is given");
-        let (scalar, parts) = match element {
-            Element::Number(scalar) => (scalar, 1),
-            Element::Complex(scalar) => (scalar, 2),
-            Element::String => return Ok((self.spell_strings()?, Vec::new())),
+        let Some(layout @ Layout { scalar, parts }) = layout else {
+            return Ok((self.spell_strings()?, Vec::new()));
         };
-        let layout = Layout { scalar, parts };
         budget.spend(self.numbers.len().saturating_mul(scalar.bytes()))?;
         let mut bytes = match &self.strings[..] {
             // A string with an escape is owned, and MLIR takes none in hex.
@@ -151,9 +140,9 @@ impl Elements<'_> {
 
 /// How elements are stored: each is one or two numbers, of whole bytes with the low one first.
 #[derive(Clone, Copy)]
-struct Layout {
-    scalar: Scalar,
-    parts: usize,
+pub(super) struct Layout {
+    pub(super) scalar: Scalar,
+    pub(super) parts: usize,
 }
 
 impl Layout {
