@@ -11,11 +11,8 @@ impl Natives<'_, Ir> {
     /// The constraints and rewrites that MLIR's tests of PDL call, such as `single_entity_constraint`
     /// and `creator`.
     pub fn for_tests() -> Self {
-        Self::default().with_test_constraints().with_test_rewrites()
-    }
-
-    fn with_test_constraints(self) -> Self {
-        self.constraint("single_entity_constraint", |ir, args, _| is_named(ir, args, 0, "test.op"))
+        Self::default()
+            .constraint("single_entity_constraint", |ir, args, _| is_named(ir, args, 0, "test.op"))
             .constraint("multi_entity_constraint", |ir, args, _| is_named(ir, args, 1, "test.op"))
             .constraint("multi_entity_var_constraint", |_, args, _| {
                 let ranges = (args.get(0), args.get(1));
@@ -41,33 +38,30 @@ impl Natives<'_, Ir> {
                 Ok(true)
             })
             .constraint("op_multiple_returns_failure", |_, _, _| Ok(false))
-    }
-
-    fn with_test_rewrites(self) -> Self {
-        self.rewrite("creator", |rewriter, _, results| {
-            results.push(Entity::Op(create_success(rewriter, &[])?));
-            Ok(())
-        })
-        .rewrite("var_creator", |rewriter, args, results| {
-            let ir = rewriter.host();
-            let operands: Vec<_> = ir.operands(args.op(0)?).collect();
-            let types: Vec<_> = operands.iter().map(|&value| ir.value_type(value)).collect();
-            results.push(Entity::Values(&operands));
-            results.push(Entity::Types(&types));
-            Ok(())
-        })
-        .rewrite("type_creator", |rewriter, _, results| {
-            results.push(Entity::Type(rewriter.host().parse_type("f32")?));
-            Ok(())
-        })
-        .rewrite("str_creator", |rewriter, _, results| {
-            results.push(Entity::Attribute(rewriter.host().parse_attribute("\"test.str\"")?));
-            Ok(())
-        })
-        .rewrite("rewriter", |rewriter, args, _| {
-            create_success(rewriter, &[args.value(1)?])?;
-            rewriter.erase(args.op(0)?)
-        })
+            .rewrite("creator", |rewriter, _, results| {
+                results.push(Entity::Op(create_success(rewriter, &[])?));
+                Ok(())
+            })
+            .rewrite("var_creator", |rewriter, args, results| {
+                let ir = rewriter.host();
+                let operands: Vec<_> = ir.operands(args.op(0)?).collect();
+                let types: Vec<_> = operands.iter().map(|&value| ir.value_type(value)).collect();
+                results.push(Entity::Values(&operands));
+                results.push(Entity::Types(&types));
+                Ok(())
+            })
+            .rewrite("type_creator", |rewriter, _, results| {
+                results.push(Entity::Type(rewriter.host().parse_type("f32")?));
+                Ok(())
+            })
+            .rewrite("str_creator", |rewriter, _, results| {
+                results.push(Entity::Attribute(rewriter.host().parse_attribute("\"test.str\"")?));
+                Ok(())
+            })
+            .rewrite("rewriter", |rewriter, args, _| {
+                create_success(rewriter, &[args.value(1)?])?;
+                rewriter.erase(args.op(0)?)
+            })
     }
 }
 

@@ -78,7 +78,7 @@ pub(super) type Origin<H> = Option<(<H as Host>::Op, usize)>;
 pub struct Entities<H: Host> {
     /// The number of a range is its index in `ranges`.
     pub(super) kept: Vec<Slot<H>>,
-    ranges: Vec<(Range<usize>, Origin<H>)>,
+    pub(super) ranges: Vec<(Range<usize>, Origin<H>)>,
     types: Vec<H::Type>,
     values: Vec<H::Value>,
 }
@@ -152,11 +152,6 @@ impl<H: Host> Entities<H> {
             Entity::Types(types) => Slot::Types(number(append(&mut self.types, types))),
             Entity::Values(values) => Slot::Values(number(append(&mut self.values, values))),
         });
-    }
-
-    #[inline]
-    pub(super) fn origin(&self, range: u32) -> Origin<H> {
-        self.ranges[range as usize].1
     }
 
     #[inline]

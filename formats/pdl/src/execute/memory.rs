@@ -175,7 +175,7 @@ impl<H: Host> Memory<H> {
         for (index, kept) in args.kept.iter().enumerate() {
             let (store, origin) = match *kept {
                 Slot::Types(_) => (types.next(), None),
-                Slot::Values(range) => (values.next(), args.origin(range)),
+                Slot::Values(range) => (values.next(), args.ranges[range as usize].1),
                 single => {
                     self.slots[index] = single;
                     continue;

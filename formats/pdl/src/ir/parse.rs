@@ -1,7 +1,7 @@
 //! Parsing ops in MLIR's generic syntax.
 
 use super::scopes::{BlockNames, Mention, ValueNames};
-use super::{Arenas, Block, ExtraData, Ir, Operation, Span, Value};
+use super::{Arenas, Block, ExtraData, Ir, OpTraits, Operation, Span, Value};
 use crate::error::{Error, Result, bail, ensure};
 use crate::syntax::{Attribute, Name, Parser, Terms, Type};
 
@@ -34,7 +34,8 @@ impl Ir {
             segmented: Default::default(),
         };
         ir.payload = ir.symbol(top, "ir").filter(|&op| ir.op_name(op) == MODULE).unwrap_or(top);
-        ir.declare_builtin_ops();
+        ir.declare(MODULE, OpTraits::default().property("sym_name").property("sym_visibility"));
+        ir.declare("builtin.unrealized_conversion_cast", OpTraits::default().pure());
         ir.read_segments().map_err(|error| error.quoting(text))?;
         Ok(ir)
     }

@@ -65,12 +65,6 @@ impl Ir {
         self.traits_of(self.arenas[op].name).is_some()
     }
 
-    pub(super) fn declare_builtin_ops(&mut self) {
-        let module = OpTraits::default().property("sym_name").property("sym_visibility");
-        self.declare("builtin.module", module);
-        self.declare("builtin.unrealized_conversion_cast", OpTraits::default().pure());
-    }
-
     #[inline]
     pub(super) fn traits_of(&self, name: Name) -> Option<&OpTraits> {
         self.traits.get(name.0 as usize)?.as_ref()

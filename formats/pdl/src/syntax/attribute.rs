@@ -21,11 +21,7 @@ impl Terms {
         let mut parse = |is_lenient| {
             let mut parser = Parser::new(text, self);
             parser.is_lenient = is_lenient;
-            if is_type {
-                parser.whole(Parser::ty).map(|ty| ty.0)
-            } else {
-                parser.whole(Parser::attribute)
-            }
+            parser.whole(if is_type { |parser| Ok(parser.ty()?.0) } else { Parser::attribute })
         };
         parse(false).or_else(|error| parse(true).map_err(|_| error))
     }

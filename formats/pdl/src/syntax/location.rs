@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 
 use super::scan::Parser;
 use super::terms::{Attribute, Shape, Terms, quoted};
-use crate::error::{Result, ensure};
+use crate::error::{Result, bail};
 
 const UNKNOWN: &str = "unknown";
 
@@ -81,13 +81,14 @@ impl Parser<'_, '_> {
 
     fn alias_or_dialect_location(&mut self) -> Result<Attribute> {
         let attribute = self.attribute()?;
-        if let Shape::Dialect = self.terms.shape(attribute) {
-            let text = self.terms.text(attribute).to_owned();
-            return Ok(self.terms.location(&text, || Shape::Location));
+        match self.terms.shape(attribute) {
+            Shape::Dialect => {
+                let text = self.terms.text(attribute).to_owned();
+                Ok(self.terms.location(&text, || Shape::Location))
+            }
+            Shape::Location | Shape::Fused { .. } => Ok(attribute),
+            _ => bail!("this is no location"),
         }
-        let shape = self.terms.shape(attribute);
-        ensure!(matches!(shape, Shape::Location | Shape::Fused { .. }), "this is no location");
-        Ok(attribute)
     }
 
     /// `"name"`, `"name"(child)`, or `"file":1:2 to 3:4` and its shorter forms. MLIR tells the forms

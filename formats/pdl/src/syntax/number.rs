@@ -95,16 +95,6 @@ impl Scalar {
         self.bits().div_ceil(8).max(1) as usize
     }
 
-    /// The literal that MLIR prints for the value of another.
-    pub(super) fn respell(self, literal: Literal<'_>) -> Result<String> {
-        match self {
-            Self::Integer { bits: bits @ 129.., sign } => {
-                Ok(literal.wide_value(bits, sign)?.to_string())
-            }
-            _ => Ok(self.literal(self.pattern(literal)?)),
-        }
-    }
-
     /// Appends the bytes of a literal's value, the low one first.
     pub(super) fn encode(self, literal: Literal<'_>, bytes: &mut Vec<u8>) -> Result<()> {
         let Self::Integer { bits: bits @ 129.., sign } = self else {
@@ -248,9 +238,16 @@ impl<'t> Parser<'t, '_> {
         Ok(self.terms.intern(&text, Some(ty), || shape))
     }
 
+    /// The literal that MLIR prints for the value of another.
     pub(super) fn respell(&self, scalar: Scalar, literal: Literal<'_>) -> Result<String> {
         let is_ordinary = matches!(scalar, Scalar::Integer { bits: ..=128, .. });
-        match scalar.respell(literal) {
+        let respelled = match scalar {
+            Scalar::Integer { bits: bits @ 129.., sign } => {
+                literal.wide_value(bits, sign).map(|value| value.to_string())
+            }
+            _ => scalar.pattern(literal).map(|pattern| scalar.literal(pattern)),
+        };
+        match respelled {
             Err(_) if self.is_lenient && (!is_ordinary || literal.digits == "0") => {
                 Ok(literal.to_string())
             }
