@@ -10,23 +10,26 @@ const PIECE: usize = 1 << 16;
 
 impl fmt::Display for Ir {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut printer =
-            IrPrinter { ir: self, numbers: Numbers::of(self), text: String::new(), out };
+        let mut printer = IrPrinter::new(self, out);
         printer.op(self.top, 0)?;
         printer.out.write_str(&printer.text)?;
         printer.out.write_str(&self.metadata)
     }
 }
 
-/// The number of each value and block, by its index. All results of an op share one.
-struct Numbers {
+struct IrPrinter<'a, 'f> {
+    ir: &'a Ir,
+    /// The number of each value, by its index. All results of an op share one.
     values: Vec<u32>,
+    /// The number of each block, by its index.
     blocks: Vec<u32>,
+    text: String,
+    out: &'a mut fmt::Formatter<'f>,
 }
 
-impl Numbers {
+impl<'a, 'f> IrPrinter<'a, 'f> {
     /// MLIR numbers a whole region, and then the regions inside it from the last to the first.
-    fn of(ir: &Ir) -> Self {
+    fn new(ir: &'a Ir, out: &'a mut fmt::Formatter<'f>) -> Self {
         let mut values = vec![0; ir.arenas.values.len()];
         let mut blocks = vec![0; ir.arenas.blocks.len()];
         let (mut next_argument, mut next_value) = (0.., 0..);
@@ -45,23 +48,14 @@ impl Numbers {
                 }
             }
         }
-        Self { values, blocks }
+        Self { ir, values, blocks, text: String::new(), out }
     }
-}
 
-struct IrPrinter<'a, 'f> {
-    ir: &'a Ir,
-    numbers: Numbers,
-    text: String,
-    out: &'a mut fmt::Formatter<'f>,
-}
-
-impl IrPrinter<'_, '_> {
     fn op(&mut self, op: Operation, depth: usize) -> fmt::Result {
         let (ir, data) = (self.ir, &self.ir.arenas[op]);
         self.indent(depth);
         if let Some(first) = ir.results(op).next() {
-            write!(self.text, "%{}", self.numbers.values[first.index()])?;
+            write!(self.text, "%{}", self.values[first.index()])?;
             if data.results.count > 1 {
                 write!(self.text, ":{}", data.results.count)?;
             }
@@ -98,7 +92,7 @@ impl IrPrinter<'_, '_> {
         let mut predecessors = vec![Vec::new(); blocks.len()];
         for &block in blocks {
             for successor in ir.arenas[block].last.map_or(&[][..], |last| ir.successors(last)) {
-                predecessors[self.numbers.blocks[successor.index()] as usize].push(block);
+                predecessors[self.blocks[successor.index()] as usize].push(block);
             }
         }
         self.text.push_str("{\n");
@@ -137,14 +131,14 @@ impl IrPrinter<'_, '_> {
     }
 
     fn label(&mut self, block: Block) -> fmt::Result {
-        write!(self.text, "^bb{}", self.numbers.blocks[block.index()])
+        write!(self.text, "^bb{}", self.blocks[block.index()])
     }
 
     fn value(&mut self, value: Value) -> fmt::Result {
         let data = &self.ir.arenas[value];
-        let is_entry_argument = data.block.is_some_and(|at| self.numbers.blocks[at.index()] == 0);
+        let is_entry_argument = data.block.is_some_and(|at| self.blocks[at.index()] == 0);
         self.text.push_str(if is_entry_argument { "%arg" } else { "%" });
-        write!(self.text, "{}", self.numbers.values[value.index()])?;
+        write!(self.text, "{}", self.values[value.index()])?;
         match data.op.map(|op| self.ir.arenas[op].results).filter(|results| results.count > 1) {
             Some(results) => write!(self.text, "#{}", value.index() - results.start as usize),
             None => Ok(()),
