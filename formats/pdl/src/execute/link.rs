@@ -8,7 +8,7 @@ use crate::bytecode::{Mem, Op, instructions};
 use crate::error::{Error, Result};
 use crate::host::Host;
 use crate::program::{Program, Role};
-use crate::syntax::{Attribute, Shape};
+use crate::syntax::Attribute;
 
 /// A constant list, converted for each way in which an instruction uses it.
 pub(super) struct Lists<H: Host> {
@@ -98,11 +98,7 @@ impl<'p, H: Host> Linked<'p, H> {
                 let parsed = elements(value).map(|case| host.parse_attribute(terms.text(case)));
                 lists.attributes = parsed.collect::<Result<_>>()?;
             }
-            Role::Counts => {
-                if let Shape::Counts { values, .. } = terms.shape(value) {
-                    lists.counts = values.to_vec();
-                }
-            }
+            Role::Counts => lists.counts = terms.counts(value).unwrap_or_default().0.to_vec(),
         }
         Ok(())
     }

@@ -69,12 +69,11 @@ fn functions(ir: &Ir, module: Operation) -> Result<(Function<'_>, Vec<Function<'
         let pass = if module == ir.top { pass.into() } else { format!("builtin.module({pass})") };
         bail!(at ir.offset_of(pattern), "{NOT_LOWERED}'builtin.module({pass})' FILE`");
     }
-    let Some(matcher) = ir.symbol(module, "matcher") else {
-        bail!("the patterns have no `@matcher`")
+    let symbol = |name| {
+        let missing = || Error::new(format_args!("the patterns have no `@{name}`"));
+        ir.symbol(module, name).ok_or_else(missing)
     };
-    let Some(rewriters) = ir.symbol(module, "rewriters") else {
-        bail!("the patterns have no `@rewriters`")
-    };
+    let (matcher, rewriters) = (symbol("matcher")?, symbol("rewriters")?);
     let read = |op, is_matcher| {
         Reader::function(ir, op, is_matcher).map_err(|error| error.at(ir.offset_of(op)))
     };
@@ -240,10 +239,9 @@ impl<'a> Attributes<'a> {
         })?;
         let matched_ops =
             self.get("operandSegmentSizes", "two sizes that cover the operands", |sizes| {
-                let Shape::Counts { values, .. } = terms.shape(sizes) else { return None };
-                let [inputs, ops] =
-                    <[u32; 2]>::try_from(&values[..]).ok()?.map(|size| size as usize);
-                (inputs.checked_add(ops)? == self.ir.operand_count(self.op)).then_some(ops)
+                let (&[inputs, ops], _) = terms.counts(sizes)? else { return None };
+                let operands = (inputs as usize).checked_add(ops as usize)?;
+                (operands == self.ir.operand_count(self.op)).then_some(ops as usize)
             })?;
         let root = self.has("rootKind").then(|| self.string("rootKind")).transpose()?;
         let generated_ops =
@@ -252,12 +250,8 @@ impl<'a> Attributes<'a> {
     }
 
     fn case_counts(&self) -> Result<Vec<u32>> {
-        let (values, length) = self.get("caseValues", "a vector of `i32`", |cases| {
-            match self.ir.terms.shape(cases) {
-                Shape::Counts { values, length } => Some((values, *length)),
-                _ => None,
-            }
-        })?;
+        let counts = |cases| self.ir.terms.counts(cases);
+        let (values, length) = self.get("caseValues", "a vector of `i32`", counts)?;
         let successors = self.ir.successors(self.op).len();
         ensure!(
             length < successors as u64,

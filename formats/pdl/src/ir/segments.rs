@@ -2,7 +2,7 @@
 
 use super::{Ir, Operation, Segments};
 use crate::error::{Result, bail};
-use crate::syntax::{Attribute, Shape, is_upstream};
+use crate::syntax::{Attribute, is_upstream};
 
 impl Ir {
     /// Checks the sizes that the text gives as properties, and notes which ops have them. Only an op
@@ -52,7 +52,7 @@ impl Ir {
 
     /// The elements of an array of counts. A splat has too few to be one.
     fn counts(&self, sizes: Attribute) -> Option<&[u32]> {
-        let Shape::Counts { values, length } = self.terms.shape(sizes) else { return None };
-        (values.len() as u64 == *length).then_some(values)
+        let (values, length) = self.terms.counts(sizes)?;
+        (values.len() as u64 == length).then_some(values)
     }
 }

@@ -49,7 +49,7 @@ impl Role {
             Self::Attributes => all(Self::Attribute),
             Self::Types => all(Self::Type),
             Self::TypeLists => all(Self::Types),
-            Self::Counts => matches!(terms.shape(attribute), Shape::Counts { .. }),
+            Self::Counts => terms.counts(attribute).is_some(),
         }
     }
 }

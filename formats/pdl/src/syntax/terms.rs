@@ -188,6 +188,12 @@ impl Terms {
         Some(elements)
     }
 
+    /// The values of dense 32-bit integers, and their number. A splat has one value for all.
+    pub(crate) fn counts(&self, attribute: Attribute) -> Option<(&[u32], u64)> {
+        let Shape::Counts { values, length } = self.shape(attribute) else { return None };
+        Some((values, *length))
+    }
+
     pub(crate) fn as_type(&self, attribute: Attribute) -> Option<Type> {
         matches!(self.shape(attribute), Shape::Type(_)).then_some(Type(attribute))
     }
