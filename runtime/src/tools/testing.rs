@@ -21,12 +21,11 @@ use alloc::vec::Vec;
 
 use arbitrary::Unstructured;
 
-use crate::reflect::{Draft, OperandSource, Recorder};
-use crate::schema::{Kind, Schema};
+use crate::reflect::{Draft, Recorder};
 use crate::set::Format;
 use crate::stream::Stored;
 use crate::text::{Listing, assemble};
-use crate::{Buffer, Decoder, Encoder, Instruction, InstructionSet, Reader, Scalar, Stream, Value};
+use crate::{Buffer, Decoder, Encoder, Instruction, InstructionSet, Reader, Stream, Value};
 
 const SEED: u64 = 0x6f70_636f_6465;
 const ATTEMPTS_PER_PROGRAM: usize = 16;
@@ -90,41 +89,17 @@ pub fn check_in<I: InstructionSet>(context: impl Fn() -> I::Start) -> Coverage {
 type Code<'a, I> = Reader<'a, <<I as InstructionSet>::Frame as Format>::Stream>;
 type Recording = Vec<u8>;
 
-/// Random operands for the variant at `first`.
-struct Chosen<'u> {
-    first: Option<usize>,
-    input: Unstructured<'u>,
-}
-
-impl OperandSource for Chosen<'_> {
-    type Error = arbitrary::Error;
-
-    fn scalar(&mut self, kind: Kind) -> arbitrary::Result<Scalar<'_>> {
-        self.input.scalar(kind)
-    }
-
-    fn enter(&mut self, schema: &'static Schema) -> arbitrary::Result<usize> {
-        self.first.take().map_or_else(|| self.input.enter(schema), Ok)
-    }
-
-    fn flags(&mut self, schema: &'static Schema) -> arbitrary::Result<u64> {
-        self.input.flags(schema)
-    }
-
-    fn has_more(&mut self, kind: Kind, taken: usize) -> arbitrary::Result<bool> {
-        self.input.has_more(kind, taken)
-    }
-}
-
+/// Random operands for the variant at `index`.
 fn made_up<I: InstructionSet>(index: usize, random: &mut fastrand::Rng) -> Option<Recording> {
     let (mut bytes, mut draft) = ([0; 512], Draft::new());
     random.fill(&mut bytes);
     // Half of the inputs are ASCII, so that strings are not all cut short.
     let mask = if random.bool() { 0x7f } else { 0xff };
     let bytes = bytes.map(|byte| byte & mask);
-    draft
-        .fill(I::KIND, &mut Chosen { first: Some(index), input: Unstructured::new(&bytes) })
-        .ok()?;
+    let mut input = Unstructured::new(&bytes);
+    for field in draft.variant(I::SET, index).ok()?.fields {
+        draft.fill(field.kind, &mut input).ok()?;
+    }
     Some(draft.recorder.bytes)
 }
 
