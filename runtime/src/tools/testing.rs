@@ -16,7 +16,8 @@
 
 #![allow(clippy::panic, reason = "that is how a test fails")]
 
-use alloc::string::String;
+use alloc::collections::BTreeSet;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use arbitrary::Unstructured;
@@ -62,26 +63,24 @@ pub fn check<I: InstructionSet<Start: Default>>() -> Coverage {
 /// As [`check`].
 pub fn check_in<I: InstructionSet>(context: impl Fn() -> I::Start) -> Coverage {
     let (variants, mut random) = (I::SET.variants, fastrand::Rng::with_seed(SEED));
-    let mut counts = alloc::vec![0; variants.len()];
+    let (mut reached, mut instructions) = (BTreeSet::new(), 0);
     for _ in 0..LEAST_PROGRAMS.max(variants.len() * ATTEMPTS_PER_VARIANT / ATTEMPTS_PER_PROGRAM) {
         let (mut encoder, mut program) = (Encoder::new(Buffer::new(), context()), Vec::new());
         for _ in 0..ATTEMPTS_PER_PROGRAM {
             let index = random.usize(..variants.len());
             let Some(recording) = made_up::<I>(index, &mut random) else { continue };
-            if let (true, Some(count)) =
-                (push::<I>(&recording, &mut encoder), counts.get_mut(index))
-            {
-                *count += 1;
+            if push::<I>(&recording, &mut encoder) {
+                reached.insert(index);
                 program.push(recording);
             }
         }
+        instructions += program.len();
         read_back::<I>(encoder.buffer().reader(), &program, &context);
         check_listing::<I>(encoder.buffer().reader(), &context);
         check_damaged::<I>(encoder.into_bytes(), &mut random, &context);
     }
-    let missed = variants.iter().zip(&counts).filter(|(_, count)| **count == 0);
-    let missed = missed.map(|(variant, _)| variant.name).collect();
-    let instructions = counts.iter().sum();
+    let missed = variants.iter().enumerate().filter(|(index, _)| !reached.contains(index));
+    let missed = missed.map(|(_, variant)| variant.name).collect();
     assert!(instructions > 0, "no instruction of `{}` could be encoded", I::SET.name);
     Coverage { instructions, missed }
 }
@@ -109,14 +108,13 @@ fn recording_of(op: &impl Value) -> Recording {
     recorder.bytes
 }
 
-fn text_of<I: InstructionSet>(recording: &[u8]) -> String {
-    let op = I::__rebuild_op(&mut Stored(Reader::new(recording)));
-    op.map(|op| alloc::format!("{}", op.display())).unwrap_or_default()
+fn rebuilt<I: InstructionSet>(recording: &[u8]) -> Option<I::Op<'_>> {
+    I::__rebuild_op(&mut Stored(Reader::new(recording)))
 }
 
 /// Says whether the encoder took the instruction.
 fn push<I: InstructionSet>(recording: &[u8], encoder: &mut Encoder<I::Frame, I::Start>) -> bool {
-    let Some(op) = I::__rebuild_op(&mut Stored(Reader::new(recording))) else { return false };
+    let Some(op) = rebuilt::<I>(recording) else { return false };
     let (start, predicted) = (encoder.buffer().position(), op.encoded_size(encoder.context()));
     let is_taken = encoder.push(&op).is_ok();
     // Further on, padding can differ.
@@ -133,13 +131,12 @@ fn read_back<I: InstructionSet>(
 ) {
     let mut decoder = Decoder::<I::Op<'_>>::new(code, context());
     for written in program {
+        let text = || rebuilt::<I>(written).map(|op| op.display().to_string()).unwrap_or_default();
         match decoder.next() {
             Some(Ok(op)) if recording_of(&op) == *written => {}
-            Some(Ok(op)) => {
-                panic!("`{}` is read back as `{}`", text_of::<I>(written), op.display())
-            }
-            Some(Err(error)) => panic!("`{}` is not read back: {error}", text_of::<I>(written)),
-            None => panic!("`{}` is not read back", text_of::<I>(written)),
+            Some(Ok(op)) => panic!("`{}` is read back as `{}`", text(), op.display()),
+            Some(Err(error)) => panic!("`{}` is not read back: {error}", text()),
+            None => panic!("`{}` is not read back", text()),
         }
     }
     assert!(decoder.next().is_none(), "more is read back than was written");
