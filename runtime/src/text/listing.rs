@@ -121,7 +121,9 @@ impl Listing {
         dialect: &mut impl Dialect,
         text: &mut String,
     ) -> Result<(), Error> {
-        let mut mirror = Mirror::new(code.position(), context())?;
+        // The code and the context that an assembler would have after the lines so far.
+        let (mut assembled, mut assembler_context) = (Buffer::new(), context());
+        assembled.append_zeros(code.position())?;
         let (mut decoder, mut rest) = (Decoder::<I::Op<'_>>::new(code, context()), code);
         let mut draft = Draft::new();
         loop {
@@ -137,7 +139,9 @@ impl Listing {
             let units = rest.split(decoder.position() - start)?;
             let at = Place::new(start, decoder.position());
             let print = |text: &mut String| self.print(&op, at, targets, dialect, text);
-            self.line(units, mirror.encodes_as(&op, units)?, print, text);
+            let is_canonical = encodes_as(&op, &assembler_context, units, &mut assembled)?;
+            op.update(&mut assembler_context);
+            self.line(units, is_canonical, print, text);
         }
     }
 
@@ -211,41 +215,24 @@ fn write_units<S: Stream>(units: Reader<'_, S>, [first, between]: [&str; 2], tex
     }
 }
 
-/// The code as an assembler would write it from the listing so far.
-struct Mirror<S, C> {
-    buffer: Buffer<S>,
-    context: C,
-}
-
-impl<S: Stream, C> Mirror<S, C> {
-    fn new(position: u64, context: C) -> Result<Self, Error> {
-        let mut buffer = Buffer::new();
-        buffer.append_zeros(position)?;
-        Ok(Self { buffer, context })
+/// Whether `op` encodes as `units` when it follows the code in `before`. Appends `units` either way.
+fn encodes_as<'a, I: Instruction<'a>>(
+    op: &I,
+    context: &I::Context,
+    units: Reader<'_, StreamOf<'a, I>>,
+    before: &mut Buffer<StreamOf<'a, I>>,
+) -> Result<bool, Error> {
+    let same = before.append(|writer| {
+        op.encode_to(writer, context)?;
+        // What did not fit cannot be read back. The buffer grows then, and this runs again.
+        let written = writer.read_back(units.position());
+        let differs = written.is_some_and(|written| !written.units().eq(units.units()));
+        if differs { Err(Error::invalid("")) } else { Ok(()) }
+    });
+    if same.is_err() {
+        before.append_units(units)?;
     }
-
-    /// Goes on by `units`, and says whether they are how `op` is written.
-    fn encodes_as<'a, I>(
-        &mut self,
-        op: &I,
-        units: Reader<'_, StreamOf<'a, I>>,
-    ) -> Result<bool, Error>
-    where
-        I: Instruction<'a, Context = C, Format: Format<Stream = S>>,
-    {
-        let same = self.buffer.append(|writer| {
-            op.encode_to(writer, &self.context)?;
-            // What did not fit cannot be read back. The buffer grows then, and this runs again.
-            let written = writer.read_back(units.position());
-            let differs = written.is_some_and(|written| !written.units().eq(units.units()));
-            if differs { Err(Error::invalid("")) } else { Ok(()) }
-        });
-        if same.is_err() {
-            self.buffer.append_units(units)?;
-        }
-        op.update(&mut self.context);
-        Ok(same.is_ok())
-    }
+    Ok(same.is_ok())
 }
 
 struct Targets {
