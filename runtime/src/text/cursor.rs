@@ -69,13 +69,6 @@ impl<'t> Cursor<'t> {
         Self(self.0.split_off(count))
     }
 
-    /// Splits off what stands before the separator at `index` in the rest, if there is one.
-    pub(super) fn split(&mut self, index: Option<usize>) -> Self {
-        let before = self.split_off(index.unwrap_or(0));
-        self.take(index.is_some().into());
-        before
-    }
-
     #[inline]
     fn take_while(&mut self, is_taken: impl Fn(u8) -> bool) -> &'t [u8] {
         self.0.skip_blanks();

@@ -2,7 +2,7 @@
 
 use alloc::string::ToString;
 use alloc::vec::Vec;
-use core::mem::{replace, swap};
+use core::mem::{replace, swap, take};
 
 use super::cursor::{Cursor, is_word_byte};
 use super::{Dialect, Mistake, Names, Parser, scalars};
@@ -40,20 +40,32 @@ struct Line<'p, 't> {
 
 type Outcome = Result<(), Mistake>;
 
-pub(super) fn read(
-    parser: &mut Parser,
-    kind: Kind,
-    cursor: &mut Cursor<'_>,
-    dialect: &mut dyn Dialect,
-    draft: &mut Draft,
-) -> Outcome {
-    let hoists = syntax_of(kind) == Syntax::Assignment;
-    let equals = if hoists { find_equals(cursor.rest()) } else { None };
-    let (definitions, comma_end) = (cursor.split(equals), cursor.token_start());
-    let mut line = Line { parser, dialect, cursor: *cursor, definitions, comma_end };
-    line.value(kind, ParseSite { hoists, ..ParseSite::default() }, draft)?;
-    *cursor = line.cursor;
-    if line.definitions.is_at_line_end() { Ok(()) } else { Err(line.definitions.expected("`=`")) }
+impl Parser {
+    /// Records the value at the cursor in the parser's draft.
+    pub(super) fn read(
+        &mut self,
+        kind: Kind,
+        cursor: &mut Cursor<'_>,
+        dialect: &mut dyn Dialect,
+    ) -> Outcome {
+        let (start, mut draft) = (cursor.token_start(), take(&mut self.draft));
+        draft.recorder.bytes.clear();
+        self.operands.clear();
+        let hoists = syntax_of(kind) == Syntax::Assignment;
+        let equals = if hoists { find_equals(cursor.rest()) } else { None };
+        let definitions = cursor.split_off(equals.unwrap_or(0));
+        cursor.take(equals.is_some().into());
+        let comma_end = cursor.token_start();
+        let mut line = Line { parser: self, dialect, cursor: *cursor, definitions, comma_end };
+        let outcome = line.value(kind, ParseSite { hoists, ..ParseSite::default() }, &mut draft);
+        let mut definitions = line.definitions;
+        if outcome.is_ok() {
+            *cursor = line.cursor;
+        }
+        (self.draft, self.span) = (draft, start..cursor.offset());
+        outcome?;
+        if definitions.is_at_line_end() { Ok(()) } else { Err(definitions.expected("`=`")) }
+    }
 }
 
 /// The `=` after an instruction's definitions, which has a blank after it.

@@ -3,10 +3,10 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::{Cursor, Dialect, Mistake, Names, line};
+use super::{Cursor, Dialect, Mistake, Names};
 use crate::error::Error;
 use crate::reflect::{Draft, Reborrow, Value};
-use crate::schema::{Field, Kind};
+use crate::schema::Field;
 use crate::set::InstructionSet;
 
 /// Reads what a [`Printer`](super::Printer) writes, one value at a time. It needs no context.
@@ -28,9 +28,9 @@ use crate::set::InstructionSet;
 pub struct Parser {
     pub(super) version: u32,
     pub(super) names: Names,
-    draft: Draft,
+    pub(super) draft: Draft,
     /// Where the last value is in its text, and each operand of an instruction in it.
-    span: Range<usize>,
+    pub(super) span: Range<usize>,
     pub(super) operands: Vec<(&'static Field, Range<usize>)>,
 }
 
@@ -76,21 +76,6 @@ impl Parser {
         let operand = self.operands.iter().find(|(field, _)| is_at_fault(*field));
         let span = operand.map_or(&self.span, |(_, span)| span);
         Mistake::new(span.clone(), error.without_position())
-    }
-
-    fn read(
-        &mut self,
-        kind: Kind,
-        cursor: &mut Cursor<'_>,
-        dialect: &mut dyn Dialect,
-    ) -> Result<(), Mistake> {
-        let start = cursor.token_start();
-        let mut draft = core::mem::take(&mut self.draft);
-        draft.recorder.bytes.clear();
-        self.operands.clear();
-        let outcome = line::read(self, kind, cursor, dialect, &mut draft);
-        (self.draft, self.span) = (draft, start..cursor.offset());
-        outcome
     }
 }
 
