@@ -127,8 +127,7 @@ impl<I: InstructionSet, D: Dialect> Program<'_, I, D> {
     fn bind(&mut self, name: &[u8], end: usize) -> Result<(), Mistake> {
         let entry = self.entry(name, end);
         if core::mem::replace(&mut entry.is_bound, true) {
-            let name_text = excerpt(name);
-            let message = format_args!("the label `{name_text}` is already defined");
+            let message = format_args!("the label `{}` is already defined", excerpt(name));
             return Err(Mistake::new(end - name.len()..end, message));
         }
         let label = entry.label;
@@ -164,14 +163,13 @@ fn units<S: Stream>(cursor: &mut Cursor<'_>) -> Result<Vec<u64>, Mistake> {
     let mut units = Vec::new();
     while units.is_empty() || cursor.eat(",") {
         let start = cursor.token_start();
-        let unit = u64::try_from(cursor.integer()?);
+        let value = u64::try_from(cursor.integer()?);
         let span = start..cursor.offset();
-        match unit.map_err(|_| Mistake::new(span.clone(), "a unit cannot be negative"))? {
-            unit if unit <= low_mask(S::UNIT_BITS) => units.push(unit),
-            value => {
-                return Err(Mistake::new(span, ErrorKind::TooWide { value, bits: S::UNIT_BITS }));
-            }
+        let value = value.map_err(|_| Mistake::new(span.clone(), "a unit cannot be negative"))?;
+        if value > low_mask(S::UNIT_BITS) {
+            return Err(Mistake::new(span, ErrorKind::TooWide { value, bits: S::UNIT_BITS }));
         }
+        units.push(value);
     }
     Ok(units)
 }

@@ -110,16 +110,14 @@ impl Line<'_, '_> {
                     Err(Mistake::new(start..self.cursor.offset(), message))
                 }
             },
-            Kind::Target(addressing) => match self.dialect.parse_target(&mut self.cursor)? {
-                Some(label) => {
-                    [1, label.to_bits()].into_iter().for_each(|number| draft.number(number));
-                    Ok(())
-                }
-                None if addressing.anchor == Anchor::Zero && self.cursor.eat("@") => {
-                    scalars::parse(kind, &mut self.cursor, draft)
-                }
-                None => scalars::parse(kind, &mut self.cursor, draft),
-            },
+            Kind::Target(_) if let Some(label) = self.dialect.parse_target(&mut self.cursor)? => {
+                [1, label.to_bits()].into_iter().for_each(|number| draft.number(number));
+                Ok(())
+            }
+            Kind::Target(addressing) if addressing.anchor == Anchor::Zero => {
+                self.cursor.eat("@");
+                scalars::parse(kind, &mut self.cursor, draft)
+            }
             _ => scalars::parse(kind, &mut self.cursor, draft),
         }
     }
@@ -190,11 +188,10 @@ impl Line<'_, '_> {
             (Class::Enum, _) => self.parameters(|line| line.fields(variant, place, draft)),
             (Class::Group { prefix }, _) => {
                 self.literal(prefix)?;
-                let is_newtype = Kind::Derived(schema).is_integer();
-                let field = place.field.filter(|_| !is_newtype);
                 match variant.fields {
-                    [only] if is_newtype => {
-                        self.value(only.kind, ParseSite { field, ..place }, draft)
+                    // The dialect has been asked about the newtype, so it is not asked again.
+                    [only] if Kind::Derived(schema).is_integer() => {
+                        self.value(only.kind, ParseSite { field: None, ..place }, draft)
                     }
                     _ => self.fields(variant, place, draft),
                 }
