@@ -74,8 +74,7 @@ impl Diagnostics {
         if self.is_full {
             return;
         }
-        if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
-            let message = "the text is UTF-16; save it as UTF-8";
+        if let Some(message) = wrong_encoding(text) {
             self.found.push(Diagnostic::new(b"", Mistake::new(0..0, message)));
             self.is_full = true;
             return;
@@ -134,6 +133,12 @@ impl Diagnostic {
         let source = through_mark + &excerpt(after);
         Self { line, column, message: printable(message.as_bytes()), source, marked }
     }
+}
+
+/// The message for a text that starts with the byte order mark of UTF-16.
+pub(crate) fn wrong_encoding(text: &[u8]) -> Option<&'static str> {
+    let is_utf16 = text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff");
+    is_utf16.then_some("the text is UTF-16; save it as UTF-8")
 }
 
 /// Splits at `index`, or after the character that this would cut.

@@ -24,7 +24,7 @@
 mod assembler;
 mod caching;
 mod cursor;
-mod diagnostics;
+pub(crate) mod diagnostics;
 mod dialect;
 #[cfg(feature = "floats")]
 mod float;

@@ -12,6 +12,7 @@ use walkdir::WalkDir;
 
 use super::terminal::is_text;
 use super::{Advice, FileFormat, files};
+use crate::text::diagnostics::wrong_encoding;
 
 /// How much of a file in no known format is read to tell what it is. A text can start with a licence.
 const EXPLAINED_BYTES: u64 = 1 << 18;
@@ -93,8 +94,8 @@ impl<'r> Formats<'r> {
             anyhow!("the file is empty")
         } else if let Some(format) = self.find(|format| format.is_listing(start)) {
             anyhow!("this is a listing of {}; `asm` makes a binary of it", format.title())
-        } else if is_utf16(start) {
-            anyhow!(SAVE_AS_UTF8)
+        } else if let Some(message) = wrong_encoding(start) {
+            anyhow!(message)
         } else if let Some(advice) = (self.advice)(path, start) {
             anyhow!(advice)
         } else {
@@ -123,8 +124,8 @@ impl<'r> Formats<'r> {
         }
         let Some(format) = self.find(|format| format.is_listing(text)) else {
             ensure!(!text.is_empty(), "the file is empty");
-            ensure!(!is_utf16(text), SAVE_AS_UTF8);
-            if let Some(advice) = (self.advice)(path, text) {
+            let advice = wrong_encoding(text).map(String::from);
+            if let Some(advice) = advice.or_else(|| (self.advice)(path, text)) {
                 bail!(advice);
             }
             let titles = self.titles();
@@ -164,12 +165,6 @@ impl<'r> Formats<'r> {
 
 pub(super) fn is_folder(path: &Path) -> bool {
     !files::is_standard(path) && path.is_dir()
-}
-
-const SAVE_AS_UTF8: &str = "the text is UTF-16; save it as UTF-8";
-
-fn is_utf16(text: &[u8]) -> bool {
-    text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff")
 }
 
 fn unreadable_folder(error: walkdir::Error, root: &Path) -> Error {
