@@ -27,7 +27,7 @@ impl<'u, T: Value + Reborrow> Arbitrary<'u> for Owned<T> {
     fn arbitrary(input: &mut Unstructured<'u>) -> arbitrary::Result<Self> {
         let mut draft = Draft::new();
         draft.fill(T::KIND, input)?;
-        Ok(draft.into_owned()?)
+        Ok(Self::from_draft(draft)?)
     }
 }
 

@@ -20,7 +20,7 @@ impl<'de, T: Value + Reborrow> Deserialize<'de> for Owned<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut draft = Draft::new();
         Seed(&mut draft, Shape::Value(T::KIND)).deserialize(deserializer)?;
-        draft.into_owned().map_err(D::Error::custom)
+        Self::from_draft(draft).map_err(D::Error::custom)
     }
 }
 

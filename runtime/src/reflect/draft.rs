@@ -89,13 +89,6 @@ impl Draft {
         Ok(self.finish::<T>()?)
     }
 
-    /// The last value that was built, in memory of its own.
-    #[cfg(any(feature = "arbitrary", feature = "serde"))]
-    pub(crate) fn into_owned<T: Reborrow>(self) -> Result<crate::Owned<T>, Error> {
-        self.finish::<T>()?;
-        Ok(crate::Owned::from_recording(self.recorder.bytes.into()))
-    }
-
     pub(crate) fn finish<T: Reborrow>(&self) -> Result<T::At<'_>, Error> {
         self.finish_with(T::__rebuild)
     }

@@ -39,20 +39,21 @@ impl<T: Reborrow> Owned<T> {
         Self { recording: recorder.bytes.into(), value: PhantomData }
     }
 
+    /// The last value that `draft` built, if it is a valid `T`.
+    #[cfg(any(feature = "arbitrary", feature = "serde"))]
+    pub(super) fn from_draft(draft: super::Draft) -> Result<Self, crate::Error> {
+        draft.finish::<T>()?;
+        Ok(Self { recording: draft.recorder.bytes.into(), value: PhantomData })
+    }
+
     /// The value, which now borrows from here.
     pub fn get(&self) -> T::At<'_> {
         #[allow(clippy::expect_used, reason = "one derive wrote both the visit and the rebuild")]
-        T::__rebuild(&mut Stored(Reader::new(&self.recording))).expect("the recording is whole")
+        T::__rebuild(&mut self.stored()).expect("the recording is whole")
     }
 }
 
-#[cfg(any(feature = "arbitrary", feature = "serde"))]
 impl<T> Owned<T> {
-    pub(crate) fn from_recording(recording: Box<[u8]>) -> Self {
-        Self { recording, value: PhantomData }
-    }
-
-    #[cfg(feature = "serde")]
     pub(crate) fn stored(&self) -> Stored<'_> {
         Stored(Reader::new(&self.recording))
     }
