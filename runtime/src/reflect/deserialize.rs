@@ -12,7 +12,7 @@ use super::Draft;
 use super::serialize::{is_tuple, key_of};
 use crate::operand::Str;
 use crate::reflect::{Owned, Reborrow, Scalar, Value};
-use crate::schema::{Class, Field, Kind, Schema, Variant, variant_at};
+use crate::schema::{Class, Field, Kind, Schema, Variant, flags_of, variant_at};
 
 /// It reads what `Serialize` writes. Named fields can come in any order, and an absent one can be
 /// left out.
@@ -48,11 +48,9 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
             }
             Shape::Fields(variant) => input.deserialize_tuple(variant.fields.len(), self),
             Shape::Parameters(schema, bits) => {
-                let is_given = |flag: &&Field| matches!((flag.bit, flag.kind), (Some(bit), Kind::Optional(_)) if bits >> bit & 1 != 0);
-                input.deserialize_tuple(
-                    variant_at(schema, 0).fields.iter().filter(is_given).count(),
-                    self,
-                )
+                let set = flags_of(schema).filter(|(_, bit)| bits & bit != 0);
+                let given = set.filter(|(flag, _)| matches!(flag.kind, Kind::Optional(_)));
+                input.deserialize_tuple(given.count(), self)
             }
             Shape::Value(Kind::Derived(schema @ Schema { class: Class::Group { .. }, .. })) => {
                 self.0.number(0);
@@ -177,25 +175,22 @@ impl<'de> Visitor<'de> for Seed<'_> {
             }
             Shape::Value(Kind::Derived(schema)) => {
                 let number: u64 = items.next_element()?.ok_or_else(too_short)?;
-                let is_mask = schema.class == Class::Mask;
-                let index = if is_mask { 0 } else { number.try_into().unwrap_or(usize::MAX) };
-                let variant = self.0.variant(schema, index).map_err(A::Error::custom)?;
-                let rest = if is_mask {
+                let rest = if schema.class == Class::Mask {
+                    self.0.number(0);
                     Shape::Parameters(schema, number)
                 } else {
-                    Shape::Fields(variant)
+                    let index = number.try_into().unwrap_or(usize::MAX);
+                    Shape::Fields(self.0.variant(schema, index).map_err(A::Error::custom)?)
                 };
                 items.next_element_seed(Seed(self.0, rest))?.ok_or_else(too_short)
             }
             Shape::Value(kind) => {
                 let bytes = core::iter::from_fn(|| items.next_element::<u8>().transpose());
                 let bytes = bytes.collect::<Result<Vec<_>, _>>()?;
-                let is_text = matches!(kind, Kind::Text);
-                self.scalar(if is_text {
-                    Scalar::Text(Str::new(&bytes))
-                } else {
-                    Scalar::Bytes(&bytes)
-                })
+                match kind {
+                    Kind::Text => self.scalar(Scalar::Text(Str::new(&bytes))),
+                    _ => self.scalar(Scalar::Bytes(&bytes)),
+                }
             }
         }
     }
@@ -209,11 +204,9 @@ impl<'de> Visitor<'de> for Seed<'_> {
             Shape::Value(Kind::Derived(schema)) => {
                 let key: String =
                     entries.next_key()?.ok_or_else(|| A::Error::invalid_length(0, &self))?;
-                let variant = self.0.variant(schema, index_of(schema, &key)?);
-                entries.next_value_seed(Seed(
-                    self.0,
-                    Shape::Fields(variant.map_err(A::Error::custom)?),
-                ))
+                let variant =
+                    self.0.variant(schema, index_of(schema, &key)?).map_err(A::Error::custom)?;
+                entries.next_value_seed(Seed(self.0, Shape::Fields(variant)))
             }
             _ => Err(A::Error::invalid_type(Unexpected::Map, &self)),
         }
