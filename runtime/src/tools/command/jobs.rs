@@ -34,40 +34,32 @@ impl fmt::Display for AlreadyTold {
 
 impl core::error::Error for AlreadyTold {}
 
-/// Files that are worked on together.
-struct Batch {
+/// Gives `take` the result of `work` on each input. It goes on after a bad file, but an error of
+/// `take` ends the run. The line of progress, if there is one, calls the work `activity`.
+fn for_each_file<R: Send>(
     inputs: Vec<Result<PathBuf>>,
-    /// What the line of progress calls the work. With none, there is no line.
     activity: Option<&'static str>,
     ahead: usize,
-}
-
-impl Batch {
-    /// Goes on after a bad file. An error of `take` ends the run.
-    fn run<R: Send>(
-        self,
-        work: impl Fn(&Path) -> Result<R> + Sync,
-        mut take: impl FnMut(R) -> Result<()>,
-    ) -> Result<()> {
-        let progress = progress_line(self.activity, self.inputs.len());
-        let mut failures = 0;
-        let report = |result| {
-            progress.inc(1);
-            progress.suspend(|| match result {
-                Ok(done) => take(done),
-                Err(error) => {
-                    failures += 1;
-                    tell(&error);
-                    Ok(())
-                }
-            })
-        };
-        let taken = map_in_order(self.inputs, self.ahead, |input| work(&input?), report);
-        match taken {
-            Err(error) if failures == 0 || !is_closed_pipe(&error) => Err(error),
-            _ if failures > 0 => Err(AlreadyTold.into()),
-            _ => Ok(()),
-        }
+    work: impl Fn(&Path) -> Result<R> + Sync,
+    mut take: impl FnMut(R) -> Result<()>,
+) -> Result<()> {
+    let progress = progress_line(activity, inputs.len());
+    let mut has_failed = false;
+    let report = |result| {
+        progress.inc(1);
+        progress.suspend(|| match result {
+            Ok(done) => take(done),
+            Err(error) => {
+                has_failed = true;
+                tell(&error);
+                Ok(())
+            }
+        })
+    };
+    match map_in_order(inputs, ahead, |input| work(&input?), report) {
+        Err(error) if !has_failed || !is_closed_pipe(&error) => Err(error),
+        _ if has_failed => Err(AlreadyTold.into()),
+        _ => Ok(()),
     }
 }
 
@@ -92,25 +84,22 @@ pub(super) fn check(
         printed => printed,
     };
     let (inputs, activity) = (formats.expand(paths), watched(paths).then_some("checking"));
-    Batch { inputs, activity, ahead: SUMMARIES_AHEAD }.run(check, print)
+    for_each_file(inputs, activity, SUMMARIES_AHEAD, check, print)
 }
 
 pub(super) fn stats(formats: &Formats<'_>, paths: &[PathBuf], json: bool) -> Result<()> {
     let mut totals = BTreeMap::<_, (Stats, u64)>::new();
     let (inputs, activity) = (formats.expand(paths), watched(paths).then_some("counting"));
-    let counted = Batch { inputs, activity, ahead: SUMMARIES_AHEAD }.run(
-        |file| formats.with_file(file, |format, bytes| format.stats(bytes)),
-        |stats| {
-            let (total, files) = totals.entry(stats.format).or_default();
-            *files += 1;
-            if only_file(paths).is_some() {
-                *total = stats
-            } else {
-                total.absorb(stats, *files)
-            }
-            Ok(())
-        },
-    );
+    let count = |file: &Path| formats.with_file(file, |format, bytes| format.stats(bytes));
+    let counted = for_each_file(inputs, activity, SUMMARIES_AHEAD, count, |stats| {
+        let (total, files) = totals.entry(stats.format).or_default();
+        *files += 1;
+        match only_file(paths) {
+            Some(_) => *total = stats,
+            None => total.absorb(stats, *files),
+        }
+        Ok(())
+    });
     let printed = files::print(|out| {
         let write = if json { Stats::write_json } else { Stats::write_table };
         Ok(totals.values().try_for_each(|(total, _)| write(total, out))?)
@@ -151,9 +140,9 @@ pub(super) fn dis(
         list(file, &mut text)?;
         Ok(text)
     };
-    let batch = Batch { inputs, activity, ahead: LISTINGS_AHEAD };
     output.write_unescaped(|out| {
-        batch.run(with_title, |text| Ok(out.write_all(&text).and_then(|()| out.flush())?))
+        let print = |text: Vec<u8>| Ok(out.write_all(&text).and_then(|()| out.flush())?);
+        for_each_file(inputs, activity, LISTINGS_AHEAD, with_title, print)
     })
 }
 
