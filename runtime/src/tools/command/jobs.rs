@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::prelude::rust_2024::*;
 use std::{fmt, format};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::inputs::{Formats, is_folder};
 use super::output::Output;
@@ -15,7 +15,7 @@ use super::progress::progress_line;
 use super::terminal::Escape;
 use super::tool::{is_closed_pipe, missing_argument, tell};
 use super::{FileFormat, ListOptions, Stats, files, protect};
-use crate::tools::graph::{Dot, Graph};
+use crate::tools::graph::Dot;
 use crate::tools::reference::Reference;
 
 /// How many results a core can be ahead: many that are small, or few that are large.
@@ -180,23 +180,21 @@ pub(super) fn cfg(
                 others.borrow_mut().push(name.to_owned());
                 name == function
             })?;
-            found(graphs, function, &others.into_inner())
+            ensure!(!graphs.is_empty(), no_function(function, &others.into_inner()));
+            Ok(graphs)
         })
     })?;
     Output::open(output)?.write_text(|out| Ok(write!(out, "{}", Dot(&graphs))?))
 }
 
-fn found(graphs: Vec<Graph>, function: &str, names: &[String]) -> Result<Vec<Graph>> {
-    if !graphs.is_empty() {
-        return Ok(graphs);
-    }
+fn no_function(function: &str, names: &[String]) -> String {
     let shown = |name: &str| crate::text::excerpt(name.as_bytes());
     let likeness = |name: &&String| (strsim::jaro(&shown(name), &shown(function)) * 1e6) as u32;
     match names.iter().max_by_key(likeness).map(|name| shown(name)) {
-        Some(nearest) => {
-            bail!("there is no function `{}`; the nearest is `{nearest}`", shown(function))
+        Some(near) => {
+            format!("there is no function `{}`; the nearest is `{near}`", shown(function))
         }
-        None => bail!("there is no function with a body"),
+        None => "there is no function with a body".into(),
     }
 }
 
