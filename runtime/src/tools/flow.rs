@@ -3,10 +3,11 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
+use crate::error::Error;
 use crate::operand::{Aim, AnyTarget, Place};
 use crate::reflect::Reflect;
 use crate::schema::{Anchor, Field, Kind, Role, Schema, Variant};
-use crate::set::Instruction;
+use crate::set::{Decoder, Instruction};
 
 /// The name of a label's type, and its number.
 type LabelName = (&'static str, i128);
@@ -75,6 +76,18 @@ impl Branches {
             Destination::Position(position) => position,
             Destination::Label(name) => self.labels.get(&name).copied(),
         }
+    }
+}
+
+/// Shows `see` each instruction and its place, up to the first error. Says where the code ends.
+pub(crate) fn for_each_placed<'a, I: Instruction<'a>>(
+    mut code: Decoder<'a, I>,
+    mut see: impl FnMut(&I, Place),
+) -> Result<u64, Error> {
+    loop {
+        let start = code.position();
+        let Some(op) = code.next().transpose()? else { return Ok(start) };
+        see(&op, Place::new(start, code.position()));
     }
 }
 

@@ -6,11 +6,10 @@ use alloc::string::String;
 
 use super::Graph;
 use crate::error::Error;
-use crate::operand::Place;
 use crate::set::{Decoder, Format, Instruction, InstructionSet};
 use crate::stream::{Geometry, Reader};
 use crate::text::{Dialect, Listing};
-use crate::tools::flow::{Branch, Branches};
+use crate::tools::flow::{Branch, Branches, for_each_placed};
 
 /// The id that an edge leads to when its target names no position.
 const NOWHERE: u64 = u64::MAX;
@@ -103,17 +102,5 @@ fn add_edges(graph: &mut Graph, own: &[Branch], branches: &Branches) {
             let label = if of_field.len() > 1 { format!("{name}[{index}]") } else { name.into() };
             graph.add_edge(branches.landing(branch).unwrap_or(NOWHERE), label);
         }
-    }
-}
-
-/// Says where the code ends.
-fn for_each_placed<'a, I: Instruction<'a>>(
-    mut code: Decoder<'a, I>,
-    mut see: impl FnMut(&I, Place),
-) -> Result<u64, Error> {
-    loop {
-        let start = code.position();
-        let Some(op) = code.next().transpose()? else { return Ok(start) };
-        see(&op, Place::new(start, code.position()));
     }
 }

@@ -12,7 +12,7 @@ pub use problems::{Problem, Problems};
 
 use crate::operand::Place;
 use crate::set::{Decoder, Instruction, StreamOf};
-use crate::tools::flow::{Branch, Branches, Destination};
+use crate::tools::flow::{Branch, Branches, Destination, for_each_placed};
 
 type Rule<'r, I> = Box<dyn FnMut(&I, Place) -> Result<(), String> + 'r>;
 
@@ -84,19 +84,15 @@ impl<'a, 'r, I: Instruction<'a>> Verifier<'a, 'r, I> {
         let end = self.code.position();
         let mut code = Extent { starts: Vec::new(), end, is_whole: true, open_end };
         let mut last = None;
-        while let Some(op) = self.code.next() {
-            let Ok(op) = op.map_err(|error| problems.add(error)) else {
-                code.is_whole = false;
-                break;
-            };
-            let at = Place::new(code.end, self.code.position());
-            for message in self.rules.iter_mut().filter_map(|rule| rule(&op, at).err()) {
+        let decoded = for_each_placed(self.code, |op, at| {
+            for message in self.rules.iter_mut().filter_map(|rule| rule(op, at).err()) {
                 problems.add(problem(at.start(), &message).in_instruction(op.variant()));
             }
-            branches.add(&op, at);
+            branches.add(op, at);
             code.starts.push(at.start());
             (code.end, last) = (at.end(), Some((at.start(), op.variant())));
-        }
+        });
+        code.is_whole = decoded.map_err(|error| problems.add(error)).is_ok();
 
         for branch in &branches.all {
             if let Some(fault) = code.fault_of(branch, branches.landing(branch)) {
@@ -136,7 +132,7 @@ struct Extent {
 impl Extent {
     fn fault_of(&self, branch: &Branch, landing: Option<u64>) -> Option<String> {
         match (landing, branch.to) {
-            (Some(at), _) => Some(format!("the target {} is {}", shown(at), self.fault_at(at)?)),
+            (Some(at), _) => Some(format!("the target {at:#x} is {}", self.fault_at(at)?)),
             (None, Destination::Position(_)) => Some("the target is outside the code".into()),
             (None, Destination::Label((name, number))) => {
                 self.is_whole.then(|| format!("no instruction defines {name} {number}"))
@@ -152,13 +148,8 @@ impl Extent {
         }
         let before = self.starts.get(..self.starts.binary_search(&position).err()?)?;
         Some(match before.last() {
-            Some(&start) => format!("inside the instruction at {}", shown(start)),
+            Some(&start) => format!("inside the instruction at {start:#x}"),
             None => "before the first instruction".into(),
         })
     }
-}
-
-/// A position as a listing shows it.
-fn shown(position: u64) -> impl fmt::Display {
-    fmt::from_fn(move |f| write!(f, "{position:#x}"))
 }
