@@ -122,27 +122,12 @@ impl Search<'_> {
         outcome.unwrap_or(Err(Error::invalid("there is no such context")))
     }
 
-    /// Operands that the encoder takes for the variant at `index`, after `prelude`.
-    fn find(
-        &mut self,
-        prelude: &[Vec<u8>],
-        index: usize,
-        is_small: bool,
-    ) -> Option<(Recipe, Program)> {
-        let recipe = Recipe::new(self.sampler.set, index, is_small, &mut self.random);
-        self.mended(prelude, recipe, index)
-    }
-
-    fn mended(
-        &mut self,
-        prelude: &[Vec<u8>],
-        mut recipe: Recipe,
-        index: usize,
-    ) -> Option<(Recipe, Program)> {
+    /// Changes the operands of `recipe` until the encoder takes it after `prelude`.
+    fn mended(&mut self, prelude: &[Vec<u8>], mut recipe: Recipe) -> Option<(Recipe, Program)> {
         for _ in 0..MENDS {
             match self.run(prelude, &recipe) {
                 Ok(program) => {
-                    return (program.variant_index() == index).then_some((recipe, program));
+                    return (program.variant_index() == recipe.index).then_some((recipe, program));
                 }
                 Err(error) => recipe.mend(error, &mut self.random),
             }
@@ -157,9 +142,8 @@ impl Search<'_> {
             if found.is_empty() && setters.is_empty() && number == FIRST_TRIES {
                 break;
             }
-            found.extend(
-                self.candidate(if setters.is_empty() { 0 } else { 1 + number % 2 }, setters),
-            );
+            let prelude_length = if setters.is_empty() { 0 } else { 1 + number % 2 };
+            found.extend(self.candidate(prelude_length, setters));
         }
         found
     }
@@ -168,14 +152,16 @@ impl Search<'_> {
         let mut prelude = Vec::new();
         for _ in 0..prelude_length {
             let setter = *self.random.choice(setters)?;
-            let (recipe, _) = self.find(&prelude, setter, true)?;
+            let recipe = Recipe::new(self.sampler.set, setter, true, &mut self.random);
+            let (recipe, _) = self.mended(&prelude, recipe)?;
             prelude.push(recipe.record().ok()?.0);
         }
         if let Some(last) = prelude.last().filter(|_| self.random.u8(..4) == 0) {
             prelude.extend(std::vec![last.clone(); self.random.usize(1..MOST_REPEATS)]);
         }
         let is_small = prelude_length > 0 && self.random.bool();
-        let (recipe, program) = self.find(&prelude, self.index, is_small)?;
+        let recipe = Recipe::new(self.sampler.set, self.index, is_small, &mut self.random);
+        let (recipe, program) = self.mended(&prelude, recipe)?;
         Some(Candidate { prelude, recipe, program })
     }
 
@@ -198,21 +184,19 @@ impl Search<'_> {
                 picked.push(best);
             }
         }
-        let context = || self.context.to_owned();
         let mut chosen = Vec::new();
         for (features, Candidate { program, .. }) in &picked {
             shown.extend(features.exact.iter().flatten().cloned());
-            chosen.push(Chosen {
-                context: context(),
-                program: program.clone(),
-                wanted: features.wanted.clone(),
-                sweeps: Vec::new(),
-            });
+            chosen.push(self.chosen(program.clone(), features.wanted.clone()));
         }
         for (features, candidate) in picked.into_iter().take(MOST_VARIED) {
             chosen.extend(self.vary(features, candidate, shown));
         }
         chosen
+    }
+
+    fn chosen(&self, program: Program, wanted: BTreeSet<String>) -> Chosen {
+        Chosen { context: self.context.into(), program, wanted, sweeps: Vec::new() }
     }
 
     /// The candidate again with the telling values of each integer that the user's code can see.
@@ -227,15 +211,11 @@ impl Search<'_> {
         let mut chosen = Vec::new();
         for (integer, _) in seen_by_code.take(MOST_VARIED) {
             for value in self.edges(candidate, integer) {
-                let Some(program) = self.with_value(candidate, integer, value) else { continue };
+                let recipe = candidate.recipe.forcing(integer, value);
+                let Some((_, program)) = self.mended(&candidate.prelude, recipe) else { continue };
                 let exact = sampler.features_of(context, &program).exact.into_iter().nth(integer);
                 if let Some(exact) = exact.flatten().filter(|exact| shown.insert(exact.clone())) {
-                    chosen.push(Chosen {
-                        context: context.into(),
-                        program,
-                        wanted: [exact].into(),
-                        sweeps: Vec::new(),
-                    });
+                    chosen.push(self.chosen(program, [exact].into()));
                 }
             }
         }
@@ -267,16 +247,5 @@ impl Search<'_> {
             }
         }
         edges
-    }
-
-    /// The candidate with another value for one integer, and other operands mended to suit it.
-    fn with_value(
-        &mut self,
-        candidate: &Candidate,
-        integer: usize,
-        value: i128,
-    ) -> Option<Program> {
-        let recipe = candidate.recipe.forcing(integer, value);
-        Some(self.mended(&candidate.prelude, recipe, self.index)?.1)
     }
 }

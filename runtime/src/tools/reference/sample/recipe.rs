@@ -7,7 +7,7 @@ use fastrand::Rng;
 use crate::error::{Error, ErrorKind};
 use crate::operand::Str;
 use crate::reflect::{Draft, OperandSource, Scalar};
-use crate::schema::{Kind, Schema, Variant, flags_of, variant_at};
+use crate::schema::{Kind, Schema, flags_of, variant_at};
 use crate::stream::low_mask;
 
 const LONGEST_SEQUENCE: u64 = 256;
@@ -16,7 +16,7 @@ const LONGEST_SEQUENCE: u64 = 256;
 #[derive(Clone)]
 pub(super) struct Recipe {
     set: &'static Schema,
-    index: usize,
+    pub(super) index: usize,
     /// For each field: its seed, and the length of its lists and strings if that is known.
     fields: Vec<(u64, Option<usize>)>,
     /// Keeps its numbers low, since a `then` can allocate or loop by them.
@@ -40,13 +40,9 @@ impl Recipe {
         Self { forced: Some((integer, value)), ..self.clone() }
     }
 
-    fn variant(&self) -> &'static Variant {
-        variant_at(self.set, self.index)
-    }
-
     /// Changes what is most likely to have made the encoder refuse it.
     pub(super) fn mend(&mut self, error: Error, random: &mut Rng) {
-        let mut fields = self.variant().fields.iter();
+        let mut fields = variant_at(self.set, self.index).fields.iter();
         let blamed =
             error.operand().and_then(|blamed| fields.position(|it| it.name == blamed.name));
         let any = random.usize(..self.fields.len().max(1));
