@@ -87,11 +87,7 @@ fn check_sweep(
     index: usize,
 ) -> Result<(usize, Sample), String> {
     let Sample { context, units, meaning } = sample;
-    let renewed = |sampler: &Sampler| {
-        let now = sampler.sweep(context, units, index)?;
-        (now == *meaning || sampler.sweep_holds(context, units, meaning, index)).then_some(now)
-    };
-    match reference.samplers_of(set).find_map(renewed) {
+    match reference.samplers_of(set).find_map(|it| it.renewed(context, units, meaning, index)) {
         Some(meaning) => Ok((index, Sample { meaning, ..sample.clone() })),
         None => Err(format!(
             "`{units}` was tried with each value at the `?`, and one now means something else"

@@ -40,7 +40,7 @@ impl Sampler {
     }
 
     /// The meaning of a sweep of the variant at `index`, unless fewer than two values decode.
-    pub(crate) fn sweep(&self, context: &str, units: &str, index: usize) -> Option<String> {
+    fn sweep(&self, context: &str, units: &str, index: usize) -> Option<String> {
         let digests = (0..=u8::MAX)
             .filter_map(|value| Some((value, self.digest(context, units, value, index)?)));
         let (values, digests): (Vec<_>, Vec<_>) = digests.unzip();
@@ -52,28 +52,27 @@ impl Sampler {
         (values.len() > 1).then(|| format!("{} as {}", runs.join(" "), summed_up(digests)))
     }
 
-    /// Whether each value that `meaning` lists decodes as it did.
-    pub(crate) fn sweep_holds(
+    /// The meaning that a sweep has now, if each value that `old` lists decodes as it did.
+    pub(crate) fn renewed(
         &self,
         context: &str,
         units: &str,
-        meaning: &str,
+        old: &str,
         index: usize,
-    ) -> bool {
-        let holds = || {
-            let (runs, digest) = meaning.split_once(" as ")?;
-            let mut digests = Vec::new();
-            for run in runs.split_whitespace().take(256) {
-                let (first, last) = run.split_once("..").unwrap_or((run, run));
-                for value in
-                    u8::from_str_radix(first, 16).ok()?..=u8::from_str_radix(last, 16).ok()?
-                {
-                    digests.push(self.digest(context, units, value, index)?);
-                }
+    ) -> Option<String> {
+        let now = self.sweep(context, units, index)?;
+        if now == old {
+            return Some(now);
+        }
+        let (runs, digest) = old.split_once(" as ")?;
+        let mut digests = Vec::new();
+        for run in runs.split_whitespace().take(256) {
+            let (first, last) = run.split_once("..").unwrap_or((run, run));
+            for value in u8::from_str_radix(first, 16).ok()?..=u8::from_str_radix(last, 16).ok()? {
+                digests.push(self.digest(context, units, value, index)?);
             }
-            Some(summed_up(digests) == digest)
-        };
-        holds() == Some(true)
+        }
+        (summed_up(digests) == digest).then_some(now)
     }
 
     /// What `units` decode to with `value` in the swept byte, if that is a known value of the variant.
