@@ -11,6 +11,9 @@ use crate::tools::reference::{Reference, inert};
 /// For each set by name, what its samples show.
 pub(super) type Shown = HashMap<String, BTreeSet<String>>;
 
+/// The index of a sample's variant and the sample as it is spelled now, or an account of its change.
+type Checked = Result<(usize, Sample), String>;
+
 impl Reference {
     fn samplers_of<'r>(&'r self, set: &'r str) -> impl Iterator<Item = &'r Sampler> {
         self.samplers.iter().filter(move |sampler| self.name_of(sampler.set) == set)
@@ -37,7 +40,7 @@ pub(super) fn carry_over(
     let (mut changes, mut kept) = (Vec::new(), Vec::new());
     for old_set in old.sets() {
         let Some(set) = new.successor(old, old_set) else { continue };
-        let has_any_change = !changed_types.is_empty();
+        let samplers: Vec<_> = reference.samplers_of(&set.name).collect();
         let shown = shown.entry(set.name.clone()).or_default();
         let mut by_name = HashMap::<_, Vec<_>>::new();
         set.entries.iter().for_each(|entry| by_name.entry(&entry.name).or_default().push(entry));
@@ -45,16 +48,16 @@ pub(super) fn carry_over(
             let mut namesakes = by_name.get(&entry.name).into_iter().flatten();
             let is_same = old_set.heading == set.heading
                 && namesakes.any(|new| is_same(entry, new, &changed_types));
-            // What a catch-all took, any addition may take from it.
-            let is_explained =
-                (has_reported && !is_same) || (has_any_change && entry.numbers.is_empty());
+            // Any new variant may take numbers that used to reach a catch-all.
+            let may_be_taken = entry.numbers.is_empty() && !changed_types.is_empty();
+            let is_explained = (has_reported && !is_same) || may_be_taken;
             let mut failures = Vec::new();
             // A sweep follows the sample that it was made from, and is of the same variant.
             let mut variant = None;
             for sample in &entry.samples {
                 let checked = match variant {
-                    _ if !is_sweep(&sample.units) => check(reference, &set.name, sample, shown),
-                    Some(index) => check_sweep(reference, &set.name, sample, index),
+                    _ if !is_sweep(&sample.units) => check(&samplers, sample, shown),
+                    Some(index) => check_sweep(&samplers, sample, index),
                     None => continue,
                 };
                 variant = checked.as_ref().map_or(variant, |&(index, _)| Some(index));
@@ -80,14 +83,9 @@ pub(super) fn carry_over(
 }
 
 /// The sweep with the values that decode now, if the old ones all mean what they did.
-fn check_sweep(
-    reference: &Reference,
-    set: &str,
-    sample: &Sample,
-    index: usize,
-) -> Result<(usize, Sample), String> {
+fn check_sweep(samplers: &[&Sampler], sample: &Sample, index: usize) -> Checked {
     let Sample { context, units, meaning } = sample;
-    match reference.samplers_of(set).find_map(|it| it.renewed(context, units, meaning, index)) {
+    match samplers.iter().find_map(|it| it.renewed(context, units, meaning, index)) {
         Some(meaning) => Ok((index, Sample { meaning, ..sample.clone() })),
         None => Err(format!(
             "`{units}` was tried with each value at the `?`, and one now means something else"
@@ -95,16 +93,11 @@ fn check_sweep(
     }
 }
 
-/// The index of the sample's variant, and the sample as it is spelled now. What it shows goes to `shown`.
-fn check(
-    reference: &Reference,
-    set: &str,
-    sample: &Sample,
-    shown: &mut BTreeSet<String>,
-) -> Result<(usize, Sample), String> {
+/// Checks that a sample means what it did, and adds what it shows to `shown`.
+fn check(samplers: &[&Sampler], sample: &Sample, shown: &mut BTreeSet<String>) -> Checked {
     let Sample { context, units, meaning } = sample;
     let place = if context.is_empty() { String::new() } else { format!(" in `{context}`") };
-    match reference.samplers_of(set).find_map(|it| Some((it, it.decode(context, units)?))) {
+    match samplers.iter().find_map(|it| Some((it, it.decode(context, units)?))) {
         Some((sampler, Ok(program))) if program.means(meaning) => {
             shown.extend(sampler.features(context, &program));
             Ok((program.variant_index(), Sample::of(context, &program)))
