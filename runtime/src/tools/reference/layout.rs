@@ -223,6 +223,7 @@ impl fmt::Display for Numbers {
 }
 
 /// A variant, or a flag of a mask, whose bit is its number and whose parameter is its field.
+#[derive(Default)]
 pub(super) struct Row {
     pub(super) name: &'static str,
     pub(super) doc: &'static str,
@@ -277,9 +278,6 @@ fn flag(field: &'static Field) -> Row {
         aliases: field.aliases,
         numbers: field.bit.map(number).into_iter().collect(),
         fields: if has_parameter { core::slice::from_ref(field) } else { &[] },
-        notes: Vec::new(),
-        terminator: false,
-        has_then: false,
-        rank: 0,
+        ..Row::default()
     }
 }

@@ -23,7 +23,12 @@ pub(super) fn compare(old: &Lock, new: &mut Lock) -> Vec<String> {
         changes: Vec::new(),
         pairs: VecDeque::new(),
     };
-    comparison.pair_sets(old, new);
+    for set in old.sets() {
+        match new.successor(old, set) {
+            Some(other) => comparison.pairs.push_back((set, other)),
+            None => comparison.changes.push(inert(&format!("the set {} is gone", set.name))),
+        }
+    }
     let (mut seen, mut retired) = (HashSet::new(), HashMap::<_, Vec<_>>::new());
     while let Some((old, new)) = comparison.pairs.pop_front() {
         if seen.insert((&old.name, &new.name)) {
@@ -47,10 +52,6 @@ struct Types<'l>(HashMap<&'l str, &'l LockedType>);
 impl<'l> Types<'l> {
     fn of(lock: &'l Lock) -> Self {
         Self(lock.types.iter().map(|each| (each.name.as_str(), each)).collect())
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
     }
 
     fn unwrap(&self, layout: &Layout) -> Unwrapped<'l> {
@@ -96,15 +97,6 @@ struct Comparison<'l> {
 }
 
 impl<'l> Comparison<'l> {
-    fn pair_sets(&mut self, old: &'l Lock, new: &'l Lock) {
-        for set in old.sets() {
-            match new.successor(old, set) {
-                Some(other) => self.pairs.push_back((set, other)),
-                None => self.changes.push(inert(&format!("the set {} is gone", set.name))),
-            }
-        }
-    }
-
     /// Says which numbers `new` has given up.
     fn types(&mut self, old: &'l LockedType, new: &'l LockedType) -> Vec<Entry> {
         let is_set = |each: &LockedType| matches!(each.class.as_str(), "set" | "nested");
@@ -182,8 +174,9 @@ impl<'l> Comparison<'l> {
     fn is_another_type(&self, was: &Unwrapped<'_>, is: &Unwrapped<'_>) -> bool {
         let mut lost = was.names.iter().filter(|name| !is.names.contains(name)).peekable();
         let mut gained = is.names.iter().filter(|name| !was.names.contains(name));
-        let takes_an_old_name = lost.peek().is_some() && gained.any(|name| self.old.has(name));
-        takes_an_old_name || lost.any(|name| self.new.has(name))
+        let takes_an_old_name =
+            lost.peek().is_some() && gained.any(|name| self.old.0.contains_key(name));
+        takes_an_old_name || lost.any(|name| self.new.0.contains_key(name))
     }
 }
 

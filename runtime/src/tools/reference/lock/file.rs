@@ -32,12 +32,10 @@ impl Display for Lock {
                 writeln!(f, "  # No samples: `Reference::sampled_in` gives this set a context.")?;
             }
             for entry in entries {
-                match entry.numbers.as_slice() {
-                    _ if class == "group" => {}
-                    [] => writeln!(f, "  {} = {OTHER}", quoted(&entry.name))?,
-                    numbers => {
-                        writeln!(f, "  {} = {}", quoted(&entry.name), Numbers::list(numbers))?;
-                    }
+                if class != "group" {
+                    let numbers = Numbers::list(&entry.numbers);
+                    let numbers = if numbers.is_empty() { OTHER } else { &numbers };
+                    writeln!(f, "  {} = {numbers}", quoted(&entry.name))?;
                 }
                 write_details(f, entry)?;
                 if is_sampled && entry.samples.is_empty() {
@@ -114,7 +112,7 @@ pub(super) fn parse(text: &str) -> Result<Lock, LockError> {
 }
 
 impl Lock {
-    fn add_line(&mut self, line: &str, mut uses: impl FnMut(String)) -> Option<()> {
+    fn add_line(&mut self, line: &str, uses: impl FnMut(String)) -> Option<()> {
         if let Some(note) = line.strip_prefix('(') {
             let entry = self.types.last_mut()?.entries.last_mut()?;
             let note = note.strip_suffix(')')?;
@@ -142,7 +140,7 @@ impl Lock {
         let (owner, rest) = (self.types.last_mut()?, rest.trim_start());
         if let Some(layout) = rest.strip_prefix(':') {
             let layout = parse_layout(&inert(layout.trim()))?;
-            layout.derived.iter().cloned().for_each(&mut uses);
+            layout.derived.iter().cloned().for_each(uses);
             owner.entries.last_mut()?.fields.push((name, layout));
             return Some(());
         }

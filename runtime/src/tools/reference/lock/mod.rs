@@ -11,7 +11,7 @@ use std::prelude::rust_2024::*;
 use std::{env, fmt, format, fs, io};
 
 use self::samples::Shown;
-use super::layout::{self, Layout, Numbers};
+use super::layout::{self, Layout, Numbers, Row};
 use super::{Reference, Type};
 
 /// The environment variable that, set to `accept`, records a change that breaks stored code.
@@ -175,13 +175,12 @@ impl Reference {
 
     fn keep_lock(&self, path: &Path, accept: bool, may_write: bool) -> Result<(), String> {
         let old = match fs::read_to_string(path) {
-            Ok(old) => Some(old),
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.to_string()),
-            Err(_) if may_write => None,
-            Err(_) => {
-                return Err("there is no lock file; run the test outside CI to make it".into());
-            }
+            old => old.ok(),
         };
+        if old.is_none() && !may_write {
+            return Err("there is no lock file; run the test outside CI to make it".into());
+        }
         let new = match old.as_deref().map_or_else(|| Ok(self.lock()), |old| self.update_lock(old))
         {
             Ok(new) => new,
@@ -210,20 +209,12 @@ impl Reference {
             "set" if !is_root => "nested",
             class => class,
         };
-        let entry = |row: layout::Row| {
-            let fields = row.fields.iter().map(|it| (it.name.into(), self.layout(it))).collect();
-            if class == "group" {
-                return Entry { fields, notes: row.notes, ..Entry::default() };
-            }
-            Entry {
-                name: row.name.into(),
-                aliases: row.aliases,
-                numbers: row.numbers,
-                fields,
-                notes: row.notes,
-                has_then: row.has_then,
-                rank: row.rank,
-                samples: Vec::new(),
+        let entry = |Row { name, aliases, numbers, fields, notes, has_then, rank, .. }| {
+            let fields = fields.iter().map(|it| (it.name.into(), self.layout(it))).collect();
+            let unnamed = Entry { fields, notes, ..Entry::default() };
+            match class {
+                "group" => unnamed,
+                _ => Entry { name: name.into(), aliases, numbers, has_then, rank, ..unnamed },
             }
         };
         LockedType {

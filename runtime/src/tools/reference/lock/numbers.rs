@@ -57,7 +57,7 @@ impl<'l> Renumbering<'l> {
             }
         }
         let pairs = &self.pairs;
-        // What an insertion pushes along is told once.
+        // An insertion moves all later variants by the same amount, so they share one message.
         let runs = pairs.chunk_by(|&one, &next| shift(one).is_some() && shift(one) == shift(next));
         changes.extend(runs.filter_map(|run| self.moved(run)));
         changes
