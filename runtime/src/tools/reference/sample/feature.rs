@@ -98,13 +98,8 @@ impl Features {
                     _ => "positive".into(),
                 }
             }
-            Term::Word(word) if in_detail || word == "true" => {
-                if word.contains('.') {
-                    "float".into()
-                } else {
-                    word.clone()
-                }
-            }
+            Term::Word(word) if in_detail && word.contains('.') => "float".into(),
+            Term::Word(word) if in_detail || word == "true" => word.clone(),
             Term::Bytes(bytes) if str::from_utf8(bytes).is_err() => "not UTF-8".into(),
             Term::Bytes(bytes) if in_detail || !bytes.is_empty() => bytes.len().min(1).to_string(),
             Term::Absent => "absent".into(),
@@ -123,33 +118,23 @@ impl Features {
                 return;
             }
             Term::Derived(schema, index, fields) => {
-                return self.add_derived(schema, *index, fields, path, in_detail);
+                let variant = variant_at(schema, *index);
+                let is_group = matches!(schema.class, Class::Group { .. });
+                let is_outermost = !path.contains('.');
+                // The variants of a shared operand type are shown once, and not for each of its users.
+                let owner = if in_detail || is_group || is_outermost { path } else { schema.name };
+                let path = format!("{owner}/{index}");
+                let in_detail = in_detail || runs_user_code(schema, variant);
+                for (number, field) in fields.iter().enumerate() {
+                    self.add(field, &format!("{path}.{number}"), in_detail);
+                }
+                let is_instruction = matches!(schema.class, Class::Instructions(_));
+                self.wanted
+                    .extend((in_detail || !fields.is_empty() || is_instruction).then_some(path));
+                return;
             }
             Term::Word(_) | Term::Bytes(_) => return,
         };
         self.wanted.insert(format!("{path} {class}"));
-    }
-
-    fn add_derived(
-        &mut self,
-        schema: &Schema,
-        index: usize,
-        fields: &[Term],
-        path: &str,
-        in_detail: bool,
-    ) {
-        let Some(variant) = schema.variants.get(index) else { return };
-        let is_group = matches!(schema.class, Class::Group { .. });
-        let is_outermost = !path.contains('.');
-        // The variants of a shared operand type are shown once, and not for each of its users.
-        let owner = if in_detail || is_group || is_outermost { path } else { schema.name };
-        let path = format!("{owner}/{index}");
-        let in_detail = in_detail || runs_user_code(schema, variant);
-        for (number, field) in fields.iter().enumerate() {
-            self.add(field, &format!("{path}.{number}"), in_detail);
-        }
-        if in_detail || !fields.is_empty() || matches!(schema.class, Class::Instructions(_)) {
-            self.wanted.insert(path);
-        }
     }
 }

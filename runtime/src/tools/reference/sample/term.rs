@@ -30,7 +30,7 @@ pub(super) enum Term {
 }
 
 impl Term {
-    pub(super) fn of(value: &impl Value) -> Self {
+    pub(super) fn of<T: Value>(value: &T) -> Self {
         let mut terms = Terms::default();
         let Ok(()) = value.visit(&mut terms);
         terms.made.pop().unwrap_or(Self::Absent)
@@ -89,11 +89,10 @@ impl Term {
 
     fn inside_newtypes(&self) -> &Self {
         match self {
-            Self::Derived(Schema { class: Class::Group { .. }, .. }, _, fields) => {
-                match &fields[..] {
-                    [only] => only.inside_newtypes(),
-                    _ => self,
-                }
+            Self::Derived(Schema { class: Class::Group { .. }, .. }, _, fields)
+                if let [only] = &fields[..] =>
+            {
+                only.inside_newtypes()
             }
             _ => self,
         }
@@ -263,9 +262,7 @@ impl OperandVisitor for Terms {
         &mut self,
         elements: impl ExactSizeIterator<Item = impl Borrow<T>>,
     ) -> Result<(), Infallible> {
-        self.made.push(Term::List(
-            elements.map(|element| Term::of(Borrow::<T>::borrow(&element))).collect(),
-        ));
+        self.made.push(Term::List(elements.map(|it| Term::of::<T>(it.borrow())).collect()));
         Ok(())
     }
 }
