@@ -29,7 +29,8 @@ use crate::stream::Stored;
 /// ```
 impl<T: Value> Serialize for Owned<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let node = Node::read(T::KIND, &mut self.stored(), serializer.is_human_readable());
+        let is_readable = serializer.is_human_readable();
+        let node = Recording { stored: self.stored(), is_readable }.read(T::KIND);
         node.ok_or_else(|| S::Error::custom("a label cannot be serialized"))?.serialize(serializer)
     }
 }
@@ -61,90 +62,87 @@ enum Node<'a> {
     Map(Vec<(Cow<'static, str>, Self)>),
 }
 
-impl<'a> Node<'a> {
-    fn read(kind: Kind, stored: &mut Stored<'a>, is_readable: bool) -> Option<Self> {
+/// What is left of a recorded value, and whether it goes to a format that people read.
+struct Recording<'a> {
+    stored: Stored<'a>,
+    is_readable: bool,
+}
+
+impl<'a> Recording<'a> {
+    fn read(&mut self, kind: Kind) -> Option<Node<'a>> {
         if let Kind::Text | Kind::Bytes = kind {
-            let bytes = stored.bytes()?;
-            let text =
-                str::from_utf8(bytes).ok().filter(|_| is_readable && matches!(kind, Kind::Text));
-            return Some(text.map_or(Self::Bytes(bytes), |text| Self::Text(text.into())));
+            let bytes = self.stored.bytes()?;
+            let is_text = self.is_readable && matches!(kind, Kind::Text);
+            let text = str::from_utf8(bytes).ok().filter(|_| is_text);
+            return Some(text.map_or(Node::Bytes(bytes), |text| Node::Text(text.into())));
         }
-        let number = stored.unsigned()?;
+        let number = self.stored.unsigned()?;
         let (single, double) = (f32::from_bits(number as u32), f64::from_bits(number));
         Some(match kind {
-            Kind::Bool => Self::Bool(number != 0),
-            Kind::Signed { .. } => Self::Signed(number as i64),
-            Kind::Float { bits: 32 } if single.is_finite() || !is_readable => Self::F32(single),
-            Kind::Float { bits: 64 } if double.is_finite() || !is_readable => Self::F64(double),
-            Kind::Float { .. } => Self::Text(format!("{number:#x}").into()),
+            Kind::Bool => Node::Bool(number != 0),
+            Kind::Signed { .. } => Node::Signed(number as i64),
+            Kind::Float { bits: 32 } if single.is_finite() || !self.is_readable => {
+                Node::F32(single)
+            }
+            Kind::Float { bits: 64 } if double.is_finite() || !self.is_readable => {
+                Node::F64(double)
+            }
+            Kind::Float { .. } => Node::Text(format!("{number:#x}").into()),
             Kind::Target(_) if number != 0 => return None,
             Kind::Target(addressing) if addressing.signed => {
-                Self::Signed(stored.unsigned()? as i64)
+                Node::Signed(self.stored.unsigned()? as i64)
             }
-            Kind::Target(_) => Self::Unsigned(stored.unsigned()?),
-            Kind::Optional(_) if number == 0 => Self::Optional(None),
-            Kind::Optional(inner) => {
-                Self::Optional(Some(Self::read(*inner, stored, is_readable)?.into()))
-            }
+            Kind::Target(_) => Node::Unsigned(self.stored.unsigned()?),
+            Kind::Optional(_) if number == 0 => Node::Optional(None),
+            Kind::Optional(inner) => Node::Optional(Some(self.read(*inner)?.into())),
             Kind::List(element) | Kind::Array { element, .. } => {
-                let elements = (0..number).map(|_| Self::read(*element, stored, is_readable));
-                Self::List(elements.collect::<Option<_>>()?)
+                Node::List((0..number).map(|_| self.read(*element)).collect::<Option<_>>()?)
             }
-            Kind::Derived(schema) => Self::derived(schema, number as usize, stored, is_readable)?,
-            _ => Self::Unsigned(number),
+            Kind::Derived(schema) => self.derived(schema, number as usize)?,
+            _ => Node::Unsigned(number),
         })
     }
 
-    fn derived(
-        schema: &'static Schema,
-        index: usize,
-        stored: &mut Stored<'a>,
-        is_readable: bool,
-    ) -> Option<Self> {
+    fn derived(&mut self, schema: &'static Schema, index: usize) -> Option<Node<'a>> {
         let variant = schema.variants.get(index)?;
         if schema.class == Class::Mask {
-            return Self::mask(schema, variant.fields, stored, is_readable);
+            return self.mask(schema, variant.fields);
         }
-        let fields = variant.fields.iter().map(|field| Self::read(field.kind, stored, is_readable));
+        let fields = variant.fields.iter().map(|field| self.read(field.kind));
         let mut fields: Vec<_> = fields.collect::<Option<_>>()?;
         let body = match fields.len() {
-            1.. if is_readable && !is_tuple(variant) => Self::Map(
+            1.. if self.is_readable && !is_tuple(variant) => Node::Map(
                 variant.fields.iter().map(|field| field.name.into()).zip(fields).collect(),
             ),
             1 => fields.pop()?,
-            _ => Self::Tuple(fields),
+            _ => Node::Tuple(fields),
         };
         Some(match schema.class {
             Class::Group { .. } => body,
-            _ if !is_readable => Self::Tuple([Self::Unsigned(index as u64), body].into()),
-            _ if variant.fields.is_empty() => Self::Text(key_of(schema, index)),
-            _ => Self::Map([(key_of(schema, index), body)].into()),
+            _ if !self.is_readable => Node::Tuple([Node::Unsigned(index as u64), body].into()),
+            _ if variant.fields.is_empty() => Node::Text(key_of(schema, index)),
+            _ => Node::Map([(key_of(schema, index), body)].into()),
         })
     }
 
-    fn mask(
-        schema: &'static Schema,
-        fields: &'static [Field],
-        stored: &mut Stored<'a>,
-        is_readable: bool,
-    ) -> Option<Self> {
-        let bits = stored.unsigned()?;
+    fn mask(&mut self, schema: &'static Schema, fields: &'static [Field]) -> Option<Node<'a>> {
+        let bits = self.stored.unsigned()?;
         let (mut entries, unknown) = (Vec::new(), unknown_bits(schema, bits));
         for field in fields {
             let value = match (field.bit, field.kind) {
-                (Some(_), Kind::Optional(_)) if stored.unsigned()? == 0 => continue,
-                (Some(_), Kind::Optional(kind)) => Self::read(*kind, stored, is_readable)?,
-                (Some(bit), _) if is_readable && bits >> bit & 1 != 0 => Self::Bool(true),
-                (None, _) if is_readable && unknown != 0 => Self::Unsigned(unknown),
+                (Some(_), Kind::Optional(_)) if self.stored.unsigned()? == 0 => continue,
+                (Some(_), Kind::Optional(kind)) => self.read(*kind)?,
+                (Some(bit), _) if self.is_readable && bits >> bit & 1 != 0 => Node::Bool(true),
+                (None, _) if self.is_readable && unknown != 0 => Node::Unsigned(unknown),
                 _ => continue,
             };
             entries.push((field.name.into(), value));
         }
-        if is_readable {
-            return Some(Self::Map(entries));
+        if self.is_readable {
+            return Some(Node::Map(entries));
         }
-        let parameters = Self::Tuple(entries.into_iter().map(|(_, value)| value).collect());
-        Some(Self::Tuple([Self::Unsigned(bits), parameters].into()))
+        let parameters = Node::Tuple(entries.into_iter().map(|(_, value)| value).collect());
+        Some(Node::Tuple([Node::Unsigned(bits), parameters].into()))
     }
 }
 
