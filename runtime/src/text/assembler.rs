@@ -10,7 +10,7 @@ use crate::builder::Builder;
 use crate::error::{Error, ErrorKind};
 use crate::operand::Label;
 use crate::reflect::Slot;
-use crate::set::{Context, Format, InstructionSet};
+use crate::set::{Context, InstructionSet, StreamOfSet};
 use crate::stream::{Stream, low_mask};
 
 /// What [`assemble`] made of a text.
@@ -107,7 +107,7 @@ impl<I: InstructionSet, D: Dialect> Program<'_, I, D> {
         }
         let start = *cursor;
         if cursor.eat(".units") {
-            self.builder.record_units(&units::<<I::Frame as Format>::Stream>(cursor)?);
+            self.builder.record_units(&units::<StreamOfSet<I>>(cursor)?);
         } else {
             let op = parser.parse_op::<I>(cursor, self)?;
             self.builder.record(&op);

@@ -10,10 +10,10 @@ use super::{Listing, assemble};
 use crate::builder::GUESSES;
 use crate::reflect::{Draft, Reflect, Slot, record_changed};
 use crate::schema::Kind;
-use crate::set::{Decoder, Format, Instruction, InstructionSet};
+use crate::set::{Decoder, Instruction, InstructionSet, StreamOfSet};
 use crate::stream::{Reader, Writer};
 
-type Code<'c, I> = Reader<'c, <<I as InstructionSet>::Frame as Format>::Stream>;
+type Code<'c, I> = Reader<'c, StreamOfSet<I>>;
 
 /// Whether a listing that has `labels` in its branches assembles to `code`.
 pub(super) fn labels_keep_layout<I: InstructionSet>(

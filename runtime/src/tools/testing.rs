@@ -23,7 +23,7 @@ use alloc::vec::Vec;
 use arbitrary::Unstructured;
 
 use crate::reflect::{Draft, Recorder};
-use crate::set::Format;
+use crate::set::StreamOfSet;
 use crate::stream::Stored;
 use crate::text::{Listing, assemble};
 use crate::{Buffer, Decoder, Encoder, Instruction, InstructionSet, Reader, Stream, Value};
@@ -85,7 +85,7 @@ pub fn check_in<I: InstructionSet>(context: impl Fn() -> I::Start) -> Coverage {
     Coverage { instructions, missed }
 }
 
-type Code<'a, I> = Reader<'a, <<I as InstructionSet>::Frame as Format>::Stream>;
+type Code<'a, I> = Reader<'a, StreamOfSet<I>>;
 type Recording = Vec<u8>;
 
 /// Random operands for the variant at `index`.
@@ -162,7 +162,7 @@ fn check_damaged<I: InstructionSet>(
     random: &mut fastrand::Rng,
     context: impl Fn() -> I::Start,
 ) {
-    let unit_bytes = <I::Frame as Format>::Stream::UNIT_BITS.div_ceil(8) as usize;
+    let unit_bytes = StreamOfSet::<I>::UNIT_BITS.div_ceil(8) as usize;
     bytes.truncate(random.usize(..=bytes.len() / unit_bytes) * unit_bytes);
     for _ in 0..2 {
         let place = random.usize(..=bytes.len());

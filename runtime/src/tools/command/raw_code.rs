@@ -10,14 +10,13 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::{FileFormat, ListOptions, Stats, Tool, counted};
 use crate::schema::Schema;
+use crate::set::StreamOfSet;
 use crate::stream::Geometry;
 use crate::tools::flow::{Branches, Destination};
 use crate::tools::graph::Graph;
 use crate::tools::reference::Reference;
 use crate::tools::verify::{Problem, Verifier};
-use crate::{
-    Buffer, Decoder, Encoder, Format, Instruction, InstructionSet, Place, Reader, Value, text,
-};
+use crate::{Buffer, Decoder, Encoder, Instruction, InstructionSet, Place, Reader, Value, text};
 
 type Setup<I> = for<'x> fn(
     Verifier<'x, 'x, <I as InstructionSet>::Op<'x>>,
@@ -56,7 +55,7 @@ impl<I: InstructionSet> RawCode<I> {
     /// Code that starts in the context that `context` gives. It does not compile for a stream of bits,
     /// whose end only a container can tell.
     pub fn with_context(name: &'static str, context: fn() -> I::Start) -> Self {
-        const { assert!(!<I::Frame as Format>::Stream::PACKED, "bits need a `FileFormat`") };
+        const { assert!(!StreamOfSet::<I>::PACKED, "bits need a `FileFormat`") };
         Self { name, context, setup: |verifier| verifier }
     }
 
@@ -156,7 +155,7 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
             && branches.all.iter().any(|branch| matches!(branch.to, Destination::Position(_)))
         {
             let message = "it would change its size, and move the code under the branches";
-            let problem = Problem::new::<<I::Frame as Format>::Stream>(start, message);
+            let problem = Problem::new::<StreamOfSet<I>>(start, message);
             bail!(problem.in_instruction(variant));
         }
         Ok(encoder.into_bytes())

@@ -12,7 +12,8 @@ use super::program::{Input, Program};
 use super::recipe::Recipe;
 use super::{Sampler, VERSION, version_of};
 use crate::error::Error;
-use crate::schema::{Field, Kind, Schema, Variant, any_within};
+use crate::schema::{Schema, Variant, any_within};
+use crate::tools::reference::derived_in;
 
 /// How often operands that the encoder refuses are changed before a fresh start.
 const MENDS: usize = 24;
@@ -105,10 +106,7 @@ fn may_read_context(schema: &Schema, variant: &Variant) -> bool {
 /// Enough to meet most variants of the types inside `variant`.
 fn tries(variant: &Variant) -> usize {
     fn choices(variant: &Variant) -> usize {
-        let of_field = |field: &Field| match field.kind.innermost() {
-            Kind::Derived(inner) => inner.variants.iter().map(choices).sum(),
-            _ => 1,
-        };
+        let of_field = |it| derived_in(it).map_or(1, |of| of.variants.iter().map(choices).sum());
         variant.fields.iter().map(of_field).sum::<usize>() + usize::from(variant.fields.is_empty())
     }
     if variant.fields.is_empty() { 1 } else { (FIRST_TRIES + 8 * choices(variant)).min(MOST_TRIES) }

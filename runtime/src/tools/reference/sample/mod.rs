@@ -18,8 +18,9 @@ use self::feature::{Features, runs_user_code};
 use self::program::Input;
 pub(super) use self::program::Program;
 pub(super) use self::sweep::is_sweep;
+use super::derived_in;
 use crate::error::Error;
-use crate::schema::{Kind, Schema};
+use crate::schema::Schema;
 use crate::set::{Context, Instruction, InstructionSet};
 
 /// What the name of a context that is only a version starts with.
@@ -117,10 +118,8 @@ fn add_edge_versions(schema: &Schema, versions: &mut BTreeSet<u32>) {
                 versions.extend([after - 1, after]);
             }
         }
-        for field in variant.fields {
-            if let Kind::Derived(inner) = field.kind.innermost() {
-                add_edge_versions(inner, versions);
-            }
+        for inner in variant.fields.iter().filter_map(derived_in) {
+            add_edge_versions(inner, versions);
         }
     }
 }
