@@ -98,7 +98,7 @@ impl Gap {
     }
 }
 
-/// What the values around a value say of it. It fits in a register.
+/// What a value inherits from the values that enclose it. It fits in a register.
 #[derive(Clone, Copy, Default)]
 #[repr(align(8))]
 struct Site {

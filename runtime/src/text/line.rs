@@ -12,7 +12,7 @@ use crate::schema::{
     Anchor, Class, Field, Kind, Piece, Role, Schema, Syntax, Variant, field_at, variant_at,
 };
 
-/// What the fields around a value say of it.
+/// What a value inherits from the fields that enclose it.
 #[derive(Clone, Copy, Default)]
 struct ParseSite {
     field: Option<&'static Field>,

@@ -18,7 +18,7 @@ use super::{FileFormat, ListOptions, Stats, files, protect};
 use crate::tools::graph::Dot;
 use crate::tools::reference::Reference;
 
-/// How many results a core can be ahead: many that are small, or few that are large.
+/// How many finished results for each core can wait to be printed. Listings are large, so few do.
 const SUMMARIES_AHEAD: usize = 256;
 const LISTINGS_AHEAD: usize = 1;
 
@@ -228,7 +228,7 @@ fn only_file(paths: &[PathBuf]) -> Option<&Path> {
     if let [only] = paths { Some(only.as_path()).filter(|only| !is_folder(only)) } else { None }
 }
 
-/// Whether a wait is ours, and not for someone who is typing the input.
+/// Whether to show progress. It is hidden while someone types the input at a terminal.
 fn watched(paths: &[impl AsRef<Path>]) -> bool {
     !(io::stdin().is_terminal() && paths.iter().any(|path| files::is_standard(path.as_ref())))
 }

@@ -9,7 +9,7 @@ use std::thread;
 use anyhow::{Context, Result};
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-/// That of a main thread, so that what one file survives alone it survives among others.
+/// The stack size of a main thread, so that a file which works alone does not overflow a worker.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Gives `take` the result of `work` on each item, until it fails. At most `ahead` results for each

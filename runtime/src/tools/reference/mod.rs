@@ -135,7 +135,7 @@ impl Reference {
         reference
     }
 
-    /// A constant can have several addresses, so a type is `known` by all that is said of it.
+    /// One constant schema can have several addresses, so `known` finds a type by its JSON.
     fn add(&mut self, schema: &'static Schema, known: &mut HashMap<String, String>) {
         if self.names.contains_key(&address(schema)) {
             return;
