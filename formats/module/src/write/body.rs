@@ -30,35 +30,27 @@ pub(super) struct Scratch {
     pub(super) arguments: Vec<Argument>,
 }
 
-/// The function that is being written.
-#[derive(Clone, Copy)]
-pub(super) struct Code<'m> {
-    pub(super) global: &'m Global,
-    pub(super) body: &'m Body,
-}
-
-impl<'m> Emitter<'m> {
+impl Emitter<'_> {
     pub(crate) fn bodies(&mut self) -> Result {
         let module = self.module;
         module.globals().try_for_each(|(id, global)| {
             let Some(body) = global.body() else { return Ok(()) };
-            let written =
-                self.block(BlockKind::Function, WIDTH, |this| this.body(Code { global, body }));
+            self.function = Some(id);
+            let written = self.block(BlockKind::Function, WIDTH, |this| this.body(global, body));
             written.map_err(|error| error.in_global(module.label(id)))
         })
     }
 
-    fn body(&mut self, code: Code<'m>) -> Result {
-        let body = code.body;
-        self.number_body(code)?;
+    fn body(&mut self, global: &Global, body: &Body) -> Result {
+        self.number_body(global, body)?;
         self.plain(FunctionRecord::DeclareBlocks { count: body.blocks().len() as u32 })?;
         let (constants, order) =
             (std::mem::take(&mut self.scratch.constants), std::mem::take(&mut self.scratch.order));
         self.constants(&constants)?;
-        self.local_metadata(code)?;
-        self.instructions(code, &order)?;
+        self.local_metadata(body)?;
+        self.instructions(body, &order)?;
         self.local_names(body)?;
-        self.attachments(code)?;
+        self.attachments(global, body)?;
         constants.iter().for_each(|id| self.ids.constants[id.index()] = NONE);
         (self.scratch.constants, self.scratch.order) = (constants, order);
         Ok(())
@@ -74,7 +66,7 @@ impl<'m> Emitter<'m> {
         }
     }
 
-    fn number_body(&mut self, Code { global, body }: Code<'m>) -> Result {
+    fn number_body(&mut self, global: &Global, body: &Body) -> Result {
         ensure!(body.blocks().len() > 0, "its body has no blocks");
         let Scratch { constants, locals, order, counted, .. } = &mut self.scratch;
         constants.clear();
@@ -155,7 +147,7 @@ impl<'m> Emitter<'m> {
         }
     }
 
-    fn local_metadata(&mut self, code: Code<'m>) -> Result {
+    fn local_metadata(&mut self, body: &Body) -> Result {
         if self.scratch.locals.is_empty() {
             return Ok(());
         }
@@ -165,8 +157,8 @@ impl<'m> Emitter<'m> {
         self.block(BlockKind::Metadata, 3, |this| {
             (0..this.scratch.locals.len()).try_for_each(|index| {
                 let local = this.scratch.locals[index];
-                let Some(list) = code.body.argument_list(local) else {
-                    let (value, ty) = (this.ids.value(local)?, this.type_of(code, local));
+                let Some(list) = body.argument_list(local) else {
+                    let (value, ty) = (this.ids.value(local)?, this.type_of(local));
                     return this.plain(MetadataRecord::Value { value: TypeAndValue { ty, value } });
                 };
                 let ids: Vec<_> =
@@ -177,8 +169,8 @@ impl<'m> Emitter<'m> {
     }
 
     /// A debug record follows the instruction that it stands before.
-    fn instructions(&mut self, code: Code<'m>, order: &[InstructionId]) -> Result {
-        let (body, mut last_location, mut waiting) = (code.body, None, 0);
+    fn instructions(&mut self, body: &Body, order: &[InstructionId]) -> Result {
+        let (mut last_location, mut waiting) = (None, 0);
         let about =
             |this: &Self, id, error: crate::Error| error.about(this.module.describe(body, id));
         for (position, &id) in order.iter().enumerate() {
@@ -186,8 +178,7 @@ impl<'m> Emitter<'m> {
             if matches!(instruction.op, Op::Debug(_)) {
                 continue;
             }
-            self.instruction(code, instruction, operands)
-                .map_err(|error| about(self, id, error))?;
+            self.instruction(instruction, operands).map_err(|error| about(self, id, error))?;
             if matches!(instruction.op, Op::Bundle(_)) {
                 continue;
             }
@@ -197,8 +188,7 @@ impl<'m> Emitter<'m> {
             for &id in &order[waiting..position] {
                 if let (&Instruction { op: Op::Debug(kind), .. }, operands) = body.with_operands(id)
                 {
-                    self.debug_record(code, kind, operands)
-                        .map_err(|error| about(self, id, error))?;
+                    self.debug_record(kind, operands).map_err(|error| about(self, id, error))?;
                 }
             }
             waiting = position + 1;
@@ -250,7 +240,7 @@ impl<'m> Emitter<'m> {
         })
     }
 
-    fn attachments(&mut self, Code { global, body }: Code<'m>) -> Result {
+    fn attachments(&mut self, global: &Global, body: &Body) -> Result {
         if global.attachments.is_empty() && body.attachments.is_empty() {
             return Ok(());
         }

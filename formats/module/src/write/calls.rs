@@ -7,13 +7,12 @@ use opcodec_bitcode::records::{
 };
 
 use super::Emitter;
-use super::body::Code;
 use super::instructions::{block, blocks};
 use crate::error::{Result, unsupported};
 use crate::typing::wrong_operands;
 use crate::{Call, CallKind, DebugKind, Flags, Op, TypeId, Value};
 
-impl<'m> Emitter<'m> {
+impl Emitter<'_> {
     pub(super) fn as_metadata(&self, value: Value) -> Result<records::MetadataId> {
         if let Value::Metadata(id) = value {
             return Ok(self.ids.metadata(id));
@@ -22,13 +21,7 @@ impl<'m> Emitter<'m> {
         Ok(records::MetadataId((self.ids.nodes.len() + index) as u32))
     }
 
-    pub(super) fn call(
-        &mut self,
-        code: Code<'m>,
-        call: Call,
-        flags: Flags,
-        operands: &[Value],
-    ) -> Result {
+    pub(super) fn call(&mut self, call: Call, flags: Flags, operands: &[Value]) -> Result {
         let module = self.module;
         let (&callee, rest) = operands.split_first().ok_or_else(wrong_operands)?;
         let (given, targets) = rest.split_at(module.argument_count(call, rest.len()));
@@ -43,12 +36,12 @@ impl<'m> Emitter<'m> {
                 _ => Argument::Value(self.ids.value(argument)?),
             });
         }
-        self.with_typed(code, &given[fixed.len()..], |this, extra| {
+        self.with_typed(&given[fixed.len()..], |this, extra| {
             let arguments = Arguments {
                 fixed: List::new(&fixed),
                 variadic: (!extra.is_empty()).then_some(extra),
             };
-            this.call_record(call, flags, this.typed(code, callee)?, &arguments, targets)
+            this.call_record(call, flags, this.typed(callee)?, &arguments, targets)
         })?;
         self.scratch.arguments = fixed;
         Ok(())
@@ -118,12 +111,7 @@ impl<'m> Emitter<'m> {
         }
     }
 
-    pub(super) fn control_instruction(
-        &mut self,
-        code: Code<'m>,
-        op: Op,
-        operands: &[Value],
-    ) -> Result {
+    pub(super) fn control_instruction(&mut self, op: Op, operands: &[Value]) -> Result {
         use FunctionRecord as R;
         match (op, operands) {
             (Op::CleanupReturn, &[pad, ref unwind @ ..]) if unwind.len() < 2 => {
@@ -137,7 +125,7 @@ impl<'m> Emitter<'m> {
             }
             (Op::CatchPad | Op::CleanupPad, &[parent, ref arguments @ ..]) => {
                 let parent = self.ids.value(parent)?;
-                self.with_typed(code, arguments, |this, arguments| match op {
+                self.with_typed(arguments, |this, arguments| match op {
                     Op::CatchPad => this.plain(R::CatchPad { parent, arguments }),
                     _ => this.plain(R::CleanupPad { parent, arguments }),
                 })
@@ -154,7 +142,7 @@ impl<'m> Emitter<'m> {
             (Op::Bundle(tag), _) => {
                 let input = |&value: &Value| match value {
                     Value::Metadata(id) => Ok(BundleInput::Metadata(self.ids.metadata(id))),
-                    _ => self.typed(code, value).map(BundleInput::Value),
+                    _ => self.typed(value).map(BundleInput::Value),
                 };
                 let inputs: Vec<_> = operands.iter().map(input).collect::<Result<_>>()?;
                 self.plain(R::OperandBundle { tag, inputs: List::new(&inputs) })
@@ -166,12 +154,7 @@ impl<'m> Emitter<'m> {
         }
     }
 
-    pub(super) fn debug_record(
-        &mut self,
-        code: Code<'m>,
-        kind: DebugKind,
-        operands: &[Value],
-    ) -> Result {
+    pub(super) fn debug_record(&mut self, kind: DebugKind, operands: &[Value]) -> Result {
         use FunctionRecord as R;
         let at = |index: usize| self.as_metadata(*operands.get(index).ok_or_else(wrong_operands)?);
         if kind == DebugKind::Label {
@@ -183,7 +166,7 @@ impl<'m> Emitter<'m> {
                 if !matches!(value, Value::Metadata(_))
                     && !self.scratch.locals.contains(&value) =>
             {
-                R::DebugSimpleValue { variable, value: self.typed(code, value)? }
+                R::DebugSimpleValue { variable, value: self.typed(value)? }
             }
             (DebugKind::Value, _) => R::DebugValue { variable, value: at(3)? },
             (DebugKind::Declare, _) => R::DebugDeclare { variable, address: at(3)? },

@@ -8,10 +8,9 @@ use opcodec_bitcode::records::{
 };
 
 use super::Emitter;
-use super::body::Code;
 use crate::error::{Result, invalid};
 use crate::typing::wrong_operands;
-use crate::{Access, AllocaKind, Flags, Instruction, Op, Ordering, Type, Value};
+use crate::{Access, AllocaKind, Flags, Instruction, Op, Ordering, Type, TypeId, Value};
 
 #[inline]
 pub(super) fn block(value: Value) -> Result<records::BlockId> {
@@ -28,31 +27,30 @@ fn indices(values: &[Value]) -> Result<Vec<u32>> {
     values.iter().map(index).collect::<Option<_>>().ok_or_else(wrong_operands)
 }
 
-impl<'m> Emitter<'m> {
-    pub(super) fn type_of(&self, code: Code<'_>, value: Value) -> records::TypeId {
-        let ty = self.module.type_in(value, code.global.value_type, code.body);
-        self.ids.ty(ty.unwrap_or(crate::TypeId::VOID))
+impl Emitter<'_> {
+    pub(super) fn type_of(&self, value: Value) -> records::TypeId {
+        let ty = self.module.type_of(value, self.function);
+        self.ids.ty(ty.unwrap_or(TypeId::VOID))
     }
 
     #[inline(always)]
-    pub(super) fn typed(&self, code: Code<'_>, value: Value) -> Result<TypedValue> {
+    pub(super) fn typed(&self, value: Value) -> Result<TypedValue> {
         let id = self.ids.value(value)?;
         let is_forward = self.out.context().numbering().is_forward(id);
-        Ok(TypedValue { id, ty: is_forward.then(|| self.type_of(code, value)) })
+        Ok(TypedValue { id, ty: is_forward.then(|| self.type_of(value)) })
     }
 
     /// Lends `write` the operands with their types.
     #[inline]
     pub(super) fn with_typed(
         &mut self,
-        code: Code<'_>,
         values: &[Value],
         write: impl FnOnce(&mut Self, List<'_, TypedValue, Numbering>) -> Result,
     ) -> Result {
         let mut typed = std::mem::take(&mut self.scratch.typed);
         typed.clear();
         for &value in values {
-            typed.push(self.typed(code, value)?);
+            typed.push(self.typed(value)?);
         }
         write(self, List::new(&typed))?;
         self.scratch.typed = typed;
@@ -60,19 +58,14 @@ impl<'m> Emitter<'m> {
     }
 
     #[inline(always)]
-    pub(super) fn instruction(
-        &mut self,
-        code: Code<'m>,
-        instruction: &Instruction,
-        operands: &[Value],
-    ) -> Result {
+    pub(super) fn instruction(&mut self, instruction: &Instruction, operands: &[Value]) -> Result {
         use FunctionRecord as R;
         let Instruction { op, flags, ty, .. } = *instruction;
         let (ids, abbrevs) = (&self.ids, &self.abbrevs);
         let mut has_forward = false;
         let mut typed = std::convert::identity(
             #[inline(always)]
-            |value| self.typed(code, value).inspect(|it| has_forward |= it.ty.is_some()),
+            |value| self.typed(value).inspect(|it| has_forward |= it.ty.is_some()),
         );
         let unless = |has_flags: bool, abbrev| if has_flags { UNABBREVIATED } else { abbrev };
         let (record, abbrev) = match (op, operands) {
@@ -145,11 +138,11 @@ impl<'m> Emitter<'m> {
                 (R::Return { value, more: None }, UNABBREVIATED)
             }
             (Op::Gep { source, .. }, &[base, ref indices @ ..]) => {
-                return self.address(code, source, flags, base, indices);
+                return self.address(source, flags, base, indices);
             }
             (Op::Phi(_), _) => return self.phi(ids.ty(ty), flags, operands),
-            (Op::Call(call), _) => return self.call(code, call, flags, operands),
-            _ => return self.rare_instruction(code, *instruction, operands),
+            (Op::Call(call), _) => return self.call(call, flags, operands),
+            _ => return self.rare_instruction(*instruction, operands),
         };
         self.usual_record(&record, unless(has_forward, abbrev))
     }
@@ -160,16 +153,9 @@ impl<'m> Emitter<'m> {
         self.abbreviated(*record, abbrev)
     }
 
-    fn address(
-        &mut self,
-        code: Code<'_>,
-        source: crate::TypeId,
-        flags: Flags,
-        base: Value,
-        indices: &[Value],
-    ) -> Result {
-        let (source_type, base) = (self.ids.ty(source), self.typed(code, base)?);
-        self.with_typed(code, indices, |this, indices| match (this.is_old, flags.gep()) {
+    fn address(&mut self, source: TypeId, flags: Flags, base: Value, indices: &[Value]) -> Result {
+        let (source_type, base) = (self.ids.ty(source), self.typed(base)?);
+        self.with_typed(indices, |this, indices| match (this.is_old, flags.gep()) {
             (true, flags) if flags.inbounds => {
                 this.plain(FunctionRecord::OldInboundsGep { base, indices })
             }
@@ -194,15 +180,10 @@ impl<'m> Emitter<'m> {
     }
 
     #[inline(never)]
-    fn rare_instruction(
-        &mut self,
-        code: Code<'m>,
-        instruction: Instruction,
-        operands: &[Value],
-    ) -> Result {
+    fn rare_instruction(&mut self, instruction: Instruction, operands: &[Value]) -> Result {
         use FunctionRecord as R;
         let ids = &self.ids;
-        let typed = |value| self.typed(code, value);
+        let typed = |value| self.typed(value);
         let (numbers, targets, cases);
         let record = match (instruction.op, operands) {
             (Op::Unreachable, []) => R::Unreachable,
@@ -226,23 +207,21 @@ impl<'m> Emitter<'m> {
                     Ok(Case { value: ids.value(pair[0])?, target: block(pair[1])? })
                 };
                 cases = rest.chunks(2).map(case).collect::<Result<Vec<_>>>()?;
-                let (ty, cases) = (self.type_of(code, value), Cases::Values(List::new(&cases)));
+                let (ty, cases) = (self.type_of(value), Cases::Values(List::new(&cases)));
                 let (value, default) = (ids.value(value)?, block(default)?);
                 R::Switch { range_hash: None, ty, value, default, cases }
             }
             (Op::IndirectBranch, &[address, ref rest @ ..]) => {
                 targets = blocks(rest)?;
-                let (ty, address) = (self.type_of(code, address), ids.value(address)?);
+                let (ty, address) = (self.type_of(address), ids.value(address)?);
                 R::IndirectBranch { ty, address, targets: List::new(&targets) }
             }
-            (Op::VaArg(ty), &[list]) => R::VaArg {
-                list_type: self.type_of(code, list),
-                list: ids.value(list)?,
-                ty: ids.ty(ty),
-            },
+            (Op::VaArg(ty), &[list]) => {
+                R::VaArg { list_type: self.type_of(list), list: ids.value(list)?, ty: ids.ty(ty) }
+            }
             (Op::Alloca { ty, address_space, alignment, kind }, &[count]) => R::Alloca {
                 ty: ids.ty(if self.is_old { instruction.ty } else { ty }),
-                count_type: Some(self.type_of(code, count)),
+                count_type: Some(self.type_of(count)),
                 count: ids.value(count)?,
                 flags: AllocaFlags {
                     alignment_low: alignment.0 & 31,
@@ -254,18 +233,18 @@ impl<'m> Emitter<'m> {
                 address_space: (address_space != self.stack_address_space).then_some(address_space),
             },
             (Op::LandingPad { ty, cleanup }, _) => {
-                return self.landing_pad(code, ids.ty(ty), cleanup, operands);
+                return self.landing_pad(ids.ty(ty), cleanup, operands);
             }
-            (op, _) => match self.atomic(code, op, operands)? {
+            (op, _) => match self.atomic(op, operands)? {
                 Some(record) => record,
-                None => return self.control_instruction(code, op, operands),
+                None => return self.control_instruction(op, operands),
             },
         };
         self.plain(record)
     }
 
     #[rustfmt::skip]
-    fn atomic<'r>(&self, code: Code<'m>, op: Op, operands: &[Value]) -> Result<Option<FunctionRecord<'r>>> {
+    fn atomic<'r>(&self, op: Op, operands: &[Value]) -> Result<Option<FunctionRecord<'r>>> {
         use FunctionRecord as R;
         let access = match op {
             Op::Load(_, access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => access,
@@ -274,7 +253,7 @@ impl<'m> Emitter<'m> {
         };
         let Access { alignment, volatile, ordering, scope } = access;
         let (ordering, scope) = (ordering.stored(), records::SyncScope(scope.0.into()));
-        let typed: Vec<_> = operands.iter().map(|&it| self.typed(code, it)).collect::<Result<_>>()?;
+        let typed: Vec<_> = operands.iter().map(|&it| self.typed(it)).collect::<Result<_>>()?;
         Ok(Some(match (op, &typed[..], self.is_old) {
             (Op::Fence(..), [], _) => R::Fence { ordering, scope },
             (Op::Load(ty, _), &[pointer], is_old) => {
@@ -307,26 +286,20 @@ impl<'m> Emitter<'m> {
         }))
     }
 
-    fn landing_pad(
-        &mut self,
-        code: Code<'m>,
-        ty: records::TypeId,
-        cleanup: bool,
-        operands: &[Value],
-    ) -> Result {
+    fn landing_pad(&mut self, ty: records::TypeId, cleanup: bool, operands: &[Value]) -> Result {
         let clause = |&value: &Value| {
             let is_filter =
                 matches!(self.module.types[self.module.constant_type(value)], Type::Array { .. });
-            self.typed(code, value).map(if is_filter { Clause::Filter } else { Clause::Catch })
+            self.typed(value).map(if is_filter { Clause::Filter } else { Clause::Catch })
         };
         let clauses: Vec<_> = operands.iter().map(clause).collect::<Result<_>>()?;
         let clauses = List::new(&clauses);
         if !self.is_old {
             return self.plain(FunctionRecord::LandingPad { ty, cleanup, clauses });
         }
-        let personality = code.global.function().and_then(|it| it.personality);
-        let personality = self
-            .typed(code, personality.ok_or_else(|| invalid!("the function has no personality"))?)?;
+        let personality = self.function.and_then(|id| self.module[id].function()?.personality);
+        let personality =
+            self.typed(personality.ok_or_else(|| invalid!("the function has no personality"))?)?;
         self.plain(FunctionRecord::OldLandingPad { ty, personality, cleanup, clauses })
     }
 }

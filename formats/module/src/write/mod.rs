@@ -16,7 +16,7 @@ use opcodec_bitcode::records::Record;
 use opcodec_bitcode::{BlockKind, Dialect, Writer};
 
 use crate::error::Result;
-use crate::{Dropped, Module, legacy, upgrade};
+use crate::{Dropped, GlobalId, Module, legacy, upgrade};
 pub(crate) use numbering::Numbering;
 
 /// What a module is written for.
@@ -103,6 +103,8 @@ pub(crate) struct Emitter<'m> {
     pub(crate) ids: Numbering<'m>,
     /// Whether it writes for 3.0.
     is_old: bool,
+    /// The function whose body is being written.
+    function: Option<GlobalId>,
     stack_address_space: u32,
     abbrevs: abbrevs::Ids,
     scratch: body::Scratch,
@@ -117,6 +119,7 @@ impl<'m> Emitter<'m> {
             out,
             ids,
             is_old,
+            function: None,
             stack_address_space: module.layout_address_space('A'),
             abbrevs: Default::default(),
             scratch: Default::default(),
