@@ -1,9 +1,9 @@
 //! The records of calls, exception pads and debug records.
 
 use opcodec::{List, View};
-use opcodec_bitcode::bitstream::Choice;
 use opcodec_bitcode::records::{
-    self, Argument, Arguments, BundleInput, CallFlags, DebugVariable, FunctionRecord, InvokeFlags,
+    self, Argument, Arguments, BundleInput, CallFlags, DebugVariable, FunctionRecord as R,
+    InvokeFlags,
 };
 
 use super::Emitter;
@@ -67,30 +67,30 @@ impl Emitter<'_> {
             no_tail: call.kind == CallKind::NoTail,
             has_fast_math: fast_math.is_some() && targets.is_empty(),
         };
+        let (fixed, arguments) = (&arguments.fixed, View::new(arguments));
         match (call.kind, targets) {
             (CallKind::Invoke, &[normal, unwind]) => {
-                let (flags, normal, unwind) =
-                    (InvokeFlags { convention, explicit_type }, block(normal)?, block(unwind)?);
-                self.plain(FunctionRecord::Invoke {
+                let flags = InvokeFlags { convention, explicit_type };
+                let (normal, unwind) = (block(normal)?, block(unwind)?);
+                self.plain(R::Invoke {
                     attributes,
                     flags,
                     normal,
                     unwind,
                     function_type,
                     callee,
-                    arguments: View::new(arguments),
+                    arguments,
                 })
             }
             (CallKind::Branch, &[default, ref indirect @ ..]) => {
                 let (default, indirect) = (block(default)?, blocks(indirect)?);
-                let (fixed, indirect): (Vec<_>, _) =
-                    (arguments.fixed.iter().collect(), List::new(&indirect));
+                let fixed: Vec<_> = fixed.iter().collect();
                 let arguments = &Arguments { fixed: List::new(&fixed), ..Arguments::default() };
-                self.plain(FunctionRecord::CallBranch {
+                self.plain(R::CallBranch {
                     attributes,
                     flags,
                     default,
-                    indirect,
+                    indirect: List::new(&indirect),
                     function_type,
                     callee,
                     arguments: View::new(arguments),
@@ -98,21 +98,14 @@ impl Emitter<'_> {
             }
             (CallKind::Invoke | CallKind::Branch, _) => Err(wrong_operands()),
             _ => {
-                let record = FunctionRecord::Call {
-                    attributes,
-                    flags,
-                    fast_math,
-                    function_type,
-                    callee,
-                    arguments: View::new(arguments),
-                };
-                Ok(self.out.push_with(record, Choice::Exactly(self.abbrevs.call))?)
+                let record =
+                    R::Call { attributes, flags, fast_math, function_type, callee, arguments };
+                self.abbreviated(record, self.abbrevs.call)
             }
         }
     }
 
     pub(super) fn control_instruction(&mut self, op: Op, operands: &[Value]) -> Result {
-        use FunctionRecord as R;
         match (op, operands) {
             (Op::CleanupReturn, &[pad, ref unwind @ ..]) if unwind.len() < 2 => {
                 self.plain(R::CleanupReturn {
@@ -155,7 +148,6 @@ impl Emitter<'_> {
     }
 
     pub(super) fn debug_record(&mut self, kind: DebugKind, operands: &[Value]) -> Result {
-        use FunctionRecord as R;
         let at = |index: usize| self.as_metadata(*operands.get(index).ok_or_else(wrong_operands)?);
         if kind == DebugKind::Label {
             return self.plain(R::DebugLabel { location: at(0)?, label: at(1)? });

@@ -235,26 +235,23 @@ impl Emitter<'_> {
             (Op::LandingPad { ty, cleanup }, _) => {
                 return self.landing_pad(ids.ty(ty), cleanup, operands);
             }
-            (op, _) => match self.atomic(op, operands)? {
-                Some(record) => record,
-                None => return self.control_instruction(op, operands),
-            },
+            (op, _) => return self.atomic_instruction(op, operands),
         };
         self.plain(record)
     }
 
     #[rustfmt::skip]
-    fn atomic<'r>(&self, op: Op, operands: &[Value]) -> Result<Option<FunctionRecord<'r>>> {
+    fn atomic_instruction(&mut self, op: Op, operands: &[Value]) -> Result {
         use FunctionRecord as R;
         let access = match op {
             Op::Load(_, access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => access,
             Op::Fence(ordering, scope) => Access { ordering, scope, ..Access::PLAIN },
-            _ => return Ok(None),
+            _ => return self.control_instruction(op, operands),
         };
         let Access { alignment, volatile, ordering, scope } = access;
         let (ordering, scope) = (ordering.stored(), records::SyncScope(scope.0.into()));
         let typed: Vec<_> = operands.iter().map(|&it| self.typed(it)).collect::<Result<_>>()?;
-        Ok(Some(match (op, &typed[..], self.is_old) {
+        self.plain(match (op, &typed[..], self.is_old) {
             (Op::Fence(..), [], _) => R::Fence { ordering, scope },
             (Op::Load(ty, _), &[pointer], is_old) => {
                 let ty = (!is_old).then(|| self.ids.ty(ty));
@@ -283,7 +280,7 @@ impl Emitter<'_> {
                 failure: None, weak: None,
             },
             _ => return Err(wrong_operands()),
-        }))
+        })
     }
 
     fn landing_pad(&mut self, ty: records::TypeId, cleanup: bool, operands: &[Value]) -> Result {
