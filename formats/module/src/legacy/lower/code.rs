@@ -4,8 +4,8 @@ use super::Lowering;
 use crate::error::{Result, unsupported};
 use crate::legacy::{WITHOUT_C_LIBRARY, check_lanes, is_for};
 use crate::{
-    Attribute, AttributeKind, BinaryOpcode, BlockId, Call, CastOpcode, FloatKind, GlobalId, Module,
-    Name, Op, Predicate, Slot, TypeId, Value,
+    Attribute, AttributeKind, BinaryOpcode, Call, CastOpcode, FloatKind, GlobalId, Module, Name,
+    Op, Predicate, Slot, TypeId, Value,
 };
 
 impl Module {
@@ -155,23 +155,6 @@ impl Lowering<'_, '_, '_> {
             let lanes: Result<Vec<_>> = operands.iter().map(|&it| this.lane(it, index)).collect();
             scalar(this, element, &lanes?)
         })
-    }
-
-    /// Runs `then` only if `condition` holds. Gives its result, and the blocks that lead on.
-    pub(super) fn only_if<T>(
-        &mut self,
-        condition: Value,
-        then: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<(T, [BlockId; 2])> {
-        let (before, inside, after) =
-            (self.code.block, self.code.add_block(), self.code.add_block());
-        self.code.branch(condition, inside, after)?;
-        self.code.block = inside;
-        let result = then(self)?;
-        let end = self.code.block;
-        self.code.jump(after)?;
-        self.code.block = after;
-        Ok((result, [end, before]))
     }
 
     /// The function of this name, which is declared if it is new.

@@ -4,55 +4,25 @@ use super::Lowering;
 use super::integers::picking;
 use super::intrinsics::{Intrinsic, no_equivalent};
 use crate::error::{Result, invalid};
-use crate::{Access, Alignment, BinaryOpcode, Call, Op, Predicate, TypeId, Value};
-
-/// Where the lanes of a masked access are.
-#[derive(Clone, Copy, PartialEq)]
-enum Addresses {
-    /// Each at its own place after one pointer.
-    Consecutive,
-    /// The active ones side by side after one pointer.
-    Packed,
-    /// At a vector of pointers.
-    Scattered,
-}
+use crate::legacy::lacks;
+use crate::{Access, Alignment, BinaryOpcode, Op, Predicate, TypeId, Value};
 
 impl Lowering<'_, '_, '_> {
     pub(super) fn on_vectors(&mut self, intrinsic: Intrinsic<'_>) -> Result<Value> {
-        let Intrinsic { name, call, ty, arguments } = intrinsic;
+        let Intrinsic { name, ty, arguments, .. } = intrinsic;
         let name = name.strip_prefix("experimental.").unwrap_or(name);
         if let Some(operation) = name.strip_prefix("vector.reduce.") {
             return self.reduced(operation.strip_prefix("v2.").unwrap_or(operation), arguments);
         }
         match (name, arguments) {
-            // Up to 21, the alignment was an argument before the mask.
             (
                 "masked.load" | "masked.gather" | "masked.expandload",
-                &[from, ref alignment @ .., mask, others],
-            ) => {
-                let mut place = self.masked(name, call, (0, from), alignment, others)?;
-                self.vector_of(ty, |this, index| {
-                    let (element, other) = (place.element, this.lane(others, index)?);
-                    let (loaded, [inside, outside]) =
-                        place.visit(this, mask, index, |this, at, access| {
-                            this.code.add(Op::Load(element, access), &[at])
-                        })?;
-                    this.code.add(Op::Phi(element), &[loaded, inside, other, outside])
-                })
-            }
+                &[_, ref alignment @ .., mask, others],
+            ) => self.masked(intrinsic, true, alignment, [mask, others]),
             (
                 "masked.store" | "masked.scatter" | "masked.compressstore",
-                &[values, to, ref alignment @ .., mask],
-            ) => {
-                let mut place = self.masked(name, call, (1, to), alignment, values)?;
-                for index in 0..self.length(self.type_of(values))? {
-                    let value = self.lane(values, index)?;
-                    place.visit(self, mask, index, |this, at, access| {
-                        this.code.add(Op::Store(access), &[at, value])
-                    })?;
-                }
-                Ok(values)
-            }
+                &[values, _, ref alignment @ .., mask],
+            ) => self.masked(intrinsic, false, alignment, [mask, values]),
             ("stepvector", []) => {
                 let element = self.code.module.types.scalar(ty);
                 self.vector_of(ty, |this, index| Ok(this.integer(element, index.into())))
@@ -159,19 +129,19 @@ impl Lowering<'_, '_, '_> {
         sum.ok_or_else(no_equivalent)
     }
 
+    /// Loads or stores the active lanes. A load takes the other lanes from `values`.
+    /// Up to LLVM 21 the alignment was an argument, and since then it is an attribute.
     fn masked(
         &mut self,
-        name: &str,
-        call: Call,
-        (position, base): (u32, Value),
+        intrinsic: Intrinsic<'_>,
+        is_load: bool,
         alignment: &[Value],
-        values: Value,
-    ) -> Result<Masked> {
-        let addresses = match name {
-            "masked.load" | "masked.store" => Addresses::Consecutive,
-            "masked.gather" | "masked.scatter" => Addresses::Scattered,
-            _ => Addresses::Packed,
-        };
+        [mask, values]: [Value; 2],
+    ) -> Result<Value> {
+        let Intrinsic { name, call, ty, arguments } = intrinsic;
+        let name = name.strip_prefix("experimental.").unwrap_or(name);
+        let position = if is_load { 0 } else { 1 };
+        let mut base = arguments[position as usize];
         let mut bytes = match alignment {
             &[stated] => self.code.immediate(stated)?,
             _ => self.argument_alignment(call, position),
@@ -180,54 +150,47 @@ impl Lowering<'_, '_, '_> {
         let integer = self.code.module.pointer_sized(element);
         let types = &self.code.module.types;
         let bits = types.scalar_bits(element).or(types.scalar_bits(integer)).unwrap_or(0);
-        let mut base = base;
-        if addresses != Addresses::Scattered {
+        let is_scattered = matches!(name, "masked.gather" | "masked.scatter");
+        if !is_scattered {
             let is_packed_closer = bits < 8 || !bits.is_power_of_two();
-            crate::legacy::lacks!(
-                is_packed_closer,
-                "way to reach one lane of {bits} bits in memory"
-            )?;
+            lacks!(is_packed_closer, "way to reach one lane of {bits} bits in memory")?;
             bytes = bytes.min((bits / 8).into());
             base = self.code.pointing_to(base, element)?;
         }
         let access =
             Access { alignment: Alignment(bytes.max(1).ilog2() as u8 + 1), ..Access::PLAIN };
-        Ok(Masked { addresses, base, element, access })
-    }
-}
-
-/// The memory of a masked load or store.
-struct Masked {
-    addresses: Addresses,
-    base: Value,
-    element: TypeId,
-    access: Access,
-}
-
-impl Masked {
-    /// Runs `touch` on one lane's address if the mask allows. Gives its result, and the blocks
-    /// that lead on from where it ran and from where it did not.
-    fn visit<'a, 'm, 'v>(
-        &mut self,
-        this: &mut Lowering<'a, 'm, 'v>,
-        mask: Value,
-        index: u32,
-        touch: impl FnOnce(&mut Lowering<'a, 'm, 'v>, Value, Access) -> Result<Value>,
-    ) -> Result<(Value, [Value; 2])> {
-        let is_active = this.lane(mask, index)?;
-        let address = match self.addresses {
-            Addresses::Scattered => this.lane(self.base, index)?,
-            Addresses::Consecutive => {
+        let mut lane = |this: &mut Self, index| {
+            let (value, is_active) = (this.lane(values, index)?, this.lane(mask, index)?);
+            let address = if is_scattered {
+                this.lane(base, index)?
+            } else if matches!(name, "masked.load" | "masked.store") {
                 let index = this.integer(TypeId::I32, index.into());
-                this.code.gep(self.element, self.base, &[index])?
-            }
-            Addresses::Packed => {
+                this.code.gep(element, base, &[index])?
+            } else {
+                // Only the active lanes are in memory, side by side.
                 let step = this.resize(is_active, TypeId::I32, false)?;
-                let next = this.code.gep(self.element, self.base, &[step])?;
-                std::mem::replace(&mut self.base, next)
-            }
+                let next = this.code.gep(element, base, &[step])?;
+                std::mem::replace(&mut base, next)
+            };
+            let code = &mut *this.code;
+            let (before, inside, after) = (code.block, code.add_block(), code.add_block());
+            code.branch(is_active, inside, after)?;
+            code.block = inside;
+            let result = match is_load {
+                true => code.add(Op::Load(element, access), &[address])?,
+                false => code.add(Op::Store(access), &[address, value])?,
+            };
+            code.jump(after)?;
+            code.block = after;
+            let incoming = [result, inside.into(), value, before.into()];
+            if is_load { code.add(Op::Phi(element), &incoming) } else { Ok(result) }
         };
-        let (result, blocks) = this.only_if(is_active, |this| touch(this, address, self.access))?;
-        Ok((result, blocks.map(Value::Block)))
+        if is_load {
+            return self.vector_of(ty, lane);
+        }
+        for index in 0..self.length(self.type_of(values))? {
+            lane(self, index)?;
+        }
+        Ok(values)
     }
 }
