@@ -147,11 +147,10 @@ impl Lowering<'_, '_, '_> {
         match opcode {
             FAdd => self.binary(BinaryOpcode::Add, old, value),
             FSub => self.binary(BinaryOpcode::Sub, old, value),
-            FMax | FMin | FMaximum | FMinimum => {
-                let (is_max, keeps_nan) =
-                    (matches!(opcode, FMax | FMaximum), matches!(opcode, FMaximum | FMinimum));
-                self.extreme(is_max, keeps_nan, old, value)
-            }
+            FMax => self.extreme("maxnum", old, value),
+            FMin => self.extreme("minnum", old, value),
+            FMaximum => self.extreme("maximum", old, value),
+            FMinimum => self.extreme("minimum", old, value),
             UIncWrap => {
                 let wraps = self.code.compare(Predicate::Uge, old, value)?;
                 let (zero, next) = (

@@ -57,7 +57,7 @@ impl Lowering<'_, '_, '_> {
             (
                 "maxnum" | "minnum" | "maximumnum" | "minimumnum" | "maximum" | "minimum",
                 &[lhs, rhs],
-            ) => self.extreme(name.starts_with("max"), !name.ends_with("num"), lhs, rhs),
+            ) => self.extreme(name, lhs, rhs),
             (
                 "floor" | "ceil" | "trunc" | "rint" | "nearbyint" | "round" | "roundeven" | "tan"
                 | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh" | "exp10",
@@ -176,14 +176,10 @@ impl Lowering<'_, '_, '_> {
         self.code.select(is_negative, nan, root)
     }
 
-    /// The greater or lesser of two floats, with -0 below +0. A NaN is passed over, or else kept.
-    pub(super) fn extreme(
-        &mut self,
-        is_max: bool,
-        keeps_nan: bool,
-        lhs: Value,
-        rhs: Value,
-    ) -> Result<Value> {
+    /// The greater or lesser of two floats, with -0 below +0. `name` is that of the intrinsic:
+    /// `maximum` and `minimum` keep a NaN, and the others pass over it.
+    pub(super) fn extreme(&mut self, name: &str, lhs: Value, rhs: Value) -> Result<Value> {
+        let (is_max, keeps_nan) = (name.starts_with("max"), name.ends_with("mum"));
         let mut takes_lhs =
             self.code.compare(if is_max { FloatOgt } else { FloatOlt }, lhs, rhs)?;
         if self.format(self.type_of(lhs)).is_ok() {

@@ -117,12 +117,9 @@ impl Lowering<'_, '_, '_> {
                 _ if let Some(predicate) = picking(operation) => {
                     self.pick(predicate, so_far, next)?
                 }
-                "fmax" | "fmin" | "fmaximum" | "fminimum" => self.extreme(
-                    operation.starts_with("fmax"),
-                    operation.ends_with("mum"),
-                    so_far,
-                    next,
-                )?,
+                "fmax" | "fmin" | "fmaximum" | "fminimum" => {
+                    self.extreme(&operation[1..], so_far, next)?
+                }
                 _ => return Err(no_equivalent()),
             });
         }
