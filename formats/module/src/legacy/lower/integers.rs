@@ -3,12 +3,12 @@
 use super::Lowering;
 use super::intrinsics::Intrinsic;
 use crate::BinaryOpcode::{AShr, Add, And, LShr, Or, Shl, Sub, URem, Xor};
+use crate::Predicate::{Ne, Sgt, Slt, Ugt, Ult};
 use crate::error::Result;
-use crate::{BinaryOpcode, Predicate, TypeId, Value};
+use crate::{BinaryOpcode, Predicate, Value};
 
 /// The comparison by which a minimum or maximum takes its first operand.
 pub(super) fn picking(name: &str) -> Option<Predicate> {
-    use Predicate::{Sgt, Slt, Ugt, Ult};
     let all = [("smax", Sgt), ("smin", Slt), ("umax", Ugt), ("umin", Ult)];
     all.into_iter().find(|it| it.0 == name).map(|it| it.1)
 }
@@ -23,10 +23,16 @@ impl Lowering<'_, '_, '_> {
             ("abs", &[value, _]) => {
                 let zero = self.integer(ty, 0);
                 let negated = self.binary(Sub, zero, value)?;
-                self.pick(Predicate::Sgt, value, negated)
+                self.pick(Sgt, value, negated)
             }
-            ("scmp", &[lhs, rhs]) => self.order(ty, [Predicate::Sgt, Predicate::Slt], lhs, rhs),
-            ("ucmp", &[lhs, rhs]) => self.order(ty, [Predicate::Ugt, Predicate::Ult], lhs, rhs),
+            ("scmp" | "ucmp", &[lhs, rhs]) => {
+                let tests = if name == "scmp" { [Sgt, Slt] } else { [Ugt, Ult] };
+                let [above, below] = tests.map(|predicate| {
+                    let holds = self.code.compare(predicate, lhs, rhs)?;
+                    self.resize(holds, ty, false)
+                });
+                self.binary(Sub, above?, below?)
+            }
             ("fshl" | "fshr", &[high, low, amount]) => {
                 self.funnel(name == "fshl", high, low, amount)
             }
@@ -49,21 +55,6 @@ impl Lowering<'_, '_, '_> {
             }),
             _ => self.on_floats(intrinsic),
         }
-    }
-
-    /// -1, 0 or 1.
-    fn order(
-        &mut self,
-        ty: TypeId,
-        tests: [Predicate; 2],
-        lhs: Value,
-        rhs: Value,
-    ) -> Result<Value> {
-        let [above, below] = tests.map(|predicate| {
-            let holds = self.code.compare(predicate, lhs, rhs)?;
-            self.resize(holds, ty, false)
-        });
-        self.binary(Sub, above?, below?)
     }
 
     /// A shift by the whole width is undefined, so the other half is shifted in two steps.
@@ -127,14 +118,14 @@ impl Lowering<'_, '_, '_> {
         let overflows = match (opcode, is_signed) {
             (Shl, _) => {
                 let undone = self.binary(if is_signed { AShr } else { LShr }, wrapped, rhs)?;
-                self.code.compare(Predicate::Ne, undone, lhs)?
+                self.code.compare(Ne, undone, lhs)?
             }
-            (Add, false) => self.code.compare(Predicate::Ult, wrapped, lhs)?,
-            (_, false) => self.code.compare(Predicate::Ult, lhs, rhs)?,
+            (Add, false) => self.code.compare(Ult, wrapped, lhs)?,
+            (_, false) => self.code.compare(Ult, lhs, rhs)?,
             (_, true) => {
-                let should_fall = if opcode == Add { Predicate::Slt } else { Predicate::Sgt };
+                let should_fall = if opcode == Add { Slt } else { Sgt };
                 let should_fall = self.compare_with(should_fall, rhs, 0)?;
-                let fell = self.code.compare(Predicate::Slt, wrapped, lhs)?;
+                let fell = self.code.compare(Slt, wrapped, lhs)?;
                 self.binary(Xor, should_fall, fell)?
             }
         };

@@ -164,9 +164,16 @@ impl Lowering<'_, '_, '_> {
                 let pointer = self.bytes(pointer)?;
                 self.plain(&format!("{name}.{}", self.suffix(ty)), ty, &[pointer, is_least])
             }
-            ("gcroot", [_, _]) => self.with_slot(name, ty, arguments, 0),
-            ("gcread" | "stackprotector", [_, _]) => self.with_slot(name, ty, arguments, 1),
-            ("gcwrite", [_, _, _]) => self.with_slot(name, ty, arguments, 2),
+            ("gcroot" | "gcread" | "stackprotector", [_, _]) | ("gcwrite", [_, _, _]) => {
+                let result = self.plain(name, ty, arguments)?;
+                // One parameter is an `i8**`: the first of `gcroot`, and the last of the others.
+                let slot = Slot(if name == "gcroot" { 1 } else { arguments.len() as u32 });
+                let module = &mut *self.code.module;
+                let pointee = Attribute::Type(AttributeKind::ElementType, module.types.pointer());
+                let function = self.shared.names[&crate::Name::from(&*format!("llvm.{name}"))];
+                module[function].attributes = module.attributes.add([(slot, pointee)]);
+                Ok(result)
+            }
             ("threadlocal.address", &[variable]) => Ok(variable),
             ("load.relative", &[table, offset]) => {
                 let entry = self.code.gep(TypeId::I8, table, &[offset])?;
@@ -187,22 +194,6 @@ impl Lowering<'_, '_, '_> {
             ("clear_cache", &[_, _]) => self.call("__clear_cache", ty, arguments),
             _ => self.on_integers(intrinsic),
         }
-    }
-
-    /// Calls an intrinsic whose parameter at `position` is an `i8**`.
-    fn with_slot(
-        &mut self,
-        name: &str,
-        ty: TypeId,
-        arguments: &[Value],
-        position: u32,
-    ) -> Result<Value> {
-        let result = self.plain(name, ty, arguments)?;
-        let module = &mut *self.code.module;
-        let pointee = Attribute::Type(AttributeKind::ElementType, module.types.pointer());
-        let function = self.shared.names[&crate::Name::from(&*format!("llvm.{name}"))];
-        module[function].attributes = module.attributes.add([(Slot(position + 1), pointee)]);
-        Ok(result)
     }
 
     pub(super) fn on_the_rest(&mut self, intrinsic: Intrinsic<'_>) -> Result<Value> {

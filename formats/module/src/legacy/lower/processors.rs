@@ -83,33 +83,27 @@ impl Lowering<'_, '_, '_> {
                 if is_listed("sse.comi*, sse.ucomi*, sse2.comi*, sse2.ucomi*", name) =>
             {
                 if self.code.module.dialect >= Dialect::V5 {
-                    return self.compare_first_lanes(name, ty, lhs, rhs);
+                    // 3.0 has these comparisons, but takes a NaN for both equal and less.
+                    let predicate = comi_predicate(name).ok_or_else(no_equivalent)?;
+                    let (lhs, rhs) = (self.lane(lhs, 0)?, self.lane(rhs, 0)?);
+                    let holds = self.code.compare(predicate, lhs, rhs)?;
+                    return self.resize(holds, ty, false);
                 }
             }
             _ => return Err(no_equivalent()),
         }
         self.plain(&format!("x86.{name}"), ty, &arguments)
     }
+}
 
-    /// 3.0 has these comparisons, but takes a NaN for both equal and less.
-    fn compare_first_lanes(
-        &mut self,
-        name: &str,
-        ty: TypeId,
-        lhs: Value,
-        rhs: Value,
-    ) -> Result<Value> {
-        let predicate = match name.split_once("comi").and_then(|(_, rest)| rest.split('.').next()) {
-            Some("eq") => Predicate::FloatOeq,
-            Some("neq") => Predicate::FloatUne,
-            Some("lt") => Predicate::FloatOlt,
-            Some("le") => Predicate::FloatOle,
-            Some("gt") => Predicate::FloatOgt,
-            Some("ge") => Predicate::FloatOge,
-            _ => return Err(no_equivalent()),
-        };
-        let (lhs, rhs) = (self.lane(lhs, 0)?, self.lane(rhs, 0)?);
-        let holds = self.code.compare(predicate, lhs, rhs)?;
-        self.resize(holds, ty, false)
-    }
+fn comi_predicate(name: &str) -> Option<Predicate> {
+    Some(match name.split_once("comi")?.1.split('.').next()? {
+        "eq" => Predicate::FloatOeq,
+        "neq" => Predicate::FloatUne,
+        "lt" => Predicate::FloatOlt,
+        "le" => Predicate::FloatOle,
+        "gt" => Predicate::FloatOgt,
+        "ge" => Predicate::FloatOge,
+        _ => return None,
+    })
 }
