@@ -162,42 +162,35 @@ fn catch_all(module: &Module, clause: Value) -> Option<Value> {
     module[id].operands().next().filter(|_| module[id].name.ends_with(b"llvm.eh.catch.all.value"))
 }
 
-/// Gives the personality that the selectors name.
+/// Adds landing pads, replaces the old intrinsics, and returns the selectors' personality.
 fn raise_body(code: &mut Builder<'_>) -> Result<Option<Value>> {
     let pointer = code.module.types.pointer();
     let pair = code.module.types.structure(&[pointer, TypeId::I32]);
     let slot = code.alloca(pair)?;
     let personality = add_landing_pads(code, pair, slot)?;
-    code.rewrite(|code, id| replace(code, id, pair, slot))?;
+    code.rewrite(|code, id| {
+        let intrinsic = Intrinsic::called_by(code.module, &code.body, id);
+        if intrinsic.is_none() && code.body[id].op != Op::Unwind {
+            return Ok(Rewrite::Keep);
+        }
+        let (caught, result) = (code.load(pair, slot)?, code.body[id].ty);
+        match (intrinsic, code.body.operands(id)) {
+            (Some(Intrinsic::Exception), _) => code.member(caught, 0).map(Rewrite::Replace),
+            (Some(Intrinsic::Selector), _) => {
+                let selector = code.member(caught, 1)?;
+                code.cast(CastOpcode::SExt, selector, result).map(Rewrite::Replace)
+            }
+            (Some(Intrinsic::Resume), &[_, exception, selector]) => {
+                let resumed = code.add(Op::InsertValue, &[caught, exception, Value::Index(0)])?;
+                let resumed = code.add(Op::InsertValue, &[resumed, selector, Value::Index(1)])?;
+                code.add(Op::Resume, &[resumed])?;
+                code.block = code.add_block();
+                Ok(Rewrite::Remove)
+            }
+            _ => code.add(Op::Resume, &[caught]).map(|_| Rewrite::Remove),
+        }
+    })?;
     Ok(personality)
-}
-
-fn replace(
-    code: &mut Builder<'_>,
-    id: InstructionId,
-    pair: TypeId,
-    slot: Value,
-) -> Result<Rewrite> {
-    let intrinsic = Intrinsic::called_by(code.module, &code.body, id);
-    if intrinsic.is_none() && code.body[id].op != Op::Unwind {
-        return Ok(Rewrite::Keep);
-    }
-    let (caught, result) = (code.load(pair, slot)?, code.body[id].ty);
-    match (intrinsic, code.body.operands(id)) {
-        (Some(Intrinsic::Exception), _) => code.member(caught, 0).map(Rewrite::Replace),
-        (Some(Intrinsic::Selector), _) => {
-            let selector = code.member(caught, 1)?;
-            code.cast(CastOpcode::SExt, selector, result).map(Rewrite::Replace)
-        }
-        (Some(Intrinsic::Resume), &[_, exception, selector]) => {
-            let resumed = code.add(Op::InsertValue, &[caught, exception, Value::Index(0)])?;
-            let resumed = code.add(Op::InsertValue, &[resumed, selector, Value::Index(1)])?;
-            code.add(Op::Resume, &[resumed])?;
-            code.block = code.add_block();
-            Ok(Rewrite::Remove)
-        }
-        _ => code.add(Op::Resume, &[caught]).map(|_| Rewrite::Remove),
-    }
 }
 
 fn add_landing_pads(code: &mut Builder<'_>, pair: TypeId, slot: Value) -> Result<Option<Value>> {

@@ -7,12 +7,8 @@ use crate::{
 };
 
 /// `words` are the parts of the name.
-pub(super) fn raise(
-    site: &mut Site<'_, '_>,
-    words: &[&str],
-    arguments: &[Value],
-) -> Result<Rewrite> {
-    let result = site.result;
+pub(super) fn raise(site: &mut Site<'_, '_>, words: &[&str]) -> Result<Rewrite> {
+    let Site { arguments, result, .. } = *site;
     let access = Access { ordering: Ordering::Monotonic, ..Access::PLAIN };
     let raised = match (words, arguments) {
         ([name @ ("bswap" | "ctpop" | "ctlz" | "cttz"), ..], &[value]) => {

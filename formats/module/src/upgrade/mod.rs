@@ -45,7 +45,7 @@ pub(crate) fn for_22(original: &Module) -> Result<Cow<'_, Module>> {
 }
 
 fn raise_to_3_0(site: &mut Site<'_, '_>) -> Result<Rewrite> {
-    match (site.op, &*site.arguments.clone()) {
+    match (site.op, site.arguments) {
         (Op::Malloc(ty), &[count]) => {
             let module = &mut *site.code.module;
             let (size, pointer) =
@@ -63,13 +63,10 @@ fn raise_to_3_0(site: &mut Site<'_, '_>) -> Result<Rewrite> {
             let memory = site.code.cast(CastOpcode::BitCast, memory, pointer)?;
             site.call_library("free", TypeId::VOID, &[memory]).map(|_| Rewrite::Remove)
         }
-        (_, arguments) => {
-            let name = site.name.clone();
-            match name.split('.').collect::<Vec<_>>()[..] {
-                ["arm", "neon", operation, ..] => vectors::neon(site, operation, arguments),
-                ["x86", _, ref operation @ ..] => vectors::sse(site, operation, arguments),
-                ref words => generic::raise(site, words, arguments),
-            }
-        }
+        _ => match site.name.split('.').collect::<Vec<_>>()[..] {
+            ["arm", "neon", operation, ..] => vectors::neon(site, operation),
+            ["x86", _, ref operation @ ..] => vectors::sse(site, operation),
+            ref words => generic::raise(site, words),
+        },
     }
 }

@@ -13,10 +13,10 @@ const UNCHANGED: &str = "adjust arm bitreverse bswap cos ctpop eh exp exp2 expec
     ssub stackprotector trap uadd umul usub x86 xcore";
 
 pub(super) fn raise(site: &mut Site<'_, '_>) -> Result<Rewrite> {
-    let (name, arguments, result) = (site.name.clone(), site.arguments.clone(), site.result);
+    let Site { name, arguments, result, .. } = *site;
     let words: Vec<_> = name.split('.').collect();
     let (no, returned) = (site.no(), site.code.module.types.suffix(result));
-    let raised = match (&words[..], &arguments[..]) {
+    let raised = match (&words[..], arguments) {
         (["lifetime" | "invariant", ..] | ["var", "annotation"], _) => {
             site.code.module.dropped.note(&format!("call of llvm.{name}"));
             return Ok(if result == TypeId::VOID {
@@ -36,7 +36,7 @@ pub(super) fn raise(site: &mut Site<'_, '_>) -> Result<Rewrite> {
         ([name @ ("ctlz" | "cttz"), ..], &[value]) => {
             site.call(&format!("{name}.{returned}"), result, &[value, no])
         }
-        (["powi", ..], _) => site.call(&format!("powi.{returned}.i32"), result, &arguments),
+        (["powi", ..], _) => site.call(&format!("powi.{returned}.i32"), result, arguments),
         (["objectsize", ..], &[object, least]) => {
             site.call(&format!("objectsize.{returned}.p0"), result, &[object, least, no, no])
         }
@@ -48,7 +48,7 @@ pub(super) fn raise(site: &mut Site<'_, '_>) -> Result<Rewrite> {
             ],
             _,
         )
-        | (["eh", "typeid", "for"], _) => site.call(&format!("{name}.p0"), result, &arguments),
+        | (["eh", "typeid", "for"], _) => site.call(&format!("{name}.p0"), result, arguments),
         (["convert", direction, "fp16"], &[value]) => {
             let half = site.code.module.types.add(Type::Float(FloatKind::Half));
             let [first, second] = match *direction {
@@ -59,7 +59,7 @@ pub(super) fn raise(site: &mut Site<'_, '_>) -> Result<Rewrite> {
                 .cast(first, value, half)
                 .and_then(|value| site.code.cast(second, value, result))
         }
-        _ => return for_target(site, &words, &arguments),
+        _ => return for_target(site, &words, arguments),
     };
     raised.map(Rewrite::Replace)
 }
@@ -99,7 +99,7 @@ fn for_target(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]) -> R
             Err(unsupported!("LLVM 22 has nothing that does what this intrinsic did"))
         }
         _ if site.code.module.types[result].has_identity() => {
-            site.call(&site.name.clone(), result, arguments)
+            site.call(site.name, result, arguments)
         }
         _ => return Ok(Rewrite::Keep),
     };
@@ -118,7 +118,7 @@ fn mmx(site: &mut Site<'_, '_>, arguments: &[Value]) -> Result<Value> {
         site.code.cast(CastOpcode::BitCast, value, ty)
     };
     let arguments: Vec<_> = arguments.iter().map(&mut cast).collect::<Result<_>>()?;
-    let value = site.call(&site.name.clone(), present(site, site.result), &arguments)?;
+    let value = site.call(site.name, present(site, site.result), &arguments)?;
     site.code.cast(CastOpcode::BitCast, value, site.result)
 }
 

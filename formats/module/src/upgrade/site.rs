@@ -12,8 +12,8 @@ pub(super) struct Site<'s, 'm> {
     pub(super) code: &'s mut Builder<'m>,
     pub(super) op: Op,
     /// The intrinsic, without `llvm.`.
-    pub(super) name: String,
-    pub(super) arguments: Vec<Value>,
+    pub(super) name: &'s str,
+    pub(super) arguments: &'s [Value],
     pub(super) result: TypeId,
     symbols: &'s mut Symbols,
 }
@@ -25,11 +25,10 @@ struct Symbols {
     still_called: HashSet<GlobalId>,
 }
 
+type Raise = fn(&mut Site<'_, '_>) -> Result<Rewrite>;
+
 /// Shows `raise` each site. The declarations that are left with no call go.
-pub(super) fn rewrite(
-    module: &mut Module,
-    raise: fn(&mut Site<'_, '_>) -> Result<Rewrite>,
-) -> Result {
+pub(super) fn rewrite(module: &mut Module, raise: Raise) -> Result {
     let by_name = module.globals().map(|(id, global)| (global.name.clone(), id)).collect();
     let mut symbols = Symbols { by_name, ..Symbols::default() };
     module.rewrite(|code, id| visit(code, id, &mut symbols, raise))?;
@@ -48,7 +47,7 @@ fn visit(
     code: &mut Builder<'_>,
     id: InstructionId,
     symbols: &mut Symbols,
-    raise: fn(&mut Site<'_, '_>) -> Result<Rewrite>,
+    raise: Raise,
 ) -> Result<Rewrite> {
     let (op, result) = (code.body[id].op, code.body[id].ty);
     let (callee, name, arguments) = match (op, code.body.operands(id)) {
@@ -63,7 +62,7 @@ fn visit(
     if op.is_terminator() {
         return Err(unsupported!("an intrinsic of 2.x cannot be invoked"));
     }
-    let (name, arguments) = (name.to_owned(), arguments.to_vec());
+    let (name, arguments) = (&name.to_owned(), &arguments.to_vec());
     let first_new = code.body.instruction_count();
     let step = raise(&mut Site { code, op, name, arguments, result, symbols })?;
     symbols.called.extend(callee);
@@ -71,24 +70,18 @@ fn visit(
         Rewrite::Keep => symbols.still_called.extend(callee),
         Rewrite::Replace(new @ Value::Instruction(made)) if made.index() >= first_new => {
             code.module.expect(code.type_of(new), result)?;
-            code.inherit(id, made);
+            // The new instruction takes over the name and attachments of the call.
+            if let Some(name) = code.body.name(Value::Instruction(id)).map(<[u8]>::to_vec) {
+                code.body.set_name(new, &name);
+            }
+            for attachment in code.body.attachments(id).collect::<Vec<_>>() {
+                code.body.attach(made, attachment);
+            }
         }
         Rewrite::Replace(value) => code.module.expect(code.type_of(value), result)?,
         Rewrite::Remove => code.module.expect(result, TypeId::VOID)?,
     }
     Ok(step)
-}
-
-impl Builder<'_> {
-    /// Hands the name and attachments of an instruction to the one that takes its place.
-    fn inherit(&mut self, old: InstructionId, new: InstructionId) {
-        if let Some(name) = self.body.name(Value::Instruction(old)).map(<[u8]>::to_vec) {
-            self.body.set_name(Value::Instruction(new), &name);
-        }
-        for attachment in self.body.attachments(old).collect::<Vec<_>>() {
-            self.body.attach(new, attachment);
-        }
-    }
 }
 
 impl Site<'_, '_> {

@@ -6,12 +6,12 @@ use crate::{Access, Alignment, BinaryOpcode, CastOpcode, Op, Rewrite, TypeId, Va
 
 const UNALIGNED: Access = Access { alignment: Alignment(1), ..Access::PLAIN };
 
-pub(super) fn neon(site: &mut Site<'_, '_>, name: &str, arguments: &[Value]) -> Result<Rewrite> {
+pub(super) fn neon(site: &mut Site<'_, '_>, name: &str) -> Result<Rewrite> {
     use BinaryOpcode::{Add, Mul, Sub};
-    let result = site.result;
+    let Site { arguments, result, .. } = *site;
     if neon_memory_arguments(name) == Some(arguments.len() + 1) {
         let arguments = [arguments, &[site.int32(1)]].concat();
-        return site.call(&site.name.clone(), result, &arguments).map(Rewrite::Replace);
+        return site.call(site.name, result, &arguments).map(Rewrite::Replace);
     }
     let Some((stem, sign)) = name.split_at_checked(name.len().saturating_sub(1)) else {
         return Ok(Rewrite::Keep);
@@ -58,8 +58,8 @@ pub(super) fn neon_memory_arguments(name: &str) -> Option<usize> {
     }
 }
 
-pub(super) fn sse(site: &mut Site<'_, '_>, words: &[&str], arguments: &[Value]) -> Result<Rewrite> {
-    let result = site.result;
+pub(super) fn sse(site: &mut Site<'_, '_>, words: &[&str]) -> Result<Rewrite> {
+    let Site { arguments, result, .. } = *site;
     let raised = match (words, arguments) {
         (["pmulld"], &[lhs, rhs]) => site.code.binary(BinaryOpcode::Mul, lhs, rhs),
         (["movs", "d"], &[lhs, rhs]) => shuffle(site, lhs, rhs, [2, 1]),
