@@ -84,14 +84,6 @@ impl Constant {
     pub(crate) fn is_small(&self) -> bool {
         matches!(self, Self::Null | Self::Undef | Self::Poison | Self::Integer(_) | Self::Float(_))
     }
-
-    pub(crate) fn operands_mut(&mut self) -> &mut [Value] {
-        match self {
-            Self::Aggregate(operands) => operands,
-            Self::Expression(expression) => &mut expression.operands,
-            _ => &mut [],
-        }
-    }
 }
 
 /// The constants of a module and of all its functions. Equal small numbers have equal ids.
@@ -162,8 +154,12 @@ impl Constants {
         self.all.len()
     }
 
-    pub(crate) fn get_mut(&mut self, id: ConstantId) -> &mut Constant {
-        &mut self.all[id.index()]
+    pub(crate) fn operands_mut(&mut self, id: ConstantId) -> &mut [Value] {
+        match &mut self.all[id.index()] {
+            Constant::Aggregate(operands) => operands,
+            Constant::Expression(expression) => &mut expression.operands,
+            _ => &mut [],
+        }
     }
 
     /// The indices of the constants that the one at `index` is made of.

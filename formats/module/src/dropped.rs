@@ -49,8 +49,4 @@ impl Dropped {
     pub(crate) fn note_if(&mut self, was_there: bool, what: &str) {
         self.add(what, was_there.into());
     }
-
-    pub(crate) fn merge(&mut self, other: &Self) {
-        other.iter().for_each(|(what, count)| self.add(what, count as usize));
-    }
 }

@@ -30,8 +30,8 @@ impl LazyModule<'_> {
     ///
     /// As [`load`](Self::load).
     pub fn graphs(&mut self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Graph>> {
-        let defined = self.module().globals().filter(|(_, global)| global.body().is_some());
-        let named = defined.map(|(id, global)| (id, global_name(id, global)));
+        let module = self.module();
+        let named = module.definitions().into_iter().map(|id| (id, global_name(module, id)));
         let mut graphs = Vec::new();
         for (id, name) in named.filter(|(_, name)| wanted(name)).collect::<Vec<_>>() {
             self.load(id)?;
@@ -46,12 +46,8 @@ impl LazyModule<'_> {
     }
 }
 
-fn global_name(id: GlobalId, global: &Global) -> String {
-    if global.name.is_empty() {
-        id.index().to_string()
-    } else {
-        String::from_utf8_lossy(&global.name).into()
-    }
+fn global_name(module: &Module, id: GlobalId) -> String {
+    String::from_utf8_lossy(&module.label(id)).into()
 }
 
 struct BodyPrinter<'m> {
@@ -125,7 +121,7 @@ impl<'m> BodyPrinter<'m> {
         match (value, self.body.name(value), self.numbers.get(&value)) {
             (_, Some(name), _) => format!("%{}", Name::from(name)),
             (_, _, Some(number)) => format!("%{number}"),
-            (Value::Global(id), ..) => format!("@{}", global_name(id, &self.module[id])),
+            (Value::Global(id), ..) => format!("@{}", global_name(self.module, id)),
             (Value::Constant(id), ..) => {
                 self.constant(&self.module.constants[id], self.module.constants.type_of(id))
             }

@@ -6,8 +6,8 @@ use crate::error::{Result, ensure};
 use crate::metadata::SUBPROGRAM;
 use crate::walk::Walk;
 use crate::{
-    Constant, ConstantId, Dialect, DllStorage, Function, Global, GlobalId, GlobalKind, Linkage,
-    Module, Target, Type, TypeId, Value, Variable, Visibility,
+    Comdat, Constant, ConstantId, Dialect, DllStorage, Function, Global, GlobalId, GlobalKind,
+    Linkage, Module, Target, Type, TypeId, Value, Variable, Visibility,
 };
 
 /// Whether the linker looks for its definition in another module.
@@ -22,28 +22,24 @@ impl Module {
         // Up to 3.4, an alias could be of a declaration.
         let checks_aliasees = target == Target::Llvm22 || self.dialect >= Dialect::V3_2;
         let (mut comdats, mut aliasees) = (HashMap::default(), Walk::default());
-        let mut check = |id: GlobalId, global: &Global| {
+        let mut check = |id: GlobalId| {
+            let global = &self[id];
             self.check_global(id)?;
             check_symbol(global)?;
             match &global.kind {
-                GlobalKind::Variable(variable) => self.check_variable(global, variable),
-                GlobalKind::Function(function) => self.check_function(global, function),
-                GlobalKind::Alias(_) if checks_aliasees => self.check_aliasee(id, &mut aliasees),
-                GlobalKind::Alias(_) => Ok(()),
-                GlobalKind::IFunc(resolver) => self.check_resolver(*resolver),
+                GlobalKind::Variable(variable) => self.check_variable(global, variable)?,
+                GlobalKind::Function(function) => self.check_function(global, function)?,
+                GlobalKind::Alias(_) if checks_aliasees => self.check_aliasee(id, &mut aliasees)?,
+                GlobalKind::Alias(_) => {}
+                GlobalKind::IFunc(resolver) => self.check_resolver(*resolver)?,
             }
+            let Some(Comdat { name, kind }) = global.comdat.as_deref() else { return Ok(()) };
+            let first = *comdats.entry(name).or_insert(kind);
+            ensure!(first == kind, "the comdat ${name} is {kind:?} here, and {first:?} before");
+            Ok(())
         };
-        for (id, global) in self.globals() {
-            let checked = check(id, global).and_then(|()| {
-                let Some(comdat) = &global.comdat else { return Ok(()) };
-                let (name, kind) = (&comdat.name, comdat.kind);
-                let first = *comdats.entry(name).or_insert(kind);
-                ensure!(first == kind, "the comdat ${name} is {kind:?} here, and {first:?} before");
-                Ok(())
-            });
-            checked.map_err(|error| error.in_global(self.label(id)))?;
-        }
-        Ok(())
+        self.globals()
+            .try_for_each(|(id, _)| check(id).map_err(|error| error.in_global(self.label(id))))
     }
 
     fn check_variable(&self, global: &Global, variable: &Variable) -> Result {

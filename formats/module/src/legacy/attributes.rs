@@ -203,7 +203,7 @@ pub(super) fn judge(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
             }
         }
     }
-    let mut dropped = crate::Dropped::default();
+    let mut dropped = module.dropped.clone();
     for ((list, is_of_intrinsic), (count, global, call)) in uses {
         let Lowered { lost, mut checks, .. } = Lowered::new(module, list);
         for attribute in lost {
@@ -227,7 +227,7 @@ pub(super) fn judge(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
             verdicts.record_in(&module.label(global), Err(error))?;
         }
     }
-    module.dropped.merge(&dropped);
+    module.dropped = dropped;
     Ok(())
 }
 

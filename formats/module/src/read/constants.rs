@@ -195,7 +195,7 @@ impl Resolver<'_> {
     fn finish_constants(&mut self, compounds: &[(ConstantId, Place)]) -> Result {
         let mut refers_forward = false;
         for &(id, place) in compounds {
-            for operand in self.module.constants.get_mut(id).operands_mut() {
+            for operand in self.module.constants.operands_mut(id) {
                 resolve(&self.values, operand).map_err(|error| error.at(place))?;
                 refers_forward |= matches!(*operand, Value::Constant(part) if part >= id);
             }
