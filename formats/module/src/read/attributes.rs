@@ -1,7 +1,6 @@
 //! Attribute masks and groups, and the types that old attributes leave to a pointer.
 
 use foldhash::HashMap;
-use opcodec::List;
 use opcodec_bitcode::Dialect;
 use opcodec_bitcode::records::{self, AttributeListRecord, AttributeMask, Nullable, Range};
 
@@ -13,7 +12,7 @@ use crate::{Attribute, AttributeKind, AttributesId, Name, Slot, TypeId};
 #[derive(Debug, Default)]
 pub(super) struct Tables {
     /// The groups come before the types that they name, so they wait here with the file's ids.
-    groups: HashMap<u32, (Slot, Vec<Attribute>)>,
+    pub(super) groups: HashMap<u32, (Slot, Vec<Attribute>)>,
     /// Where each group is in the module, once a list has needed it.
     added_groups: HashMap<u32, u32>,
     lists: Vec<Stored>,
@@ -44,7 +43,7 @@ pub(super) fn bounds(range: Range<'_>) -> [Box<[i64]>; 2] {
     }
 }
 
-fn stored_attribute(stored: records::Attribute<'_>) -> Attribute {
+pub(super) fn stored_attribute(stored: records::Attribute<'_>) -> Attribute {
     use records::Attribute as R;
     match stored {
         R::Flag(kind) | R::WithoutType(kind) => Attribute::Flag(kind),
@@ -72,17 +71,6 @@ fn unmask(mut mask: AttributeMask) -> Result<Vec<Attribute>> {
 }
 
 impl Resolver<'_> {
-    pub(super) fn attribute_group<'r>(
-        &mut self,
-        id: u32,
-        slot: Slot,
-        attributes: List<'r, records::Attribute<'r>>,
-    ) -> Result {
-        let group = (slot, attributes.iter().map(stored_attribute).collect());
-        ensure!(self.attributes.groups.insert(id, group).is_none(), "two groups have the id {id}");
-        Ok(())
-    }
-
     pub(super) fn attribute_list(&mut self, record: &AttributeListRecord<'_>) -> Result {
         use AttributeKind::{NoReturn, NoUnwind, ReadNone, ReadOnly};
         let stored = match record {

@@ -1,5 +1,6 @@
 //! A function's block: its values, forward references, names and attachments.
 
+use opcodec_bitcode::BlockKind::{Attachments, Constants, Metadata, UseLists, ValueNames};
 use opcodec_bitcode::bitstream::Entry;
 use opcodec_bitcode::records::{
     self, AttachmentRecord, Record, TypedValue, ValueId, ValueNameRecord,
@@ -52,9 +53,7 @@ pub(super) struct Code {
 enum Next {
     Item,
     End,
-    Constants,
-    Metadata,
-    UseLists,
+    Block(BlockKind),
     Annotations,
 }
 
@@ -313,9 +312,7 @@ impl Resolver<'_> {
             match next? {
                 Next::Item => {}
                 Next::End => break,
-                Next::Constants => self.constants(reader)?,
-                Next::Metadata => self.metadata_block(reader)?,
-                Next::UseLists => self.skip("use-list order", reader)?,
+                Next::Block(kind) => self.module_block(kind, reader)?,
                 Next::Annotations => each_record(reader, |record, _| self.annotation(record))?,
             }
         }
@@ -336,10 +333,8 @@ impl Resolver<'_> {
                 self.finish_body().map_err(|error| error.at(place_of(item)))?;
                 Next::End
             }
-            (_, Some(BlockKind::Constants)) => Next::Constants,
-            (_, Some(BlockKind::Metadata)) => Next::Metadata,
-            (_, Some(BlockKind::UseLists)) => Next::UseLists,
-            (_, Some(BlockKind::ValueNames | BlockKind::Attachments)) => Next::Annotations,
+            (_, Some(kind @ (Constants | Metadata | UseLists))) => Next::Block(kind),
+            (_, Some(ValueNames | Attachments)) => Next::Annotations,
             _ => return Err(misplaced_block(item)),
         })
     }
@@ -350,8 +345,7 @@ impl Resolver<'_> {
                 (self.defined(value)?.0, name)
             }
             Record::ValueName(ValueNameRecord::Block { block, name }) => {
-                ensure!(block.0 < self.code.block_count, "there is no block {}", block.0);
-                (BlockId::at(block.0 as usize).into(), name)
+                (self.code.block(block)?.0, name)
             }
             Record::Attachment(AttachmentRecord::Attach { instruction, attachments }) => {
                 let owner = instruction

@@ -85,13 +85,8 @@ impl Resolver<'_> {
         let callee = self.code.pushed()[0];
         let typed = |slot| (slot, AttributeKind::ElementType);
         let Some(Constant::InlineAsm(asm)) = self.module.constants.get(callee) else {
-            return Ok(self
-                .module
-                .intrinsic(callee)
-                .and_then(element_argument)
-                .map(typed)
-                .into_iter()
-                .collect());
+            let slot = self.module.intrinsic(callee).and_then(element_argument);
+            return Ok(Vec::from_iter(slot.map(typed)));
         };
         let indirect = (1..).zip(asm.indirect_arguments()).filter(|&(_, is_indirect)| is_indirect);
         let implied = indirect.map(|(slot, _)| typed(Slot(slot))).collect();

@@ -331,21 +331,20 @@ impl Resolver<'_> {
                 let access = atomic(None, volatile, success, scope)?;
                 let failure = failure.map_or(Ok(access.ordering.on_failure()), Ordering::of)?;
                 let op = Op::CmpXchg { access, failure, weak: weak == Some(true) };
-                if weak.is_some() { op } else { self.first_member(op)? }
+                if weak.is_some() {
+                    return self.define_rare(op, Flags::NONE);
+                }
+                // Before `weak` came, the result was only the old value.
+                let pair = self.append(op)?;
+                self.code.push(pair);
+                self.push_indices([0]);
+                Op::ExtractValue
             }
             R::Fence { ordering, scope } => Op::Fence(Ordering::of(ordering)?, scope_of(scope)?),
             R::Unknown { .. } => return Err(unknown_record()),
             _ => return self.control_instruction(record),
         };
         self.define_rare(op, Flags::NONE)
-    }
-
-    /// Adds `op`, and prepares to take the first member of its result.
-    fn first_member(&mut self, op: Op) -> Result<Op> {
-        let pair = self.append(op)?;
-        self.code.push(pair);
-        self.push_indices([0]);
-        Ok(Op::ExtractValue)
     }
 
     /// Before 2.4, `ret` took the members of a struct one by one.

@@ -229,11 +229,8 @@ impl Resolver<'_> {
         self.module.require(self.module.types.is_data(ty), ty)?;
         if let Some(&(known, found)) = self.values.get(value.0 as usize) {
             self.module.expect(found, ty)?;
-            return Ok(self
-                .module
-                .metadata
-                .value(known)
-                .map_or(Defined::Local(value, ty), Defined::Shared));
+            let shared = self.module.metadata.value(known);
+            return Ok(shared.map_or(Defined::Local(value, ty), Defined::Shared));
         }
         if self.code.function.is_some() {
             return Ok(Defined::Local(value, ty));
@@ -262,18 +259,12 @@ impl Resolver<'_> {
         let mut values = Vec::new();
         for operand in operands {
             let is_value = !matches!(self.ty(operand.ty)?, TypeId::METADATA | TypeId::VOID);
-            values.push(
-                match is_value.then(|| self.value_as_metadata(operand, item)).transpose()? {
-                    None => None,
-                    Some(Defined::Shared(value)) => Some(value),
-                    _ => {
-                        return Err(invalid!(
-                            "the value {} is local to a function",
-                            operand.value.0
-                        ));
-                    }
-                },
-            );
+            let value = is_value.then(|| self.value_as_metadata(operand, item)).transpose()?;
+            values.push(match value {
+                None => None,
+                Some(Defined::Shared(value)) => Some(value),
+                _ => return Err(invalid!("the value {} is local to a function", operand.value.0)),
+            });
         }
         let id = self.module.metadata.begin(TUPLE, values.len());
         for (operand, value) in operands.iter().zip(values) {

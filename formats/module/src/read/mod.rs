@@ -20,7 +20,7 @@ use opcodec_bitcode::bitstream::Entry;
 use opcodec_bitcode::records::{self, Record, Text, ValueId};
 use opcodec_bitcode::{BlockKind, Item, Reader};
 
-use crate::error::{Error, ErrorKind, Place, Result, invalid, unsupported};
+use crate::error::{Error, ErrorKind, Place, Result, ensure, invalid, unsupported};
 use crate::{AttachmentKind, Comdat, GlobalId, Module, Name, TypeId, Value};
 pub use lazy::LazyModule;
 pub use symtab::AssemblySymbol;
@@ -158,7 +158,7 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    /// Reads a block of the module that is no body.
+    /// Reads any block but a function's body.
     fn module_block(&mut self, kind: BlockKind, reader: &mut Reader<'_>) -> Result {
         match kind {
             BlockKind::Types | BlockKind::OldTypes => return self.type_table(reader),
@@ -184,7 +184,9 @@ impl Resolver<'_> {
         match *record {
             Record::BlockInfo(_) => {}
             Record::AttributeGroup(AttributeGroupRecord::Group { id, slot, attributes }) => {
-                self.attribute_group(id, slot, attributes)?;
+                let group = (slot, attributes.iter().map(attributes::stored_attribute).collect());
+                let old = self.attributes.groups.insert(id, group);
+                ensure!(old.is_none(), "two groups have the id {id}");
             }
             Record::AttributeList(ref list) => self.attribute_list(list)?,
             Record::TypeName(TypeNameRecord::Entry { ty, name }) => self.name_type(ty, name)?,
@@ -216,9 +218,7 @@ impl Resolver<'_> {
 
     fn name_kind(&mut self, id: u32, name: Text<'_>) -> Result {
         let kind = self.module.metadata.kind(Name::of(name));
-        match self.kinds.insert(id, kind) {
-            Some(_) => Err(invalid!("the attachment kind {id} is named twice")),
-            None => Ok(()),
-        }
+        ensure!(self.kinds.insert(id, kind).is_none(), "the attachment kind {id} is named twice");
+        Ok(())
     }
 }
