@@ -2,6 +2,7 @@
 
 use opcodec_bitcode::bitstream::Wrapper;
 
+use super::verdicts::Verdicts;
 use crate::Module;
 use crate::error::{Result, unsupported};
 
@@ -13,21 +14,17 @@ const FIXED_BYTES: usize = 28;
 const COMPILER_TAG: u16 = 0x4001;
 const OPTIMIZATION_TAG: u16 = 0x4002;
 
-pub(super) fn check_api(api: u32) -> Result {
+pub(super) fn check(module: &Module, api: u32, verdicts: &mut Verdicts<'_>) -> Result {
     if api < FIRST_API {
         return Err(unsupported!(
             "Android reads LLVM 3.0 from API {FIRST_API} on, and not in API {api}"
         ));
     }
-    Ok(())
-}
-
-pub(super) fn check_triple(module: &Module) -> Result {
     let ([narrow, wide], triple) = (TRIPLES, &module.triple);
     if *triple != narrow && *triple != wide {
-        return Err(unsupported!(
+        return verdicts.record(Err(unsupported!(
             "Android takes only the triples {narrow} and {wide}, and this module has \"{triple}\""
-        ));
+        )));
     }
     Ok(())
 }

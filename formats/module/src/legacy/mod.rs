@@ -18,8 +18,8 @@ use foldhash::HashSet;
 
 use crate::error::{Result, unsupported};
 use crate::{
-    BinaryOpcode, Builder, Dialect, Dropped, Flags, InstructionId, Module, Op, Rewrite, TypeId,
-    Types, Value, Written,
+    BinaryOpcode, Builder, Dialect, Dropped, Flags, InstructionId, Module, Op, Rewrite, Target,
+    TypeId, Types, Value, Written,
 };
 use hints::Sort;
 pub(crate) use hints::reason;
@@ -37,15 +37,10 @@ const WITHOUT_C_LIBRARY: &[&str] =
     &["air", "amdgcn", "bpf", "dxil", "nvptx", "ptx", "r600", "spir"];
 
 /// `allowed` names what may be dropped although it is no hint.
-pub(crate) fn write(
-    mut module: Module,
-    android_api: Option<u32>,
-    allowed: &[&str],
-) -> Result<Written> {
+pub(crate) fn write(mut module: Module, target: Target, allowed: &[&str]) -> Result<Written> {
     let mut verdicts = Verdicts::new(allowed);
-    if let Some(api) = android_api {
-        android::check_api(api)?;
-        verdicts.record(android::check_triple(&module))?;
+    if let Target::Android(api) = target {
+        android::check(&module, api, &mut verdicts)?;
     }
     metadata::lower(&mut module, &mut verdicts)?;
     attributes::judge(&mut module, &mut verdicts)?;
@@ -62,7 +57,7 @@ pub(crate) fn write(
     module.check()?;
     narrow_exchanges(&mut module)?;
     let mut bytes = emit::emit(&module)?;
-    if let Some(api) = android_api {
+    if let Target::Android(api) = target {
         bytes = android::wrapper(&module, api).wrap(&bytes)?;
     }
     Ok(Written { bytes, dropped: module.dropped })

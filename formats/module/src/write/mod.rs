@@ -79,12 +79,10 @@ impl Module {
     /// As [`write`](Self::write).
     pub fn write_allowing(&self, target: Target, allowed: &[&str]) -> Result<Written> {
         self.check_linkage(target)?;
-        let android_api = match target {
-            Target::Llvm22 => return upgrade::for_22(self)?.write_22(),
-            Target::Llvm3_0 => None,
-            Target::Android(api) => Some(api),
-        };
-        legacy::write(upgrade::for_3_0(self)?.into_owned(), android_api, allowed)
+        match target {
+            Target::Llvm22 => upgrade::for_22(self)?.write_22(),
+            _ => legacy::write(upgrade::for_3_0(self)?.into_owned(), target, allowed),
+        }
     }
 
     fn write_22(&self) -> Result<Written> {
