@@ -104,7 +104,7 @@ impl Retyping {
         let old = self.constants.type_of(id);
         let ty = self.types.get(old)?;
         let is_string = matches!(module.types[ty], Type::Array { element: TypeId::I8, .. });
-        let members = match self.constants[id].clone() {
+        let members: Vec<_> = match self.constants[id].clone() {
             Constant::Null => return Ok(module.null(ty)),
             Constant::Undef | Constant::Poison => return Ok(module.undef(ty)),
             Constant::Expression(expression) => return self.expression(module, old, *expression),
@@ -120,37 +120,30 @@ impl Retyping {
                 let bits = module.data_bits(ty).unwrap_or(8);
                 data_elements(&bytes, bits).map(|number| module.number(element, [number])).collect()
             }
-            Constant::Aggregate(members) => self.members(module, old, &members)?,
+            Constant::Aggregate(members) => {
+                // Padding has no old member, and is zero.
+                let mut placed = vec![None; module.types.member_count(ty).unwrap_or(0) as usize];
+                for (index, member) in (0..).zip(members) {
+                    let member = self.known(module, member)?;
+                    if let Some(slot) = placed.get_mut(self.types.position(old, index) as usize) {
+                        *slot = Some(member);
+                    }
+                }
+                let converted = (0..).zip(placed).map(|(index, member)| {
+                    let needed = module.types.member(ty, index).unwrap_or(ty);
+                    match member {
+                        Some(member) => self.cast(module, member, needed),
+                        None => module.null(needed),
+                    }
+                });
+                converted.collect()
+            }
             scalar => {
                 let element = module.constants.add(module.types.scalar(ty), scalar);
                 return splat(module, ty, element);
             }
         };
         Ok(if members.is_empty() { module.null(ty) } else { module.aggregate(ty, members) })
-    }
-
-    fn members(
-        &mut self,
-        module: &mut Module,
-        old: TypeId,
-        members: &[Value],
-    ) -> Result<Vec<Value>> {
-        let ty = self.types.get(old)?;
-        let mut placed = vec![None; module.types.member_count(ty).unwrap_or(0) as usize];
-        for (index, &member) in (0..).zip(members) {
-            let member = self.known(module, member)?;
-            if let Some(slot) = placed.get_mut(self.types.position(old, index) as usize) {
-                *slot = Some(member);
-            }
-        }
-        let converted = (0..).zip(placed).map(|(index, member)| {
-            let needed = module.types.member(ty, index).unwrap_or(ty);
-            match member {
-                Some(member) => self.cast(module, member, needed),
-                None => module.null(needed),
-            }
-        });
-        Ok(converted.collect())
     }
 
     fn expression(
@@ -231,12 +224,8 @@ impl Retyping {
             let operands = operands.collect::<Option<_>>().ok_or_else(|| {
                 unsupported!("LLVM 3.0 has no way to take a computed constant apart into lanes")
             })?;
-            let address = self.operation(
-                module,
-                self.types.old.scalar(old),
-                Expression { operands, ..*whole },
-                &scalars,
-            )?;
+            let lane = Expression { operands, ..*whole };
+            let address = self.operation(module, self.types.old.scalar(old), lane, &scalars)?;
             Ok(self.cast(module, address, module.types.scalar(ty)))
         });
         let lanes = lanes.collect::<Result<_>>()?;
