@@ -240,11 +240,10 @@ impl Retyping {
         mut it: Expression,
         old_types: &[TypeId],
     ) -> Result<Value> {
-        let plan = self.plan(module, it.op, old, &mut it.operands, old_types)?;
-        (it.op, it.flags) = (plan.op, super::known_flags(module, plan.op, it.flags));
-        for (operand, needed) in it.operands.iter_mut().zip(plan.needs) {
+        let (ty, needs) = self.plan(module, &mut it, old, old_types)?;
+        for (operand, needed) in it.operands.iter_mut().zip(needs) {
             *operand = needed.map_or(*operand, |needed| self.cast(module, *operand, needed));
         }
-        Ok(module.constants.add(plan.ty, Constant::Expression(Box::new(it))))
+        Ok(module.constants.add(ty, Constant::Expression(Box::new(it))))
     }
 }

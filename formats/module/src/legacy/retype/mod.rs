@@ -10,12 +10,12 @@ mod types;
 use foldhash::HashMap;
 
 use self::types::TypeMap;
+use super::record_at;
 use super::verdicts::Verdicts;
-use super::{drop_flags, record_at};
 use crate::error::Result;
 use crate::walk::Walk;
 use crate::{
-    BinaryOpcode, BlockId, Builder, Constants, Flags, GlobalId, GlobalKind, InstructionId,
+    BlockId, Builder, Constants, Expression, GlobalId, GlobalKind, Instruction, InstructionId,
     MetadataId, MetadataItem, Module, Op, Rewrite, Type, TypeId, Types, Value,
 };
 
@@ -66,18 +66,6 @@ pub(super) fn retype(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result
         }
     }
     Ok(())
-}
-
-fn known_flags(module: &mut Module, op: Op, flags: Flags) -> Flags {
-    use BinaryOpcode::{AShr, Add, LShr, Mul, SDiv, Shl, Sub, UDiv};
-    let known = match op {
-        Op::Binary(Add | Sub | Mul | Shl) => Flags::NUW | Flags::NSW,
-        Op::Binary(UDiv | SDiv | LShr | AShr) => Flags::EXACT,
-        Op::Gep { .. } => Flags::INBOUNDS,
-        _ => Flags::NONE,
-    };
-    drop_flags(&mut module.dropped, flags.difference(known));
-    flags & known
 }
 
 /// The type of `main` with `i8**` for `argv` and `envp`, without which `lli` does not run it.
@@ -170,7 +158,8 @@ impl Retyping {
         let mut needs = vec![Vec::new(); old_results.len()];
         let mut incoming: HashMap<BlockId, Vec<(InstructionId, usize)>> = HashMap::default();
         let mut give_types = |code: &mut Builder<'_>, id| {
-            let mut operands = code.body.operands(id).to_vec();
+            let Instruction { op, flags, .. } = code.body[id];
+            let mut it = Expression { op, flags, operands: code.body.operands(id).into() };
             let old_type = |&operand: &Value| match operand {
                 Value::Instruction(id) => old_results[id.index()],
                 Value::Argument(index) => {
@@ -180,10 +169,10 @@ impl Retyping {
                 }
                 _ => self.old_type(operand, code.module),
             };
-            let old_types: Vec<_> = operands.iter().map(old_type).collect();
-            for (position, operand) in operands.iter_mut().enumerate() {
+            let old_types: Vec<_> = it.operands.iter().map(old_type).collect();
+            for (position, operand) in it.operands.iter_mut().enumerate() {
                 *operand = self.value(code.module, *operand)?;
-                if let (Op::Phi(_), Value::Block(origin)) = (code.body[id].op, *operand) {
+                if let (Op::Phi(_), Value::Block(origin)) = (op, *operand) {
                     incoming.entry(origin).or_default().push((id, position - 1));
                 }
             }
@@ -191,18 +180,12 @@ impl Retyping {
             for node in code.body.attachments(id).map(|it| it.node).chain(scopes) {
                 self.metadata(code.module, node)?;
             }
-            let plan = self.plan(
-                code.module,
-                code.body[id].op,
-                old_results[id.index()],
-                &mut operands,
-                &old_types,
-            )?;
-            code.body.operands_mut(id).copy_from_slice(&operands);
-            let flags = known_flags(code.module, plan.op, code.body[id].flags);
+            let (ty, needed) =
+                self.plan(code.module, &mut it, old_results[id.index()], &old_types)?;
+            code.body.operands_mut(id).copy_from_slice(&it.operands);
             let instruction = &mut code.body[id];
-            (instruction.op, instruction.ty, instruction.flags) = (plan.op, plan.ty, flags);
-            needs[id.index()] = plan.needs;
+            (instruction.op, instruction.ty, instruction.flags) = (it.op, ty, it.flags);
+            needs[id.index()] = needed;
             Ok(())
         };
         code.rewrite(|code, id| {

@@ -3,20 +3,14 @@
 use foldhash::HashMap;
 
 use super::Retyping;
+use crate::BinaryOpcode::{AShr, Add, LShr, Mul, SDiv, Shl, Sub, UDiv};
 use crate::error::{Result, ensure};
 use crate::legacy::globals::MAX_ALIGNMENT;
-use crate::legacy::lacks;
+use crate::legacy::{drop_flags, lacks};
 use crate::{
-    Attribute, AttributeKind, AttributesId, Call, CastOpcode, Module, Op, Slot, Type, TypeId, Value,
+    Attribute, AttributeKind, AttributesId, Call, CastOpcode, Expression, Flags, Module, Op, Slot,
+    Type, TypeId, Value,
 };
-
-/// An operation with the types of 3.0.
-pub(super) struct Plan {
-    pub(super) op: Op,
-    pub(super) ty: TypeId,
-    /// The type that each operand must be cast to, unless any will do.
-    pub(super) needs: Vec<Option<TypeId>>,
-}
 
 /// The types that `byval` and its like name, by the argument's position. 3.0 takes them from the
 /// pointer's type.
@@ -91,16 +85,17 @@ impl Retyping {
         Ok(module.types.add(Type::Function { returns, parameters, variadic: signature.variadic }))
     }
 
-    /// `old` and `old_types` are what the result and the operands had. The `operands` are new, and
-    /// those that name a field are moved past any padding.
+    /// Gives an operation with new operands the types and flags of 3.0, and moves its field indices
+    /// past any padding. `old` and `old_types` are what its result and operands had.
+    ///
+    /// Returns the type of its result, and the type that each operand needs, unless any will do.
     pub(super) fn plan(
         &self,
         module: &mut Module,
-        mut op: Op,
+        Expression { op, flags, operands }: &mut Expression,
         old: TypeId,
-        operands: &mut [Value],
         old_types: &[TypeId],
-    ) -> Result<Plan> {
+    ) -> Result<(TypeId, Vec<Option<TypeId>>)> {
         let mut ty = self.types.get(old)?;
         let usual = old_types
             .iter()
@@ -108,14 +103,14 @@ impl Retyping {
         let mut needs = usual.collect::<Result<Vec<_>>>()?;
         if let Some(named) = op.type_mut() {
             let old_named = std::mem::replace(named, self.types.get(*named)?);
-            if let Op::Call(call) = &mut op {
+            if let Op::Call(call) = op {
                 self.call(module, call, old_named, operands, old_types, &mut needs)?;
             } else if let Op::Gep { .. } = op {
                 self.move_indices(module, old_named, operands.get_mut(2..).unwrap_or_default());
             }
         }
         let mut pointee = None;
-        match &mut op {
+        match op {
             Op::Alloca { ty: held, alignment, .. } => {
                 lacks!(alignment.0 > MAX_ALIGNMENT.0, "alignment above 2^29")?;
                 ty = self.pointer(module, old, *held)?;
@@ -162,7 +157,15 @@ impl Retyping {
         if let Some(pointee) = pointee {
             needs[0] = Some(self.pointer(module, old_types[0], pointee)?);
         }
-        Ok(Plan { op, ty, needs })
+        let known = match op {
+            Op::Binary(Add | Sub | Mul | Shl) => Flags::NUW | Flags::NSW,
+            Op::Binary(UDiv | SDiv | LShr | AShr) => Flags::EXACT,
+            Op::Gep { .. } => Flags::INBOUNDS,
+            _ => Flags::NONE,
+        };
+        drop_flags(&mut module.dropped, flags.difference(known));
+        *flags &= known;
+        Ok((ty, needs))
     }
 
     /// A direct call that agrees with its callee has the callee's type, whatever its attributes say.
