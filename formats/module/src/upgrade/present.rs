@@ -29,10 +29,25 @@ pub(super) fn raise(site: &mut Site<'_, '_>) -> Result<Rewrite> {
             site.code.module.dropped.note("annotation");
             Ok(value)
         }
-        (
-            [name @ ("memcpy" | "memmove" | "memset"), ..],
-            &[to, from, size, alignment, volatile],
-        ) => memory(site, name, [to, from, size, volatile], alignment),
+        ([name @ ("memcpy" | "memmove" | "memset"), ..], &[to, from, size, align, volatile]) => {
+            // The alignment has gone from an argument to attributes of the pointers.
+            let alignment = site.code.immediate(align)?;
+            let pointers: &[_] = if *name == "memset" { &[to] } else { &[to, from] };
+            let suffixes: Vec<_> =
+                pointers.iter().chain([&size]).map(|&it| site.suffix_of(it)).collect();
+            let name = format!("{name}.{}", suffixes.join("."));
+            let made = site.call(&name, TypeId::VOID, &[to, from, size, volatile])?;
+            if let Value::Instruction(id) = made
+                && let Op::Call(call) = &mut site.code.body[id].op
+                && alignment.is_power_of_two()
+            {
+                let aligned = Attribute::Integer(AttributeKind::Alignment, alignment);
+                let slots = (1..=pointers.len() as u32).map(Slot);
+                call.attributes =
+                    site.code.module.attributes.add(slots.map(|it| (it, aligned.clone())));
+            }
+            Ok(made)
+        }
         ([name @ ("ctlz" | "cttz"), ..], &[value]) => {
             site.call(&format!("{name}.{returned}"), result, &[value, no])
         }
@@ -120,29 +135,6 @@ fn mmx(site: &mut Site<'_, '_>, arguments: &[Value]) -> Result<Value> {
     let arguments: Vec<_> = arguments.iter().map(&mut cast).collect::<Result<_>>()?;
     let value = site.call(site.name, present(site, site.result), &arguments)?;
     site.code.cast(CastOpcode::BitCast, value, site.result)
-}
-
-/// The alignment has gone from an argument to attributes of the pointers.
-fn memory(
-    site: &mut Site<'_, '_>,
-    name: &str,
-    arguments: [Value; 4],
-    alignment: Value,
-) -> Result<Value> {
-    let (alignment, pointers) =
-        (site.code.immediate(alignment)?, if name == "memset" { 1 } else { 2 });
-    let overloaded = arguments[..pointers].iter().chain([&arguments[2]]);
-    let name =
-        overloaded.fold(name.to_owned(), |name, &it| format!("{name}.{}", site.suffix_of(it)));
-    let made = site.call(&name, TypeId::VOID, &arguments)?;
-    if let Value::Instruction(id) = made
-        && let Op::Call(call) = &mut site.code.body[id].op
-        && alignment.is_power_of_two()
-    {
-        let aligned = |slot| (Slot(slot), Attribute::Integer(AttributeKind::Alignment, alignment));
-        call.attributes = site.code.module.attributes.add((1..=pointers as u32).map(aligned));
-    }
-    Ok(made)
 }
 
 /// Each constructor and destructor has had a third field since 3.5.

@@ -37,6 +37,8 @@ fn base_name(name: &str) -> &str {
 pub(super) struct Intrinsic<'a> {
     /// What follows `llvm.`, without the types that it is overloaded on.
     pub(super) name: &'a str,
+    /// The same, with those types.
+    pub(super) full_name: &'a str,
     pub(super) call: Call,
     pub(super) ty: TypeId,
     pub(super) arguments: &'a [Value],
@@ -58,7 +60,13 @@ impl Lowering<'_, '_, '_> {
         let (name, ty) = (base_name(full_name), self.code.body[id].ty);
         // 2.x may give `prefetch` fewer parameters, and its bit fields become `bitreverse`.
         if is_from_3_0(self.code.module) && !matches!(name, "prefetch" | "bitreverse") {
-            return Ok(self.redirect(id, call, full_name));
+            // The call stays, with a new declaration that is like the old one.
+            let function = self.declare(&format!("llvm.{full_name}"), call.function_type);
+            let old = std::mem::replace(&mut self.code.body.operands_mut(id)[0], function.into());
+            if let Value::Global(old) = old {
+                self.code.module[function].attributes = self.code.module[old].attributes;
+            }
+            return Ok(Rewrite::Keep);
         }
         let label = Sort::Intrinsic.label(name);
         let result = if hints::reason(&label).is_some() {
@@ -75,23 +83,13 @@ impl Lowering<'_, '_, '_> {
                 "this intrinsic is not among those that are written for LLVM 3.0"
             ));
         } else {
-            self.on_processor(Intrinsic { name, call, ty, arguments }, full_name)?
+            self.on_processor(Intrinsic { name, full_name, call, ty, arguments })?
         };
         if ty == TypeId::VOID {
             return Ok(Rewrite::Remove);
         }
         self.code.module.expect(self.type_of(result), ty)?;
         Ok(Rewrite::Replace(result))
-    }
-
-    /// Keeps a call, of a declaration like the one that it had.
-    fn redirect(&mut self, id: InstructionId, call: Call, name: &str) -> Rewrite {
-        let function = self.declare(&format!("llvm.{name}"), call.function_type);
-        let old = std::mem::replace(&mut self.code.body.operands_mut(id)[0], function.into());
-        if let Value::Global(old) = old {
-            self.code.module[function].attributes = self.code.module[old].attributes;
-        }
-        Rewrite::Keep
     }
 
     /// Calls an intrinsic that 3.0 has for address space 0 only.
@@ -104,11 +102,8 @@ impl Lowering<'_, '_, '_> {
 
     /// In bytes, for the argument at `position`.
     pub(super) fn argument_alignment(&self, call: Call, position: u32) -> u64 {
-        match self.code.module.attributes.find(
-            call.attributes,
-            Slot(position + 1),
-            AttributeKind::Alignment,
-        ) {
+        let slot = Slot(position + 1);
+        match self.code.module.attributes.find(call.attributes, slot, AttributeKind::Alignment) {
             Some(&Attribute::Integer(_, bytes)) => bytes,
             _ => 1,
         }
@@ -119,7 +114,7 @@ impl Lowering<'_, '_, '_> {
     }
 
     pub(super) fn on_memory(&mut self, intrinsic: Intrinsic<'_>) -> Result<Value> {
-        let Intrinsic { name, call, ty, arguments } = intrinsic;
+        let Intrinsic { name, call, ty, arguments, .. } = intrinsic;
         match (name, arguments) {
             // Up to 6, the alignment was an argument, as in 3.0.
             (
@@ -141,11 +136,8 @@ impl Lowering<'_, '_, '_> {
                 }
                 full_name += &format!(".{}", self.suffix(self.type_of(length)));
                 let stated = self.integer(TypeId::I32, bytes.min(1 << 29) as i64);
-                self.call(
-                    &full_name,
-                    ty,
-                    &[to, source, length, *alignment.first().unwrap_or(&stated), is_volatile],
-                )
+                let alignment = *alignment.first().unwrap_or(&stated);
+                self.call(&full_name, ty, &[to, source, length, alignment, is_volatile])
             }
             // From 22 on there is no size, and -1 stands for the whole object.
             ("lifetime.start" | "lifetime.end", &[ref size @ .., pointer]) => {
@@ -154,11 +146,8 @@ impl Lowering<'_, '_, '_> {
             }
             ("prefetch", &[pointer, is_write, locality, ref cache @ ..]) => {
                 let data = self.integer(TypeId::I32, 1);
-                self.plain(
-                    name,
-                    ty,
-                    &[pointer, is_write, locality, *cache.first().unwrap_or(&data)],
-                )
+                let cache = *cache.first().unwrap_or(&data);
+                self.plain(name, ty, &[pointer, is_write, locality, cache])
             }
             ("objectsize", &[pointer, is_least, ..]) => {
                 let pointer = self.bytes(pointer)?;

@@ -43,13 +43,8 @@ const ARM: &str = "get.fpscr, set.fpscr, qadd, qsub, ssat, usat, \
     neon.vshiftu, neon.vst1, neon.vst2, neon.vst3, neon.vst4, neon.vst*lane, neon.vtbl*, neon.vtbx*";
 
 impl Lowering<'_, '_, '_> {
-    /// `full_name` has the types that the intrinsic is overloaded on.
-    pub(super) fn on_processor(
-        &mut self,
-        intrinsic: Intrinsic<'_>,
-        full_name: &str,
-    ) -> Result<Value> {
-        let Intrinsic { name, ty, arguments, .. } = intrinsic;
+    pub(super) fn on_processor(&mut self, intrinsic: Intrinsic<'_>) -> Result<Value> {
+        let Intrinsic { name, full_name, ty, arguments, .. } = intrinsic;
         match (name.split_once('.'), arguments) {
             (Some(("x86", name)), _) => self.on_x86(name, ty, arguments),
             // `nop` and `yield`. The other hints wait for an event or send one.

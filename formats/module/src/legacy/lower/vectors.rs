@@ -135,7 +135,7 @@ impl Lowering<'_, '_, '_> {
         alignment: &[Value],
         [mask, values]: [Value; 2],
     ) -> Result<Value> {
-        let Intrinsic { name, call, ty, arguments } = intrinsic;
+        let Intrinsic { name, call, ty, arguments, .. } = intrinsic;
         let name = name.strip_prefix("experimental.").unwrap_or(name);
         let position = if is_load { 0 } else { 1 };
         let mut base = arguments[position as usize];
