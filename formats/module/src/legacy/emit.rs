@@ -23,7 +23,7 @@ pub(super) fn emit(module: &Module) -> Result<Vec<u8>> {
         for library in &module.libraries {
             out.push(ModuleRecord::DependentLibrary { text: library.text() })?;
         }
-        out.globals(&mut Default::default())?;
+        out.globals(&mut Vec::new())?;
         out.module_constants()?;
         metadata(out)?;
         out.bodies()?;

@@ -13,24 +13,16 @@ use opcodec_bitcode::records::{
 
 use super::Emitter;
 use crate::error::{Result, unsupported};
-use crate::{Comdat, DllStorage, Global, GlobalKind, IndexSet, Linkage, Name, Value};
+use crate::{DllStorage, Global, GlobalKind, IndexSet, Linkage, Name, Value};
 
 const PRODUCER: &str = concat!("opcodec", env!("CARGO_PKG_VERSION"));
 
-#[derive(Default)]
-pub(crate) struct Symbols<'m> {
-    string_table: Vec<u8>,
-    comdats: IndexSet<&'m Comdat>,
-}
-
-impl Symbols<'_> {
-    fn name(&mut self, name: &[u8]) -> Result<Option<StrtabRef>> {
-        let offset = if name.is_empty() { 0 } else { self.string_table.len() as u32 };
-        self.string_table.extend_from_slice(name);
-        u32::try_from(self.string_table.len())
-            .map_err(|_| unsupported!("the names take 4 GiB or more"))?;
-        Ok(Some(StrtabRef { offset, size: name.len() as u32 }))
-    }
+/// Appends a name to the string table.
+fn add_name(table: &mut Vec<u8>, name: &[u8]) -> Result<Option<StrtabRef>> {
+    let offset = if name.is_empty() { 0 } else { table.len() as u32 };
+    table.extend_from_slice(name);
+    u32::try_from(table.len()).map_err(|_| unsupported!("the names take 4 GiB or more"))?;
+    Ok(Some(StrtabRef { offset, size: name.len() as u32 }))
 }
 
 fn position<T: Eq + Hash>(table: &IndexSet<&T>, entry: &Option<Arc<T>>) -> Nullable<u32> {
@@ -57,14 +49,14 @@ impl<'m> Emitter<'m> {
             this.plain(IdentificationRecord::Producer { text: PRODUCER.into() })?;
             this.plain(IdentificationRecord::Epoch { epoch: 0 })
         })?;
-        let mut symbols = Symbols::default();
+        let mut names = Vec::new();
         self.block(BlockKind::Module, 3, |this| {
             this.plain(ModuleRecord::Version { version: 2 })?;
             this.block_info()?;
             this.type_table()?;
             this.attribute_tables()?;
             this.header()?;
-            this.globals(&mut symbols)?;
+            this.globals(&mut names)?;
             this.module_constants()?;
             this.kind_table()?;
             this.module_metadata()?;
@@ -75,7 +67,7 @@ impl<'m> Emitter<'m> {
         })?;
         self.block(BlockKind::StringTable, 3, |this| {
             this.define(1, &[Blob])?;
-            this.push(StringTableRecord::Blob { text: Str::new(&symbols.string_table) })
+            this.push(StringTableRecord::Blob { text: Str::new(&names) })
         })
     }
 
@@ -111,16 +103,14 @@ impl<'m> Emitter<'m> {
         self.block(BlockKind::SyncScopes, 2, |this| scopes.try_for_each(|it| this.plain(it)))
     }
 
-    pub(crate) fn globals(&mut self, symbols: &mut Symbols<'m>) -> Result {
+    pub(crate) fn globals(&mut self, names: &mut Vec<u8>) -> Result {
         let module = self.module;
-        for comdat in module.globals().filter_map(|(_, global)| global.comdat.as_deref()) {
-            if symbols.comdats.insert(comdat) {
-                let (name, kind) = (symbols.name(&comdat.name)?, comdat.kind.stored());
-                self.plain(ModuleRecord::Comdat { name, kind, old_name: None })?;
-            }
+        for comdat in self.ids.comdats.clone() {
+            let (name, kind) = (add_name(names, &comdat.name)?, comdat.kind.stored());
+            self.plain(ModuleRecord::Comdat { name, kind, old_name: None })?;
         }
         module.globals().try_for_each(|(id, global)| {
-            self.global(global, symbols).map_err(|error| error.in_global(module.label(id)))
+            self.global(global, names).map_err(|error| error.in_global(module.label(id)))
         })
     }
 
@@ -129,11 +119,11 @@ impl<'m> Emitter<'m> {
     }
 
     #[rustfmt::skip]
-    fn global(&mut self, global: &'m Global, symbols: &mut Symbols<'m>) -> Result {
+    fn global(&mut self, global: &'m Global, names: &mut Vec<u8>) -> Result {
         let is_new = !self.is_old;
-        let name = symbols.name(&global.name)?.filter(|_| is_new);
-        let partition = symbols.name(global.partition.as_ref().map_or(&[], |it| it))?.filter(|_| is_new);
-        let comdat = is_new.then(|| position(&symbols.comdats, &global.comdat));
+        let name = add_name(names, &global.name)?.filter(|_| is_new);
+        let partition = add_name(names, global.partition.as_ref().map_or(&[], |it| it))?.filter(|_| is_new);
+        let comdat = is_new.then(|| position(&self.ids.comdats, &global.comdat));
         let section = Some(position(&self.ids.sections, &global.section));
         let attributes = Some(self.ids.attributes(global.attributes));
         let ty = self.ids.ty(if is_new { global.value_type } else { global.ty });

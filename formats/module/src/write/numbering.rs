@@ -7,7 +7,7 @@ use crate::error::{Error, Result, ensure, invalid};
 use crate::metadata::{STRING, VALUE};
 use crate::walk::Walk;
 use crate::{
-    Attribute, AttributesId, Body, Constant, ConstantId, Global, IndexSet, InstructionId,
+    Attribute, AttributesId, Body, Comdat, Constant, ConstantId, Global, IndexSet, InstructionId,
     MetadataId, MetadataItem, Module, Name, Op, Type, TypeId, Value,
 };
 
@@ -35,6 +35,7 @@ pub(crate) struct Numbering<'m> {
     pub(crate) lists: Vec<AttributesId>,
     pub(super) sections: IndexSet<&'m Name>,
     pub(super) collectors: IndexSet<&'m Name>,
+    pub(super) comdats: IndexSet<&'m Comdat>,
     unvisited: Vec<(ConstantId, u32)>,
 }
 
@@ -56,6 +57,7 @@ impl<'m> Numbering<'m> {
             lists: Vec::new(),
             sections: IndexSet::default(),
             collectors: IndexSet::default(),
+            comdats: IndexSet::default(),
             unvisited: Vec::new(),
         };
         for ty in [TypeId::VOID, TypeId::METADATA, TypeId::I1, TypeId::I32] {
@@ -147,6 +149,7 @@ impl<'m> Numbering<'m> {
         global.operands().for_each(|operand| self.use_value(operand, USED));
         global.attachments.iter().for_each(|attachment| self.use_metadata(attachment.node));
         self.sections.extend(global.section.as_deref());
+        self.comdats.extend(global.comdat.as_deref());
         self.collectors.extend(global.function().and_then(|it| it.gc.as_deref()));
         let Some(body) = global.body() else { return };
         for id in body.instructions() {
