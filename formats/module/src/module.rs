@@ -231,11 +231,8 @@ impl Module {
             self.layout_parts().find_map(|part| {
                 let mut fields = part.strip_prefix('p')?.split(':');
                 let space = fields.next()?.parse().unwrap_or(0);
-                fields
-                    .next()?
-                    .parse()
-                    .ok()
-                    .filter(|bits| space == wanted && (1..=1024).contains(bits))
+                let bits = fields.next()?.parse().ok()?;
+                (space == wanted && (1..=1024).contains(&bits)).then_some(bits)
             })
         };
         stated(address_space).or_else(|| stated(0)).unwrap_or(64)

@@ -54,12 +54,8 @@ impl Module {
         let (is_darwin, sizes) = (self.is_darwin(), OnceCell::new());
         let symbol = |(id, global): (GlobalId, &Global)| {
             let given = numbers.get(&id).map(|number: &u32| format!("__unnamed_{number}"));
-            let name = self.decorated(
-                global,
-                given.as_ref().map_or(&global.name, String::as_bytes),
-                style,
-                &sizes,
-            );
+            let name = given.as_ref().map_or(&*global.name, String::as_bytes);
+            let name = self.decorated(global, name, style, &sizes);
             Symbol { name, letter: letter(global, is_code[id.index()], is_darwin), global: id }
         };
         self.globals().filter(|(_, global)| !is_hidden(global)).map(symbol).collect()

@@ -132,11 +132,10 @@ pub(super) fn padding(module: &Module) -> HashMap<TypeId, Vec<u64>> {
         Type::Pointer { .. } => {
             plain((module.pointer_bits(0) / 8).into(), stated("p").or(stated("p0")).unwrap_or(8))
         }
-        Type::Vector { length, element, .. } => number(
-            'v',
-            u64::from(length)
-                * u64::from(types.scalar_bits(element).unwrap_or(module.pointer_bits(0))),
-        ),
+        Type::Vector { length, element, .. } => {
+            let lane = types.scalar_bits(element).unwrap_or(module.pointer_bits(0));
+            number('v', u64::from(length) * u64::from(lane))
+        }
         Type::Array { length, element } => {
             let element = extents[element.index()];
             Extent { size: element.size.saturating_mul(length), ..element }

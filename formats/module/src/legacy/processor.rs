@@ -26,7 +26,7 @@ impl Passed {
         let convention = function.function().map(|it| it.convention);
         signatures.insert((function.value_type, convention, false));
         let mut passed = Self::default();
-        for body in function.body().iter() {
+        if let Some(body) = function.body() {
             for id in body.instructions() {
                 if let (Op::Call(call), &[callee, ref arguments @ ..]) =
                     (body[id].op, body.operands(id))

@@ -180,11 +180,8 @@ impl Resolver<'_> {
         }
         let parameters = parameters.to_vec();
         self.spend(parameters.len())?;
-        self.with_types(
-            list.id,
-            &parameters,
-            has_frame.then_some((Slot(1), AttributeKind::ByVal)).as_slice(),
-        )
+        let implied = has_frame.then_some((Slot(1), AttributeKind::ByVal));
+        self.with_types(list.id, &parameters, implied.as_slice())
     }
 
     fn add_global(

@@ -242,7 +242,9 @@ impl Resolver<'_> {
                 Op::VaArg(self.ty(ty)?)
             }
             R::OldLandingPad { ty, personality, cleanup, clauses } => {
-                let personality = self.constant(personality.id)?;
+                let id = personality.id;
+                let (personality, _) = self.defined(id)?;
+                ensure!(personality.is_constant(), "there is no constant {}", id.0);
                 let known = *self.code.personality.get_or_insert(personality);
                 ensure!(known == personality, "the function has another personality already");
                 self.landing_pad(ty, cleanup, clauses)?

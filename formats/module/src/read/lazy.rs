@@ -169,19 +169,16 @@ impl<'a> LazyModule<'a> {
                 _ => Ok(()),
             };
             step.map_err(|error| error.at(place))?;
-            if first_body
-                .as_ref()
-                .is_some_and(|it| it.context().next_value().0 as usize != resolver.values.len())
-            {
+            let known = first_body.as_ref().map(|it| it.context().next_value().0 as usize);
+            if known.is_some_and(|count| count != resolver.values.len()) {
                 return Err(invalid!("the module defines a value after its first body").at(place));
             }
         }
         resolver.finish_globals()?;
         if let Some(&function) = resolver.definitions.get(unloaded.len()) {
             let place = resolver.declared[function.index()];
-            return Err(invalid!("its body is missing")
-                .at(place)
-                .in_global(resolver.module.label(function)));
+            let error = invalid!("its body is missing").at(place);
+            return Err(error.in_global(resolver.module.label(function)));
         }
         resolver.declared = Vec::new();
         let assembly_symbols = resolver.module.inline_asm.trim_ascii().is_empty().then(Vec::new);

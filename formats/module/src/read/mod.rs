@@ -119,12 +119,6 @@ impl Resolver<'_> {
         pick(&self.values, id.0, "value").copied()
     }
 
-    #[inline]
-    fn constant(&self, id: ValueId) -> Result<Value> {
-        let (value, _) = self.defined(id)?;
-        if value.is_constant() { Ok(value) } else { Err(no_such("constant", id.0)) }
-    }
-
     fn global(&self, id: ValueId) -> Result<GlobalId> {
         let Value::Global(global) = self.defined(id)?.0 else {
             return Err(no_such("global", id.0));

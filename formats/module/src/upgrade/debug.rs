@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::metadata::LOCATION;
-use crate::{Dialect, Module, Name, Op, Rewrite, Value};
+use crate::{Attachment, Dialect, Module, Name, Op, Rewrite, Value};
 
 fn is_debug(name: &Name) -> bool {
     name.starts_with(b"llvm.dbg.")
@@ -25,11 +25,8 @@ pub(super) fn strip(module: &mut Module) -> Result {
     let kind = module.metadata.kinds.get_index_of(&Name::from("dbg"));
     for function in module.definitions() {
         let mut code = module.build(function)?;
-        count += code
-            .body
-            .attachments
-            .extract_if(.., |(_, it)| Some(it.kind.0 as usize) == kind)
-            .count();
+        let is_dbg = |(_, it): &mut (_, Attachment)| Some(it.kind.0 as usize) == kind;
+        count += code.body.attachments.extract_if(.., is_dbg).count();
         count += code.body.remove_locations();
         code.rewrite(|code, id| match (code.body[id].op, code.body.operands(id)) {
             (op @ Op::Call(_), &[Value::Global(callee), ..])

@@ -216,11 +216,8 @@ fn add_landing_pads(code: &mut Builder<'_>, pair: TypeId, slot: Value) -> Result
         pads.insert((Value::Block(block), handler), code.block);
     }
     for handler in code.body.blocks() {
-        let phis: Vec<_> = code
-            .body
-            .block(handler)
-            .take_while(|&id| matches!(code.body[id].op, Op::Phi(_)))
-            .collect();
+        let is_phi = |&id: &InstructionId| matches!(code.body[id].op, Op::Phi(_));
+        let phis: Vec<_> = code.body.block(handler).take_while(is_phi).collect();
         for phi in phis {
             // An `invoke` with the same block for both ways has two entries, and only one changes.
             let mut changed = HashSet::default();

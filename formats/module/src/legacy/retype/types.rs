@@ -70,10 +70,8 @@ impl TypeMap {
 
     /// Where a member of the old type `ty` is now.
     pub(super) fn position(&self, ty: TypeId, index: u32) -> u32 {
-        self.positions
-            .get(&ty)
-            .and_then(|positions| positions.get(index as usize).copied())
-            .unwrap_or(index)
+        let moved = self.positions.get(&ty).and_then(|all| all.get(index as usize));
+        moved.copied().unwrap_or(index)
     }
 
     pub(super) fn has_padding(&self) -> bool {
