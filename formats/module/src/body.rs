@@ -83,7 +83,7 @@ pub struct Body {
     entries: Vec<Entry>,
     /// The instructions as they were read. Most recur, so many bodies use one table.
     pub(crate) shared: Arc<[Instruction]>,
-    /// Empty until an instruction is made or changed. From then on it has each, by its id.
+    /// Empty until an instruction is made or changed. From then on, a copy of each one, by id.
     own: Vec<Instruction>,
     pub(crate) operands: Vec<Value>,
     pub(crate) blocks: Vec<Block>,
@@ -99,7 +99,7 @@ pub(crate) struct Notes {
     pub(crate) names: Vec<(Value, u32, u32)>,
     pub(crate) text: Vec<u8>,
     pub(crate) locations: Vec<ShortLocation>,
-    /// That of each instruction, up to the last that has one.
+    /// The atom group of each instruction, up to the last that has one.
     atom_groups: Vec<u64>,
     /// For each instruction, one more than the index of its location, or 0.
     pub(crate) located: Vec<u32>,

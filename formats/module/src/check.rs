@@ -105,7 +105,7 @@ impl Module {
         bits.filter(|bits| matches!(bits, 8 | 16 | 32 | 64))
     }
 
-    /// The error comes with the second global of a name.
+    /// Refuses two globals of one name, and gives the id of the second with the error.
     pub(crate) fn check_names(&self) -> Result<(), (GlobalId, crate::Error)> {
         let mut names = HashSet::with_capacity_and_hasher(self.globals.len(), Default::default());
         match self.globals().find(|(_, it)| !it.name.is_empty() && !names.insert(&it.name)) {

@@ -31,7 +31,7 @@ use crate::{Body, GlobalId, Module};
 #[derive(Debug)]
 pub struct LazyModule<'a> {
     resolver: Resolver<'a>,
-    /// As it was at the first body.
+    /// The reader as it stood at the first body, from which any body can be revisited.
     reader: Option<Reader<'a>>,
     /// For each of the resolver's definitions, its body until that is loaded.
     unloaded: Vec<Option<SkippedBody>>,

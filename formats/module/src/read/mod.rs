@@ -25,7 +25,7 @@ use crate::{AttachmentKind, Comdat, GlobalId, Module, Name, TypeId, Value};
 pub use lazy::LazyModule;
 pub use symtab::AssemblySymbol;
 
-/// What short records can stand for, in bytes or elements: for each byte of the file, and besides.
+/// Records may expand to this many bytes or elements: so many per byte of the file, plus a base.
 const EXPANSION: (usize, usize) = (16, 1 << 20);
 
 /// A module in the making, and what the file's ids stand for in it.

@@ -12,7 +12,7 @@ use crate::{
 };
 
 pub(super) const NONE: u32 = u32::MAX;
-/// Marks what is used and has no id yet, and as an owner, the module.
+/// Marks what is used and has no id yet. As the owner of a constant, it stands for the module.
 const USED: u32 = u32::MAX - 1;
 
 /// The ids in the file, by the ids in the module.
