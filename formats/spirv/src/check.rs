@@ -31,23 +31,15 @@ impl Module<'_> {
     /// and decorations, inside a function, or before it defines what it calls, links or enters at.
     pub fn check(&self, strict: bool) -> Result<u64, Problems> {
         let mut code = if strict { self.instructions().strict() } else { self.instructions() };
-        let globals = Globals { named: Vec::new(), defined: IdTable::for_ids(self.expected_ids()) };
-        let (mut checker, mut count) = (Checker { progress: Progress::default(), globals }, 0);
+        let defined = IdTable::for_ids(self.expected_ids());
+        let mut checker = Checker { progress: Progress::default(), named: Vec::new(), defined };
+        let mut count = 0;
         while let Some(outcome) = code.dispatch(&mut checker) {
             outcome?;
             count += 1;
         }
-        let Checker { progress, globals } = checker;
-        let end = code.position();
-        let missing = || {
-            let id = globals.first_missing()?;
-            Some(Problem::new::<Words32>(
-                end,
-                format_args!("the module ends before it defines {id}"),
-            ))
-        };
         let mut problems = Problems::default();
-        if let Some(problem) = progress.early_end(end).or_else(missing) {
+        if let Some(problem) = checker.early_end(code.position()) {
             problems.add(problem);
         }
         problems.into_result().map(|()| count)
@@ -106,19 +98,6 @@ impl Progress {
     }
 }
 
-/// The functions and variables that a module can name before it defines them.
-struct Globals {
-    named: Vec<Id>,
-    /// 1 for each id that is defined.
-    defined: IdTable,
-}
-
-impl Globals {
-    fn first_missing(self) -> Option<Id> {
-        self.named.into_iter().find(|&id| self.defined.get(id) == 0)
-    }
-}
-
 /// The ids that an unknown instruction could define. A result is the first operand, or follows its type.
 pub(crate) fn possible_results(operands: List<'_, u32>) -> impl Iterator<Item = Id> {
     operands.iter().take(2).map(Id)
@@ -126,19 +105,32 @@ pub(crate) fn possible_results(operands: List<'_, u32>) -> impl Iterator<Item = 
 
 struct Checker {
     progress: Progress,
-    globals: Globals,
+    /// The functions and variables that were named, perhaps before their definitions.
+    named: Vec<Id>,
+    /// 1 for each id that is defined.
+    defined: IdTable,
 }
 
 impl Checker {
+    fn early_end(&self, end: u64) -> Option<Problem> {
+        self.progress.early_end(end).or_else(|| {
+            let id = self.named.iter().find(|&&id| self.defined.get(id) == 0)?;
+            Some(Problem::new::<Words32>(
+                end,
+                format_args!("the module ends before it defines {id}"),
+            ))
+        })
+    }
+
     #[inline(always)]
     fn names(&mut self, opcode: OpCode, id: Id) {
-        self.globals.named.push(id);
+        self.named.push(id);
         self.progress.see(Some(opcode));
     }
 
     #[inline(always)]
     fn defines(&mut self, opcode: OpCode, id: Id) {
-        self.globals.defined.set(id, 1);
+        self.defined.set(id, 1);
         self.progress.see(Some(opcode));
     }
 }
@@ -194,7 +186,7 @@ impl<'a> OpVisitor<'a> for Checker {
     }
 
     fn visit_unknown(&mut self, _: u16, operands: List<'a, u32>) {
-        possible_results(operands).for_each(|id| self.globals.defined.set(id, 1));
+        possible_results(operands).for_each(|id| self.defined.set(id, 1));
         self.otherwise(None);
     }
 }
