@@ -8,7 +8,7 @@ use opcodec::text::{Diagnostics, Mistake, Names};
 use super::ids::Ids;
 use super::parser::Parser;
 use super::tokens::{Tokens, is_opcode};
-use crate::{Header, Version};
+use crate::Version;
 
 const LATEST: Version = Version::new(1, 6);
 
@@ -85,18 +85,10 @@ impl Assembler {
             diagnostics.add(text, Mistake::new(0..0, "the text is empty"));
         }
         let version = self.version.or_else(|| tokens.stated_version()).unwrap_or(LATEST);
-        let (mut bytes, bound) = NAMES.with_borrow_mut(|names| {
+        let bytes = NAMES.with_borrow_mut(|names| {
             let ids = Ids::new(text, self.preserves_numeric_ids);
-            let mut parser = Parser::new(tokens, ids, names, version, text.len() / 2);
-            while !parser.is_at_end() && !diagnostics.is_full() {
-                if let Err(mistake) = parser.next_instruction() {
-                    diagnostics.add(text, mistake);
-                }
-            }
-            parser.finish()
+            Parser::new(tokens, ids, names, version, text.len() / 2).module(text, &mut diagnostics)
         });
-        let header = Header { bound, ..Header::new(version) }.words().map(u32::to_le_bytes);
-        bytes[..size_of_val(&header)].copy_from_slice(header.as_flattened());
         diagnostics.into_result(bytes)
     }
 }

@@ -23,7 +23,8 @@ pub(super) struct Tokens<'t> {
     following: &'t [u8],
     /// It is at the end of `following`.
     scanner: Scanner<'t>,
-    last: &'t [u8],
+    /// The word that was taken last.
+    pub(super) last: &'t [u8],
 }
 
 impl<'t> Tokens<'t> {
@@ -52,11 +53,6 @@ impl<'t> Tokens<'t> {
     pub(super) fn is_at_line_start(&self) -> bool {
         let between = &self.text[self.span(self.last).end..self.span(self.current).start];
         between.iter().any(|byte| matches!(byte, b'\n' | b'\r'))
-    }
-
-    /// The word that was taken last.
-    pub(super) fn last(&self) -> &'t [u8] {
-        self.last
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use core::fmt::Display;
 
 use opcodec::schema::{Schema, Variant};
-use opcodec::text::{Mistake, Names, excerpt};
+use opcodec::text::{Diagnostics, Mistake, Names, excerpt};
 use opcodec::{Instruction, Reader, Value};
 
 use super::ids::Ids;
@@ -22,7 +22,7 @@ use crate::definitions::set_named;
 use crate::generated::spellings::FIRST_VERSIONS;
 use crate::header::HEADER_WORDS;
 use crate::id_table::IdTable;
-use crate::{Definitions, Id, Op, OpCode, Version, ext::ExtInst};
+use crate::{Definitions, Header, Id, Op, OpCode, Version, ext::ExtInst};
 
 const MOST_WORDS: usize = u16::MAX as usize;
 
@@ -64,36 +64,31 @@ impl<'t> Parser<'t> {
         Self { tokens, ids, names, version, words, start: 0, definitions, declared }
     }
 
-    pub(super) fn is_at_end(&self) -> bool {
-        self.tokens.current.is_empty()
-    }
-
-    /// The bytes, after room for the header, and the bound.
-    pub(super) fn finish(self) -> (Vec<u8>, u32) {
-        (self.words.into_flattened(), self.ids.bound())
-    }
-
-    /// After a mistake, it moves on to the next instruction.
-    pub(super) fn next_instruction(&mut self) -> Result<(), Mistake> {
-        self.start = self.words.len();
-        let Err(halt) = self.instruction() else { return Ok(()) };
-        let mistake = match halt {
-            Halt::Mistake(mistake) => *mistake,
-            Halt::RawWord | Halt::Missing => {
-                let end = self.tokens.span(self.tokens.last()).end;
-                Mistake::new(end..end, "the instruction ends too early")
+    /// The module that `text` gives. After a mistake, parsing resumes at the next instruction.
+    pub(super) fn module(mut self, text: &[u8], diagnostics: &mut Diagnostics) -> Vec<u8> {
+        while !self.tokens.current.is_empty() && !diagnostics.is_full() {
+            self.start = self.words.len();
+            let mistake = match self.instruction() {
+                Ok(()) => continue,
+                Err(Halt::Mistake(mistake)) => *mistake,
+                Err(Halt::RawWord | Halt::Missing) => {
+                    self.after_last("the instruction ends too early")
+                }
+            };
+            diagnostics.add(text, mistake);
+            while self.tokens.is_at_operand() {
+                self.tokens.take();
             }
-        };
-        while self.tokens.is_at_operand() {
-            self.tokens.take();
         }
-        Err(mistake)
+        let header = Header { bound: self.ids.bound(), ..Header::new(self.version) };
+        self.words[..HEADER_WORDS].copy_from_slice(&header.words().map(u32::to_le_bytes));
+        self.words.into_flattened()
     }
 
     fn instruction(&mut self) -> Step {
         let result =
             self.tokens.is_at_result().then(|| [self.tokens.take(), self.tokens.take()][0]);
-        if self.is_at_end() || (result.is_some() && self.tokens.is_at_result()) {
+        if self.tokens.current.is_empty() || (result.is_some() && self.tokens.is_at_result()) {
             return Err(Halt::Missing);
         }
         let name = self.tokens.take();
@@ -162,10 +157,9 @@ impl<'t> Parser<'t> {
                     return self.raw_rest(pending.map(|(token, _)| token));
                 }
                 Err(Halt::Missing) => {
-                    let end = self.tokens.span(self.tokens.last()).end;
                     let message =
                         format!("{} needs more for its operand `{}`", variant.name, field.name);
-                    return Err(Halt::Mistake(Mistake::new(end..end, message).into()));
+                    return Err(Halt::Mistake(self.after_last(message).into()));
                 }
                 mistake => return mistake,
             }
@@ -202,7 +196,7 @@ impl<'t> Parser<'t> {
             // Raw words can make an instruction that does not decode, and so declares nothing.
             _ => return Ok(()),
         };
-        Err(self.refuse(self.tokens.last(), message))
+        Err(self.refuse(self.tokens.last, message))
     }
 
     #[cold]
@@ -236,6 +230,13 @@ impl<'t> Parser<'t> {
     #[inline]
     fn word(&self, index: usize) -> u32 {
         u32::from_le_bytes(self.words[self.start + index])
+    }
+
+    /// A mistake at the end of the last token.
+    #[cold]
+    fn after_last(&self, message: impl Display) -> Mistake {
+        let end = self.tokens.span(self.tokens.last).end;
+        Mistake::new(end..end, message)
     }
 
     #[cold]
