@@ -64,11 +64,9 @@ impl Layout {
             Self::Words => bytes.extend(number(without_prefix(token)?, 8)?.to_le_bytes()),
             Self::Bytes => bytes.push(number(without_prefix(token)?, 2)? as u8),
             Self::Pairs => {
-                let (pairs, odd_digit) = token.as_chunks::<2>();
-                for pair in pairs {
-                    bytes.push(number(pair, 2)? as u8);
+                for pair in token.chunks(2) {
+                    bytes.push(number(pair, 2).filter(|_| pair.len() == 2)? as u8);
                 }
-                return odd_digit.is_empty().then_some(());
             }
         }
         Some(())

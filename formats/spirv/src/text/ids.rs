@@ -71,21 +71,15 @@ impl<'t> Ids<'t> {
                 "`%{name}` is no id, which has letters, digits and `_` after its `%`"
             ));
         }
-        if self.preserves_numbers {
-            self.reserved.get_or_insert_with(|| numbers_in(self.text));
-        }
-        let number = self.fresh();
-        self.named.insert(name, number);
-        Ok(number)
-    }
-
-    #[inline]
-    fn fresh(&mut self) -> u32 {
         self.last_given += 1;
-        while self.reserved.as_ref().is_some_and(|ids| ids.get(Id(self.last_given)) != 0) {
-            self.last_given += 1;
+        if self.preserves_numbers {
+            let reserved = self.reserved.get_or_insert_with(|| numbers_in(self.text));
+            while reserved.get(Id(self.last_given)) != 0 {
+                self.last_given += 1;
+            }
         }
-        self.last_given
+        self.named.insert(name, self.last_given);
+        Ok(self.last_given)
     }
 }
 

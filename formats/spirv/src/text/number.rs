@@ -25,13 +25,10 @@ impl Number {
     pub(super) const SINGLE: Self = Self::Float(&FloatFormat::F32);
 
     pub(super) fn of(number_type: NumberType) -> Option<Self> {
-        Some(match (number_type.class(), number_type.width()) {
-            (NumberClass::Unsigned, width @ 1..=MOST_WIDTH) => {
-                Self::Integer { width, is_signed: false }
-            }
-            (NumberClass::Signed, width @ 1..=MOST_WIDTH) => {
-                Self::Integer { width, is_signed: true }
-            }
+        let width = number_type.width();
+        Some(match (number_type.class(), width) {
+            (NumberClass::Unsigned, 1..=MOST_WIDTH) => Self::Integer { width, is_signed: false },
+            (NumberClass::Signed, 1..=MOST_WIDTH) => Self::Integer { width, is_signed: true },
             (NumberClass::Float, 16) => Self::Float(&FloatFormat::F16),
             (NumberClass::Float, 32) => Self::SINGLE,
             (NumberClass::Float, 64) => Self::Float(&FloatFormat::F64),

@@ -11,7 +11,7 @@ use crate::generated::spellings::MASK_NAMES;
 use crate::text::number::{Number, plain_decimal};
 use crate::text::tokens::{is_opcode, string_length};
 use crate::text::{describes, is_id};
-use crate::{Id, Literal, NumberType};
+use crate::{Id, Literal};
 
 impl<'t> Parser<'t> {
     #[inline(always)]
@@ -50,19 +50,7 @@ impl<'t> Parser<'t> {
             (Class::Mask, _) => self.mask(schema, token),
             (_, false) => self.enumerant(schema, token),
             (Class::Instructions(_), true) => self.extended(schema, token),
-            // Both `OpConstant`'s type and `OpSwitch`'s selector are the first operand.
-            _ if describes(schema, Literal::KIND) => {
-                let number_type = self.definitions.number_type(Id(self.word(1)));
-                self.literal(
-                    number_type,
-                    token,
-                    "the result type is no number type declared earlier",
-                )
-            }
-            _ => {
-                let number_type = self.definitions.type_of_integer(Id(self.word(1)));
-                self.literal(number_type, token, "the selector is no integer defined earlier")
-            }
+            _ => self.literal(schema, token),
         }
     }
 
@@ -104,14 +92,12 @@ impl<'t> Parser<'t> {
 
     #[inline(always)]
     fn token(&mut self) -> Step<&'t [u8]> {
-        if !self.tokens.is_at_operand() {
-            return Err(Halt::Missing);
-        }
-        if self.tokens.current.starts_with(b"!") {
-            Err(Halt::RawWord)
-        } else {
-            Ok(self.tokens.take())
-        }
+        if self.tokens.current.starts_with(b"!") { Err(Halt::RawWord) } else { self.any_token() }
+    }
+
+    #[inline(always)]
+    pub(super) fn any_token(&mut self) -> Step<&'t [u8]> {
+        if self.tokens.is_at_operand() { Ok(self.tokens.take()) } else { Err(Halt::Missing) }
     }
 
     #[inline(never)]
@@ -184,7 +170,14 @@ impl<'t> Parser<'t> {
         self.operand(Kind::List(&Id::KIND))
     }
 
-    fn literal(&mut self, number_type: NumberType, token: &[u8], undeclared: &str) -> Step {
+    /// Both `OpConstant`'s type and `OpSwitch`'s selector are the first operand.
+    fn literal(&mut self, schema: &Schema, token: &[u8]) -> Step {
+        let (definitions, id) = (&self.definitions, Id(self.word(1)));
+        let (number_type, undeclared) = if describes(schema, Literal::KIND) {
+            (definitions.number_type(id), "the result type is no number type declared earlier")
+        } else {
+            (definitions.type_of_integer(id), "the selector is no integer defined earlier")
+        };
         match (Number::of(number_type), number_type.width()) {
             (Some(number), _) => self.number(number, token),
             (None, 0) => Err(self.refuse(token, undeclared)),

@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use super::{Halt, Parser, Step};
+use super::{Parser, Step};
 use crate::text::number::Number;
 
 impl<'t> Parser<'t> {
@@ -70,9 +70,5 @@ impl<'t> Parser<'t> {
                 Err(self.expected(&format!("`{punctuation}` in `OpUnknown(opcode, count)`"), token))
             }
         }
-    }
-
-    fn any_token(&mut self) -> Step<&'t [u8]> {
-        if self.tokens.is_at_operand() { Ok(self.tokens.take()) } else { Err(Halt::Missing) }
     }
 }
