@@ -93,14 +93,9 @@ impl Disassembler {
     ///
     /// If an instruction cannot be decoded.
     pub fn list(&self, module: &Module<'_>) -> Result<Vec<u8>, Error> {
-        let outline = Outline::new(module, self);
-        let mut page = Page::new(self, &outline, module.header());
-        page.printer.text.reserve(3 * size_of_val(module.words()));
-        self.each_line(module, &outline, |line| {
-            page.line(line);
-            Ok::<_, Error>(())
-        })?;
-        Ok(page.printer.text)
+        let room = Vec::with_capacity(3 * size_of_val(module.words()));
+        let (text, outcome) = self.print(module, room, |_| Ok(()));
+        outcome.map(|()| text)
     }
 
     /// Writes the listing as it goes, up to the first error.
@@ -109,27 +104,32 @@ impl Disassembler {
     ///
     /// Those of `out`, or one that holds the [`Error`] of an instruction that cannot be decoded.
     pub fn write(&self, module: &Module<'_>, out: &mut dyn io::Write) -> io::Result<()> {
-        let outline = Outline::new(module, self);
-        let mut page = Page::new(self, &outline, module.header());
         let mut flush = |text: &mut Vec<u8>| out.write_all(text.drain(..).as_slice());
-        let outcome = self.each_line(module, &outline, |line| {
-            page.line(line);
-            let text = &mut page.printer.text;
+        let (mut rest, outcome) = self.print(module, Vec::new(), |text| {
             if text.len() < CHUNK_BYTES { Ok(()) } else { flush(text) }
         });
-        outcome.and(flush(&mut page.printer.text))
+        outcome.and(flush(&mut rest))
     }
 
-    fn each_line<E: From<Error>>(
+    /// Appends the listing to `text` up to the first error. `after_line` may drain it.
+    fn print<E: From<Error>>(
         &self,
         module: &Module<'_>,
-        outline: &Outline,
-        mut take: impl FnMut(&Line<'_, '_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        if self.reorder_blocks {
-            return each_line_reordered(module, &outline.blocks, &mut take);
-        }
-        each_line(module, |line| take(line))
+        text: Vec<u8>,
+        mut after_line: impl FnMut(&mut Vec<u8>) -> Result<(), E>,
+    ) -> (Vec<u8>, Result<(), E>) {
+        let outline = Outline::new(module, self);
+        let mut page = Page::new(self, &outline, module.header(), text);
+        let mut take = |line: &Line<'_, '_>| {
+            page.line(line);
+            after_line(&mut page.printer.text)
+        };
+        let outcome = if self.reorder_blocks {
+            each_line_reordered(module, &outline.blocks, &mut take)
+        } else {
+            each_line(module, take)
+        };
+        (page.printer.text, outcome)
     }
 }
 
@@ -155,13 +155,12 @@ struct Page<'o> {
 }
 
 impl<'o> Page<'o> {
-    fn new(options: &Disassembler, outline: &'o Outline, header: Header) -> Self {
+    fn new(options: &Disassembler, outline: &'o Outline, header: Header, text: Vec<u8>) -> Self {
         let Disassembler { color, escapes_controls, .. } = *options;
-        let (text, names) = (Vec::new(), &outline.names);
+        let names = &outline.names;
         let mut printer = LinePrinter { text, names, color, escapes_controls, unseen: 0 };
         if options.header {
             printer.push(&header_comments(header));
-            printer.push("\n");
         }
         Self {
             options: *options,
@@ -303,7 +302,7 @@ impl<'o> Page<'o> {
         self.printer.spaces(self.indent);
         self.printer.push("; ");
         self.printer.push(title);
-        of.inspect(|id| self.printer.names.write(*id, &mut self.printer.text));
+        of.inspect(|id| self.printer.names.write_after(b"", *id, &mut self.printer.text));
         self.printer.push("\n");
     }
 
@@ -354,6 +353,6 @@ fn header_comments(header: Header) -> alloc::string::String {
         GENERATORS.get(tool as usize).map_or(format!("Unknown({tool})"), |&name| name.into());
     format!(
         "; SPIR-V\n; Version: {version}\n; Generator: {tool}; {tool_version}\n\
-         ; Bound: {bound}\n; Schema: {schema}"
+         ; Bound: {bound}\n; Schema: {schema}\n"
     )
 }

@@ -59,11 +59,6 @@ impl FriendlyNames {
             && (are_short || lengths.fold(0, usize::saturating_add) <= self.most_text)
     }
 
-    #[inline]
-    pub(super) fn write(&self, id: Id, text: &mut Vec<u8>) {
-        self.write_after(b"", id, text);
-    }
-
     #[inline(always)]
     pub(super) fn write_after<const N: usize>(&self, before: &[u8; N], id: Id, text: &mut Vec<u8>) {
         let Some(span) = self.span(id) else { return push_decimal(text, before, id.0.into()) };
@@ -144,7 +139,7 @@ impl FriendlyNames {
             parts.iter().for_each(|part| match *part {
                 Text(text) => name.extend_from_slice(text.as_bytes()),
                 Number(number) => push_decimal(name, b"", number.into()),
-                NameOf(id) => self.write(id, name),
+                NameOf(id) => self.write_after(b"", id, name),
             });
         };
         match *line.op {

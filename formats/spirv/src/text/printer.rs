@@ -18,7 +18,7 @@ use super::{describes, float, is_id};
 use crate::ext::debug_break::DebugBreak;
 use crate::ext::debug_printf::DebugPrintf;
 use crate::generated::spellings::MASK_NAMES;
-use crate::{Id, NumberType, Op};
+use crate::{Id, Op};
 
 pub(super) const RESULT: AnsiColor = AnsiColor::Blue;
 const ID: AnsiColor = AnsiColor::Yellow;
@@ -48,7 +48,7 @@ impl LinePrinter<'_> {
                 self.push(" ");
                 self.push(line.op.variant().name);
                 self.id(result_type);
-                self.literal(line.literal_type, &line.words[3..]);
+                self.literal(|text| print_literal(line.literal_type, &line.words[3..], text));
             }
             Op::Switch { selector, default, cases } => {
                 self.push(" OpSwitch");
@@ -57,7 +57,7 @@ impl LinePrinter<'_> {
                 let number_type = line.literal_type;
                 let width = number_type.width().div_ceil(32) as usize;
                 for (case, words) in cases.iter().zip(line.words[3..].chunks(width + 1)) {
-                    self.literal(number_type, &words[..width]);
+                    self.literal(|text| print_literal(number_type, &words[..width], text));
                     self.id(case.label);
                 }
             }
@@ -82,14 +82,12 @@ impl LinePrinter<'_> {
             self.escape_sequence(color.render_fg());
         }
         write(self);
-        if self.color {
-            self.escape_sequence(Reset);
-        }
+        self.reset_color();
     }
 
     /// `spirv-dis` resets the colour after each operand, whether or not it had one.
     #[inline(always)]
-    fn end_operand(&mut self) {
+    fn reset_color(&mut self) {
         if self.color {
             self.escape_sequence(Reset);
         }
@@ -120,7 +118,7 @@ impl LinePrinter<'_> {
     #[inline(never)]
     pub(super) fn number(&mut self, number: u32) {
         self.instruction_number(number);
-        self.end_operand();
+        self.reset_color();
     }
 
     /// It stands in place of a name, and is painted as that would be.
@@ -130,10 +128,10 @@ impl LinePrinter<'_> {
         self.painted(NUMBER, |this| push_decimal(&mut this.text, b"", number.into()));
     }
 
-    fn literal(&mut self, number_type: NumberType, words: &[[u8; 4]]) {
+    fn literal(&mut self, print: impl FnOnce(&mut Vec<u8>)) {
         self.push(" ");
-        self.painted(NUMBER, |this| print_literal(number_type, words, &mut this.text));
-        self.end_operand();
+        self.painted(NUMBER, |this| print(&mut this.text));
+        self.reset_color();
     }
 
     pub(super) fn string(&mut self, bytes: &[u8]) {
@@ -149,7 +147,7 @@ impl LinePrinter<'_> {
             this.text.extend_from_slice(rest);
         });
         self.push("\"");
-        self.end_operand();
+        self.reset_color();
     }
 
     #[inline(always)]
@@ -192,7 +190,7 @@ impl LinePrinter<'_> {
             Class::Instructions(_) => self.painted(NUMBER, |this| this.push(name)),
             _ => {
                 self.push(name);
-                self.end_operand();
+                self.reset_color();
             }
         }
     }
@@ -236,10 +234,7 @@ impl OperandVisitor for LinePrinter<'_> {
             Scalar::Unsigned(number) => self.number(number as u32),
             Scalar::Text(text) => self.string(text.as_bytes()),
             Scalar::F32(value) => {
-                self.push(" ");
-                let bits = value.to_bits().into();
-                self.painted(NUMBER, |this| float::print(&FloatFormat::F32, bits, &mut this.text));
-                self.end_operand();
+                self.literal(|text| float::print(&FloatFormat::F32, value.to_bits().into(), text));
             }
             _ => return Err(Nameless),
         }
@@ -263,7 +258,7 @@ impl OperandVisitor for LinePrinter<'_> {
             self.push(flag.name);
             left &= left - 1;
         }
-        self.end_operand();
+        self.reset_color();
         Ok(())
     }
 }
