@@ -13,7 +13,7 @@ use opcodec::{Buffer, Encoder, Instruction, text};
 use opcodec_pdl::bytecode::{Op, Version};
 use opcodec_pdl::{Executor, Ir, Limits, Natives, Parts, Program};
 
-use crate::foreign::Foreign;
+use crate::foreign;
 
 pub(crate) struct Pdl;
 
@@ -227,10 +227,10 @@ fn parse<'t, T>(
     );
     let text = str::from_utf8(bytes).context("the text is not UTF-8");
     text.and_then(|text| Ok(read(text)?)).map_err(|error| {
-        match (crate::own_format(bytes), Foreign::of(path, bytes)) {
+        match (crate::own_format(bytes), foreign::advice(path, bytes)) {
             (Some(what), _) => anyhow!("this is {what}, not MLIR's text"),
-            (None, None | Some(Foreign::MlirText)) => error,
-            (None, Some(foreign)) => anyhow!(foreign.advice()),
+            (None, Some(advice)) if advice != foreign::MLIR_TEXT => anyhow!(advice),
+            (None, _) => error,
         }
     })
 }
