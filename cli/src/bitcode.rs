@@ -54,7 +54,7 @@ impl FileFormat for Bitcode {
     }
 
     fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
-        module::graphs(bytes, wanted)
+        Ok(module::each_module(bytes, |mut module| Ok(module.graphs(wanted)?))?.concat())
     }
 
     fn sets(&self) -> Vec<&'static Schema> {
@@ -121,8 +121,8 @@ impl FileFormat for Bitcode {
     }
 
     fn convert(&self, bytes: &[u8], flags: &ArgMatches) -> Result<Vec<u8>> {
-        if let Some(target) = module::target(flags)? {
-            return module::convert(bytes, target);
+        if let Some(release) = flags.get_one::<String>("to") {
+            return module::convert(bytes, release, flags);
         }
         let mut reader = Reader::new(bytes)?;
         let mut writer = Writer::editing(&reader);

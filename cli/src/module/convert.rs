@@ -11,13 +11,6 @@ use opcodec_module::{Dropped, Target};
 
 use super::each_module;
 
-/// What the flags of `convert --to` ask for.
-pub(crate) struct Request {
-    target: Target,
-    allowed: Vec<String>,
-    lists_dropped: bool,
-}
-
 pub(crate) fn add_flags(convert: Command) -> Command {
     let flag = |name: &'static str| Arg::new(name).long(name);
     convert.args([
@@ -43,26 +36,19 @@ pub(crate) fn add_flags(convert: Command) -> Command {
     ])
 }
 
-pub(crate) fn target(flags: &ArgMatches) -> Result<Option<Request>> {
-    let (release, api) = (flags.get_one::<String>("to"), flags.get_one::<u32>("android-api"));
-    let target = match release.map(String::as_str) {
-        None => return Ok(None),
-        Some("llvm-3.0") => api.map_or(Target::Llvm3_0, |&api| Target::Android(api)),
-        Some(_) if api.is_none() => Target::Llvm22,
-        Some(_) => bail!(clap::Error::raw(ArgumentConflict, "--android-api needs --to llvm-3.0\n")),
+pub(crate) fn convert(bytes: &[u8], release: &str, flags: &ArgMatches) -> Result<Vec<u8>> {
+    let target = match (release, flags.get_one::<u32>("android-api")) {
+        ("llvm-3.0", api) => api.map_or(Target::Llvm3_0, |&api| Target::Android(api)),
+        (_, None) => Target::Llvm22,
+        _ => bail!(clap::Error::raw(ArgumentConflict, "--android-api needs --to llvm-3.0\n")),
     };
-    let allowed = flags.get_many("allow-drop").unwrap_or_default().cloned().collect();
-    Ok(Some(Request { target, allowed, lists_dropped: flags.get_flag("list-dropped") }))
-}
-
-pub(crate) fn convert(bytes: &[u8], request: Request) -> Result<Vec<u8>> {
-    let allowed: Vec<_> = request.allowed.iter().map(String::as_str).collect();
-    let modules = each_module(bytes, |module| {
-        Ok(module.finish()?.write_allowing(request.target, &allowed)?)
-    })?;
+    let allowed: Vec<_> =
+        flags.get_many("allow-drop").unwrap_or_default().map(String::as_str).collect();
+    let modules =
+        each_module(bytes, |module| Ok(module.finish()?.write_allowing(target, &allowed)?))?;
     let count = modules.len();
     ensure!(
-        count == 1 || request.target == Target::Llvm22,
+        count == 1 || target == Target::Llvm22,
         "it holds {count} modules, and a file of LLVM 3.0 has one"
     );
     let mut file = Vec::new();
@@ -73,7 +59,7 @@ pub(crate) fn convert(bytes: &[u8], request: Request) -> Result<Vec<u8>> {
             *dropped.entry(what).or_default() += count;
         }
     }
-    let report = if request.lists_dropped { details(&dropped) } else { summary(&dropped) };
+    let report = if flags.get_flag("list-dropped") { details(&dropped) } else { summary(&dropped) };
     report.lines().for_each(files::report);
     Ok(file)
 }

@@ -6,15 +6,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use opcodec::command::files;
-use opcodec::graph::Graph;
 use opcodec_bitcode::MAGIC;
 use opcodec_bitcode::bitstream::Cursor;
 use opcodec_module::{LazyModule, Module};
 
-pub(crate) use convert::{add_flags, convert, target};
+pub(crate) use convert::{add_flags, convert};
 
 /// Does `job` on each module of a file. If there are several, an error says which.
-fn each_module<T>(
+pub(crate) fn each_module<T>(
     bytes: &[u8],
     mut job: impl FnMut(LazyModule<'_>) -> Result<T>,
 ) -> Result<Vec<T>> {
@@ -25,10 +24,6 @@ fn each_module<T>(
         outcome => outcome.with_context(|| format!("module {number}")),
     };
     modules.into_iter().zip(1..).map(numbered).collect()
-}
-
-pub(crate) fn graphs(bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
-    Ok(each_module(bytes, |mut module| Ok(module.graphs(wanted)?))?.concat())
 }
 
 /// A bitstream of another kind has no module, and nothing more to check.
