@@ -58,10 +58,9 @@ impl FileFormat for Pdl {
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
         let program = Program::from_bytes(bytes)?;
         let mut stats = Stats::new("pdl");
-        program
-            .matcher()
-            .chain(program.rewriters())
-            .for_each(|(_, op)| stats.count(op.variant().name));
+        for (_, op) in program.matcher().chain(program.rewriters()) {
+            stats.count(op.variant().name);
+        }
         stats.extra.insert("patterns".into(), program.parts().patterns.len().into());
         stats.extra.insert("constants".into(), program.parts().constants.len().into());
         Ok(stats)
@@ -180,31 +179,24 @@ impl Input {
         job: impl FnOnce(&mut Executor<'_, Ir>, &mut Ir) -> Result<()>,
     ) -> Result<()> {
         let given = self.patterns.as_deref().map(program).transpose()?;
+        let run = |mut ir: Ir| {
+            let program = if given.is_some() { given } else { ir.compile_patterns()? };
+            let program = program.context(
+                "there is no `module @patterns`; name a file of patterns with --patterns",
+            )?;
+            ir.remove_patterns();
+            let natives = if self.test_natives { Natives::for_tests() } else { Natives::default() };
+            job(&mut Executor::new(&program, &mut ir, natives)?, &mut ir)
+        };
         with_bytes(&self.file, |bytes| {
             let (text, ir) = parse(&self.file, bytes, |text| {
                 Ok((text, Ir::parse(text).map_err(|error| error.quoting(text))?))
             })?;
-            self.execute_on(ir, given, job).map_err(|error| {
-                match error.downcast::<opcodec_pdl::Error>() {
-                    Ok(error) => error.quoting(text).into(),
-                    Err(other) => other,
-                }
+            run(ir).map_err(|error| match error.downcast::<opcodec_pdl::Error>() {
+                Ok(error) => error.quoting(text).into(),
+                Err(other) => other,
             })
         })
-    }
-
-    fn execute_on(
-        &self,
-        mut ir: Ir,
-        given: Option<Program>,
-        job: impl FnOnce(&mut Executor<'_, Ir>, &mut Ir) -> Result<()>,
-    ) -> Result<()> {
-        let program = if given.is_some() { given } else { ir.compile_patterns()? };
-        let program = program
-            .context("there is no `module @patterns`; name a file of patterns with --patterns")?;
-        ir.remove_patterns();
-        let natives = if self.test_natives { Natives::for_tests() } else { Natives::default() };
-        job(&mut Executor::new(&program, &mut ir, natives)?, &mut ir)
     }
 }
 
