@@ -31,7 +31,7 @@ const SPIRV: [Job; 5] = [
     ("SPIR-V encode", encode_spirv),
 ];
 
-const BITCODE: [Job; 4] = [
+const BITCODE: [Job; 5] = [
     ("bitcode walk, with a checksum", |file| counted(|| Totals::of(file).is_ok())),
     ("bitcode check", |file| counted(|| Reader::new(file).unwrap().check().is_ok())),
     ("bitcode typed decode, through next", |file| counted(|| records_in(file) > 0)),
