@@ -1,4 +1,4 @@
-//! Machine instructions for each SPIR-V instruction and each bitcode record, counted by callgrind.
+//! Machine instructions for each SPIR-V or RISC-V instruction and each bitcode record, counted by callgrind.
 //!
 //! Noise cannot move these figures, so tune by them. The program runs itself under valgrind once for
 //! each job. An argument keeps to the jobs whose names hold it.
@@ -8,9 +8,12 @@ use std::hint::black_box;
 use std::mem::forget;
 use std::process::Command;
 
+use opcodec::Instruction;
+use opcodec_benches::riscv;
 use opcodec_benches::spirv::{by_for_loop, by_selective_visitor, by_try_each};
 use opcodec_bitcode::bitstream::{Entry, Totals};
 use opcodec_bitcode::{Reader, text};
+use opcodec_examples::riscv::isa;
 use opcodec_spirv::{Module, ModuleWriter};
 use opcodec_tests::{corpus, tools};
 
@@ -31,13 +34,16 @@ const SPIRV: [Job; 5] = [
     ("SPIR-V encode", encode_spirv),
 ];
 
-const BITCODE: [Job; 5] = [
+const BITCODE: [Job; 6] = [
     ("bitcode walk, with a checksum", |file| counted(|| Totals::of(file).is_ok())),
     ("bitcode check", |file| counted(|| Reader::new(file).unwrap().check().is_ok())),
     ("bitcode typed decode, through next", |file| counted(|| records_in(file) > 0)),
     ("bitcode dis", |file| counted(|| list_bitcode(file))),
     ("bitcode resolve", |file| counted(|| opcodec_module::Module::read(file).map(forget).is_ok())),
+    ("bitcode write a module", write_module),
 ];
+
+const RISCV: [Job; 1] = [("RISC-V decode, in a for loop", decode_riscv)];
 
 /// Callgrind counts inside this function alone.
 #[inline(never)]
@@ -55,6 +61,18 @@ fn encode_spirv(file: &[u8]) {
     counted(|| {
         let mut writer = ModuleWriter::with_header(module.header());
         ops.iter().all(|op| writer.push(op).is_ok()) && writer.finish().len() == file.len()
+    });
+}
+
+fn write_module(file: &[u8]) {
+    let module = opcodec_module::Module::read(file).unwrap();
+    counted(|| module.write(opcodec_module::Target::Llvm22).is_ok());
+}
+
+fn decode_riscv(code: &[u8]) {
+    counted(|| {
+        riscv::decode(code);
+        true
     });
 }
 
@@ -91,8 +109,11 @@ fn main() {
     let filter =
         env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let instructions_in = |file: &[u8]| Module::new(file).unwrap().instructions().count();
-    let formats: [(&[Job], _, Count); 2] =
-        [(&SPIRV, spirv, instructions_in), (&BITCODE, bitcode, records_in)];
+    let formats: [(&[Job], _, Count); 3] = [
+        (&SPIRV, spirv, instructions_in),
+        (&BITCODE, bitcode, records_in),
+        (&RISCV, riscv::code(), |code| isa::Op::decode_all(code).count()),
+    ];
     for (jobs, file, items_in) in formats {
         for (name, job) in jobs {
             match env::var(JOB) {

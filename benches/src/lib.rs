@@ -2,6 +2,7 @@
 //!
 //! The C and C++ peers are programs that time themselves, so divan's own table cannot show them.
 
+pub mod riscv;
 pub mod spirv;
 
 use std::collections::BTreeMap;

@@ -1,11 +1,7 @@
 //! The examples, judged by the real tools.
 
-#[path = "../riscv/isa.rs"]
-mod isa;
 #[path = "../riscv/listing.rs"]
 mod listing;
-#[path = "../riscv/operands.rs"]
-mod operands;
 #[allow(dead_code, reason = "its `main` does not run here")]
 #[path = "../spirv_strip.rs"]
 mod strip_example;

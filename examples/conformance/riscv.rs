@@ -5,9 +5,9 @@ use std::fmt::Write;
 use std::process::Command;
 
 use opcodec::Instruction;
+use opcodec_examples::riscv::isa::{Op, OpCode};
 use opcodec_tests::{riscv, tools};
 
-use crate::isa::{Op, OpCode};
 use crate::listing;
 
 /// What the example leaves out: control registers, `fence.i` and privileged instructions.

@@ -5,22 +5,22 @@ use opcodec::{Bytes, Instruction, Operand, Rel};
 /// One of 256 registers of 64 bits.
 #[derive(Debug, Clone, Copy, PartialEq, Operand)]
 #[op(prefix = "r")]
-pub(crate) struct Reg(pub(crate) u8);
+pub struct Reg(pub u8);
 
 /// Where a result goes, and what it is made of.
 #[derive(Debug, Clone, Copy, PartialEq, Operand)]
-pub(crate) struct Binary {
+pub struct Binary {
     #[op(def)]
-    pub(crate) dst: Reg,
-    pub(crate) lhs: Reg,
-    pub(crate) rhs: Reg,
+    pub dst: Reg,
+    pub lhs: Reg,
+    pub rhs: Reg,
 }
 
 /// Arithmetic wraps around. Memory is counted in values, not bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
 #[op(format = Bytes)]
 #[rustfmt::skip]
-pub(crate) enum Op {
+pub enum Op {
     /// Ends the program with a result.
     #[op(name = "halt", terminator)]
     Halt { result: Reg },

@@ -1,18 +1,17 @@
 //! A register machine whose programs are text: the assembler and the loop come from the derive.
 //!
+//! The instructions are in `isa.rs`, and what they do is in `machine.rs`.
+//!
 //! ```text
 //! cargo run --release --example register_vm -- examples/register_vm/programs/sieve.s 1000000
 //! ```
 
-mod isa;
-mod machine;
-
 use std::error::Error;
 use std::process::ExitCode;
 
-use isa::Op;
-use machine::Machine;
 use opcodec::{Instruction, Interpret};
+use opcodec_examples::register_vm::isa::Op;
+use opcodec_examples::register_vm::machine::Machine;
 
 fn run(source: &[u8], argument: i64) -> Result<i64, Box<dyn Error>> {
     Ok(Op::run(&mut Machine::new(argument), &Op::assemble(source)?)?)

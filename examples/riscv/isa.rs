@@ -23,7 +23,7 @@ use super::operands::{Access, Atomic, Reg, Upper};
     CBranch = "funct3:3 to[8|4:3] rs1:3+8 to[7:6|2:1|5] 01",
 ))]
 #[rustfmt::skip]
-pub(crate) enum Op {
+pub enum Op {
     #[op(name = "lui", bits = U(0b0110111))]
     Lui { #[op(def)] rd: Reg, imm: u32 },
     #[op(name = "auipc", bits = U(0b0010111))]

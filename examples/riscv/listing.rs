@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use opcodec::text::{Dialect, Printer};
 use opcodec::{AnyTarget, Error, Instruction, Reader};
-
-use super::isa::Op;
+use opcodec_examples::riscv::isa::Op;
 
 /// Shows a branch as its distance, with no plus sign.
 struct Distances;

@@ -1,18 +1,19 @@
 //! A machine's instruction set, from bit patterns: lists a file of raw RV64IMAC code.
 //!
+//! The instructions are in `isa.rs`.
+//!
 //! ```text
 //! cargo run --release --example riscv -- FILE
 //! cargo run --release --example riscv -- --help
 //! ```
 
-mod isa;
 mod listing;
-mod operands;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use opcodec::command::RawCode;
+use opcodec_examples::riscv::isa::Op;
 
 fn main() -> ExitCode {
     let path = match &std::env::args_os().collect::<Vec<_>>()[..] {
@@ -20,7 +21,7 @@ fn main() -> ExitCode {
             path.clone()
         }
         // `jalr` can be a return or a call, so nothing tells where the code may end.
-        _ => return RawCode::<isa::Op>::new("riscv").verifier(|it| it.open_end(true)).main(),
+        _ => return RawCode::<Op>::new("riscv").verifier(|it| it.open_end(true)).main(),
     };
     let mut text = String::new();
     let listed = std::fs::read(&path).and_then(|code| Ok(listing::list(&code, &mut text)?));
@@ -39,7 +40,7 @@ mod tests {
     use opcodec::reference::Reference;
     use opcodec::verify::Verifier;
 
-    use super::isa::Op;
+    use super::Op;
 
     #[test]
     fn a_loop_assembles_and_lists() {

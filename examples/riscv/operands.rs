@@ -5,7 +5,7 @@ use opcodec::Operand;
 /// A register, by its name in the calling convention.
 #[derive(Debug, Clone, Copy, PartialEq, Operand)]
 #[rustfmt::skip]
-pub(crate) enum Reg {
+pub enum Reg {
     #[op(name = "zero")] Zero, #[op(name = "ra")] Ra, #[op(name = "sp")] Sp, #[op(name = "gp")] Gp,
     #[op(name = "tp")] Tp, #[op(name = "t0")] T0, #[op(name = "t1")] T1, #[op(name = "t2")] T2,
     #[op(name = "s0")] S0, #[op(name = "s1")] S1, #[op(name = "a0")] A0, #[op(name = "a1")] A1,
@@ -19,7 +19,7 @@ pub(crate) enum Reg {
 /// What a fence orders: input, output, reads and writes.
 #[derive(Debug, Clone, Copy, PartialEq, Operand)]
 #[rustfmt::skip]
-pub(crate) enum Access {
+pub enum Access {
     #[op(name = "0")] None, #[op(name = "w")] W, #[op(name = "r")] R, #[op(name = "rw")] Rw,
     #[op(name = "o")] O, #[op(name = "ow")] Ow, #[op(name = "or")] Or, #[op(name = "orw")] Orw,
     #[op(name = "i")] I, #[op(name = "iw")] Iw, #[op(name = "ir")] Ir, #[op(name = "irw")] Irw,
@@ -29,7 +29,7 @@ pub(crate) enum Access {
 /// The width and ordering of an atomic instruction, which end its mnemonic.
 #[derive(Debug, Clone, Copy, PartialEq, Operand)]
 #[rustfmt::skip]
-pub(crate) enum Atomic {
+pub enum Atomic {
     #[op(name = "w")] W, #[op(name = "d")] D,
     #[op(name = "w.rl")] WRl, #[op(name = "d.rl")] DRl,
     #[op(name = "w.aq")] WAq, #[op(name = "d.aq")] DAq,
@@ -39,4 +39,4 @@ pub(crate) enum Atomic {
 /// The operand of `c.lui`: six signed bits, shown as the 20 unsigned ones of `lui`.
 #[derive(Debug, Clone, Copy, PartialEq, Operand)]
 #[op(bits = ["0 _0:5", "1 _0:5+0xfffe0"])]
-pub(crate) struct Upper(pub(crate) u32);
+pub struct Upper(pub u32);

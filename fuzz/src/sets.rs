@@ -1,29 +1,16 @@
 //! Derived sets, and what the framework gives each: decoder, encoder, text, verifier and lock file.
 
-#[allow(dead_code)]
-#[path = "../../examples/riscv"]
-mod riscv {
-    pub(crate) mod isa;
-    pub(crate) mod operands;
-}
-#[allow(dead_code)]
-#[path = "../../examples/register_vm/isa.rs"]
-mod register_vm;
-#[allow(dead_code)]
-#[path = "../../tests/tools/sample_set.rs"]
-mod sample_set;
-
 use std::sync::LazyLock;
 
 use opcodec::graph::Graph;
 use opcodec::reference::{LockError, Reference};
 use opcodec::verify::Verifier;
 use opcodec::{Bytes, Instruction, Leb, List, Operand, Rel, Sleb, Uleb};
+use opcodec_examples::register_vm::isa::Op as Registers;
+use opcodec_examples::riscv::isa::Op as Riscv;
+use opcodec_tests::sample_set::{self, Machine, Packed, Words};
 
 use crate::{accepted, required};
-use register_vm::Op as Registers;
-use riscv::isa::Op as Riscv;
-use sample_set::{Machine, Packed, Words};
 
 #[derive(Clone, Copy, Operand)]
 #[op(text = "[{base} + {offset}]")]

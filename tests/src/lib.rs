@@ -1,7 +1,8 @@
-//! What tests and benchmarks share: the corpus, and the real tools that judge us.
+//! What tests and benchmarks share: the corpus, sample sets, and the real tools that judge us.
 
 pub mod corpus;
 #[cfg(doctest)]
 mod manual;
 pub mod riscv;
+pub mod sample_set;
 pub mod tools;

@@ -8,8 +8,7 @@ use opcodec::{
     BigEndian, Bytes, FromEnd, Instruction, LengthAndOpcode, List, Operand, Rel, Uleb, Version,
     Words32,
 };
-
-use crate::sample_set::reference;
+use opcodec_tests::sample_set::reference;
 
 macro_rules! set {
     ($(#[$($key:tt)*])* { $($variants:tt)* } $($operands:item)*) => {{

@@ -4,4 +4,3 @@ mod flow;
 mod lock;
 mod lock_samples;
 mod reference;
-mod sample_set;

@@ -4,9 +4,8 @@
 
 use opcodec::reference::Reference;
 use opcodec::{Bytes, Instruction, Operand};
+use opcodec_tests::sample_set::{Machine, reference};
 use serde_json::Value;
-
-use crate::sample_set::{Machine, reference};
 
 /// Whether `new` says all that `old` does. It can have more keys.
 fn extends(new: &Value, old: &Value) -> bool {

@@ -2,13 +2,8 @@
 
 #![no_std]
 
-#[path = "../../../examples/riscv"]
-mod riscv {
-    pub mod isa;
-    pub mod operands;
-}
-
 use opcodec::{Bytes, Error, Instruction, List, Rel, Sleb};
+use opcodec_examples::riscv;
 
 #[derive(Instruction)]
 #[op(format = Bytes)]

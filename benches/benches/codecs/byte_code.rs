@@ -1,16 +1,13 @@
 //! The byte code of the register machine.
 
-#[path = "../../../examples/register_vm/isa.rs"]
-mod isa;
-
 use std::hint::black_box;
 use std::io::Cursor;
 
 use binrw::{BinRead, BinWrite};
 use deku::prelude::*;
-use isa::Op;
 use opcodec::{Buffer, Encoder, Instruction};
 use opcodec_benches::take_turns;
+use opcodec_examples::register_vm::isa::Op;
 
 #[derive(Debug, Clone, Copy, DekuRead, DekuWrite, BinRead, BinWrite)]
 #[deku(id_type = "u8", endian = "little")]

@@ -1,29 +1,16 @@
 //! The RISC-V example beside the decoder crates, on clang's output.
 
-#[path = "../../../examples/riscv/isa.rs"]
-mod isa;
-#[path = "../../../examples/riscv/operands.rs"]
-mod operands;
-
 use std::hint::black_box;
 
-use isa::Op;
 use opcodec::{Error, Instruction};
-use opcodec_benches::{shuffled, take_turns};
-use opcodec_tests::riscv;
+use opcodec_benches::{riscv, shuffled, take_turns};
+use opcodec_examples::riscv::isa::Op;
 
 /// The bytes of each instruction.
 pub(crate) fn compiled() -> Vec<Vec<u8>> {
-    let code = ["-O0", "-O2", "-Os"].map(riscv::compiled).concat();
+    let code = riscv::code();
     let alone = |op: Result<Op, Error>| Op::encode_all([op?]);
     Op::decode_all(&code).map(|op| alone(op).expect("it decodes")).collect()
-}
-
-#[inline(never)]
-fn ours(code: &[u8]) {
-    for op in Op::decode_all(code) {
-        black_box(&op.expect("it decodes"));
-    }
 }
 
 #[inline(never)]
@@ -78,7 +65,7 @@ pub(crate) fn race() {
         take_turns(
             &format!("RV64IMAC, {order}"),
             &[
-                ("opcodec", &|| ours(code)),
+                ("opcodec", &|| riscv::decode(code)),
                 ("riscv-isa", &|| with_riscv_isa(code)),
                 ("raki", &|| by_length(code, with_raki)),
             ],
@@ -88,7 +75,7 @@ pub(crate) fn race() {
         take_turns(
             &format!("RV32IMA, {order}"),
             &[
-                ("opcodec", &|| ours(code)),
+                ("opcodec", &|| riscv::decode(code)),
                 ("riscv-isa", &|| with_riscv_isa(code)),
                 ("rvdc", &|| by_length(code, |bits| rvdc::Inst::decode(bits).expect("it decodes"))),
                 ("riscv-decode, which leaves the fields packed", &|| {

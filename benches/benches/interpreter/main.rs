@@ -1,18 +1,13 @@
 //! The generated loop beside C with computed goto, on the register machine's programs.
 
-#[path = "../../../examples/register_vm/isa.rs"]
-mod isa;
-#[path = "../../../examples/register_vm/machine.rs"]
-mod machine;
-
 use std::hint::black_box;
 use std::process::Command;
 use std::time::Instant;
 
-use isa::Op;
-use machine::Machine;
 use opcodec::{Instruction, Interpret};
 use opcodec_benches::{print_ratios, record, reported};
+use opcodec_examples::register_vm::isa::Op;
+use opcodec_examples::register_vm::machine::Machine;
 use opcodec_tests::tools;
 
 const HERE: &str = env!("CARGO_MANIFEST_DIR");

@@ -1,4 +1,6 @@
-//! Sets with each thing that a reference can say. The files in `samples` are made from them.
+//! Sets with each thing that a reference can say. The files in `tools/samples` are made from them.
+
+#![allow(missing_docs, reason = "a reference must also show what has no documentation")]
 
 use opcodec::reference::Reference;
 use opcodec::{
@@ -9,10 +11,10 @@ use opcodec::{
 /// A register.
 #[derive(Clone, Copy, Operand)]
 #[op(prefix = "r")]
-pub(crate) struct Reg(#[op(use)] u8);
+pub struct Reg(#[op(use)] u8);
 
 #[derive(Clone, Copy, Operand)]
-pub(crate) enum Rounding {
+pub enum Rounding {
     Nearest,
     #[op(code = 4, alias = "Digits")]
     Places(u8),
@@ -22,7 +24,7 @@ pub(crate) enum Rounding {
 
 #[derive(Clone, Copy, Operand)]
 #[op(mask = u8)]
-pub(crate) struct Access {
+pub struct Access {
     volatile: bool,
     /// With the alignment in bytes.
     #[op(bit = 3)]
@@ -34,7 +36,7 @@ pub(crate) struct Access {
 /// It has `a | b` and <b>no</b> *markup*.
 #[derive(Instruction)]
 #[op(format = Bytes, context = Version)]
-pub(crate) enum Machine<'a> {
+pub enum Machine<'a> {
     /// Stops.
     #[op(terminator)]
     Halt,
@@ -65,7 +67,7 @@ pub(crate) enum Machine<'a> {
 
 #[derive(Instruction)]
 #[op(format = LengthAndOpcode<Words32<BigEndian>, 16>)]
-pub(crate) enum Words<'a> {
+pub enum Words<'a> {
     Call(u32, Option<u32>, List<'a, u32>),
     #[op(unknown)]
     Unknown(u16, List<'a, u32>),
@@ -73,13 +75,13 @@ pub(crate) enum Words<'a> {
 
 #[derive(Instruction)]
 #[op(format = Bytes)]
-pub(crate) enum Packed {
+pub enum Packed {
     #[op(bits = ["to:4 0001", "to[11:0] 0010"])]
     Jump { to: Rel<i16> },
     #[op(bits = "rd:3+8 0 0011 rd!=8", align = 2, pad = 1)]
     Clear { rd: Reg },
 }
 
-pub(crate) fn reference() -> Reference {
+pub fn reference() -> Reference {
     Reference::of::<Machine>().and::<Words>().and::<Packed>()
 }
