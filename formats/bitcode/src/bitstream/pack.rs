@@ -185,24 +185,25 @@ pub(super) fn pack(
     }
 }
 
+/// Each type of `plan` gets its own copy of [`Buffer::append`]. A copy with one caller is inlined,
+/// which keeps its state in registers.
 #[inline(always)]
-pub(super) fn append(
+pub(super) fn append<'p>(
     buffer: &mut Buffer<Bits>,
     [id, id_width]: [u32; 2],
-    plan: Option<&Plan>,
+    plan: impl Fn() -> Option<&'p Plan>,
     record: Values<'_>,
 ) -> Result<(), Error> {
     buffer.append(
         #[inline(always)]
         |writer| {
             let mut packer = Packer { writer, pending: id.into(), width: id_width };
-            pack(&mut packer, plan, record)?;
+            pack(&mut packer, plan(), record)?;
             packer.flush()
         },
     )
 }
 
-/// [`append`] is compiled apart for each usual case, so that its state fits in registers.
 #[inline(never)]
 pub(super) fn append_unabbreviated(
     buffer: &mut Buffer<Bits>,
@@ -210,7 +211,7 @@ pub(super) fn append_unabbreviated(
     code: u64,
     operands: &[u64],
 ) -> Option<()> {
-    append(buffer, [UNABBREVIATED, id_width], None, Values { code, operands, blob: None }).ok()
+    append(buffer, [UNABBREVIATED, id_width], || None, Values { code, operands, blob: None }).ok()
 }
 
 #[inline(never)]
@@ -221,5 +222,5 @@ pub(super) fn append_abbreviated(
     code: u64,
     operands: &[u64],
 ) -> Option<()> {
-    append(buffer, id, Some(plan), Values { code, operands, blob: None }).ok()
+    append(buffer, id, || Some(plan), Values { code, operands, blob: None }).ok()
 }

@@ -123,6 +123,7 @@ impl<'r> Record<'r> {
 }
 
 /// Encodes a typed record in `words`, which grow if they must.
+#[inline(always)]
 fn encode_in<'w, 'v, R>(
     words: &'w mut Vec<u64>,
     record: &R,

@@ -343,7 +343,8 @@ impl Writer {
             pack(&mut Counter(0), plan, record)?;
             self.note(record)?;
         }
-        append(&mut self.buffer, [id, width], self.scopes.plan(id)?, record)
+        let plan = self.scopes.plan(id)?;
+        append(&mut self.buffer, [id, width], || plan, record)
     }
 
     /// Follows BLOCKINFO's record that names a block.
