@@ -301,6 +301,7 @@ impl Ir {
         self.arenas.links[op.index()].byte_offset as usize
     }
 
+    #[inline]
     pub(crate) fn regions(&self, op: Operation) -> &[Vec<Block>] {
         self.arenas.regions(op)
     }
@@ -327,10 +328,12 @@ impl Ir {
 }
 
 impl Arenas {
+    #[inline]
     fn extra(&self, op: Operation) -> Option<&ExtraData> {
         Some(&self[self.links[op.index()].extra?])
     }
 
+    #[inline]
     fn regions(&self, op: Operation) -> &[Vec<Block>] {
         self.extra(op).map_or(&[], |extra| &extra.regions)
     }
