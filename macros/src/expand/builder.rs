@@ -48,7 +48,7 @@ fn method(scope: &Scope, variant: &Variant) -> TokenStream {
         (quote!(#name: impl #runtime::IntoOperand<#ty>), quote!(#member: #converted))
     };
     let (parameters, values): (Vec<_>, Vec<_>) = variant.fields.iter().map(argument).unzip();
-    let (name, doc) = (variant.builder_method(), format!("Appends `{}`.", variant.name));
+    let (name, doc) = (&variant.methods().builder, format!("Appends `{}`.", variant.name));
     quote! {
         #[doc = #doc]
         #[inline]

@@ -51,11 +51,11 @@ impl Decoder<'_> {
         let delivered = select::choose(scope.item, arm, |variant| match self.sink {
             Sink::Value => scope.with_locals(variant),
             Sink::Visitor => {
-                let method = variant.method();
+                let method = &variant.methods().visitor;
                 quote!(__V::#method(__visitor, #(#locals),*))
             }
             Sink::Handler => {
-                let method = variant.handler_method();
+                let method = &variant.methods().handler;
                 quote!(__H::#method(__handlers, __place, #(#locals),*))
             }
         });

@@ -22,7 +22,7 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
     let methods = distinct(scope).map(|variant| {
         let names = variant.fields.iter().map(parameter);
         let types = variant.fields.iter().map(|field| field.ty);
-        let (name, doc) = (variant.handler_method(), format!("Runs `{}`.", variant.name));
+        let (name, doc) = (&variant.methods().handler, format!("Runs `{}`.", variant.name));
         quote! {
             #[doc = #doc]
             fn #name(&mut self, _: #runtime::Place, #(#names: #types),*)

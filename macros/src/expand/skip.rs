@@ -34,7 +34,7 @@ pub(super) fn entry(scope: &Scope, set: &Set) -> Option<TokenStream> {
 }
 
 pub(super) fn method_keys(scope: &Scope, set: &Set) -> Option<TokenStream> {
-    let keys = scope.item.variants.iter().map(|variant| method_key(&variant.method()));
+    let keys = scope.item.variants.iter().map(|variant| method_key(&variant.methods().visitor));
     let count = keys.len();
     can_skip(scope, set).then(|| quote!(const __METHOD_KEYS: [__p::u32; #count] = [#(#keys),*];))
 }

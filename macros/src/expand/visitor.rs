@@ -57,7 +57,7 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
 /// Two variants with one method are a mistake that is already reported.
 pub(super) fn distinct<'a>(scope: &'a Scope) -> impl Iterator<Item = &'a Variant<'a>> {
     let mut names = HashSet::new();
-    scope.item.variants.iter().filter(move |variant| names.insert(variant.method()))
+    scope.item.variants.iter().filter(move |variant| names.insert(&variant.methods().visitor))
 }
 
 /// The name of a method's parameter for the field.
@@ -82,7 +82,8 @@ pub(super) fn lints() -> TokenStream {
 fn method(variant: &Variant, opcode: &TokenStream) -> TokenStream {
     let names = variant.fields.iter().map(parameter);
     let types = variant.fields.iter().map(|field| field.ty);
-    let (name, doc) = (variant.method(), format!("Receives the operands of `{}`.", variant.name));
+    let (name, doc) =
+        (&variant.methods().visitor, format!("Receives the operands of `{}`.", variant.name));
     quote! {
         #[doc = #doc]
         #[inline]

@@ -9,6 +9,8 @@ mod shape;
 mod snippet;
 mod template;
 
+use std::cell::OnceCell;
+
 use darling::util::Flag;
 use proc_macro2::Ident;
 use quote::format_ident;
@@ -66,6 +68,7 @@ pub(crate) struct Set {
 
 pub(crate) struct Variant<'a> {
     pub(crate) ident: &'a Ident,
+    methods: OnceCell<names::Methods>,
     pub(crate) name: String,
     pub(crate) aliases: Vec<String>,
     pub(crate) doc: &'a str,
@@ -131,21 +134,8 @@ impl Variant<'_> {
         })
     }
 
-    /// The visitor's method for this variant.
-    pub(crate) fn method(&self) -> Ident {
-        format_ident!("visit_{}", self.snake_case())
-    }
-
-    pub(crate) fn handler_method(&self) -> Ident {
-        names::as_method(&self.snake_case())
-    }
-
-    pub(crate) fn builder_method(&self) -> Ident {
-        names::as_builder_method(&self.snake_case())
-    }
-
-    fn snake_case(&self) -> String {
-        heck::ToSnakeCase::to_snake_case(&*self.ident.unraw().to_string())
+    pub(crate) fn methods(&self) -> &names::Methods {
+        self.methods.get_or_init(|| names::Methods::of(self.ident))
     }
 }
 
@@ -240,6 +230,7 @@ fn variant<'a>(input: &Input, source: &'a parse::Variant, errors: &mut Errors) -
         pad: rule(attrs.pad.as_deref()),
         align: attrs.align.as_deref().copied(),
         ident: source.ident,
+        methods: OnceCell::new(),
         name: attrs.name.as_deref().cloned().unwrap_or_else(|| source.ident.unraw().to_string()),
         aliases: attrs.alias.iter().filter_map(alias_name).collect(),
         doc: &source.doc,

@@ -24,9 +24,9 @@ pub(super) fn check(input: &Input, variants: &[Variant], errors: &mut Errors) {
             owners.push((variant, span));
         }
         if input.derive == Derive::Instruction
-            && let Some(owner) = methods.insert(variant.method(), variant.ident)
+            && let Some(owner) = methods.insert(&variant.methods().visitor, variant.ident)
         {
-            let method = variant.method();
+            let method = &variant.methods().visitor;
             errors.on(
                 variant.ident,
                 format!("`{owner}` has the method `{method}` too; rename one variant"),
@@ -56,16 +56,28 @@ pub(super) fn generated(input: &Input, errors: &mut Errors) -> [Ident; 4] {
     defaults
 }
 
-/// An inherent method of `Builder` would hide the variant's, so that name gets a `_` after it too.
-pub(super) fn as_builder_method(name: &str) -> Ident {
-    match name {
-        "distance" | "finish_or_replace" => format_ident!("{name}_"),
-        _ => as_method(name),
+/// A variant's method in each generated trait.
+pub(crate) struct Methods {
+    pub(crate) visitor: Ident,
+    pub(crate) handler: Ident,
+    pub(crate) builder: Ident,
+}
+
+impl Methods {
+    pub(super) fn of(variant: &Ident) -> Self {
+        let name = heck::ToSnakeCase::to_snake_case(&*variant.unraw().to_string());
+        let handler = as_method(&name);
+        let builder = match &*name {
+            // An inherent method of `Builder` would hide the variant's.
+            "distance" | "finish_or_replace" => format_ident!("{name}_"),
+            _ => handler.clone(),
+        };
+        Self { visitor: format_ident!("visit_{name}"), handler, builder }
     }
 }
 
 /// A keyword or a reserved name gets a `_` after it.
-pub(super) fn as_method(name: &str) -> Ident {
+fn as_method(name: &str) -> Ident {
     const TAKEN: &str = "emit new_label bind_label label_here finish finish_in into try_into gen";
     let is_free = syn::parse_str::<Ident>(name).is_ok() && !TAKEN.split(' ').any(|it| it == name);
     match name.chars().next() {
