@@ -34,6 +34,11 @@ impl Decoder<'_> {
             return self.call_through_table(&key);
         }
         let (fault, failure) = (self.new_fault(), self.failure());
+        let lent = quote!(if __LENT { __p::in_memory(__failure) } else { __failure });
+        let failure = match self.sink {
+            Sink::Value => quote!(let __failure = { #failure }; #lent),
+            _ => failure,
+        };
         let known = select::branch(item, |arm| self.leaf(arm));
         quote! {
             #fault

@@ -91,7 +91,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
             fn __index(&self) -> __p::u16 { #index }
 
             #[inline(always)]
-            fn __decode(
+            fn __decode<const __LENT: __p::bool>(
                 __reader: &mut __rt::Reader<#input, #stream>,
                 mut __access: __p::Access<'_, #context>,
             ) -> __p::Result<Self, __rt::Error> { #decode }

@@ -37,6 +37,13 @@ fn keep(fault: &mut Fault, index: u16, error: Error) {
     *fault = Fault::Operand(error.__in_operand(index));
 }
 
+/// A call that writes a result keeps every other value of that result in memory too.
+#[cold]
+#[inline(never)]
+pub fn in_memory<T>(result: Result<T, Error>) -> Result<T, Error> {
+    result
+}
+
 /// One instruction being decoded. The reader that it came from moves only once all is well.
 pub struct OpenInstruction<'a, F: Format> {
     pub opcode: u64,

@@ -78,16 +78,13 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
         &mut self,
         mut f: impl FnMut(&I) -> Result<(), E>,
     ) -> Result<(), E> {
-        if !I::__IS_TABLED {
-            return self.try_for_each(|op| f(&op?));
-        }
-        loop {
-            match &self.decode_next() {
-                Some(Ok(op)) => f(op)?,
-                Some(Err(error)) => return Err((*error).into()),
-                None => return Ok(()),
+        while !self.reader.is_empty() {
+            match &I::__decode::<true>(&mut self.reader, Access::Iterating(&mut self.context)) {
+                Ok(op) => f(op)?,
+                Err(error) => return Err((*error).into()),
             }
         }
+        Ok(())
     }
 
     /// Like [`next`](Iterator::next), but calls the visitor's method for the instruction. See
@@ -113,7 +110,7 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
         if self.reader.is_empty() {
             return None;
         }
-        Some(I::__decode(&mut self.reader, Access::Iterating(&mut self.context)))
+        Some(I::__decode::<false>(&mut self.reader, Access::Iterating(&mut self.context)))
     }
 
     /// A call writes the item where its caller wants it. Inlined, a large one would be copied twice.

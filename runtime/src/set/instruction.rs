@@ -85,7 +85,7 @@ pub trait Instruction<'a>: Value {
         reader: &mut Reader<'a, StreamOf<'a, Self>>,
         cx: &mut Self::Context,
     ) -> Result<Self, Error> {
-        Self::__decode(reader, Access::Unique(cx))
+        Self::__decode::<false>(reader, Access::Unique(cx))
     }
 
     /// Decodes the next instruction, and leaves both the reader and the context as they are.
@@ -243,11 +243,12 @@ pub trait Instruction<'a>: Value {
         reader: &mut Reader<'a, StreamOf<'a, Self>>,
         cx: &Self::Context,
     ) -> Result<Self, Error> {
-        Self::__decode(reader, Access::Shared(cx))
+        Self::__decode::<false>(reader, Access::Shared(cx))
     }
 
+    /// A result that will be `LENT` is built in memory, and any other in registers.
     #[doc(hidden)]
-    fn __decode(
+    fn __decode<const LENT: bool>(
         reader: &mut Reader<'a, StreamOf<'a, Self>>,
         cx: Access<'_, Self::Context>,
     ) -> Result<Self, Error>;
