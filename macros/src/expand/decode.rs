@@ -113,7 +113,7 @@ impl Decoder<'_> {
         let catch_all = self.catch_all();
         match self.sink {
             Sink::Value => {
-                quote!(#catch_all __access.fail(Self::__opcodec_explain(*__reader, __access.get(), __fault), __reader))
+                quote!(#catch_all __access.fail(Self::__opcodec_explain(__reader.__apart(), __access.get(), __fault), __reader))
             }
             _ => quote!(#catch_all __p::None),
         }

@@ -320,6 +320,13 @@ impl<'a, S: Stream> Reader<'a, S> {
         earlier.split_checked(self.units_since(&earlier)).unwrap_or(earlier)
     }
 
+    /// A copy for a cold call. A plain copy is passed by address, which keeps this reader out of registers.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __apart(&self) -> Self {
+        self.with_cursor(self.bytes, self.position())
+    }
+
     /// Drops what remains, and keeps the position.
     #[inline(always)]
     pub(crate) fn end_here(&mut self) {
