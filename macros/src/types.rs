@@ -22,7 +22,7 @@ pub(crate) fn is_unnamed(ty: &Type) -> bool {
 }
 
 /// The type arguments of a type written as `name<..>`.
-fn arguments_of<'a>(ty: &'a Type, name: &str) -> impl Iterator<Item = &'a Type> {
+fn arguments_of<'a>(ty: &'a Type, name: &str) -> impl Iterator<Item = &'a Type> + use<'a> {
     let last = if let Type::Path(path) = ungrouped(ty) { path.path.segments.last() } else { None };
     let arguments = last.filter(|last| last.ident == name).and_then(|last| match &last.arguments {
         PathArguments::AngleBracketed(arguments) => Some(&arguments.args),
@@ -42,8 +42,53 @@ pub(crate) fn inside_view(ty: &Type) -> Option<&Type> {
     arguments_of(ty, "View").next()
 }
 
+pub(crate) fn inside_list(ty: &Type) -> Option<&Type> {
+    let in_table = arguments_of(ty, "Table").skip(1);
+    arguments_of(ty, "List").chain(arguments_of(ty, "Vec")).chain(in_table).next()
+}
+
 pub(crate) fn is_list(ty: &Type) -> bool {
-    arguments_of(ty, "List").chain(arguments_of(ty, "Vec")).next().is_some()
+    inside_list(ty).is_some()
+}
+
+/// Whether it is written as `name<T, ..>`.
+pub(crate) fn is_generic_named(ty: &Type, name: &str) -> bool {
+    arguments_of(ty, name).next().is_some()
+}
+
+/// A type without the wrappers that attributes see through.
+#[derive(Clone, Copy)]
+pub(crate) struct Unwrapped<'a> {
+    pub(crate) inner: &'a Type,
+    pub(crate) keeps_width: bool,
+    pub(crate) is_boxed: bool,
+}
+
+pub(crate) fn unwrapped(ty: &Type) -> Unwrapped<'_> {
+    let kept = arguments_of(ty, "KeptWidth").next();
+    let boxed = arguments_of(kept.unwrap_or(ty), "Box").next();
+    let inner = boxed.or(kept).unwrap_or(ty);
+    Unwrapped { inner, keeps_width: kept.is_some(), is_boxed: boxed.is_some() }
+}
+
+/// The type that a field's keys apply to.
+pub(crate) fn stored_type(field: &Type) -> &Type {
+    unwrapped(inside_option(field).unwrap_or(field)).inner
+}
+
+/// Whether the type holds the one called `name`, other than inside a `Box` or a `Body`.
+pub(crate) fn holds_directly(ty: &Type, name: &Ident) -> bool {
+    match ungrouped(ty) {
+        Type::Array(array) => holds_directly(&array.elem, name),
+        Type::Path(path) if let Some(last) = path.path.segments.last() => {
+            let own = last.ident.to_string();
+            let is_itself = path.path.segments.len() == 1 && last.ident == *name;
+            let mut arguments = arguments_of(ty, &own);
+            is_itself
+                || own != "Box" && own != "Body" && arguments.any(|it| holds_directly(it, name))
+        }
+        other => free_names(other).contains(name),
+    }
 }
 
 /// Whether the type `name` has a context other than `()`, as `List<'a, T, u8>` has. It is `None`
@@ -64,7 +109,13 @@ pub(crate) fn is_bool(ty: &Type) -> bool {
 }
 
 pub(crate) fn is_primitive(ty: &Type) -> bool {
-    is_named(ty, &["bool", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64"])
+    is_named(
+        ty,
+        &[
+            "bool", "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128", "f32",
+            "f64",
+        ],
+    )
 }
 
 /// The identifiers that stand alone or start a path: not fields, methods or later segments.

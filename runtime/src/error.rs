@@ -100,6 +100,14 @@ pub enum ErrorKind {
     LabelOutOfRange { distance: i64 },
     /// The label lies `distance` units from the operand's origin, which is no multiple of `step`.
     MisalignedLabel { distance: i64, step: u32 },
+    /// The file does not start with the magic of the type named by `of`.
+    WrongMagic { of: &'static str },
+    /// The file has a `version` outside those from `first` to `last`, which its type declares.
+    UnknownVersion { version: u64, first: u32, last: u32 },
+    /// Values or bodies lie inside each other more than `limit` deep.
+    TooDeep { limit: u32 },
+    /// A [`Body`](crate::Body) was made in another context than it is to be written in.
+    OtherContext,
     /// A rule of the format is broken, as `reason` says.
     Invalid { reason: &'static str },
     /// A rule of the format is broken by `value`. The `reason` follows the value in the message.
@@ -111,7 +119,10 @@ impl ErrorKind {
     pub const fn is_unknown(self) -> bool {
         matches!(
             self,
-            Self::UnknownOpcode { .. } | Self::UnknownValue { .. } | Self::UnknownBits { .. }
+            Self::UnknownOpcode { .. }
+                | Self::UnknownValue { .. }
+                | Self::UnknownBits { .. }
+                | Self::UnknownVersion { .. }
         )
     }
 }
@@ -129,14 +140,19 @@ impl Error {
             && !self.is_framed
     }
 
-    #[cfg(feature = "std")]
     pub(crate) const fn with_kind(self, kind: ErrorKind) -> Self {
         Self { kind, ..self }
     }
 
-    /// Where the instruction starts, in units of its stream.
+    /// Where the instruction starts, in units of its stream. In a file, it is the offset in bytes.
     pub const fn position(&self) -> Option<u64> {
         if self.unit_bits == 0 { None } else { Some(self.position) }
+    }
+
+    /// The position in bytes.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn byte_offset(&self) -> Option<u64> {
+        Some(self.position()?.saturating_mul(self.unit_bits.into()) / 8)
     }
 
     /// The instruction, if its opcode could be read and is known.
@@ -158,7 +174,7 @@ impl Error {
         self
     }
 
-    #[cfg(feature = "text")]
+    #[cfg(feature = "alloc")]
     pub(crate) const fn without_position(self) -> Self {
         Self { unit_bits: 0, ..self }
     }
@@ -263,6 +279,17 @@ impl fmt::Display for ErrorKind {
             Self::MisalignedLabel { distance, step } => {
                 write!(f, "the label's distance of {distance} is not a multiple of {step}")
             }
+            Self::WrongMagic { of } => write!(f, "this is no {of} file: its magic is wrong"),
+            Self::UnknownVersion { version, last, .. } if version > last.into() => {
+                write!(f, "the file has version {version}, and the newest that is known is {last}")
+            }
+            Self::UnknownVersion { version, first, .. } => {
+                write!(f, "the file has version {version}, and the oldest that is known is {first}")
+            }
+            Self::TooDeep { limit } => write!(f, "the nesting is deeper than the limit of {limit}"),
+            Self::OtherContext => f.write_str(
+                "the body is code for another context; `File::to_bytes` and a builder convert it",
+            ),
             Self::Invalid { reason } => f.write_str(reason),
             Self::InvalidValue { value, reason } => write!(f, "{value} {reason}"),
         }
@@ -270,8 +297,8 @@ impl fmt::Display for ErrorKind {
 }
 
 impl Error {
-    /// Writes all that goes before the cause.
-    pub(crate) fn write_place(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Writes all that goes before the cause. `path` leads to the place in a file, and can be empty.
+    pub(crate) fn write_place(&self, path: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let position = self.position;
         match self.unit_bits {
             0 => {}
@@ -281,6 +308,9 @@ impl Error {
                 let byte = position.saturating_mul(u64::from(bits / 8));
                 write!(f, "at word {position} (byte {byte:#x}): ")?;
             }
+        }
+        if !path.is_empty() {
+            write!(f, "in {path}: ")?;
         }
         if let Some(instruction) = self.instruction {
             f.write_str(instruction.name)?;
@@ -298,7 +328,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_place(f)?;
+        self.write_place("", f)?;
         self.kind().fmt(f)
     }
 }

@@ -36,10 +36,12 @@
 //! | Operand | how one value maps to units | [`derive@Operand`], [`Codec`] |
 //! | Context | what earlier instructions taught the reader | [`Context`] |
 //!
+//! A whole [`File`] is an operand too, made of [`Body`]s of instructions and [`Table`]s.
+//!
 //! # Features
 //!
 //! The crate is `no_std`. Without any feature it decodes, prints, and encodes into a fixed buffer.
-//! `alloc` adds [`Encoder`], [`Builder`], [`Buffer`], [`Owned`], and `Vec` and `String` operands. `std` (the
+//! `alloc` adds [`Encoder`], [`Builder`], [`Buffer`], [`Owned`], [`File`], and operands that own memory. `std` (the
 //! default) adds [`ReadDecoder`] and [`Encoder::write_to`].
 //!
 //! The others add no generated code: `text` is the assembler and disassembler, `reflect` reads and
@@ -84,14 +86,18 @@ mod tools;
 pub mod __private;
 
 #[cfg(feature = "alloc")]
-pub use builder::{Builder, Built};
+pub use builder::{Builder, Built, Edited};
 pub use error::{Error, ErrorKind};
 pub use interpreter::{Flow, Interpret, Interpreter, RunError, RunErrorKind};
 pub use opcodec_macros::{Instruction, Operand, skip_others};
+#[cfg(feature = "alloc")]
+pub use operand::Table;
+pub use operand::composed::Counted;
+pub use operand::framed::{Flagged, WithSize};
 pub use operand::{
     Abs, AnyTarget, BitField, Codec, Fixed, FromEnd, FromLabel, FromStart, FromZero, IntCodec,
-    Integer, IntoOperand, Label, Leb, List, ListIter, MinimalLeb, Natural, Operand, Origin,
-    PaddedLeb, Place, Rel, SignedVbr, Sleb, Str, Target, Uleb, Vbr, View,
+    Integer, IntoOperand, KeptWidth, Label, Leb, List, ListIter, MinimalLeb, Natural, Operand,
+    Origin, PaddedLeb, Place, Rel, SignedVbr, Sleb, Str, Target, Uleb, Vbr, View, Width,
 };
 #[cfg(feature = "alloc")]
 pub use reflect::owned::Owned;
@@ -100,14 +106,14 @@ pub use reflect::slot::Slot;
 pub use reflect::value::{OperandVisitor, Scalar, Value};
 #[doc(inline)]
 pub use schema::Framing;
-#[cfg(feature = "alloc")]
-pub use set::Encoder;
 #[cfg(feature = "std")]
 pub use set::ReadDecoder;
 pub use set::{
-    Context, Decoder, Dispatch, Format, Header, Instruction, InstructionSet, LengthAndOpcode,
-    StreamOf, Tagged, ToEnd, VariantData, Version,
+    Body, BodyContext, BodySet, Context, Decoder, Dispatch, Format, Header, Instruction,
+    InstructionSet, LengthAndOpcode, StreamOf, Tagged, ToEnd, VariantData, Version,
 };
+#[cfg(feature = "alloc")]
+pub use set::{Encoder, File, FileError};
 #[cfg(feature = "alloc")]
 pub use stream::Buffer;
 pub use stream::{

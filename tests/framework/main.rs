@@ -10,6 +10,7 @@ mod caching;
 mod catch_all;
 mod context;
 mod derived_properties;
+mod files;
 mod generics;
 mod hard_cases;
 mod hard_operands;

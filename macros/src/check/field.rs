@@ -3,9 +3,11 @@
 use super::{at_most_one, refuse};
 use crate::errors::Errors;
 use crate::parse::{Derive, Field, Input, STORAGE_KEYS, Variant};
-use crate::types::{inside_option, inside_view, is_bool, is_list, is_primitive, names_context};
+use crate::types::{
+    inside_option, inside_view, is_bool, is_list, is_primitive, names_context, stored_type,
+};
 
-const LENGTH_KEYS: &[&str] = &["count", "len", "rest"];
+const LENGTH_KEYS: &[&str] = &["count", "len", "rest", "end"];
 const FOLD_KEYS: &[&str] = &["fold", "escape"];
 
 pub(super) fn all(input: &Input, variant: &Variant, errors: &mut Errors) {
@@ -74,7 +76,8 @@ fn flag(field: &Field, errors: &mut Errors) {
             errors,
         );
     } else if inside_option(field.ty).is_some() {
-        refuse(&field.keys, &["when", "whole"], "does not apply to a flag; remove it", errors);
+        let why = "does not apply to a flag; remove it";
+        refuse(&field.keys, &["when", "whole", "versions"], why, errors);
     } else if !field.damaged {
         errors.on(field.ty, "a flag is a `bool`, or an `Option` of its parameter");
     }
@@ -91,9 +94,9 @@ fn storage(field: &Field, errors: &mut Errors) {
     if attrs.when.is_some() && inside_option(ty).is_none() {
         errors.on(ty, "a field with `when` can be absent; make its type an `Option`");
     }
-    if is_primitive(inside_option(ty).unwrap_or(ty)) {
+    if is_primitive(stored_type(ty)) {
         let why = "is for a list or string; remove it, or change the type";
-        refuse(keys, &["count", "len", "rest", "each"], why, errors);
+        refuse(keys, &["count", "len", "rest", "end", "each"], why, errors);
         let why = "is for a type with `#[derive(Instruction)]`; remove it, or change the type";
         refuse(keys, &["nested"], why, errors);
     }
@@ -103,7 +106,7 @@ fn storage(field: &Field, errors: &mut Errors) {
             refuse(keys, &["whole"], "says what `with` applies to; add `with = Codec`", errors);
         }
         let why = "cannot be used with `whole`, as the codec does it all; remove one";
-        refuse(keys, &["count", "len", "rest", "each"], why, errors);
+        refuse(keys, &["count", "len", "rest", "end", "each"], why, errors);
     } else if is_sequence(field) {
         let why = "does not reach the elements of a list; use `each`";
         refuse(keys, &["context"], why, errors);
@@ -112,7 +115,7 @@ fn storage(field: &Field, errors: &mut Errors) {
 
 /// A `List` or a `View` keeps its context, so its type must name that.
 fn kept_context(Field { keys, attrs, ty, damaged, .. }: &Field, errors: &mut Errors) {
-    let ty = inside_option(ty).unwrap_or(ty);
+    let ty = stored_type(ty);
     let (name, key) = if attrs.view.is_present() { ("View", "context") } else { ("List", "each") };
     match (keys.has_any(&[key]), names_context(ty, name)) {
         (true, Some(false)) => {
@@ -126,7 +129,7 @@ fn kept_context(Field { keys, attrs, ty, damaged, .. }: &Field, errors: &mut Err
     }
     if attrs.view.is_present() {
         let why = "does not apply to a `View`; remove it, or move it into the viewed type";
-        refuse(keys, &["whole", "count", "len", "rest", "each", "fold"], why, errors);
+        refuse(keys, &["whole", "count", "len", "rest", "end", "each", "fold"], why, errors);
         if inside_view(ty).is_none() {
             errors.on(ty, "a field with `view` stays in the input; make its type `View<'a, T>`");
         }
@@ -134,9 +137,7 @@ fn kept_context(Field { keys, attrs, ty, damaged, .. }: &Field, errors: &mut Err
 }
 
 fn is_sequence(field: &Field) -> bool {
-    field.keys.has_any(LENGTH_KEYS)
-        || field.attrs.each.is_some()
-        || is_list(inside_option(field.ty).unwrap_or(field.ty))
+    field.keys.has_any(LENGTH_KEYS) || field.attrs.each.is_some() || is_list(stored_type(field.ty))
 }
 
 fn fold(input: &Input, variant: &Variant, field: &Field, errors: &mut Errors) {
@@ -168,8 +169,14 @@ fn fold(input: &Input, variant: &Variant, field: &Field, errors: &mut Errors) {
         errors.at(range.span, "`fold` needs both ends of its range, as in `0..4`");
     }
     if attrs.escape.is_present() {
-        let others = ["whole", "nested", "count", "len", "rest", "each", "when", "align"];
-        refuse(keys, &others, "does not apply to a folded integer; remove it", errors);
+        let why = "does not apply to a folded integer; remove it";
+        refuse(
+            keys,
+            &["whole", "nested", "each", "when", "align", "size", "versions"],
+            why,
+            errors,
+        );
+        refuse(keys, LENGTH_KEYS, why, errors);
     } else {
         let why = "has no effect, as the opcode holds this field; remove it, or add `escape`";
         refuse(keys, STORAGE_KEYS, why, errors);
@@ -185,10 +192,10 @@ enum Ending {
 }
 
 fn ending(field: &Field) -> Ending {
-    let Field { attrs, keys, ty, .. } = field;
-    if attrs.whole.is_present() || attrs.when.is_some() || field.damaged {
+    let Field { keys, ty, .. } = field;
+    if keys.has_any(&["whole", "when", "versions"]) || field.damaged {
         Ending::Other
-    } else if is_sequence(field) && !keys.has_any(&["count", "len"]) {
+    } else if is_sequence(field) && !keys.has_any(&["count", "len", "end", "size"]) {
         Ending::Rest
     } else if inside_option(ty).is_some() {
         Ending::Optional

@@ -1,12 +1,12 @@
 //! The rules that tie attributes together. Rules about numbers are in `model`, which settles them.
 
 mod field;
+mod file;
 
 use syn::Data;
 
 use crate::errors::Errors;
 use crate::parse::{Derive, Input, Key, Keys, Variant};
-use crate::types::free_names;
 
 /// Variants and fields are counted in 16 bits, of which one value means "none".
 const MOST_MEMBERS: usize = u16::MAX as usize;
@@ -16,9 +16,11 @@ const NUMBERING_KEYS: &[&str] = &["code", "versions", "encoding"];
 pub(crate) fn input(input: &Input, errors: &mut Errors) {
     item_keys(input, errors);
     item_body(input, errors);
+    file::item(input, errors);
     for variant in &input.variants {
         variant_keys(input, variant, errors);
         field::all(input, variant, errors);
+        file::fields(input, variant, errors);
     }
     catch_all(input, errors);
     patterns(input, errors);
@@ -130,13 +132,6 @@ fn item_body(input: &Input, errors: &mut Errors) {
     for variant in &input.variants {
         if variant.fields.len() > MOST_MEMBERS {
             errors.on(variant.ident, format!("the limit is {MOST_MEMBERS} fields; use a list"));
-        }
-        for field in &variant.fields {
-            if free_names(field.ty).iter().any(|used| used == name || used == "Self") {
-                let message = "a type cannot hold itself, as input could then nest without limit; \
-                               refer to the inner value by an index";
-                errors.on(field.ty, message);
-            }
         }
     }
 }

@@ -26,7 +26,14 @@ pub(super) fn all(scope: &Scope) -> Vec<TokenStream> {
     let fields = scope.shapes().flat_map(|(_, variant)| &variant.fields);
     let ranges = fields.filter_map(|field| range(scope, field));
     let updates = scope.shapes().map(|(_, variant)| lost_updates(scope, variant));
-    let all = layouts.chain(ranges).chain(updates).chain(width(scope)).chain(selection(scope));
+    let nestings = scope.shapes().flat_map(|(_, variant)| stored(variant));
+    let nestings = nestings.map(|storage| nesting(scope, storage));
+    let all = layouts
+        .chain(nestings)
+        .chain(ranges)
+        .chain(updates)
+        .chain(width(scope))
+        .chain(selection(scope));
     all.chain(super::pattern::checks(scope)).filter(|block| !block.is_empty()).collect()
 }
 
@@ -46,9 +53,11 @@ fn stored<'a>(variant: &'a Variant) -> impl Iterator<Item = &'a Storage<'a>> {
 }
 
 fn ending(scope: &Scope, storage: &Storage) -> TokenStream {
-    let ty = scope.in_constant(storage.ty);
+    let ty = scope.in_constant(storage.wrapped.inner);
     let ending = match (&storage.length, &storage.element) {
+        _ if storage.size.is_some() || storage.wrapped.is_boxed => quote!(__p::Ending::Closed),
         (Some(Length::Rest), _) => quote!(__p::Ending::Rest),
+        _ if storage.is_recursive => quote!(__p::Ending::Closed),
         (_, Element::With(_)) => quote!(__p::Ending::Closed),
         (Some(_), _) => quote!(__p::Ending::of_elements(<#ty as __rt::Value>::KIND)),
         (None, _) => quote!(__p::Ending::of(<#ty as __rt::Value>::KIND)),
@@ -89,17 +98,51 @@ fn layout(scope: &Scope, variant: &Variant, made: &mut HashSet<String>) -> Token
     checks
 }
 
+/// A generic item's checks are a part of its schema, so they cannot look into a field that holds it.
+fn is_checkable(scope: &Scope, storage: &Storage) -> bool {
+    !scope.is_generic() || !(storage.is_recursive || storage.wrapped.is_boxed)
+}
+
+/// What a field holds must end by itself if the item cannot know it, and must not branch in a list.
+fn nesting(scope: &Scope, storage: &Storage) -> TokenStream {
+    let (mut checks, span) = (TokenStream::new(), storage.ty.span());
+    if !is_checkable(scope, storage) {
+        return checks;
+    }
+    let kind = || {
+        let ty = scope.in_constant(storage.wrapped.inner);
+        quote!(<#ty as __rt::Value>::KIND)
+    };
+    let is_natural = !matches!(storage.element, Element::With(_)) && storage.size.is_none();
+    if is_natural && (storage.is_recursive || storage.wrapped.is_boxed) {
+        let (kind, has_length) = (kind(), !matches!(storage.length, None | Some(Length::Rest)));
+        let ending =
+            if has_length || storage.is_recursive { quote!(of_elements) } else { quote!(of) };
+        let message = "what this holds ends only where the input does; give this field a `size`, or \
+                       give the last field of that type a `count`, `size` or `when`";
+        checks.extend(require(quote!(!__p::Ending::#ending(#kind).is_open()), span, message));
+    }
+    if matches!(storage.element, Element::Nested) && storage.length.is_some() {
+        let kind = kind();
+        let message = "these instructions have branches, which a list gives no place to count from; \
+                       declare a body, as in `#[op(size = u32)] Body<'a, Op>`";
+        checks.extend(require(quote!(!__p::has_branch(#kind)), span, message));
+    }
+    checks
+}
+
 /// A nested set's `then` must reach the outer context, unless the variant has one of its own.
 fn lost_updates(scope: &Scope, variant: &Variant) -> TokenStream {
     let is_set = matches!(scope.item.class, Class::Instructions(_));
     let is_lost = |storage: &&Storage| {
         let is_passed_on = is_set && storage.updates_context();
-        matches!(storage.element, Element::Nested) && !is_passed_on && variant.then.is_none()
+        let is_nested = matches!(storage.element, Element::Nested) && is_checkable(scope, storage);
+        is_nested && !is_passed_on && variant.then.is_none()
     };
     let message = "this set has a `then`, which is not run from a list, an operand or a field with \
                    `context`; nest it as a plain field, or give this variant a `then` that does the same";
     let check = |storage: &Storage| {
-        let ty = scope.in_constant(storage.ty);
+        let ty = scope.in_constant(storage.wrapped.inner);
         require(quote!(!__p::has_then(<#ty as __rt::Value>::KIND)), storage.ty.span(), message)
     };
     stored(variant).filter(is_lost).map(check).collect()

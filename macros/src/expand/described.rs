@@ -6,8 +6,10 @@ use syn::Type;
 
 use super::scope::Scope;
 use crate::model::{
-    Alignment, Class, Element, Field, Fold, Length, Presence, Snippet, Source, Storage, Variant,
+    Alignment, Class, Element, Field, Fold, Length, Link, Presence, Snippet, Source, Storage,
+    Variant, Versions,
 };
+use crate::types::inside_option;
 
 /// The call that gives a field its storage, unless that is the natural one.
 pub(super) fn field(scope: &Scope, field: &Field) -> Option<TokenStream> {
@@ -33,7 +35,37 @@ pub(super) fn field(scope: &Scope, field: &Field) -> Option<TokenStream> {
         let origin = optional_text(origin.as_ref());
         quote!(.__aligned(#units as __p::u32, #origin))
     });
-    Some(quote!(.__stored(&const { __s::Storage::__new(__s::Source::#source, #rest) #alignment })))
+    let (framing, link) = (field.storage().map(|it| framing(scope, it)), link(scope, field));
+    Some(quote! {
+        .__stored(&const { __s::Storage::__new(__s::Source::#source, #rest) #alignment #framing })
+        #link
+    })
+}
+
+fn framing(scope: &Scope, storage: &Storage) -> TokenStream {
+    let size = storage.size.map(|size| coding(scope, size)).into_iter();
+    let order = storage.order.map(|order| scope.in_constant(order)).into_iter();
+    let versions = storage.versions.as_ref().map(|Versions { range, default }| {
+        let (since, until, default) = (range.start(), range.end(), optional_text(default.as_ref()));
+        quote!(.__in_versions(#since, #until, #default))
+    });
+    quote!(#(.__sized(#size))* #(.__ordered(<#order as __rt::ByteOrder>::BIG_ENDIAN))* #versions)
+}
+
+fn link(scope: &Scope, field: &Field) -> Option<TokenStream> {
+    let link = match field.link.as_ref()? {
+        Link::Table => {
+            let table = scope.in_constant(inside_option(field.ty).unwrap_or(field.ty));
+            quote!(<#table>::__LINK)
+        }
+        Link::Within(body) => quote!(__s::Link::Within { body: #body }),
+        Link::Key => quote!(__s::Link::Key),
+        Link::FileVersion(known) => {
+            let (first, last) = (known.start(), known.end());
+            quote!(__s::Link::FileVersion { first: #first, last: #last })
+        }
+    };
+    Some(quote!(.__linked(&const { #link })))
 }
 
 /// The calls that give a schema's variant its rules.
@@ -66,6 +98,7 @@ fn in_stream(scope: &Scope, storage: &Storage) -> TokenStream {
             quote!(Counted(#codec))
         }
         Length::Given(length) => with_text(quote!(Given), length),
+        Length::Ended(end) => quote!(Ended(#end)),
         Length::Rest => quote!(Rest),
     });
     let length = length.map_or(quote!(__p::None), |length| quote!(__p::Some(__s::Length::#length)));
@@ -103,7 +136,9 @@ pub(super) fn item(scope: &Scope) -> TokenStream {
     } else {
         quote!(__p::None)
     };
-    quote!(.__stored(__s::Tag::#tag, #frame))
+    let magic = item.magic.map(|magic| quote!(.__file((#magic).as_slice())));
+    let once = item.defined_once.then(|| quote!(.__defined_once()));
+    quote!(.__stored(__s::Tag::#tag, #frame) #magic #once)
 }
 
 fn coding(scope: &Scope, codec: &Type) -> TokenStream {

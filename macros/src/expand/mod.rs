@@ -4,9 +4,11 @@
 
 mod builder;
 mod checks;
+mod codec;
 mod decode;
 mod described;
 mod encode;
+mod file;
 mod handler;
 mod instruction;
 mod mask;

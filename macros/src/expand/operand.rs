@@ -5,7 +5,7 @@ use quote::quote;
 use syn::Type;
 
 use super::scope::{Header, Scope, header};
-use super::{mask, numbers, pattern, select, storage};
+use super::{file, mask, numbers, pattern, select, storage};
 use crate::model::{Arm, Class, Field, Item, Selector};
 
 pub(super) fn implement(scope: &Scope) -> TokenStream {
@@ -19,7 +19,8 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
     let (operand, integer) =
         (with_bodies(scope, decode, encode, plain_units(scope)), integer(scope));
     let bit_field = pattern::operand::bit_field(scope);
-    quote!(#operand #integer #bit_field)
+    let file = file::implement(scope);
+    quote!(#operand #integer #bit_field #file)
 }
 
 /// The `Operand` impl around the bodies of its two functions.
@@ -35,10 +36,12 @@ pub(super) fn with_bodies(
         extra.push(quote!(__S: __rt::Stream));
     }
     // An operand with no context of its own works in any, and hides it from its fields.
-    let (context, hide) = item.context.map_or_else(
+    let (context, hide) = item.context.filter(|_| !item.sets_version).map_or_else(
         || {
             extra.push(quote!(__C));
-            (quote!(__C), quote!(let __cx = &();))
+            let own =
+                if item.sets_version { quote!(__rt::Version(__p::u32::MAX)) } else { quote!(()) };
+            (quote!(__C), quote!(let __cx = &#own;))
         },
         |context| (quote!(#context), TokenStream::new()),
     );
@@ -100,7 +103,11 @@ fn group(scope: &Scope) -> (TokenStream, TokenStream) {
     let value = scope.with_locals(group);
     let (decode, encode) =
         (storage::decode_fields(scope, group), storage::encode_fields(scope, group));
-    (quote!(#decode __p::Ok(#value)), quote!(let #value = self; #encode __p::Ok(())))
+    let (read_magic, write_magic) = file::magic(scope);
+    (
+        quote!(#read_magic #decode __p::Ok(#value)),
+        quote!(let #value = self; #write_magic #encode __p::Ok(())),
+    )
 }
 
 fn decode_enum(scope: &Scope, tag: &Type) -> TokenStream {
@@ -139,7 +146,7 @@ pub(super) fn integer(scope: &Scope) -> Option<TokenStream> {
     };
     let [Field { ty: inner, member, .. }] = &*group.fields else { return None };
     // An integer codec would pass over these rules.
-    if group.has_patterns() || group.require.is_some() {
+    if group.has_patterns() || group.require.is_some() || scope.item.is_structure {
         return None;
     }
     let bound = quote!(for<'__x> #inner: __rt::Integer);

@@ -95,7 +95,7 @@ fn encoding(encoding: &Encoding) -> TokenStream {
 
 fn field(scope: &Scope, field: &Field) -> TokenStream {
     let Field { name, doc, aliases, .. } = field;
-    let ty = scope.in_constant(field.ty);
+    let kind = scope.kind(field);
     let role = field.role.map_or(quote!(__p::None), |role| {
         let role = format_ident!("{role}");
         quote!(__p::Some(__rt::schema::Role::#role))
@@ -107,7 +107,7 @@ fn field(scope: &Scope, field: &Field) -> TokenStream {
     });
     let storage = described::field(scope, field);
     let read_back = field.is_read_back.then(|| quote!(.__read_back()));
-    quote!(__Field::__new(#name, #doc, <#ty as __rt::Value>::KIND, #role) #flag #spelling #storage #read_back)
+    quote!(__Field::__new(#name, #doc, #kind, #role) #flag #spelling #storage #read_back)
 }
 
 /// Lists of fields, each defined once for all the variants that have it.
@@ -125,10 +125,10 @@ impl FieldLists {
         }
         let describe =
             |field @ Field { name, doc, ty, role, spelling, is_read_back, .. }: &Field| {
-                let storage = described::field(scope, field);
+                let (kind, storage) = (scope.kind(field), described::field(scope, field));
                 format!(
                     "{name} {doc:?} {} {role:?} {spelling:?} {is_read_back};",
-                    quote!(#ty #storage)
+                    quote!(#ty #kind #storage)
                 )
             };
         let fresh = self.indices.len();

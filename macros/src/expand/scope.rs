@@ -5,9 +5,9 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, Lifetime, Type, parse_quote};
 
-use super::storage;
+use super::codec;
 use crate::model::{Class, Field, Item, Shape, Variant};
-use crate::types::{free_names, with_static_lifetimes};
+use crate::types::{free_names, inside_list, inside_option, with_static_lifetimes};
 
 pub(super) struct Scope<'a> {
     pub(super) item: &'a Item<'a>,
@@ -73,6 +73,23 @@ impl<'a> Scope<'a> {
         with_static_lifetimes(ty.to_token_stream(), &lifetimes)
     }
 
+    /// The field's `Kind`. That of a list which holds the item names its elements by a function, since
+    /// a constant cannot need itself.
+    pub(super) fn kind(&self, field: &Field) -> TokenStream {
+        let list = inside_option(field.ty).unwrap_or(field.ty);
+        let is_recursive = field.storage().is_some_and(|storage| storage.is_recursive);
+        let Some(element) = inside_list(list).filter(|_| is_recursive) else {
+            let ty = self.in_constant(field.ty);
+            return quote!(<#ty as __rt::Value>::KIND);
+        };
+        let element = self.in_constant(element);
+        let kind = quote!(__rt::schema::Kind::List(&const { __p::recursive::<#element>() }));
+        match inside_option(field.ty) {
+            Some(_) => quote!(__rt::schema::Kind::Optional(&const { #kind })),
+            None => kind,
+        }
+    }
+
     /// The header for what describes a value, and needs no stream.
     pub(super) fn value_header(&self) -> Header {
         header(self.generics().clone(), self.value_bounds())
@@ -93,7 +110,7 @@ impl<'a> Scope<'a> {
         }
         if self.item.codec.is_none() {
             let stored = self.generic_fields().filter_map(Field::storage);
-            bounds.extend(stored.filter_map(|stored| storage::bound(self, stored)));
+            bounds.extend(stored.filter_map(|stored| codec::bound(self, stored)));
         }
         header(generics, bounds)
     }
@@ -107,7 +124,9 @@ impl<'a> Scope<'a> {
     fn generic_fields(&self) -> impl Iterator<Item = &Field<'a>> {
         let params: Vec<_> = self.generics().type_params().map(|param| &param.ident).collect();
         self.shapes().flat_map(|(_, variant)| &variant.fields).filter(move |field| {
-            !params.is_empty() && free_names(field.ty).iter().any(|name| params.contains(&name))
+            let names = if params.is_empty() { Vec::new() } else { free_names(field.ty) };
+            // A bound on a field that holds the item would need itself.
+            names.iter().any(|name| params.contains(&name)) && !names.contains(self.ident)
         })
     }
 

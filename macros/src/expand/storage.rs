@@ -8,10 +8,8 @@ use syn::Type;
 use syn::spanned::Spanned;
 
 use super::scope::{Scope, literal, local};
-use super::{numbers, rules};
-use crate::model::{
-    Class, Element, Field, Fold, Length, Presence, Snippet, Source, Storage, Variant,
-};
+use super::{codec, file, numbers, rules};
+use crate::model::{Class, Field, Fold, Presence, Snippet, Source, Storage, Variant, Versions};
 
 /// What the variables of the fields hold.
 #[derive(Clone, Copy)]
@@ -32,73 +30,6 @@ pub(super) fn bindings(snippet: &Snippet, locals: Locals, cx: &TokenStream) -> T
         });
     }
     bindings
-}
-
-fn element_codec(element: &Element) -> TokenStream {
-    match element {
-        Element::Natural => quote!(__rt::Natural),
-        Element::With(codec) => quote!(#codec),
-        Element::Nested => quote!(__p::Nested),
-    }
-}
-
-/// The type and trait whose `decode` and `encode` handle the field.
-fn codec(scope: &Scope, storage: &Storage) -> TokenStream {
-    let Scope { input, stream, .. } = scope;
-    let (ty, span) = (storage.ty, storage.ty.span());
-    let element = match storage.element {
-        Element::Natural => quote_spanned!(span=> __rt::Natural),
-        Element::Nested => quote_spanned!(span=> __p::Nested),
-        Element::With(codec) => quote!(#codec),
-    };
-    let trailing = matches!(storage.presence, Presence::Trailing);
-    // A context that is spelled out makes a mismatch an error at the field.
-    let context = if storage.has_outer_context() { scope.context.clone() } else { quote!(_) };
-    let codec = match &storage.length {
-        None if storage.viewed.is_some() => quote_spanned!(span=> __p::Viewed<#element>),
-        None if matches!(storage.element, Element::Natural) && !trailing => {
-            return quote!(<#ty as __rt::Operand<#input, #stream, #context>>);
-        }
-        None => element,
-        Some(Length::Counted(count)) => quote_spanned!(span=> __p::Counted<#count, #element>),
-        Some(Length::Given(_)) => quote_spanned!(span=> __p::Given<#element>),
-        Some(Length::Rest) => quote_spanned!(span=> __p::Remaining<#element>),
-    };
-    if trailing {
-        quote_spanned!(span=> <__p::Trailing<#codec> as __rt::Codec<#input, __p::Option<#ty>, #stream, #context>>)
-    } else {
-        quote_spanned!(span=> <#codec as __rt::Codec<#input, #ty, #stream, #context>>)
-    }
-}
-
-/// The bound that a generic field needs, unless an expression of unknown type is its context.
-pub(super) fn bound(scope: &Scope, storage: &Storage) -> Option<TokenStream> {
-    let Scope { input, stream, context, .. } = scope;
-    let (ty, element) = (storage.ty, element_codec(&storage.element));
-    Some(match (&storage.length, &storage.element) {
-        _ if storage.context.is_some() => return None,
-        _ if storage.viewed.is_some() => {
-            quote!(__p::Viewed<#element>: __rt::Codec<#input, #ty, #stream, ()>)
-        }
-        (Some(_), _) => quote!(#ty: __p::Sequence<#input, #element, #stream, ()>),
-        (None, Element::Natural) => quote!(#ty: __rt::Operand<#input, #stream, #context>),
-        (None, Element::Nested) => quote! {
-            #ty: __rt::Instruction<#input, Context = #context, Format: __rt::Format<Stream = #stream>>
-        },
-        (None, _) => quote!(#element: __rt::Codec<#input, #ty, #stream, #context>),
-    })
-}
-
-/// The context argument of the field's codec.
-fn context(storage: &Storage) -> TokenStream {
-    let context = match &storage.context {
-        Some(Snippet { expr, .. }) => quote!(&(#expr)),
-        None if storage.has_outer_context() => quote!(__cx),
-        None => quote!(&()),
-    };
-    let Some(Length::Given(Snippet { expr, .. })) = &storage.length else { return context };
-    let length = quote_spanned!(expr.span()=> __p::number(&(#expr)));
-    quote!(&(#length?, #context))
 }
 
 /// The work on one field.
@@ -156,6 +87,7 @@ fn blamed(index: usize) -> TokenStream {
 fn is_one_call(storage: &Storage) -> bool {
     storage.snippets().next().is_none()
         && storage.alignment.is_none()
+        && storage.versions.is_none()
         && !matches!(storage.presence, Presence::Flag(_))
 }
 
@@ -245,7 +177,7 @@ pub(super) fn decode_first_fields(scope: &Scope, variant: &Variant, count: usize
             }
         };
         let value = step.value(scope, quote!(__p::blame(__fault, #index, __error)));
-        quote!(let #name = #value;)
+        file::decoded(scope, (variant, field), &name, value)
     };
     by_runs(scope, &variant.fields[..count], statement, |Run { ty, first, locals }| {
         quote! {
@@ -257,7 +189,7 @@ pub(super) fn decode_first_fields(scope: &Scope, variant: &Variant, count: usize
 }
 
 fn decode(scope: &Scope, storage: &Storage) -> Step {
-    let (codec, context) = (codec(scope, storage), context(storage));
+    let (codec, context) = (codec::of(scope, storage), codec::context(storage));
     let call = quote!(#codec::decode(__operands, #context));
     if is_one_call(storage) {
         return Step::Call(call);
@@ -269,6 +201,7 @@ fn decode(scope: &Scope, storage: &Storage) -> Step {
         Presence::When(Snippet { expr, .. }) => only_if(quote!((#expr))),
         Presence::Flag(bit) => only_if(quote!(__bits >> #bit & 1 != 0)),
     };
+    let code = in_versions(storage, code, |default| default);
     with_bindings(storage, Locals::Values, code)
 }
 
@@ -285,7 +218,7 @@ pub(super) fn encode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
             _ => return TokenStream::new(),
         };
         let written = step.value(scope, blamed(index));
-        quote!(#written;)
+        file::encoded(scope, (variant, field), &local(index), written)
     };
     let fields = by_runs(
         scope,
@@ -298,7 +231,7 @@ pub(super) fn encode_fields(scope: &Scope, variant: &Variant) -> TokenStream {
 }
 
 fn encode(scope: &Scope, storage: &Storage, index: usize) -> Step {
-    let (name, codec, context) = (local(index), codec(scope, storage), context(storage));
+    let (name, codec, context) = (local(index), codec::of(scope, storage), codec::context(storage));
     let call = quote!(#codec::encode(#name, __writer, #context));
     if is_one_call(storage) {
         return Step::Call(call);
@@ -310,7 +243,26 @@ fn encode(scope: &Scope, storage: &Storage, index: usize) -> Step {
         Presence::When(Snippet { expr, .. }) => only_if(quote!(__p::present_when(#expr, #name)?)),
         Presence::Flag(_) => only_if(quote!(#name)),
     };
-    with_bindings(storage, Locals::References, code)
+    let unstored = |default| quote!(__p::check_default(#name, #default, __version)?;);
+    with_bindings(storage, Locals::References, in_versions(storage, code, unstored))
+}
+
+/// `stored` in the versions that have the field, and in the others what `unstored` makes of its default.
+fn in_versions(
+    storage: &Storage,
+    stored: TokenStream,
+    unstored: impl FnOnce(TokenStream) -> TokenStream,
+) -> TokenStream {
+    let Some(Versions { range, default }) = &storage.versions else { return stored };
+    let unstored = unstored(match default {
+        Some(Snippet { expr, .. }) => quote!(#expr),
+        None => quote_spanned!(storage.ty.span()=> __p::Default::default()),
+    });
+    let (since, until) = (range.start(), range.end());
+    quote!(match __rt::Context::version(__cx) {
+        #since..=#until => { #stored }
+        __version => { #unstored }
+    })
 }
 
 /// Statements that change `__cx` as the variant says, if it says anything.
@@ -329,7 +281,7 @@ pub(super) fn update(variant: &Variant, locals: Locals) -> Option<TokenStream> {
             Presence::Always => quote!(__nested),
             _ => quote!(__p::Some(__nested)),
         };
-        let ty = storage.ty;
+        let ty = storage.wrapped.inner;
         let update = quote_spanned!(ty.span()=> <#ty as __rt::Instruction>::update);
         statements.extend(quote! {
             match #nested {

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::instruction::{self, Bodies};
 use super::scope::{Header, Scope};
-use super::{numbers, operand, value};
+use super::{file, numbers, operand, value};
 use crate::model::Class;
 
 pub(super) fn implement(scope: &Scope) -> TokenStream {
@@ -26,6 +26,7 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
         _ => operand::integer(scope)
             .into_iter()
             .chain([operand::with_bodies(scope, never(), never(), None)])
+            .chain(file::implement(scope).filter(|_| !scope.is_generic()))
             .collect(),
     };
     let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);

@@ -9,7 +9,7 @@ use syn::GenericParam;
 use super::scope::{Header, Scope, header, literal, local, locals};
 use super::storage::{Run, by_runs};
 use super::{mask, select};
-use crate::model::{Arm, Case, Class, Field, Source, Variant};
+use crate::model::{Arm, Case, Class, Field, Link, Source, Variant};
 
 pub(super) fn implement(scope: &Scope) -> TokenStream {
     let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);
@@ -45,9 +45,8 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
 /// Types that hold each other could nest without limit. Naming these makes that a cycle of constants.
 fn field_kinds(scope: &Scope) -> Vec<TokenStream> {
     let mut seen = HashSet::new();
-    let types = scope.shapes().flat_map(|(_, variant)| &variant.fields).map(|field| field.ty);
-    let distinct = types.filter(|ty| seen.insert(quote!(#ty).to_string()));
-    distinct.map(|ty| quote!(<#ty as __rt::Value>::KIND)).collect()
+    let fields = scope.shapes().flat_map(|(_, variant)| &variant.fields);
+    fields.map(|field| scope.kind(field)).filter(|kind| seen.insert(kind.to_string())).collect()
 }
 
 /// Whether a field is shown by itself, and not as one of a mask's bits.
@@ -87,7 +86,10 @@ fn visit(scope: &Scope) -> TokenStream {
 fn visit_fields(scope: &Scope, variant: &Variant) -> TokenStream {
     let single = |index, field: &Field| {
         let (name, ty, index) = (local(index), field.ty, literal(index));
-        let shown = quote!(__V::field::<#ty>(__visitor, __p::field_at(__variant, #index), #name)?;);
+        let is_side_table = matches!(field.link, Some(Link::Within(_)));
+        let method = if is_side_table { quote!(side_table) } else { quote!(field) };
+        let shown =
+            quote!(__V::#method::<#ty>(__visitor, __p::field_at(__variant, #index), #name)?;);
         if is_shown(scope, field) { shown } else { TokenStream::new() }
     };
     by_runs(

@@ -1,14 +1,20 @@
 //! Where each field's value comes from, and how it is stored.
 
+use std::ops::RangeInclusive;
+
 use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Member, Type};
 
 use super::Snippet;
+use super::numbering::version_range;
 use crate::errors::Errors;
 use crate::parse::{self, Input, Key};
-use crate::types::{inside_option, inside_view, is_list};
+use crate::types::{
+    Unwrapped, holds_directly, inside_option, inside_view, is_generic_named, is_list,
+    names_context, unwrapped,
+};
 
 pub(crate) struct Field<'a> {
     pub(crate) member: &'a Member,
@@ -25,6 +31,16 @@ pub(crate) struct Field<'a> {
     pub(crate) source: Source<'a>,
     /// Whether an expression reads it while its variant is being decoded.
     pub(crate) is_read_back: bool,
+    pub(crate) link: Option<Link>,
+}
+
+/// What a field is to the rest of its file.
+pub(crate) enum Link {
+    Table,
+    /// Its targets are positions in the body at this index.
+    Within(u16),
+    Key,
+    FileVersion(RangeInclusive<u32>),
 }
 
 pub(crate) enum Source<'a> {
@@ -50,6 +66,7 @@ pub(crate) struct Storage<'a> {
     pub(crate) presence: Presence<'a>,
     /// The field's type, without the `Option` that `presence` accounts for.
     pub(crate) ty: &'a Type,
+    pub(crate) wrapped: Unwrapped<'a>,
     /// The type inside it, if it is a `View`.
     pub(crate) viewed: Option<&'a Type>,
     pub(crate) length: Option<Length<'a>>,
@@ -58,6 +75,18 @@ pub(crate) struct Storage<'a> {
     /// The context for that codec.
     pub(crate) context: Option<Snippet<'a>>,
     pub(crate) alignment: Option<Alignment<'a>>,
+    /// The codec of the length that goes before it.
+    pub(crate) size: Option<&'a Type>,
+    pub(crate) order: Option<&'a Type>,
+    pub(crate) versions: Option<Versions<'a>>,
+    /// Whether it is a list whose elements can hold the item.
+    pub(crate) is_recursive: bool,
+}
+
+/// The versions that store a field, and its value in the others.
+pub(crate) struct Versions<'a> {
+    pub(crate) range: RangeInclusive<u32>,
+    pub(crate) default: Option<Snippet<'a>>,
 }
 
 /// Padding before a field, up to a multiple of `units` past `origin`.
@@ -76,6 +105,7 @@ pub(crate) enum Presence<'a> {
 pub(crate) enum Length<'a> {
     Counted(&'a Type),
     Given(Snippet<'a>),
+    Ended(u8),
     Rest,
 }
 
@@ -97,9 +127,13 @@ impl Field<'_> {
                 element: Element::Natural,
                 context: None,
                 alignment: None,
+                size: None,
+                order: None,
+                versions: None,
                 ..
             })
-        )
+        ) && self.link.is_none()
+            && self.storage().is_some_and(Storage::has_outer_context)
     }
 
     pub(crate) fn storage(&self) -> Option<&Storage<'_>> {
@@ -118,7 +152,8 @@ impl Storage<'_> {
         let length =
             if let Some(Length::Given(snippet)) = &self.length { Some(snippet) } else { None };
         let origin = self.alignment.as_ref().and_then(|alignment| alignment.origin.as_ref());
-        [condition, length, self.context.as_ref(), origin].into_iter().flatten()
+        let default = self.versions.as_ref().and_then(|versions| versions.default.as_ref());
+        [condition, length, self.context.as_ref(), origin, default].into_iter().flatten()
     }
 
     /// Whether this is a nested instruction whose `then` changes the outer context.
@@ -128,7 +163,8 @@ impl Storage<'_> {
 
     /// Whether its codec gets the context of the item. A list or a view would have to keep that.
     pub(crate) fn has_outer_context(&self) -> bool {
-        self.context.is_none() && self.length.is_none() && self.viewed.is_none()
+        let is_body_without = names_context(self.wrapped.inner, "Body") == Some(false);
+        self.context.is_none() && self.length.is_none() && self.viewed.is_none() && !is_body_without
     }
 }
 
@@ -153,7 +189,7 @@ pub(super) fn lower<'a>(
         };
         let bit =
             (input.is_mask() && !keeps_number).then(|| take_bit(field, &mut next_bit, errors));
-        let stored = storage(&variant.fields, index, bit, errors);
+        let stored = storage(input, &variant.fields, index, bit, errors);
         require_context(input, stored.snippets(), errors);
         let source = match attrs.fold.as_deref() {
             _ if keeps_number => Source::Number,
@@ -179,9 +215,23 @@ pub(super) fn lower<'a>(
             bit_span: bit_span(field),
             source,
             is_read_back: false,
+            link: link(field, &variant.fields, errors),
         }
     };
     variant.fields.iter().enumerate().map(lower_one).collect()
+}
+
+fn link(field: &parse::Field, fields: &[parse::Field], errors: &mut Errors) -> Option<Link> {
+    let attrs = &field.attrs;
+    if let Some(versions) = &attrs.file_version {
+        return Some(Link::FileVersion(version_range(versions, errors)));
+    }
+    if let Some(name) = attrs.within.as_deref() {
+        let index = fields.iter().position(|it| it.member == Member::Named(name.clone()))?;
+        return Some(Link::Within(index as u16));
+    }
+    let is_table = is_generic_named(inside_option(field.ty).unwrap_or(field.ty), "Table");
+    is_table.then_some(Link::Table).or(attrs.key.is_present().then_some(Link::Key))
 }
 
 /// Refuses a flag whose bit would be another in a build without the `#[cfg]` flag before it.
@@ -235,6 +285,7 @@ fn fold<'a>(range: &parse::Numbers, escape: Option<Storage<'a>>) -> Fold<'a> {
 }
 
 fn storage<'a>(
+    input: &Input,
     fields: &'a [parse::Field],
     index: usize,
     bit: Option<u8>,
@@ -250,10 +301,16 @@ fn storage<'a>(
         (Some(inner), None, _) if !whole => (Presence::Trailing, inner),
         _ => (Presence::Always, *ty),
     };
-    let runs_to_end = attrs.rest.is_present() || attrs.each.is_some() || (is_list(ty) && !whole);
+    let wrapped = match unwrapped(ty) {
+        _ if whole => Unwrapped { inner: ty, keeps_width: false, is_boxed: false },
+        wrapped => wrapped,
+    };
+    let runs_to_end =
+        attrs.rest.is_present() || attrs.each.is_some() || (is_list(wrapped.inner) && !whole);
     let length = match (attrs.count.as_deref(), snippet(attrs.len.as_ref())) {
         (Some(codec), _) => Some(Length::Counted(codec)),
         (_, Some(length)) => Some(Length::Given(length)),
+        _ if let Some(&end) = attrs.end.as_deref() => Some(Length::Ended(end as u8)),
         _ => runs_to_end.then_some(Length::Rest),
     };
     let element = match attrs.with.as_deref() {
@@ -265,7 +322,23 @@ fn storage<'a>(
     let origin = snippet(attrs.origin.as_ref());
     let alignment = attrs.align.as_deref().map(|&units| Alignment { units, origin });
     let viewed = inside_view(ty).filter(|_| attrs.view.is_present());
-    Storage { presence, ty, viewed, length, element, context, alignment }
+    let default = snippet(attrs.default.as_ref());
+    let versions = attrs.versions.as_ref().map(|range| version_range(range, errors));
+    let holds_item = attrs.recursive.is_present() || holds_directly(ty, &input.item.ident);
+    Storage {
+        presence,
+        ty,
+        wrapped,
+        viewed,
+        length,
+        element,
+        context,
+        alignment,
+        size: attrs.size.as_deref(),
+        order: attrs.order.as_deref(),
+        versions: versions.map(|range| Versions { range, default }),
+        is_recursive: holds_item && is_list(inside_option(ty).unwrap_or(ty)),
+    }
 }
 
 pub(super) fn require_context<'s>(

@@ -17,7 +17,9 @@ use quote::format_ident;
 use syn::ext::IdentExt;
 use syn::{DeriveInput, Expr, Type, parse_quote};
 
-pub(crate) use self::field::{Alignment, Element, Field, Fold, Length, Presence, Source, Storage};
+pub(crate) use self::field::{
+    Alignment, Element, Field, Fold, Length, Link, Presence, Source, Storage, Versions,
+};
 pub(crate) use self::numbering::{ALL_VERSIONS, Encoding};
 use self::pattern::Pattern;
 pub(crate) use self::selection::{Arm, Case, NO_CASE, Selector};
@@ -26,6 +28,7 @@ pub(crate) use self::snippet::Snippet;
 pub(crate) use self::template::Piece;
 use crate::errors::Errors;
 use crate::parse::{self, Alias, Derive, Input};
+use crate::types::is_generic_named;
 
 pub(crate) struct Item<'a> {
     pub(crate) source: &'a DeriveInput,
@@ -44,6 +47,13 @@ pub(crate) struct Item<'a> {
     pub(crate) variants: Vec<Variant<'a>>,
     pub(crate) shapes: Vec<Shape>,
     pub(crate) big_endian: bool,
+    /// The bytes that a file starts with.
+    pub(crate) magic: Option<&'a Expr>,
+    /// Whether one of its fields makes `context`, so that it needs none from outside.
+    pub(crate) sets_version: bool,
+    pub(crate) defined_once: bool,
+    /// Whether an error's path names its fields. Other operands spend no code on that.
+    pub(crate) is_structure: bool,
 }
 
 pub(crate) enum Class {
@@ -105,7 +115,8 @@ impl Item<'_> {
         else {
             return None;
         };
-        (group.require.is_none() && group.pad.is_none() && group.is_natural()).then_some(group)
+        let has_rules = group.require.is_some() || group.pad.is_some() || self.magic.is_some();
+        (!has_rules && group.is_natural()).then_some(group)
     }
 
     pub(crate) fn is_versioned(&self) -> bool {
@@ -154,6 +165,7 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
     }
     numbering::check_conditions(input, &variants, errors);
     names::check(input, &variants, errors);
+    let is_structure = is_structure(input, &variants);
     Item {
         source: input.item,
         doc: parse::doc(&input.item.attrs),
@@ -169,10 +181,27 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
             None => Selector::Stored,
         },
         own_display: attrs.own_display.is_present(),
+        magic: attrs.magic.as_deref(),
+        sets_version: input.sets_version,
+        defined_once: attrs.defined_once.is_present(),
         big_endian: pattern::is_big_endian(input),
-        shapes: shape::group(&variants),
+        is_structure,
+        shapes: shape::group(&variants, is_structure),
         variants,
     }
+}
+
+fn is_structure(input: &Input, variants: &[Variant]) -> bool {
+    let mut stored = variants.iter().flat_map(|it| &it.fields).filter_map(Field::storage);
+    let has_parts = stored.any(|Storage { size, versions, wrapped, .. }| {
+        let is_a = |name: &&str| is_generic_named(wrapped.inner, name);
+        size.is_some()
+            || versions.is_some()
+            || wrapped.is_boxed
+            || ["Vec", "Table", "Body"].iter().any(is_a)
+    });
+    let has_link = variants.iter().flat_map(|it| &it.fields).any(|field| field.link.is_some());
+    input.derive == Derive::Operand && (has_parts || has_link || input.attrs.magic.is_some())
 }
 
 fn class(input: &Input, errors: &mut Errors) -> Class {

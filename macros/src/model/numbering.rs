@@ -148,6 +148,11 @@ fn within(range: &Key<Numbers>, most: u64, errors: &mut Errors) -> RangeInclusiv
     clamp(first)..=clamp(last)
 }
 
+pub(super) fn version_range(range: &Key<Numbers>, errors: &mut Errors) -> RangeInclusive<u32> {
+    let range = within(range, u32::MAX.into(), errors);
+    *range.start() as u32..=*range.end() as u32
+}
+
 /// There are none for the catch-all, or if the variant's number could not be read.
 fn requests(variant: &parse::Variant, errors: &mut Errors) -> Vec<Request> {
     let attrs = &variant.attrs;
@@ -164,11 +169,9 @@ fn requests(variant: &parse::Variant, errors: &mut Errors) -> Vec<Request> {
     }
     let mut request = |code: Option<&Key<u64>>, versions: Option<&Key<Numbers>>| {
         let code = code.or(discriminant.as_ref());
-        let versions = versions.map(|versions| within(versions, u32::MAX.into(), errors));
         Request {
             pinned: code.map(|code| code.value),
-            versions: versions
-                .map_or(ALL_VERSIONS, |range| *range.start() as u32..=*range.end() as u32),
+            versions: versions.map_or(ALL_VERSIONS, |range| version_range(range, errors)),
             is_alias: false,
             span: code.map_or(variant.ident.span(), |code| code.span),
         }

@@ -5,16 +5,19 @@ use std::fmt::Write;
 
 use quote::ToTokens;
 
-use super::{Alignment, Element, Length, Presence, Snippet, Source, Storage, Variant};
+use super::{Alignment, Element, Length, Presence, Snippet, Source, Storage, Variant, Versions};
 
 /// The indices of variants that differ only in names and numbers. The first stands for them all.
 pub(crate) struct Shape(pub(crate) Vec<usize>);
 
-pub(super) fn group(variants: &[Variant]) -> Vec<Shape> {
+/// Variants that `name_themselves` in errors share nothing.
+pub(super) fn group(variants: &[Variant], name_themselves: bool) -> Vec<Shape> {
     let mut shapes = Vec::new();
     let mut by_key = HashMap::new();
     for (index, variant) in variants.iter().enumerate() {
-        let shape = *by_key.entry(key(index, variant)).or_insert_with(|| {
+        let is_apart = name_themselves && !variant.fields.is_empty();
+        let key = if is_apart { index.to_string() } else { key(index, variant) };
+        let shape = *by_key.entry(key).or_insert_with(|| {
             shapes.push(Shape(Vec::new()));
             shapes.len() - 1
         });
@@ -58,6 +61,7 @@ fn add_storage(key: &mut String, storage: &Storage) {
         None => {}
         Some(Length::Counted(codec)) => add(key, "\ncount", codec),
         Some(Length::Given(length)) => add_snippet(key, "\nlen", length),
+        Some(Length::Ended(end)) => add(key, "\nend", end),
         Some(Length::Rest) => key.push_str("\nrest"),
     }
     match &storage.element {
@@ -68,6 +72,15 @@ fn add_storage(key: &mut String, storage: &Storage) {
     if let Some(Alignment { units, origin }) = &storage.alignment {
         add(key, "\naligned", units);
         origin.iter().for_each(|origin| add_snippet(key, "\norigin", origin));
+    }
+    storage.size.iter().for_each(|size| add(key, "\nsize", size));
+    storage.order.iter().for_each(|order| add(key, "\norder", order));
+    if let Some(Versions { range, default }) = &storage.versions {
+        add(key, "\nversions", format!("{range:?}"));
+        default.iter().for_each(|default| add_snippet(key, "\ndefault", default));
+    }
+    if storage.is_recursive {
+        key.push_str("\nrecursive");
     }
     if let Some(context) = &storage.context {
         add_snippet(key, "\ncontext", context);

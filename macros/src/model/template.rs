@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 
 use crate::errors::Errors;
 use crate::parse::{Derive, Field, Input, Variant};
-use crate::types::{inside_option, is_primitive};
+use crate::types::{holds_directly, inside_option, is_list, is_primitive, unwrapped};
 
 pub(crate) enum Piece {
     Text(String),
@@ -30,7 +30,23 @@ pub(super) fn lower(input: &Input, variant: &Variant, errors: &mut Errors) -> Op
         }
         text => pieces(text, &names, &variant.fields).and_then(|pieces| check(pieces, &names)),
     };
+    let outcome = outcome.and_then(|pieces| match pieces.first() {
+        Some(&Piece::Field(first))
+            if starts_with_itself(input, &variant.fields[usize::from(first)]) =>
+        {
+            Err("the text of a type cannot start with that type; put a sign or a word first".into())
+        }
+        _ => Ok(pieces),
+    });
     outcome.map_err(|message| errors.at(template.span, message)).ok()
+}
+
+fn starts_with_itself(input: &Input, field: &Field) -> bool {
+    let boxed = unwrapped(field.ty);
+    input.derive == Derive::Operand
+        && boxed.is_boxed
+        && !is_list(boxed.inner)
+        && holds_directly(boxed.inner, &input.item.ident)
 }
 
 fn name_of(field: &Field) -> String {

@@ -41,6 +41,8 @@ pub(crate) struct ItemAttrs {
     pub(crate) mask: Option<Key<Type>>,
     pub(crate) prefix: Option<Key<String>>,
     pub(crate) with: Option<Key<Type>>,
+    pub(crate) magic: Option<Key<Expr>>,
+    pub(crate) defined_once: Flag,
     #[darling(rename = "crate")]
     pub(crate) runtime: Option<Key<Type>>,
 }
@@ -107,6 +109,15 @@ pub(crate) struct FieldAttrs {
     pub(crate) count: Option<Key<Type>>,
     pub(crate) len: Option<Key<Expr>>,
     pub(crate) rest: Flag,
+    pub(crate) end: Option<Key<u64>>,
+    pub(crate) size: Option<Key<Type>>,
+    pub(crate) order: Option<Key<Type>>,
+    pub(crate) recursive: Flag,
+    pub(crate) versions: Option<Key<Numbers>>,
+    pub(crate) default: Option<Key<Expr>>,
+    pub(crate) file_version: Option<Key<Numbers>>,
+    pub(crate) within: Option<Key<Ident>>,
+    pub(crate) key: Flag,
     pub(crate) each: Option<Key<Expr>>,
     pub(crate) context: Option<Key<Expr>>,
     pub(crate) when: Option<Key<Expr>>,
@@ -130,7 +141,7 @@ pub(crate) struct FieldAttrs {
 }
 
 const FLAGS: &str = "own_display no_visitor no_builder no_handler terminator labelled unknown fallback \
-     whole nested view rest escape def use type target hex quoted";
+     whole nested view rest escape def use type target hex quoted defined_once recursive key";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Level {
@@ -148,7 +159,7 @@ impl Level {
         let keys = match self {
             Self::Item => {
                 "format stream context reserved opcodes visitor builder handler no_visitor no_builder no_handler \
-                 syntax own_display select tag mask prefix with data bits layout fill crate"
+                 syntax own_display select tag mask prefix with data bits layout fill magic defined_once crate"
             }
             Self::Variant => {
                 "code name alias versions encoding terminator then unknown fallback data text labelled bits \
@@ -156,7 +167,8 @@ impl Level {
             }
             Self::Field => {
                 "with whole nested view count len rest each context when fold escape def use type \
-                 target name hex quoted bit alias unknown align origin"
+                 target name hex quoted bit alias unknown align origin end size order recursive versions default \
+                 file_version within key"
             }
         };
         keys.split(' ')

@@ -16,8 +16,24 @@ use crate::types::is_unnamed;
 
 /// The keys that say how a field is stored in the stream.
 pub(crate) const STORAGE_KEYS: &[&str] = &[
-    "with", "whole", "nested", "view", "count", "len", "rest", "each", "context", "when", "align",
+    "with",
+    "whole",
+    "nested",
+    "view",
+    "count",
+    "len",
+    "rest",
+    "each",
+    "context",
+    "when",
+    "align",
     "origin",
+    "end",
+    "size",
+    "order",
+    "recursive",
+    "versions",
+    "default",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +50,8 @@ pub(crate) struct Input<'a> {
     /// Whether one of the item's attributes was unreadable, and may be one that seems missing.
     pub(crate) damaged: bool,
     pub(crate) is_patterned: bool,
+    /// Whether a field has `file_version`, which makes the context in place of a `context` key.
+    pub(crate) sets_version: bool,
     pub(crate) variants: Vec<Variant<'a>>,
 }
 
@@ -91,7 +109,7 @@ pub(crate) fn input<'a>(derive: Derive, item: &'a DeriveInput, errors: &mut Erro
     let mut entries = split::entries(&item.attrs, Level::Item, errors);
     let is_struct = matches!(item.data, Data::Struct(_));
     let own = entries.extract_if(.., |entry| is_struct && is_for_variant(&entry.key)).collect();
-    let (attrs, keys): (ItemAttrs, _) = read(entries, Level::Item, errors);
+    let (mut attrs, keys): (ItemAttrs, _) = read(entries, Level::Item, errors);
     let damaged = errors.count() > before;
     let variants = match &item.data {
         Data::Struct(body) => vec![variant(&item.ident, &item.attrs, own, &body.fields, errors)],
@@ -102,7 +120,16 @@ pub(crate) fn input<'a>(derive: Derive, item: &'a DeriveInput, errors: &mut Erro
         }
     };
     let is_patterned = attrs.bits.is_some() || variants.iter().any(has_bits);
-    Input { derive, item, attrs, keys, damaged, is_patterned, variants }
+    let mut fields = variants.iter().flat_map(|variant| &variant.fields);
+    let sets_version = fields.any(|field| field.attrs.file_version.is_some());
+    let implied = |value| Key { value, span: Span::call_site() };
+    if sets_version {
+        attrs.context.get_or_insert_with(|| implied(syn::parse_quote!(__rt::Version)));
+    }
+    if attrs.magic.is_some() {
+        attrs.stream.get_or_insert_with(|| implied(syn::parse_quote!(__rt::Bytes)));
+    }
+    Input { derive, item, attrs, keys, damaged, is_patterned, sets_version, variants }
 }
 
 fn has_bits(Variant { attrs, .. }: &Variant) -> bool {

@@ -61,7 +61,9 @@ fn entry(input: ParseStream, level: Level) -> syn::Result<Entry> {
 
 fn value(input: ParseStream, key: &str, level: Level) -> syn::Result<Expr> {
     let is_type = match key {
-        "format" | "stream" | "tag" | "mask" | "with" | "count" | "crate" => true,
+        "format" | "stream" | "tag" | "mask" | "with" | "count" | "size" | "order" | "crate" => {
+            true
+        }
         "context" => level != Level::Field,
         "data" => level == Level::Item,
         _ => false,

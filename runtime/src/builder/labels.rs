@@ -8,12 +8,16 @@ use crate::error::{Error, ErrorKind};
 use crate::operand::{Label, Place};
 use crate::reflect::LabelUse;
 use crate::schema::Anchor;
-use crate::stream::{Reader, Stored};
+use crate::stream::Stored;
 
 const STRAY: Error = Error::invalid("a label of another builder is used here");
 
+const STALE: Error = Error::invalid(
+    "its target was decoded, and counts from other code than this; give it a label, as `Body::edit` does",
+);
+
 /// An error, with the index of its instruction.
-pub(super) type Failure = (usize, Error);
+pub(crate) type Failure = (usize, Error);
 
 impl Recorded {
     /// The bytes and the label uses that the instruction at `index` has in the recorder.
@@ -30,7 +34,7 @@ impl Recorded {
 
     /// The recording of the instruction at `index`. Past the last it is empty.
     pub(super) fn recording(&self, index: usize) -> Stored<'_> {
-        Stored(Reader::new(self.recorder.bytes.get(self.extent(index).0).unwrap_or_default()))
+        Stored::new(self.recorder.bytes.get(self.extent(index).0).unwrap_or_default())
     }
 
     pub(super) fn uses_labels(&self, index: usize) -> bool {
@@ -69,23 +73,14 @@ impl Recorded {
     ) -> Result<i128, Error> {
         let position =
             |label| Ok::<_, Error>(i128::from(position(self.bound(label)?).unwrap_or(0)));
-        let distance = match (self.binding(label)?, addressing.anchor) {
+        let named = match (self.binding(label)?, addressing.anchor) {
             (Binding::Between { from, to }, Anchor::Elsewhere) => position(to)? - position(from)?,
             (_, Anchor::Elsewhere) => {
                 return Err(Error::invalid("it counts from another label, so it takes a distance"));
             }
             _ => position(label)?,
-        } - addressing.origin(at);
-        let scale = i128::from(addressing.scale);
-        if distance % scale != 0 {
-            let step = addressing.scale.unsigned_abs();
-            return Err(ErrorKind::MisalignedLabel { distance: distance as i64, step }.into());
-        }
-        let limit = 1 << (addressing.bits - u32::from(addressing.signed));
-        let range = if addressing.signed { -limit..limit } else { 0..limit };
-        Some(distance / scale)
-            .filter(|number| range.contains(number))
-            .ok_or(ErrorKind::LabelOutOfRange { distance: distance as i64 }.into())
+        };
+        addressing.number_for(named, at)
     }
 
     fn binding(&self, label: Label) -> Result<Binding, Error> {
@@ -111,13 +106,14 @@ impl Recorded {
         self.bindings.iter().map(position).collect()
     }
 
-    /// A mistake in binding a label that no instruction uses.
+    /// A mistake in a label or a branch that no pass finds.
     pub(super) fn bad_binding(&self) -> Option<Failure> {
         let again = |(label, binding): (u32, &Binding)| match *binding {
             Binding::Again(index) => Some((index, ErrorKind::LabelBoundTwice { label }.into())),
             _ => None,
         };
         let stray = self.stray_binding.map(|index| (index, STRAY));
-        stray.or_else(|| (0..).zip(&self.bindings).find_map(again))
+        let stale = self.stale_branch.map(|index| (index, STALE));
+        stray.or(stale).or_else(|| (0..).zip(&self.bindings).find_map(again))
     }
 }

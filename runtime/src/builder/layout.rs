@@ -12,6 +12,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::bodies::{Conversion, MakeBody};
 use super::labels::Failure;
 use super::pass::{Pass, Stretch};
 use super::{Builder, Built};
@@ -41,6 +42,19 @@ pub(crate) struct Failures {
 
 impl<I: InstructionSet> Builder<I> {
     pub(crate) fn lay_out(&mut self, context: impl Fn() -> I::Start) -> Result<Built, Failures> {
+        self.lay_out_with(context, &mut Conversion)
+    }
+
+    /// Lays the code out, with the bodies that `maker` makes of those that were recorded.
+    pub(crate) fn lay_out_with(
+        &mut self,
+        context: impl Fn() -> I::Start,
+        maker: &mut impl MakeBody,
+    ) -> Result<Built, Failures> {
+        if self.recorded.recorder.has_bodies {
+            self.make_bodies(context(), maker)
+                .map_err(|first| Failures { first, others: Vec::new() })?;
+        }
         let mut pass = self.settle(&context, Vec::new(), 1..usize::MAX);
         if !pass.failures.is_empty() {
             pass = self.search(&context, &pass).unwrap_or(pass);
@@ -54,7 +68,7 @@ impl<I: InstructionSet> Builder<I> {
             return Err(Failures { first, others: failures.collect() });
         }
         let positions = self.recorded.positions(&pass.places);
-        Ok(Built { bytes: pass.bytes, builder: self.recorded.id, positions })
+        Ok(Built { bytes: pass.bytes, builder: self.recorded.id, positions, places: pass.places })
     }
 
     /// Encodes until nothing moves, with no instruction shorter than `least` says. Each pass after

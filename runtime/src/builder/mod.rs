@@ -1,5 +1,7 @@
 //! Collecting instructions whose branch targets are labels.
 
+pub(crate) mod bodies;
+mod edit;
 mod gap;
 mod labels;
 mod layout;
@@ -7,7 +9,9 @@ mod pass;
 mod replace;
 mod search;
 
+pub use edit::Edited;
 #[cfg(feature = "text")]
+pub(crate) use edit::with_labels;
 pub(crate) use pass::GUESSES;
 
 use alloc::vec::Vec;
@@ -15,7 +19,7 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use crate::error::Error;
-use crate::operand::Label;
+use crate::operand::{Label, Place};
 use crate::reflect::{Reborrow, Recorder, Value};
 use crate::set::{Emit, InstructionSet};
 
@@ -62,6 +66,8 @@ struct Recorded {
     bindings: Vec<Binding>,
     /// The instruction before which another builder's label was first bound.
     stray_binding: Option<usize>,
+    /// The first instruction with a branch whose number was decoded.
+    stale_branch: Option<usize>,
 }
 
 /// Where an instruction ends in the recorder.
@@ -81,7 +87,7 @@ impl Recorded {
 
 /// The index of the instruction that a label stands before.
 #[derive(Clone, Copy)]
-enum Binding {
+pub(crate) enum Binding {
     Unbound,
     Once(usize),
     Again(usize),
@@ -102,14 +108,27 @@ fn fresh_id() -> u32 {
 
 impl<I> Builder<I> {
     pub(crate) fn new() -> Self {
-        let (recorder, items, bindings) = Default::default();
-        let recorded = Recorded { id: fresh_id(), recorder, items, bindings, stray_binding: None };
+        Self::with_labels(fresh_id(), Vec::new())
+    }
+
+    /// A builder whose labels are those of `id`, bound by the index of their instructions.
+    pub(crate) fn with_labels(id: u32, bindings: Vec<Binding>) -> Self {
+        let (recorder, (items, stray_binding, stale_branch)) =
+            (Recorder::keeping_places(), Default::default());
+        let recorded = Recorded { id, recorder, items, bindings, stray_binding, stale_branch };
         Self { recorded, set: PhantomData }
     }
 
     /// Appends an instruction that is already made.
+    ///
+    /// A branch that was decoded counts from code that may have changed, so `finish` refuses it.
+    /// [`Body::edit`](crate::Body::edit) gives such branches labels.
     pub fn emit(&mut self, op: &(impl Value + Reborrow<At<'static> = I>)) -> &mut Self {
-        self.record(op)
+        let index = self.recorded.items.len();
+        if self.record(op).recorded.recorder.has_read_branch {
+            self.recorded.stale_branch.get_or_insert(index);
+        }
+        self
     }
 
     pub(crate) fn record(&mut self, op: &impl Value) -> &mut Self {
@@ -242,9 +261,11 @@ impl<I> fmt::Debug for Builder<I> {
 /// ```
 #[derive(Debug, Clone)]
 pub struct Built {
-    bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
     builder: u32,
     positions: Vec<Option<u64>>,
+    /// The units of each instruction, and then the end of the code.
+    pub(crate) places: Vec<Place>,
 }
 
 impl Built {

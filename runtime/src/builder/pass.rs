@@ -6,6 +6,7 @@ use super::Builder;
 use super::labels::Failure;
 use crate::error::Error;
 use crate::operand::Place;
+use crate::reflect::rewrite::DAMAGED;
 use crate::schema::Variant;
 use crate::set::{Instruction, InstructionSet, StreamOfSet};
 use crate::stream::{Buffer, Stream, Writer};
@@ -25,7 +26,7 @@ pub(super) struct Pass {
 #[derive(Clone, Copy)]
 pub(super) struct Stretch {
     skipped_forms: u16,
-    spare_units: u32,
+    spare_units: u16,
 }
 
 impl Stretch {
@@ -136,7 +137,7 @@ impl<I: InstructionSet> Builder<I> {
                 break;
             }
         }
-        Stretch { spare_units: u32::try_from(missing).unwrap_or(u32::MAX), ..stretch }
+        Stretch { spare_units: u16::try_from(missing).unwrap_or(u16::MAX), ..stretch }
     }
 
     fn append(
@@ -151,7 +152,7 @@ impl<I: InstructionSet> Builder<I> {
             _ => self.stretch_to(least, index, buffer.position(), context),
         };
         let op = I::__rebuild_op(&mut self.recorded.recording(index));
-        let op = op.ok_or(Error::invalid("an operand's type cannot hold its value"))?;
+        let op = op.ok_or(DAMAGED)?;
         let follows_all = index > 0 && I::SET.open_ended;
         buffer.append(|writer| {
             stretch.apply(writer);
@@ -163,7 +164,7 @@ impl<I: InstructionSet> Builder<I> {
     }
 
     /// Appends raw units, and says which instruction they are, if they are one.
-    fn append_units(
+    pub(super) fn append_units(
         &self,
         index: usize,
         buffer: &mut Buffer<StreamOfSet<I>>,

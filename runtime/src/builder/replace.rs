@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{Binding, Builder, Built, Item, Recorded};
 use crate::error::Error;
-use crate::reflect::LabelUse;
+use crate::reflect::{LabelUse, Recorder};
 use crate::set::InstructionSet;
 
 /// What takes a branch's place is longer, and can put other branches out of reach in turn.
@@ -86,13 +86,13 @@ impl<I: InstructionSet> Builder<I> {
 
 impl Recorded {
     /// Leaves only the labels, and gives all as it was.
-    fn take_items(&mut self) -> Self {
-        let (recorder, items) = Default::default();
+    pub(super) fn take_items(&mut self) -> Self {
+        let (recorder, items) = (Recorder::keeping_places(), Vec::new());
         let emptied = Self { recorder, items, bindings: self.bindings.clone(), ..*self };
         core::mem::replace(self, emptied)
     }
 
-    fn copy_item(&mut self, from: &Self, index: usize) {
+    pub(super) fn copy_item(&mut self, from: &Self, index: usize) {
         let ((bytes, uses), start) = (from.extent(index), self.recorder.bytes.len());
         let uses = from.recorder.label_uses.get(uses).unwrap_or_default().iter();
         let moved = |used: &LabelUse| LabelUse {

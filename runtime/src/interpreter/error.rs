@@ -49,7 +49,7 @@ impl<E> RunError<E> {
 
 impl<E: fmt::Display> fmt::Display for RunError<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.place.write_place(f)?;
+        self.place.write_place("", f)?;
         match &self.kind {
             RunErrorKind::Handler(error) => error.fmt(f),
             RunErrorKind::Code(kind) => kind.fmt(f),

@@ -171,6 +171,9 @@ impl<const CHUNK: u32> IntCodec for Vbr<CHUNK> {
         if T::__IS_TARGET && writer.spare_units > 0 {
             return writer.write_stretched(i128::from(value), CHUNK, T::BITS, false);
         }
+        if CHUNK == 8 && writer.kept_width > 0 {
+            return writer.write_kept(value.into(), 64, false);
+        }
         writer.write_vbr(value, Self::CHECKED_CHUNK)
     }
 }
@@ -239,7 +242,48 @@ impl IntCodec for Sleb {
         if T::__IS_TARGET && writer.spare_units > 0 {
             return writer.write_stretched(value.into(), 8, T::BITS + 1, true);
         }
+        if writer.kept_width > 0 {
+            return writer.write_kept(value.into(), 64, true);
+        }
         writer.write_sleb(value)
+    }
+}
+
+/// An integer of as many bits as its context says, from 0 to 64.
+///
+/// ```
+/// use opcodec::{Bytes, Instruction, Width};
+///
+/// #[derive(Debug, PartialEq, Instruction)]
+/// #[op(format = Bytes)]
+/// struct Address { bits: u8, #[op(with = Width, context = bits)] value: u64 }
+///
+/// assert_eq!(Address::decode(&[0, 24, 1, 0, 1])?, Address { bits: 24, value: 0x10001 });
+/// assert!(Address::encode_all([Address { bits: 8, value: 256 }]).is_err());
+/// # Ok::<(), opcodec::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub enum Width {}
+
+impl<T: Integer, S: Stream, C: Integer> Codec<'_, T, S, C> for Width {
+    #[inline]
+    fn decode(reader: &mut Reader<'_, S>, bits: &C) -> Result<T, Error> {
+        let bits = convert(bits.to_i128())?;
+        convert(if T::SIGNED {
+            reader.read_signed(bits)?.into()
+        } else {
+            reader.read(bits)?.into()
+        })
+    }
+
+    #[inline]
+    fn encode(value: &T, writer: &mut Writer<'_, S>, bits: &C) -> Result<(), Error> {
+        let (value, bits) = (value.to_i128(), convert(bits.to_i128())?);
+        if T::SIGNED {
+            writer.write_signed(convert(value)?, bits)
+        } else {
+            writer.write(convert(value)?, bits)
+        }
     }
 }
 

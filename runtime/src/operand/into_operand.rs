@@ -1,6 +1,6 @@
 //! What the generated methods of a builder take.
 
-use crate::operand::{Label, List, Str, Target, View};
+use crate::operand::{KeptWidth, Label, List, Str, Target, View};
 use crate::reflect::Reborrow;
 
 /// What a [`Builder`](crate::Builder)'s method takes for a field of type `T`.
@@ -36,6 +36,7 @@ macro_rules! conversions {
 conversions! {
     [T] T => T: core::convert::identity;
     [N, O, const SCALE: i32] Label => Target<N, O, SCALE>: Target::from;
+    [T] T => KeptWidth<T>: KeptWidth::from;
     ['a] &'a str => Str<'a>: Str::from;
     ['a, const N: usize] &'a [u8; N] => &'a [u8]: <[u8; N]>::as_slice;
     ['a, T: Reborrow, C: Copy + 'static] &'a T => View<'a, T, C>: View::new;

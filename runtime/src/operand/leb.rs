@@ -79,23 +79,44 @@ fn read<T: Integer, S: Stream>(
     bits: u32,
     minimal: bool,
 ) -> Result<T, Error> {
-    let extend = |byte: u64| if T::SIGNED { sign_extend(byte, 7) } else { byte as i64 };
-    let (mut byte, mut shift, mut value) = (reader.read(8)?, 0, 0);
+    let byte = reader.read(8)?;
+    if byte < 0x80 && bits >= 7 {
+        return convert(extend::<T>(byte).into());
+    }
+    read_rest(reader, byte, bits, minimal)
+}
+
+#[inline(always)]
+fn extend<T: Integer>(byte: u64) -> i64 {
+    if T::SIGNED { sign_extend(byte, 7) } else { byte as i64 }
+}
+
+/// Reads on after the first `byte`.
+#[inline(always)]
+fn read_rest<T: Integer, S: Stream>(
+    reader: &mut Reader<'_, S>,
+    mut byte: u64,
+    bits: u32,
+    minimal: bool,
+) -> Result<T, Error> {
+    let (mut value, mut shift) = (0, 0);
     while byte >= 0x80 {
         let payload = byte & 0x7f;
-        (value, shift) = (value | i128::from(payload) << shift, shift + 7);
+        (value, shift) = (value | payload << shift, shift + 7);
         if shift >= bits {
             return Err(TOO_LONG);
         }
         byte = reader.read(8)?;
-        if minimal && byte < 0x80 && extend(byte) == extend(payload) >> 7 {
+        if minimal && byte < 0x80 && extend::<T>(byte) == extend::<T>(payload) >> 7 {
             return Err(PADDED);
         }
     }
-    value |= i128::from(extend(byte)) << shift;
-    narrow(value, bits, T::SIGNED)
-        .ok_or(Error::invalid("a LEB128 number has bits past its width"))?;
-    convert(value)
+    let last = extend::<T>(byte);
+    if !matches!(last >> (bits - shift - u32::from(T::SIGNED)).min(7), 0 | -1) {
+        return Err(Error::invalid("a LEB128 number has bits past its width"));
+    }
+    value |= (last as u64) << shift;
+    convert(if T::SIGNED { (value as i64).into() } else { value.into() })
 }
 
 #[inline(always)]
@@ -110,6 +131,9 @@ fn write<T: Integer, S: Stream>(
     narrow(value, bits, T::SIGNED).ok_or_else(|| out_of_range(value, bits))?;
     if T::__IS_TARGET && !minimal && !padded && writer.spare_units > 0 {
         return writer.write_stretched(value, 8, bits, T::SIGNED);
+    }
+    if !minimal && writer.kept_width > 0 {
+        return writer.write_kept(value, bits, T::SIGNED);
     }
     for _ in 1..bits.div_ceil(7) {
         if !padded && narrow(value, 7, T::SIGNED).is_some() {

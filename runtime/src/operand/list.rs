@@ -5,7 +5,9 @@ use core::hash::{Hash, Hasher};
 use core::iter::FusedIterator;
 
 use super::Codec;
-use super::composed::{Sequence, check_elements, write_element};
+use super::composed::{
+    Sequence, check_elements, read_elements_until, write_element, write_element_before,
+};
 use super::encoded::{AtAnyLifetime, Encoded, Undecoded};
 use crate::error::{Error, ErrorKind};
 use crate::reflect::{OperandVisitor, Reborrow, Value};
@@ -123,6 +125,17 @@ where
             units => skip_plain(reader, count, units)?,
         };
         Ok(Self(Elements::Encoded(Encoded::new::<E, T, S>(&reader.since(&start), count, *each))))
+    }
+
+    #[inline]
+    fn read_until(reader: &mut Reader<'a, S>, end: u8, each: &C) -> Result<Self, Error> {
+        let start = *reader;
+        let count = reader.as_kept(|it| read_elements_until::<E, T, S, C>(it, end, each, drop))?;
+        Ok(Self(Elements::Encoded(Encoded::new::<E, T, S>(&reader.since(&start), count, *each))))
+    }
+
+    fn write_before(&self, writer: &mut Writer<'_, S>, end: u8, each: &C) -> Result<(), Error> {
+        self.iter().try_for_each(|it| write_element_before::<E, T, S, C>(&it, writer, end, each))
     }
 
     #[inline]

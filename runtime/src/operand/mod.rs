@@ -3,24 +3,31 @@
 mod bit_field;
 pub(crate) mod composed;
 mod encoded;
+pub(crate) mod framed;
 mod integer;
 mod into_operand;
+mod kept_width;
 mod leb;
 mod list;
 mod standard;
 mod string;
+#[cfg(feature = "alloc")]
+mod table;
 mod target;
 mod view;
 
 pub use bit_field::BitField;
 pub(crate) use bit_field::narrow;
 pub(crate) use integer::convert;
-pub use integer::{Fixed, IntCodec, Integer, SignedVbr, Sleb, Uleb, Vbr};
+pub use integer::{Fixed, IntCodec, Integer, SignedVbr, Sleb, Uleb, Vbr, Width};
 pub use into_operand::IntoOperand;
+pub use kept_width::{KeepsWidth, KeptWidth};
 pub use leb::{Leb, MinimalLeb, PaddedLeb};
 pub use list::{List, ListIter};
 pub(crate) use standard::try_array;
 pub use string::Str;
+#[cfg(feature = "alloc")]
+pub use table::Table;
 #[cfg(feature = "alloc")]
 pub(crate) use target::Aim;
 pub use target::{
@@ -44,7 +51,9 @@ use crate::stream::{Reader, Stream, Writer};
 /// | [`Str`](crate::Str), `&str`, `String` | the bytes, then NUL |
 /// | `Option<T>` | present unless the instruction has ended |
 /// | [`List`](crate::List), `Vec<T>`, `&[u8]` | up to the end of the instruction |
+/// | [`Body`](crate::Body) | instructions, up to the end of the instruction |
 /// | `[T; N]` | the elements |
+/// | `Box<T>` | the `T` |
 ///
 /// ```
 /// use opcodec::{Bytes, Operand, Reader};

@@ -39,6 +39,34 @@ numbers! {
     f64, 64: read |raw| f64::from_bits(raw), write f64::to_bits;
 }
 
+macro_rules! wide_integers {
+    ($($ty:ty)*) => {$(
+        impl<S: Stream, C> Operand<'_, S, C> for $ty {
+            const __PLAIN_UNITS: u64 = 128 / S::UNIT_BITS as u64;
+
+            #[inline]
+            fn decode(reader: &mut Reader<'_, S>, _: &C) -> Result<Self, Error> {
+                let halves = u128::from(reader.read(64)?) | u128::from(reader.read(64)?) << 64;
+                Ok(low_half_first::<S>(halves) as Self)
+            }
+
+            #[inline]
+            fn encode(&self, writer: &mut Writer<'_, S>, _: &C) -> Result<(), Error> {
+                let halves = low_half_first::<S>(*self as u128);
+                writer.write(halves as u64, 64).and(writer.write((halves >> 64) as u64, 64))
+            }
+        }
+    )*};
+}
+
+wide_integers!(u128 i128);
+
+/// Converts between a number and its halves in the order of the stream, either way.
+#[inline(always)]
+fn low_half_first<S: Stream>(value: u128) -> u128 {
+    if S::BIG_ENDIAN { value.rotate_left(64) } else { value }
+}
+
 impl<'a, T: Operand<'a, S, C>, S: Stream, C> Operand<'a, S, C> for Option<T> {
     #[inline]
     fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<Self, Error> {
@@ -66,6 +94,17 @@ impl<'a, T: Operand<'a, S, C>, S: Stream, C, const N: usize> Operand<'a, S, C> f
             element.encode(writer, cx)?;
             if closed && writer.position() != start { Err(AFTER_END) } else { Ok(()) }
         })
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<'a, T: Operand<'a, S, C>, S: Stream, C> Operand<'a, S, C> for alloc::boxed::Box<T> {
+    fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<Self, Error> {
+        super::framed::Boxed::<Natural>::decode(reader, cx)
+    }
+
+    fn encode(&self, writer: &mut Writer<'_, S>, cx: &C) -> Result<(), Error> {
+        super::framed::Boxed::<Natural>::encode(self, writer, cx)
     }
 }
 

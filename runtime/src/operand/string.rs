@@ -11,7 +11,7 @@ use crate::stream::{Geometry, Reader, Stream, Writer};
 
 /// Text that need not be UTF-8.
 ///
-/// It is stored as its bytes and then NUL, unless `count`, `len` or `rest` gives its length. A
+/// It is stored as its bytes and then NUL, unless `count`, `len`, `rest` or `end` says otherwise. A
 /// decoded one remembers the bytes between the NUL and the end of the unit, and writes them again.
 /// They play no part in comparisons. Use `&str` for a field that must be UTF-8.
 ///
@@ -142,6 +142,22 @@ macro_rules! sequence_of_bytes {
             ) -> Result<Self, Error> {
                 let text = Str::new(<&[u8]>::read(reader, count, each)?);
                 $from_text(text, reader)
+            }
+
+            #[inline]
+            fn read_until(reader: &mut Reader<'a, S>, end: u8, each: &X) -> Result<Self, Error> {
+                let text = Str::new(<&[u8]>::read_until(reader, end, each)?);
+                $from_text(text, reader)
+            }
+
+            #[inline]
+            fn write_before(
+                &self,
+                writer: &mut Writer<'_, S>,
+                end: u8,
+                each: &X,
+            ) -> Result<(), Error> {
+                self.as_bytes().write_before(writer, end, each)
             }
 
             #[inline]

@@ -152,14 +152,27 @@ impl Place {
 /// can store it.
 pub struct Target<N, O, const SCALE: i32>(Aim<N>, PhantomData<fn() -> O>);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub(crate) enum Aim<N> {
     Number(N),
+    /// A number that was decoded, and so holds only in the code that it came from.
+    Read(N),
     Label(Label),
 }
 
+impl<N> Aim<N> {
+    /// What equality looks at.
+    #[inline]
+    fn parts(&self) -> Result<&N, Label> {
+        match self {
+            Self::Number(number) | Self::Read(number) => Ok(number),
+            Self::Label(label) => Err(*label),
+        }
+    }
+}
+
 impl<N: Integer + Copy, O: Origin, const SCALE: i32> Target<N, O, SCALE> {
-    const ADDRESSING: &'static Addressing = {
+    pub(crate) const ADDRESSING: &'static Addressing = {
         assert!(SCALE != 0, "the scale of a branch target cannot be 0");
         let (anchor, offset) = (O::ANCHOR, O::OFFSET);
         &Addressing { anchor, offset, scale: SCALE, bits: N::BITS, signed: N::SIGNED }
@@ -175,7 +188,7 @@ impl<N: Integer + Copy, O: Origin, const SCALE: i32> Target<N, O, SCALE> {
     #[inline(always)]
     pub const fn number(self) -> Option<N> {
         match self.0 {
-            Aim::Number(number) => Some(number),
+            Aim::Number(number) | Aim::Read(number) => Some(number),
             Aim::Label(_) => None,
         }
     }
@@ -184,7 +197,7 @@ impl<N: Integer + Copy, O: Origin, const SCALE: i32> Target<N, O, SCALE> {
     #[inline]
     pub const fn label(self) -> Option<Label> {
         match self.0 {
-            Aim::Number(_) => None,
+            Aim::Number(_) | Aim::Read(_) => None,
             Aim::Label(label) => Some(label),
         }
     }
@@ -198,9 +211,9 @@ impl<N: Integer + Copy, O: Origin, const SCALE: i32> Target<N, O, SCALE> {
     /// As [`resolve`](Self::resolve), with a position past any code in place of `None`.
     #[inline(always)]
     pub(crate) fn destination(self, at: Place) -> u64 {
-        match self.0 {
+        match self.number() {
             // Nothing this narrow can wrap around into the code, so it needs no check.
-            Aim::Number(number) if N::BITS <= 32 && !matches!(O::ANCHOR, Anchor::Elsewhere) => {
+            Some(number) if N::BITS <= 32 && !matches!(O::ANCHOR, Anchor::Elsewhere) => {
                 let distance = (number.to_i128() as i64).wrapping_mul(SCALE.into());
                 (Self::ADDRESSING.origin(at) as u64).wrapping_add_signed(distance)
             }
@@ -212,6 +225,7 @@ impl<N: Integer + Copy, O: Origin, const SCALE: i32> Target<N, O, SCALE> {
     fn erased(self) -> AnyTarget {
         let aim = match self.0 {
             Aim::Number(number) => Aim::Number(number.to_i128()),
+            Aim::Read(number) => Aim::Read(number.to_i128()),
             Aim::Label(label) => Aim::Label(label),
         };
         AnyTarget { aim, addressing: Self::ADDRESSING }
@@ -246,7 +260,7 @@ impl AnyTarget {
     #[inline]
     pub const fn number(self) -> Option<i128> {
         match self.aim {
-            Aim::Number(number) => Some(number),
+            Aim::Number(number) | Aim::Read(number) => Some(number),
             Aim::Label(_) => None,
         }
     }
@@ -261,6 +275,23 @@ impl AnyTarget {
 }
 
 impl Addressing {
+    /// The number that names `position` in the instruction `at`.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn number_for(&self, position: i128, at: Place) -> Result<i128, Error> {
+        use crate::error::ErrorKind;
+
+        let (distance, scale) = (position - self.origin(at), i128::from(self.scale));
+        if distance % scale != 0 {
+            let step = self.scale.unsigned_abs();
+            return Err(ErrorKind::MisalignedLabel { distance: distance as i64, step }.into());
+        }
+        let limit = 1 << (self.bits - u32::from(self.signed));
+        let range = if self.signed { -limit..limit } else { 0..limit };
+        Some(distance / scale)
+            .filter(|number| range.contains(number))
+            .ok_or(ErrorKind::LabelOutOfRange { distance: distance as i64 }.into())
+    }
+
     /// The position that a stored zero names in the instruction `at`.
     #[inline(always)]
     pub(crate) fn origin(&self, at: Place) -> i128 {
@@ -277,8 +308,10 @@ impl Addressing {
 impl fmt::Display for AnyTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.aim {
-            Aim::Number(number) if self.addressing.anchor == Anchor::Zero => write!(f, "@{number}"),
-            Aim::Number(number) => write!(f, "{number:+}"),
+            Aim::Number(number) | Aim::Read(number) => match self.addressing.anchor {
+                Anchor::Zero => write!(f, "@{number}"),
+                _ => write!(f, "{number:+}"),
+            },
             Aim::Label(label) => write!(f, "L{}", label.index),
         }
     }
@@ -308,7 +341,7 @@ impl<N: Integer + Copy, O: Origin, const SCALE: i32> Integer for Target<N, O, SC
 
     #[inline(always)]
     fn from_i128(value: i128) -> Option<Self> {
-        N::from_i128(value).map(Self::new)
+        N::from_i128(value).map(|number| Self(Aim::Read(number), PhantomData))
     }
 }
 
@@ -329,7 +362,7 @@ where
 
     #[inline(always)]
     fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<Self, Error> {
-        N::decode(reader, cx).map(Self::new)
+        N::decode(reader, cx).map(|number| Self(Aim::Read(number), PhantomData))
     }
 
     #[inline]
@@ -360,7 +393,7 @@ impl<N: Copy, O, const SCALE: i32> Copy for Target<N, O, SCALE> {}
 
 impl<N: PartialEq, O, const SCALE: i32> PartialEq for Target<N, O, SCALE> {
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
+        self.0.parts() == other.0.parts()
     }
 }
 
@@ -368,7 +401,7 @@ impl<N: Eq, O, const SCALE: i32> Eq for Target<N, O, SCALE> {}
 
 impl<N: Hash, O, const SCALE: i32> Hash for Target<N, O, SCALE> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.hash(state);
+        self.0.parts().hash(state);
     }
 }
 

@@ -23,7 +23,7 @@ impl Ending {
     pub const fn of(kind: Kind) -> Self {
         match kind {
             Kind::Optional(element) => Self::of(*element).trailing(),
-            Kind::List(_) | Kind::Bytes => Self::Rest,
+            Kind::List(_) | Kind::Bytes | Kind::Body(_) => Self::Rest,
             _ if kind.is_open_ended() => Self::OpenInside,
             _ => Self::Closed,
         }
@@ -76,6 +76,11 @@ pub const fn states_length(framing: Framing) -> bool {
 /// Whether a nested set of this kind can change its context.
 pub const fn has_then(kind: Kind) -> bool {
     kind.changes_context()
+}
+
+/// Whether instructions of this kind, or a list of them, can branch to a position.
+pub const fn has_branch(kind: Kind) -> bool {
+    kind.has_branch(false)
 }
 
 /// Whether `T` has every value from `first` to `last`.

@@ -58,7 +58,7 @@ impl<'a, F: Format> OpenInstruction<'a, F> {
     pub fn peek(reader: &Reader<'a, F::Stream>) -> Result<u64, Error> {
         match F::read_header(&mut { *reader }) {
             Ok(header) => Ok(header.opcode),
-            Err(error) => Err(error.at::<F::Stream>(reader.position())),
+            Err(error) => Err(reader.place(error, reader.position())),
         }
     }
 
@@ -133,7 +133,7 @@ pub fn locate<'a, I: Instruction<'a>>(
             Error::from(ErrorKind::UnexpectedEnd).__in_operand(first + whole.count() as u16)
         }
         Fault::CutPattern => {
-            return Error::from(ErrorKind::UnexpectedEnd).at::<StreamOf<'a, I>>(reader.position());
+            return reader.place(ErrorKind::UnexpectedEnd.into(), reader.position());
         }
         Fault::LeftOver { units } => ErrorKind::LeftOver { units: units.max(1) }.into(),
         Fault::Operand(error) => error,
@@ -141,7 +141,7 @@ pub fn locate<'a, I: Instruction<'a>>(
     let is_framed = I::Format::FRAMING == Framing::Stated && !matches!(fault, Fault::Header);
     let error = if is_framed { error.within_frame() } else { error };
     let variant = I::SCHEMA.variants.get(usize::from(index)).filter(|variant| !variant.unknown);
-    error.in_instruction(variant).at::<StreamOf<'a, I>>(reader.position())
+    reader.place(error.in_instruction(variant), reader.position())
 }
 
 /// The error for an opcode that no variant takes.
@@ -155,7 +155,7 @@ pub fn unknown_opcode<'a, I: Instruction<'a>>(
     } else {
         ErrorKind::UnknownOpcode { opcode }
     };
-    Error::from(kind).at::<StreamOf<'a, I>>(reader.position())
+    reader.place(kind.into(), reader.position())
 }
 
 /// Whether the instruction at `reader` failed only because part of it is unknown.

@@ -2,6 +2,7 @@
 
 mod checks;
 mod describe;
+mod file;
 mod frame;
 mod numbering;
 mod pattern;
@@ -10,6 +11,7 @@ mod runs;
 
 pub use core::clone::Clone;
 pub use core::cmp::{Eq, PartialEq};
+pub use core::default::Default;
 pub use core::hash::Hash;
 pub use core::hint::cold_path;
 pub use core::marker::Copy;
@@ -20,14 +22,17 @@ pub use core::{fmt, panic};
 
 pub use self::checks::*;
 pub use self::describe::*;
+pub use self::file::*;
 pub use self::frame::*;
 pub use self::numbering::*;
 pub use self::pattern::*;
 pub use self::rules::*;
 pub use self::runs::*;
 pub use crate::interpreter::thread::*;
-pub use crate::operand::Viewed;
 pub use crate::operand::composed::*;
+pub use crate::operand::framed::*;
+pub use crate::operand::{KeepsWidth, Viewed};
 pub use crate::schema::{field_at, variant_at};
 pub use crate::set::{Access, Emit, Fault, Nested};
 pub use crate::stream::Stored;
+pub use crate::stream::trail::{traced, traced_read};

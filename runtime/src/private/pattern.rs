@@ -70,7 +70,7 @@ pub fn no_match<S: Stream>(
         }
         _ => ErrorKind::UnexpectedEnd,
     };
-    Error::from(kind).at::<S>(position)
+    reader.place(kind.into(), position)
 }
 
 #[inline(always)]

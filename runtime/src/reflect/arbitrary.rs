@@ -42,6 +42,8 @@ impl OperandSource for Unstructured<'_> {
 
     fn scalar(&mut self, kind: Kind) -> arbitrary::Result<Scalar<'_>> {
         Ok(match kind {
+            Kind::Unsigned { bits: 128 } => Scalar::Unsigned128(self.arbitrary()?),
+            Kind::Signed { bits: 128 } => Scalar::Signed128(self.arbitrary()?),
             Kind::Unsigned { bits } => integer(self, bits, false)?,
             Kind::Signed { bits } => integer(self, bits, true)?,
             Kind::Target(addressing) => integer(self, addressing.bits, addressing.signed)?,
@@ -53,6 +55,7 @@ impl OperandSource for Unstructured<'_> {
                 Scalar::Text(Str::from(chunk.map_or("", |chunk| chunk.valid())))
             }
             Kind::Bytes => Scalar::Bytes(bytes(self)?),
+            Kind::Body(_) => Scalar::Bytes(&[]),
             _ => Scalar::Bool(self.arbitrary()?),
         })
     }

@@ -56,6 +56,14 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
                 self.0.number(0);
                 Seed(self.0, Shape::Fields(variant_at(schema, 0))).deserialize(input)
             }
+            Shape::Value(Kind::Recursive(inner)) => {
+                let read =
+                    self.0.deeper(|draft| Seed(draft, Shape::Value(inner())).deserialize(input));
+                read.map_err(D::Error::custom)?
+            }
+            Shape::Value(Kind::Unsigned { bits: 128 }) => input.deserialize_u128(self),
+            Shape::Value(Kind::Signed { bits: 128 }) => input.deserialize_i128(self),
+            Shape::Value(Kind::Body(_)) => input.deserialize_tuple(2, self),
             Shape::Value(Kind::Optional(_)) => input.deserialize_option(self),
             Shape::Value(Kind::List(_) | Kind::Array { .. }) => input.deserialize_seq(self),
             Shape::Value(_) if is_readable => input.deserialize_any(self),
@@ -84,6 +92,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
             }
             Shape::Value(Kind::Array { length, .. }) => write!(f, "{length} elements"),
             Shape::Value(Kind::List(_) | Kind::Bytes) => f.write_str("a list"),
+            Shape::Value(Kind::Body(_)) => f.write_str("the bytes of a body and its context"),
             Shape::Value(Kind::Text) => f.write_str("a string"),
             Shape::Value(Kind::Bool) => f.write_str("a boolean"),
             Shape::Value(_) => f.write_str("a number"),
@@ -106,6 +115,14 @@ impl<'de> Visitor<'de> for Seed<'_> {
             Shape::Value(Kind::Float { .. }) => self.visit_f64(value as f64),
             _ => self.scalar(Scalar::Signed(value)),
         }
+    }
+
+    fn visit_u128<E: Error>(self, value: u128) -> Result<(), E> {
+        self.scalar(Scalar::Unsigned128(value))
+    }
+
+    fn visit_i128<E: Error>(self, value: i128) -> Result<(), E> {
+        self.scalar(Scalar::Signed128(value))
     }
 
     fn visit_f32<E: Error>(self, value: f32) -> Result<(), E> {
@@ -173,6 +190,11 @@ impl<'de> Visitor<'de> for Seed<'_> {
                 let is_wrong = matches!(kind, Kind::Array { length, .. } if length != count);
                 if is_wrong { Err(A::Error::invalid_length(count, &self)) } else { Ok(()) }
             }
+            Shape::Value(Kind::Body(body)) => {
+                self.0.start_body();
+                let mut parts = [Kind::Bytes, Kind::Optional(&body.context)].into_iter();
+                parts.try_for_each(|part| next(self.0, Shape::Value(part))?.ok_or_else(too_short))
+            }
             Shape::Value(Kind::Derived(schema)) => {
                 let number: u64 = items.next_element()?.ok_or_else(too_short)?;
                 let rest = if schema.class == Class::Mask {
@@ -236,6 +258,7 @@ fn index_of<E: Error>(schema: &'static Schema, key: &str) -> Result<usize, E> {
 /// Reads each entry's value with `read`, into a draft at the index of its field.
 fn by_field<'de, A: MapAccess<'de>>(
     variant: &'static Variant,
+    depth: u8,
     mut entries: A,
     mut read: impl FnMut(&mut A, &'static Field, &mut Draft) -> Result<(), A::Error>,
 ) -> Result<Vec<Option<Draft>>, A::Error> {
@@ -245,7 +268,9 @@ fn by_field<'de, A: MapAccess<'de>>(
         let unknown = || A::Error::custom(format_args!("`{}` has no field {key:?}", variant.name));
         match found.ok_or_else(unknown)? {
             (field, Some(_)) => return Err(A::Error::duplicate_field(field.name)),
-            (field, part) => read(&mut entries, field, part.insert(Draft::new()))?,
+            (field, part) => {
+                read(&mut entries, field, part.insert(Draft { depth, ..Draft::new() }))?
+            }
         }
     }
     Ok(parts)
@@ -256,7 +281,7 @@ fn named_fields<'de, A: MapAccess<'de>>(
     variant: &'static Variant,
     entries: A,
 ) -> Result<(), A::Error> {
-    let parts = by_field(variant, entries, |entries, field, part| {
+    let parts = by_field(variant, draft.depth, entries, |entries, field, part| {
         entries.next_value_seed(Seed(part, Shape::Value(field.kind)))
     })?;
     for (field, part) in variant.fields.iter().zip(&parts) {
@@ -275,7 +300,7 @@ fn named_flags<'de, A: MapAccess<'de>>(
     entries: A,
 ) -> Result<(), A::Error> {
     let (flags, mut bits) = (variant_at(schema, 0), 0);
-    let parts = by_field(flags, entries, |entries, flag, part| {
+    let parts = by_field(flags, draft.depth, entries, |entries, flag, part| {
         bits |= match (flag.bit, flag.kind) {
             (Some(bit), Kind::Optional(kind)) => {
                 entries.next_value_seed(Seed(part, Shape::Value(*kind))).and(Ok(1 << bit))?

@@ -1,58 +1,51 @@
 //! Any value as one line of text. `Display` and listings share this printer.
 
 use core::borrow::Borrow;
-use core::fmt::{self, Formatter, Write};
+use core::fmt::{self, Write};
 use core::mem::{replace, take};
 
+use super::output::Output;
 use super::spelling::{self, can_be_label, has_labels, is_enclosed, is_spread};
 use super::{OperandVisitor, Scalar, Slot, Value, integer_in};
 use crate::operand::AnyTarget;
 use crate::schema::{
-    Class, Field, Kind, Piece, Role, Schema, Spelling, Syntax, flags_of, unknown_bits, variant_at,
+    Class, Field, Kind, Piece, Role, Schema, Spelling, Syntax, Variant, flags_of, unknown_bits,
+    variant_at,
 };
+use crate::set::{Body, BodyContext, BodySet};
 
-/// Where the text goes, and how much it must say.
-pub(crate) trait Output: Write {
-    /// Whether the text must parse back to the same value, with no context.
-    const EXACT: bool;
-
-    fn names_fields(&self) -> bool {
-        false
-    }
-
-    /// Writes an integer operand in a way of its own, and says whether it did.
-    fn spell(&mut self, _: Slot, _: i128) -> bool {
-        false
-    }
-
-    /// Writes a branch target as a label, and says whether it did.
-    fn spell_target(&mut self, _: AnyTarget) -> bool {
-        false
-    }
-
-    /// Notes a place where a template puts no punctuation, so that two words could run together.
-    fn word_break(&mut self) {}
-
-    fn decimal(&mut self, number: u64) -> fmt::Result {
-        write!(self, "{number}")
-    }
-}
-
-impl Output for Formatter<'_> {
-    const EXACT: bool = false;
-}
+/// Outside of code, a longer list than this takes several lines of a listing.
+const MOST_IN_A_LINE: usize = 8;
+const INTEGERS_IN_A_LINE: usize = 16;
 
 pub(crate) fn print<T: Value, O: Output>(value: &T, out: &mut O) -> fmt::Result {
     let (gap, site) = (Gap::before(Lead::Nothing), Site::default());
     if const { matches!(spelling::syntax_of(T::KIND), Syntax::Commas) } {
-        Line::<O, false> { out, gap }.value(value, None, site)
+        Line::<O, false> { out, gap, outermost: None }.value(value, None, site)
     } else {
-        let mut line = Line::<O, true> { out, gap };
+        let mut line = Line::<O, true> { out, gap, outermost: None };
         line.value(value, None, Site { pass: Pass::Definitions, ..site })?;
         let defines = line.gap.lead != Lead::Nothing;
         line.gap = Gap::before(if defines { Lead::Equals } else { Lead::Nothing });
         line.value(value, None, Site { pass: Pass::Others, ..site })
     }
+}
+
+/// Prints a value that stands by itself in `field`. If it `is_enclosed`, it counts as one operand.
+#[cfg(feature = "text")]
+pub(crate) fn print_field<O: Output>(
+    value: &impl Value,
+    field: &'static Field,
+    is_enclosed: bool,
+    out: &mut O,
+) -> fmt::Result {
+    let is_listed = spelling::is_listed_by_element(field);
+    let site = Site { is_enclosed, is_element: true, is_listed, ..Site::default() };
+    Line::<O, false> { out, gap: Gap::before(Lead::Nothing), outermost: None }.value(
+        value,
+        Some(field),
+        site,
+    )
 }
 
 /// Whether two such characters in a row are read as one token.
@@ -109,6 +102,8 @@ struct Site {
     is_in_template: bool,
     /// Whether it is inside its field's `Option` or list.
     is_element: bool,
+    /// Whether it is inside its field's list.
+    is_listed: bool,
     pass: Pass,
     role: Option<Role>,
     spelling: Spelling,
@@ -121,6 +116,8 @@ type Holder = Option<&'static Field>;
 struct Line<'o, O, const ASSIGNMENT: bool> {
     out: &'o mut O,
     gap: Gap,
+    /// The instruction, in a line that leaves brackets out.
+    outermost: Option<&'static Variant>,
 }
 
 impl<O: Output, const ASSIGNMENT: bool> Line<'_, O, ASSIGNMENT> {
@@ -202,6 +199,10 @@ impl<O: Output, const ASSIGNMENT: bool> Line<'_, O, ASSIGNMENT> {
         }
         if const { O::EXACT && T::KIND.is_integer() } {
             self.integer(value, holder, site)?;
+        } else if const { O::IS_LISTING && T::KIND.is_scope() } && site.pass != Pass::Definitions {
+            self.out.open_scope(value);
+            self.parts(value, holder, site)?;
+            self.out.close_scope();
         } else {
             self.parts(value, holder, site)?;
         }
@@ -264,6 +265,14 @@ impl<O: Output, const ASSIGNMENT: bool> Line<'_, O, ASSIGNMENT> {
                 }
                 self.magnitude(value.unsigned_abs(), spelling)
             }
+            Scalar::Unsigned128(value) if spelling == Spelling::Hex => {
+                write!(self.out, "{value:#x}")
+            }
+            Scalar::Unsigned128(value) => write!(self.out, "{value}"),
+            Scalar::Signed128(value) if spelling == Spelling::Hex => {
+                write!(self.out, "{}{:#x}", if value < 0 { "-" } else { "" }, value.unsigned_abs())
+            }
+            Scalar::Signed128(value) => write!(self.out, "{value}"),
             Scalar::F32(value) if O::EXACT && value.is_nan() => {
                 write!(self.out, "NaN({:#x})", value.to_bits())
             }
@@ -383,6 +392,9 @@ impl<O: Output, const ASSIGNMENT: bool> OperandVisitor for Walk<'_, '_, O, ASSIG
     }
 
     fn target(&mut self, target: AnyTarget) -> fmt::Result {
+        if self.line.out.omits_target() {
+            return Ok(());
+        }
         self.line.start_token(Lead::Separator)?;
         let out = &mut self.line.out;
         if out.spell_target(target) { Ok(()) } else { write!(out, "{target}") }
@@ -394,10 +406,13 @@ impl<O: Output, const ASSIGNMENT: bool> OperandVisitor for Walk<'_, '_, O, ASSIG
         }
         let variant = variant_at(schema, index);
         let template = variant.template;
+        if !Line::<O, ASSIGNMENT>::HAS_BRACKETS {
+            self.line.outermost.get_or_insert(variant);
+        }
         let is_named = self.line.out.names_fields() && !self.seeks_definitions();
         self.site.has_label = is_named && has_labels(variant);
         self.site.is_in_template = template.is_some();
-        (self.site.is_enclosed, self.site.is_element) = (false, false);
+        (self.site.is_enclosed, self.site.is_element, self.site.is_listed) = (false, false, false);
         match schema.class {
             _ if self.is_nameless(schema) => {}
             Class::Instructions(_) => {
@@ -442,6 +457,39 @@ impl<O: Output, const ASSIGNMENT: bool> OperandVisitor for Walk<'_, '_, O, ASSIG
         };
         let is_absent = const { matches!(T::KIND, Kind::Optional(_)) } && is_absent(value);
         self.piece(pieces, is_absent, &|line, site| line.value(value, Some(field), site))
+    }
+
+    fn side_table<T: Value>(&mut self, field: &'static Field, value: &T) -> fmt::Result {
+        if !O::IS_LISTING || self.seeks_definitions() {
+            return self.field(field, value);
+        }
+        let print = |line: &mut Line<'_, O, ASSIGNMENT>, site: Site| {
+            // A list can be left out, so only its name shows that it is there.
+            let site =
+                Site { has_label: site.has_label || matches!(T::KIND, Kind::List(_)), ..site };
+            let (gap, outermost) = (&mut line.gap, line.outermost);
+            line.out.side_table(field, |out| {
+                let mut line = Line::<O, ASSIGNMENT> { out, gap: *gap, outermost };
+                line.value(value, Some(field), site).map(|()| *gap = line.gap)
+            })
+        };
+        match self.pieces {
+            Some(pieces) => self.piece(pieces, false, &print),
+            None => print(self.line, self.site),
+        }
+    }
+
+    fn boxed<T: Value>(&mut self, value: &T) -> fmt::Result {
+        self.line.value(
+            value,
+            self.holder,
+            Site { is_enclosed: true, is_element: true, ..self.site },
+        )
+    }
+
+    fn body<I: BodySet<C>, C: BodyContext>(&mut self, body: &Body<'_, I, C>) -> fmt::Result {
+        self.line.start_token(Lead::Separator)?;
+        self.line.out.body(body, self.holder)
     }
 
     fn leave(&mut self, schema: &'static Schema) -> fmt::Result {
@@ -492,13 +540,31 @@ impl<O: Output, const ASSIGNMENT: bool> OperandVisitor for Walk<'_, '_, O, ASSIG
             }
             return line.close("\"");
         }
-        let has_brackets = Line::<O, ASSIGNMENT>::HAS_BRACKETS;
-        let site = Site { is_enclosed: has_brackets, is_element: true, ..self.site };
+        let has_brackets = Line::<O, ASSIGNMENT>::HAS_BRACKETS
+            || self.site.is_listed
+            || self.holder.zip(line.outermost).is_some_and(spelling::has_unclear_end);
+        let site =
+            Site { is_enclosed: has_brackets, is_element: true, is_listed: true, ..self.site };
         if has_brackets {
             line.token("[", Lead::Nothing)?;
         }
-        for element in elements {
+        let table =
+            self.holder.filter(|it| O::IS_LISTING && it.link.is_some() && !self.site.is_listed);
+        let is_broken = O::IS_LISTING
+            && line.out.breaks_lists()
+            && elements.len() > if const { T::KIND.is_scope() } { 0 } else { MOST_IN_A_LINE };
+        let per_line = if const { T::KIND.is_integer() } { INTEGERS_IN_A_LINE } else { 1 };
+        for (index, element) in elements.enumerate() {
+            if is_broken && index % per_line == 0 {
+                line.out.write_str(if index == 0 { "" } else { "," })?;
+                line.out.break_line((index == 0).into());
+                line.gap = Gap::before(Lead::Nothing);
+            }
             line.value(element.borrow(), self.holder, site)?;
+            table.inspect(|table| line.out.declare(table, element.borrow()));
+        }
+        if is_broken {
+            line.out.break_line(-1);
         }
         if has_brackets { line.close("]") } else { Ok(()) }
     }

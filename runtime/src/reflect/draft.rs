@@ -4,8 +4,8 @@ use core::fmt;
 
 use crate::error::{Error, ErrorKind};
 use crate::reflect::{Reborrow, Recorder, Scalar, Value};
-use crate::schema::{Class, Field, Kind, Schema, Variant, unknown_bits, variant_at};
-use crate::stream::{Reader, Stored, out_of_range};
+use crate::schema::{Class, Field, Kind, Schema, Variant, field_at, unknown_bits, variant_at};
+use crate::stream::{MOST_DEPTH, Stored, TOO_DEEP, out_of_range};
 
 /// Gives the parts of a value, in the order in which a visitor would see them. See [`Draft`].
 #[allow(unused_variables, reason = "the names document the parameters")]
@@ -14,6 +14,7 @@ pub trait OperandSource {
     type Error: From<Error>;
 
     /// A number, string or the like, of this `kind`. For a branch target, it is the stored number.
+    /// For a body it is the bytes, and unless there are none, the parts of its context follow.
     fn scalar(&mut self, kind: Kind) -> Result<Scalar<'_>, Self::Error>;
 
     /// Starts a derived value, and gives the index of its variant. That of a struct is 0.
@@ -65,6 +66,8 @@ pub trait OperandSource {
 pub struct Draft {
     /// Holds what it would after a visit of the value.
     pub(crate) recorder: Recorder,
+    /// How many recursive values the next part lies inside.
+    pub(crate) depth: u8,
 }
 
 const OTHER_KIND: Error = Error::invalid("the operand is of another kind");
@@ -99,7 +102,7 @@ impl Draft {
         rebuild: impl FnOnce(&mut Stored<'d>) -> Option<T>,
     ) -> Result<T, Error> {
         let reason = "an operand's type cannot hold its value: a string is not UTF-8, say";
-        rebuild(&mut Stored(Reader::new(&self.recorder.bytes))).ok_or(Error::invalid(reason))
+        rebuild(&mut Stored::new(&self.recorder.bytes)).ok_or(Error::invalid(reason))
     }
 
     pub(crate) fn fill<S: OperandSource>(
@@ -127,8 +130,36 @@ impl Draft {
                 self.number(length as u64);
                 (0..length).try_for_each(|_| self.fill(*element, source))
             }
+            Kind::Recursive(inner) => self.deeper(|draft| draft.fill(inner(), source))?,
+            Kind::Body(body) => {
+                let Scalar::Bytes(code) = source.scalar(kind)? else {
+                    return Err(OTHER_KIND.into());
+                };
+                let has_context = !code.is_empty();
+                self.start_body();
+                self.bytes(code);
+                self.number(has_context.into());
+                if has_context { self.fill(body.context, source) } else { Ok(()) }
+            }
             _ => Ok(self.scalar(kind, source.scalar(kind)?)?),
         }
+    }
+
+    /// Runs `fill` one level deeper, unless that is past the limit.
+    pub(crate) fn deeper<T>(&mut self, fill: impl FnOnce(&mut Self) -> T) -> Result<T, Error> {
+        if self.depth >= MOST_DEPTH {
+            return Err(TOO_DEEP.into());
+        }
+        self.depth += 1;
+        let outcome = fill(self);
+        self.depth -= 1;
+        Ok(outcome)
+    }
+
+    /// What comes before a body's bytes, and the `Option` of its context.
+    pub(crate) fn start_body(&mut self) {
+        self.number(0);
+        self.number(0);
     }
 
     fn fill_derived<S: OperandSource>(
@@ -142,6 +173,10 @@ impl Draft {
                 source.field(field);
                 draft.fill(kind, source)
             });
+        }
+        if schema.is_kept_width() {
+            // A width that the value fills is read back as none, so a source is not asked for one.
+            return self.fill(field_at(variant, 0).kind, source).map(|()| self.number(0));
         }
         variant.fields.iter().try_for_each(|field| {
             source.field(field);
@@ -215,6 +250,13 @@ impl Draft {
             kind = inner;
         }
         let (bits, is_signed) = match kind {
+            Kind::Unsigned { bits: 128 } if value < 0 => {
+                return Err(Error::invalid("the number cannot be negative"));
+            }
+            Kind::Unsigned { bits: 128 } | Kind::Signed { bits: 128 } => {
+                let Ok(()) = self.recorder.wide(value as u128);
+                return Ok(());
+            }
             Kind::Unsigned { bits } => (bits, false),
             Kind::Signed { bits } => (bits, true),
             Kind::Target(addressing) => {
@@ -236,6 +278,16 @@ impl Draft {
         match (kind, scalar) {
             (_, Scalar::Unsigned(value)) => return self.integer(kind, value.into()),
             (_, Scalar::Signed(value)) => return self.integer(kind, value.into()),
+            (_, Scalar::Signed128(value)) => return self.integer(kind, value),
+            (Kind::Unsigned { bits: 128 }, Scalar::Unsigned128(value)) => {
+                _ = self.recorder.wide(value)
+            }
+            (_, Scalar::Unsigned128(value)) => {
+                let value = value
+                    .try_into()
+                    .map_err(|_| Error::invalid("the number is too large for its type"))?;
+                return self.integer(kind, value);
+            }
             (Kind::Bool, Scalar::Bool(value)) => self.number(value.into()),
             (Kind::Float { bits: 32 }, Scalar::F32(value)) => self.number(value.to_bits().into()),
             (Kind::Float { bits: 64 }, Scalar::F64(value)) => self.number(value.to_bits()),

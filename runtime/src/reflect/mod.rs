@@ -6,16 +6,23 @@
 
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
+#[cfg(any(feature = "text", feature = "verify"))]
+pub(crate) mod census;
 #[cfg(feature = "serde")]
 mod deserialize;
 pub(crate) mod display;
 #[cfg(feature = "reflect")]
 mod draft;
+#[cfg(any(feature = "text", feature = "verify"))]
+pub(crate) mod flow;
+pub(crate) mod output;
 #[cfg(feature = "alloc")]
 pub(crate) mod owned;
 pub(crate) mod reborrow;
 #[cfg(feature = "alloc")]
 mod recorder;
+#[cfg(feature = "alloc")]
+pub(crate) mod rewrite;
 #[cfg(feature = "reflect")]
 mod roles;
 #[cfg(feature = "serde")]

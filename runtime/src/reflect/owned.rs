@@ -6,7 +6,7 @@ use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
 use super::{Reborrow, Recorder, Value};
-use crate::stream::{Reader, Stored};
+use crate::stream::Stored;
 
 /// An instruction or operand in memory of its own, so that it can outlive what it borrowed.
 ///
@@ -34,9 +34,7 @@ pub struct Owned<T> {
 impl<T: Reborrow> Owned<T> {
     /// A copy of `value` and of all that it borrows.
     pub fn new<V: Value + Reborrow<At<'static> = T>>(value: &V) -> Self {
-        let mut recorder = Recorder::default();
-        recorder.record(value);
-        Self { recording: recorder.bytes.into(), value: PhantomData }
+        Self { recording: Recorder::of(value).into(), value: PhantomData }
     }
 
     /// The last value that `draft` built, if it is a valid `T`.
@@ -55,7 +53,7 @@ impl<T: Reborrow> Owned<T> {
 
 impl<T> Owned<T> {
     pub(crate) fn stored(&self) -> Stored<'_> {
-        Stored(Reader::new(&self.recording))
+        Stored::new(&self.recording)
     }
 }
 

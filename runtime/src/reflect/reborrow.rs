@@ -1,9 +1,10 @@
 //! The same type with another lifetime, and how to make one from a recording of its parts.
 
 #[cfg(feature = "alloc")]
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 
 use crate::operand::{Str, try_array};
+use crate::set::Version;
 use crate::stream::Stored;
 
 /// Names a type at any lifetime, for [`List`](crate::List) and [`Owned`](crate::Owned).
@@ -79,7 +80,11 @@ macro_rules! integers {
 integers!(u8 u16 u32 u64 usize i8 i16 i32 i64);
 
 scalars! {
+    () => (): |stored| stored.unsigned().map(drop)?;
+    Version => Version: |stored| Version(u32::__rebuild(stored)?);
     bool => bool: |stored| stored.unsigned()? != 0;
+    u128 => u128: |stored| stored.wide()?;
+    i128 => i128: |stored| stored.wide()? as i128;
     f32 => f32: |stored| f32::from_bits(stored.unsigned()? as u32);
     f64 => f64: |stored| f64::from_bits(stored.unsigned()?);
     Str<'_> => Str<'x>: |stored| Str::new(stored.bytes()?);
@@ -89,6 +94,15 @@ scalars! {
 
 #[cfg(feature = "alloc")]
 scalars!(String => String: |stored| <&str>::__rebuild(stored)?.into(););
+
+#[cfg(feature = "alloc")]
+impl<T: Reborrow> Reborrow for Box<T> {
+    type At<'x> = Box<T::At<'x>>;
+
+    fn __rebuild<'x>(stored: &mut Stored<'x>) -> Option<Self::At<'x>> {
+        T::__rebuild(stored).map(Box::new)
+    }
+}
 
 impl<T: Reborrow> Reborrow for Option<T> {
     type At<'x> = Option<T::At<'x>>;

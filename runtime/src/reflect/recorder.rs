@@ -7,6 +7,7 @@ use core::convert::Infallible;
 use super::{OperandVisitor, Scalar, Value};
 use crate::operand::{Aim, AnyTarget, Label};
 use crate::schema::{Addressing, Field, Schema};
+use crate::set::{Body, BodyContext, BodySet};
 
 /// A recorded label is a flag and then a number at its longest, so that any other can replace it.
 const LABEL_BYTES: usize = 11;
@@ -16,6 +17,12 @@ const LABEL_BYTES: usize = 11;
 pub(crate) struct Recorder {
     pub(crate) bytes: Vec<u8>,
     pub(crate) label_uses: Vec<LabelUse>,
+    /// Whether a body keeps its place in the input, which is no part of its value.
+    pub(crate) keeps_places: bool,
+    pub(crate) has_bodies: bool,
+    /// Whether the last value has a branch with a number, and whether that was decoded.
+    pub(crate) has_branch: bool,
+    pub(crate) has_read_branch: bool,
     depth: usize,
     /// The fields of the outermost value that have begun.
     operands: u16,
@@ -58,8 +65,24 @@ fn padded(is_label: bool, bits: u64) -> [u8; LABEL_BYTES] {
 }
 
 impl Recorder {
+    /// The recording of `value` alone.
+    pub(crate) fn of(value: &impl Value) -> Vec<u8> {
+        let mut recorder = Self::default();
+        recorder.record(value);
+        recorder.bytes
+    }
+
+    pub(crate) fn keeping_places() -> Self {
+        Self { keeps_places: true, ..Self::default() }
+    }
+
+    /// An empty body that is said to lie at `offset`.
+    pub(crate) fn empty_body(&mut self, offset: u64) {
+        let Ok(()) = [offset, 0, 0, 0].into_iter().try_for_each(|number| self.number(number));
+    }
+
     pub(crate) fn record(&mut self, value: &impl Value) {
-        self.operands = 0;
+        (self.operands, self.has_branch, self.has_read_branch) = (0, false, false);
         let Ok(()) = value.visit(self);
     }
 
@@ -71,6 +94,10 @@ impl Recorder {
         }
         self.bytes.push(number as u8);
         Ok(())
+    }
+
+    pub(crate) fn wide(&mut self, number: u128) -> Result<(), Infallible> {
+        self.number(number as u64).and(self.number((number >> 64) as u64))
     }
 
     pub(crate) fn byte_string(&mut self, bytes: &[u8]) -> Result<(), Infallible> {
@@ -89,6 +116,8 @@ impl OperandVisitor for Recorder {
             Scalar::Bool(value) => self.number(value.into()),
             Scalar::Unsigned(value) => self.number(value),
             Scalar::Signed(value) => self.number(value as u64),
+            Scalar::Unsigned128(value) => self.wide(value),
+            Scalar::Signed128(value) => self.wide(value as u128),
             Scalar::F32(value) => self.number(value.to_bits().into()),
             Scalar::F64(value) => self.number(value.to_bits()),
             Scalar::Text(text) => self.byte_string(text.as_bytes()),
@@ -98,7 +127,11 @@ impl OperandVisitor for Recorder {
 
     fn target(&mut self, AnyTarget { aim, addressing }: AnyTarget) -> Result<(), Infallible> {
         match aim {
-            Aim::Number(number) => self.number(0).and(self.number(number as u64)),
+            Aim::Number(number) | Aim::Read(number) => {
+                self.has_branch = true;
+                self.has_read_branch |= matches!(aim, Aim::Read(_));
+                self.number(0).and(self.number(number as u64))
+            }
             Aim::Label(label) => {
                 let (byte_offset, operand) = (self.bytes.len(), self.operands.wrapping_sub(1));
                 self.label_uses.push(LabelUse { byte_offset, label, addressing, operand });
@@ -118,6 +151,23 @@ impl OperandVisitor for Recorder {
     fn field<T: Value>(&mut self, _: &'static Field, value: &T) -> Result<(), Infallible> {
         self.operands += u16::from(self.depth == 1);
         value.visit(self)
+    }
+
+    fn side_table<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Infallible> {
+        let before = (self.has_branch, self.has_read_branch);
+        self.field(field, value).map(|()| (self.has_branch, self.has_read_branch) = before)
+    }
+
+    fn body<I: BodySet<C>, C: BodyContext>(
+        &mut self,
+        body: &Body<'_, I, C>,
+    ) -> Result<(), Infallible> {
+        let around = if self.keeps_places { body.around } else { Default::default() };
+        self.has_bodies = true;
+        self.number(around.offset)?;
+        self.number(u64::from(around.depth) << 1 | u64::from(around.is_strict))?;
+        self.byte_string(body.bytes())?;
+        self.optional((!body.bytes().is_empty()).then_some(body.context()))
     }
 
     #[inline]

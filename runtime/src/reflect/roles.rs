@@ -8,9 +8,11 @@ use crate::error::{Error, ErrorKind};
 use crate::operand::AnyTarget;
 use crate::reflect::{OperandVisitor, Reborrow, Scalar, Slot, Value, integer_in};
 use crate::schema::{Class, Field, Kind, Role, Schema, Variant, variant_at};
+use crate::set::{Body, BodyContext, BodySet};
 
 /// The numbers in any instruction or operand: its integers, what its branch targets store, and the
-/// enumerants that have a role, as a register does.
+/// enumerants that have a role, as a register does. Those in its bodies are left out, and so are the
+/// positions in its side tables.
 ///
 /// ```
 /// use opcodec::reflect::{Draft, Reflect};
@@ -78,15 +80,17 @@ pub(crate) fn record_changed(
 struct Enclosing {
     field: Option<&'static Field>,
     role: Option<Role>,
+    is_side_table: bool,
 }
 
 impl Enclosing {
     fn inside(self, field: &'static Field) -> Self {
-        Self { field: Some(field), role: self.role.or(field.role()) }
+        Self { field: Some(field), role: self.role.or(field.role()), ..self }
     }
 
     fn slot(self, kind: Kind) -> Option<Slot> {
-        Some(Slot { field: self.field?, kind, role: self.role })
+        let is_place = self.is_side_table && matches!(kind, Kind::Target(_));
+        Some(Slot { field: self.field.filter(|_| !is_place)?, kind, role: self.role })
     }
 
     fn enumerant(self, schema: &'static Schema, index: usize) -> Option<(Slot, i128)> {
@@ -140,6 +144,15 @@ impl<F: FnMut(Slot, i128)> OperandVisitor for Reading<F> {
         self.value(value)?;
         self.place = outer;
         Ok(())
+    }
+
+    fn boxed<T: Value>(&mut self, value: &T) -> Result<(), Infallible> {
+        self.value(value)
+    }
+
+    fn side_table<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Infallible> {
+        let outer = core::mem::replace(&mut self.place.is_side_table, true);
+        self.field(field, value).map(|()| self.place.is_side_table = outer)
     }
 
     fn optional<T: Value>(&mut self, value: Option<&T>) -> Result<(), Infallible> {
@@ -210,6 +223,21 @@ impl<F: FnMut(Slot, i128) -> i128> OperandVisitor for Changing<'_, F> {
         self.place = outer.inside(field);
         self.value(value)?;
         self.place = outer;
+        Ok(())
+    }
+
+    fn boxed<T: Value>(&mut self, value: &T) -> Result<(), Error> {
+        self.value(value)
+    }
+
+    fn side_table<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Error> {
+        let outer = core::mem::replace(&mut self.place.is_side_table, true);
+        self.field(field, value).map(|()| self.place.is_side_table = outer)
+    }
+
+    fn body<I: BodySet<C>, C: BodyContext>(&mut self, body: &Body<'_, I, C>) -> Result<(), Error> {
+        self.draft.recorder.keeps_places = true;
+        let Ok(()) = self.draft.recorder.body(body);
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use crate::stream::Stored;
 
 /// In a format that people read, it has the shape that serde's derive gives. A mask is a map of the
 /// flags that are set, a string that is not UTF-8 is its bytes, and a float that is not finite is
-/// its bits in a string. A compact format gets tuples, with variants by index.
+/// its bits in a string. A body is its bytes and its context. A compact format gets tuples, with variants by index.
 ///
 /// ```
 /// use opcodec::{Bytes, Instruction, Owned};
@@ -52,6 +52,8 @@ enum Node<'a> {
     Bool(bool),
     Unsigned(u64),
     Signed(i64),
+    Unsigned128(u128),
+    Signed128(i128),
     F32(f32),
     F64(f64),
     Text(Cow<'a, str>),
@@ -70,12 +72,30 @@ struct Recording<'a> {
 
 impl<'a> Recording<'a> {
     fn read(&mut self, kind: Kind) -> Option<Node<'a>> {
-        if let Kind::Text | Kind::Bytes = kind {
-            let bytes = self.stored.bytes()?;
-            let is_text = self.is_readable && matches!(kind, Kind::Text);
-            let text = str::from_utf8(bytes).ok().filter(|_| is_text);
-            return Some(text.map_or(Node::Bytes(bytes), |text| Node::Text(text.into())));
+        match kind {
+            Kind::Recursive(inner) => self.read(inner()),
+            Kind::Body(body) => {
+                self.stored.unsigned().and(self.stored.unsigned())?;
+                let parts =
+                    [Kind::Bytes, Kind::Optional(&body.context)].map(|part| self.read(part));
+                parts.into_iter().collect::<Option<_>>().map(Node::Tuple)
+            }
+            Kind::Text | Kind::Bytes => {
+                let bytes = self.stored.bytes()?;
+                let is_text = self.is_readable && matches!(kind, Kind::Text);
+                let text = str::from_utf8(bytes).ok().filter(|_| is_text);
+                Some(text.map_or(Node::Bytes(bytes), |text| Node::Text(text.into())))
+            }
+            Kind::Unsigned { bits: 128 } => self.stored.wide().map(Node::Unsigned128),
+            Kind::Signed { bits: 128 } => {
+                self.stored.wide().map(|bits| Node::Signed128(bits as i128))
+            }
+            _ => self.after_number(kind),
         }
+    }
+
+    /// A value whose recording starts with a number.
+    fn after_number(&mut self, kind: Kind) -> Option<Node<'a>> {
         let number = self.stored.unsigned()?;
         let (single, double) = (f32::from_bits(number as u32), f64::from_bits(number));
         Some(match kind {
@@ -152,6 +172,8 @@ impl Serialize for Node<'_> {
             Self::Bool(value) => value.serialize(serializer),
             Self::Unsigned(value) => value.serialize(serializer),
             Self::Signed(value) => value.serialize(serializer),
+            Self::Unsigned128(value) => value.serialize(serializer),
+            Self::Signed128(value) => value.serialize(serializer),
             Self::F32(value) => value.serialize(serializer),
             Self::F64(value) => value.serialize(serializer),
             Self::Text(text) => text.serialize(serializer),

@@ -3,7 +3,7 @@
 use core::fmt::{self, Write};
 
 use crate::operand::Str;
-use crate::schema::{Class, Field, Kind, Schema, Syntax, Variant};
+use crate::schema::{Class, Field, Kind, Length, Role, Schema, Syntax, Variant};
 
 pub(crate) const fn syntax_of(kind: Kind) -> Syntax {
     match kind {
@@ -33,6 +33,55 @@ pub(crate) const fn is_enclosed(kind: Kind) -> bool {
         },
         _ => false,
     }
+}
+
+/// Whether a line with no brackets would not show where the list in `field` ends, as another operand
+/// of the instruction `outermost` has any number of parts too.
+pub(super) fn has_unclear_end((field, outermost): (&Field, &Variant)) -> bool {
+    fn lists_in(kind: Kind) -> usize {
+        match kind {
+            Kind::List(element) => 1 + lists_in(*element),
+            Kind::Optional(element) => lists_in(*element).max(1),
+            Kind::Recursive(_) => 2,
+            Kind::Array { element, length } => lists_in(*element).saturating_mul(length),
+            Kind::Derived(schema) => {
+                let in_variant = |it: &Variant| it.fields.iter().map(|it| lists_in(it.kind)).sum();
+                schema.variants.iter().map(in_variant).max().unwrap_or(0)
+            }
+            _ => 0,
+        }
+    }
+    let is_definition = |field: &Field| field.role() == Some(Role::Def);
+    let same_side = outermost.fields.iter().filter(|it| is_definition(it) == is_definition(field));
+    !matches!(field.storage.length, None | Some(Length::Rest))
+        && same_side.map(|it| lists_in(it.kind)).sum::<usize>() > 1
+}
+
+/// What the text of an integer of this kind has before its digits.
+#[cfg(any(feature = "text", feature = "verify"))]
+pub(crate) fn prefix_of(kind: Kind) -> &'static str {
+    let Kind::Derived(Schema { class: Class::Group { prefix }, variants: [group], .. }) = kind
+    else {
+        return "";
+    };
+    match (*prefix, group.template) {
+        (_, Some([crate::schema::Piece::Text(text), ..])) => text,
+        ("", _) => kind.inside_newtype().map_or("", prefix_of),
+        (prefix, _) => prefix,
+    }
+}
+
+/// Whether `text` starts with a number of the type `index`, and not with an entry of its table.
+#[cfg(feature = "text")]
+pub(crate) fn starts_as_index(index: &'static Schema, text: &[u8]) -> bool {
+    let number = text.strip_prefix(prefix_of(Kind::Derived(index)).as_bytes());
+    matches!(number, Some([b'0'..=b'9' | b'+' | b'-', ..]))
+}
+
+/// Whether a field of a file has a line for each of its elements.
+#[cfg(feature = "text")]
+pub(crate) fn is_listed_by_element(field: &Field) -> bool {
+    matches!(field.kind, Kind::List(_)) && field.spelling != crate::schema::Spelling::Quoted
 }
 
 /// The name that can stand before a field.

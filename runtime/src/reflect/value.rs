@@ -6,6 +6,7 @@ use core::fmt;
 use super::display;
 use crate::operand::{AnyTarget, Str};
 use crate::schema::{Field, Kind, Schema, unknown_bits, variant_at};
+use crate::set::{Body, BodyContext, BodySet};
 
 /// An instruction or operand that can describe itself. Both derives implement it.
 ///
@@ -38,7 +39,7 @@ pub trait Value: Sized {
         fmt::from_fn(|f| display::print(self, f))
     }
 
-    /// Whether it holds a catch-all variant or unknown mask bits, at any depth.
+    /// Whether it holds a catch-all variant or unknown mask bits, at any depth short of a body.
     fn has_unknown(&self) -> bool {
         self.visit(&mut FindUnknown).is_err()
     }
@@ -50,10 +51,14 @@ pub trait Value: Sized {
 pub enum Scalar<'a> {
     /// A `bool`.
     Bool(bool),
-    /// An unsigned integer.
+    /// An unsigned integer of up to 64 bits.
     Unsigned(u64),
-    /// A signed integer.
+    /// A signed integer of up to 64 bits.
     Signed(i64),
+    /// A `u128`.
+    Unsigned128(u128),
+    /// An `i128`.
+    Signed128(i128),
     /// An `f32`.
     F32(f32),
     /// An `f64`.
@@ -127,6 +132,31 @@ pub trait OperandVisitor: Sized {
     #[inline]
     fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Self::Error> {
         value.visit(self)
+    }
+
+    /// A field with `within`, whose targets are no branches but places in a body beside it.
+    #[inline]
+    fn side_table<T: Value>(
+        &mut self,
+        field: &'static Field,
+        value: &T,
+    ) -> Result<(), Self::Error> {
+        self.field(field, value)
+    }
+
+    /// What a `Box` holds.
+    #[inline]
+    fn boxed<T: Value>(&mut self, value: &T) -> Result<(), Self::Error> {
+        value.visit(self)
+    }
+
+    /// A body. By default its instructions are not decoded.
+    #[inline]
+    fn body<I: BodySet<C>, C: BodyContext>(
+        &mut self,
+        body: &Body<'_, I, C>,
+    ) -> Result<(), Self::Error> {
+        Ok(())
     }
 
     /// The end of the value last entered.

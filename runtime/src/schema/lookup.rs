@@ -38,3 +38,18 @@ pub fn field_at(variant: &'static Variant, index: usize) -> &'static Field {
     static MISSING: Field = Field::__new("", "", Kind::Bool, None);
     variant.fields.get(index).unwrap_or(&MISSING)
 }
+
+/// `schema` and each derived type that it can hold, in bodies too.
+#[cfg(feature = "alloc")]
+pub(crate) fn reachable(schema: &'static Schema) -> alloc::vec::Vec<&'static Schema> {
+    let (mut found, mut seen) = (alloc::vec![schema], alloc::collections::BTreeSet::new());
+    seen.insert(core::ptr::from_ref(schema));
+    let mut next = 0;
+    while let Some(&outer) = found.get(next) {
+        let fields = outer.variants.iter().flat_map(|variant| variant.fields);
+        let inner = fields.filter_map(|field| field.kind.schema_within());
+        found.extend(inner.filter(|&inner| seen.insert(core::ptr::from_ref(inner))));
+        next += 1;
+    }
+    found
+}

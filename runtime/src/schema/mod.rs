@@ -19,18 +19,22 @@
 //! assert!(matches!(load.fields[1].kind, Kind::Signed { bits: 32 }));
 //! ```
 
+mod file;
 mod lookup;
 mod storage;
 
 use core::ops::RangeInclusive;
 
+#[cfg(any(feature = "text", feature = "verify"))]
+pub(crate) use file::TableKind;
+pub use file::{BodyKind, Link};
 #[cfg(feature = "alloc")]
-pub(crate) use lookup::any_within;
+pub(crate) use lookup::{any_within, reachable};
 #[doc(hidden)]
 pub use lookup::{field_at, variant_at};
 pub(crate) use lookup::{flags_of, unknown_bits};
 pub use storage::{
-    Alignment, Coding, FormatSchema, Framing, Length, Presence, Source, Storage, Tag,
+    Alignment, Coding, FormatSchema, Framing, Length, Presence, Source, Storage, Tag, Versions,
 };
 
 /// A derived type: an instruction set or an operand.
@@ -53,6 +57,10 @@ pub struct Schema {
     pub tag: Tag,
     /// The format of a set. An operand has none.
     pub frame: Option<FormatSchema>,
+    /// The bytes that it starts with, if it is a file.
+    pub magic: Option<&'static [u8]>,
+    /// Whether each of its numbers has one definition, as a value in SSA form has.
+    pub defined_once: bool,
 }
 
 /// The sort of type that a [`Schema`] describes.
@@ -172,6 +180,8 @@ pub struct Field {
     pub spelling: Spelling,
     /// How it is stored.
     pub storage: &'static Storage,
+    /// What it is to the rest of its file.
+    pub link: Option<&'static Link>,
     role: Option<Role>,
     /// Whether an expression reads it while its variant is being decoded.
     #[cfg_attr(not(feature = "std"), allow(dead_code, reason = "only `ReadDecoder` asks"))]
@@ -219,6 +229,11 @@ pub enum Kind {
     Target(&'static Addressing),
     /// A derived type.
     Derived(&'static Schema),
+    /// A `Box`, or an element of a list that can hold its own holder. Following these can go on
+    /// without end, and following any other kind cannot.
+    Recursive(fn() -> Kind),
+    /// A [`Body`](crate::Body) of instructions.
+    Body(&'static BodyKind),
 }
 
 /// How a branch target's number names a position: the anchor, plus `offset`, plus the number times
@@ -256,18 +271,18 @@ impl Kind {
     /// Whether, with no attribute to say otherwise, only the instruction's end ends the operand.
     pub const fn is_open_ended(self) -> bool {
         match self {
-            Self::Optional(_) | Self::List(_) | Self::Bytes => true,
+            Self::Optional(_) | Self::List(_) | Self::Bytes | Self::Body(_) => true,
             Self::Array { element, .. } => element.is_open_ended(),
             Self::Derived(schema) => schema.open_ended,
             _ => false,
         }
     }
 
-    /// Whether it is an integer, alone or inside newtypes.
+    /// Whether it is an integer of up to 64 bits, alone or inside newtypes.
     pub const fn is_integer(self) -> bool {
         match self.inside_newtype() {
             Some(inner) => inner.is_integer(),
-            None => matches!(self, Self::Unsigned { .. } | Self::Signed { .. }),
+            None => matches!(self, Self::Unsigned { bits: ..=64 } | Self::Signed { bits: ..=64 }),
         }
     }
 
@@ -347,6 +362,7 @@ impl Field {
             aliases: &[],
             spelling,
             storage,
+            link: None,
             role,
             is_read_back: false,
         }
@@ -360,6 +376,11 @@ impl Field {
     #[doc(hidden)]
     pub const fn __stored(self, storage: &'static Storage) -> Self {
         Self { storage, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __linked(self, link: &'static Link) -> Self {
+        Self { link: Some(link), ..self }
     }
 
     #[doc(hidden)]
@@ -480,7 +501,29 @@ impl Schema {
         selected: bool,
         open_ended: bool,
     ) -> Self {
-        Self { name, doc, class, variants, selected, open_ended, tag: Tag::None, frame: None }
+        let (tag, frame, magic) = (Tag::None, None, None);
+        Self {
+            name,
+            doc,
+            class,
+            variants,
+            selected,
+            open_ended,
+            tag,
+            frame,
+            magic,
+            defined_once: false,
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn __file(self, magic: &'static [u8]) -> Self {
+        Self { magic: Some(magic), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __defined_once(self) -> Self {
+        Self { defined_once: true, ..self }
     }
 
     #[doc(hidden)]

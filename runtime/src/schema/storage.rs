@@ -29,6 +29,24 @@ pub struct Storage {
     pub context: Option<&'static str>,
     /// The padding before it.
     pub alignment: Option<Alignment>,
+    /// The codec of the length in units that goes before it.
+    pub size: Option<Coding>,
+    /// Whether it is big-endian, if it has a byte order of its own.
+    pub big_endian: Option<bool>,
+    /// The versions that store it, unless all do.
+    pub versions: Option<Versions>,
+}
+
+/// The versions that store a field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Versions {
+    /// The first of them.
+    pub since: u32,
+    /// The last of them.
+    pub until: u32,
+    /// The expression for its value in the others, unless that is its type's default.
+    pub default: Option<&'static str>,
 }
 
 /// Padding up to a multiple of some units.
@@ -86,6 +104,8 @@ pub enum Length {
     Counted(Coding),
     /// This expression.
     Given(&'static str),
+    /// This byte, or a unit of this value.
+    Ended(u8),
     /// The end of the instruction.
     Rest,
 }
@@ -107,6 +127,8 @@ pub enum Coding {
     Sleb,
     /// LEB128 of at most `bits`. If `minimal` it has no spare bytes, and if `padded` it is written with all.
     Leb { bits: u32, minimal: bool, padded: bool },
+    /// The codec of a [`KeptWidth`](crate::KeptWidth), which stores only its value.
+    KeptWidth,
     /// An instruction of another set.
     Nested,
     /// A user's codec or format, as the attribute names it.
@@ -176,7 +198,28 @@ impl Storage {
         coding: Coding,
         context: Option<&'static str>,
     ) -> Self {
-        Self { source, presence, length, coding, context, alignment: None }
+        let (alignment, size, big_endian, versions) = (None, None, None, None);
+        Self { source, presence, length, coding, context, alignment, size, big_endian, versions }
+    }
+
+    #[doc(hidden)]
+    pub const fn __sized(self, size: Coding) -> Self {
+        Self { size: Some(size), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __ordered(self, big_endian: bool) -> Self {
+        Self { big_endian: Some(big_endian), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __in_versions(
+        self,
+        since: u32,
+        until: u32,
+        default: Option<&'static str>,
+    ) -> Self {
+        Self { versions: Some(Versions { since, until, default }), ..self }
     }
 
     #[doc(hidden)]

@@ -48,6 +48,12 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
         self.reader.position()
     }
 
+    /// What is still to be decoded.
+    #[cfg(feature = "verify")]
+    pub(crate) fn reader(&self) -> Reader<'a, StreamOf<'a, I>> {
+        self.reader
+    }
+
     /// The context, as the instructions so far have left it.
     #[inline]
     pub fn context(&self) -> &I::Context {
@@ -114,8 +120,9 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
     }
 
     /// A call writes the item where its caller wants it. Inlined, a large one would be copied twice.
+    /// It also keeps the decoder's frame off the stack of a tool that recurses into bodies.
     #[inline(never)]
-    fn decode_next_apart(&mut self) -> Option<Result<I, Error>> {
+    pub(crate) fn decode_next_apart(&mut self) -> Option<Result<I, Error>> {
         self.decode_next()
     }
 }

@@ -1,21 +1,33 @@
 //! Sets of instructions: their formats and contexts, and their decoders and encoders.
 
+mod body;
 mod context;
 mod decoder;
 #[cfg(feature = "alloc")]
 mod encoder;
 mod fault;
+#[cfg(feature = "alloc")]
+mod file;
+#[cfg(feature = "alloc")]
+mod file_error;
 mod format;
 mod instruction;
 mod nested;
 #[cfg(feature = "std")]
 mod read_decoder;
 
+#[cfg(feature = "alloc")]
+pub(crate) use body::OpIn;
+pub use body::{Body, BodyContext, BodySet};
 pub use context::{Access, Context, Version};
 pub use decoder::Decoder;
 #[cfg(feature = "alloc")]
 pub use encoder::Encoder;
 pub use fault::Fault;
+#[cfg(feature = "alloc")]
+pub use file::File;
+#[cfg(feature = "alloc")]
+pub use file_error::FileError;
 pub use format::{Format, Header, LengthAndOpcode, Tagged, ToEnd};
 pub use instruction::{Dispatch, Instruction, StreamOf, VariantData};
 pub use nested::Nested;

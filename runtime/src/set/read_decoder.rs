@@ -187,7 +187,7 @@ fn looks_at_sequences(owner: &Schema, variant: &Variant) -> bool {
 
 fn holds_sequence(kind: Kind) -> bool {
     match kind {
-        Kind::Text | Kind::List(_) => true,
+        Kind::Text | Kind::List(_) | Kind::Recursive(_) => true,
         Kind::Optional(element) | Kind::Array { element, .. } => holds_sequence(*element),
         Kind::Derived(schema) => {
             let mut fields = schema.variants.iter().flat_map(|variant| variant.fields);

@@ -2,10 +2,12 @@
 
 #[cfg(feature = "alloc")]
 mod buffer;
+mod part;
 #[cfg(feature = "std")]
 pub(crate) mod progress;
 mod reader;
 mod stored;
+pub(crate) mod trail;
 mod varint;
 mod writer;
 
@@ -13,6 +15,7 @@ use core::marker::PhantomData;
 
 #[cfg(feature = "alloc")]
 pub use buffer::Buffer;
+pub(crate) use part::Surroundings;
 pub use reader::Reader;
 #[cfg(feature = "std")]
 pub(crate) use reader::on_copy;
@@ -22,6 +25,10 @@ pub(crate) use varint::sign_in_low_bit;
 pub use writer::Writer;
 
 use crate::error::{Error, ErrorKind};
+
+/// How deep values and bodies can lie inside each other.
+pub(crate) const MOST_DEPTH: u8 = 128;
+pub(crate) const TOO_DEEP: ErrorKind = ErrorKind::TooDeep { limit: MOST_DEPTH as u32 };
 
 mod sealed {
     pub trait Sealed {}
@@ -47,6 +54,9 @@ pub trait Stream: sealed::Sealed + Copy + 'static {
     const UNIT_BITS: u32;
     /// Whether a number's most significant byte comes first.
     const BIG_ENDIAN: bool;
+
+    /// The stream of the same units in the byte order `O`.
+    type InOrder<O: ByteOrder>: Stream;
 }
 
 /// [`LittleEndian`] or [`BigEndian`]: the parameter of a [`Stream`].
@@ -88,6 +98,7 @@ impl sealed::Sealed for Bits {}
 impl Stream for Bits {
     const UNIT_BITS: u32 = 1;
     const BIG_ENDIAN: bool = false;
+    type InOrder<O: ByteOrder> = Self;
 }
 
 macro_rules! byte_aligned_streams {
@@ -102,6 +113,7 @@ macro_rules! byte_aligned_streams {
         impl<O: ByteOrder> Stream for $name<O> {
             const UNIT_BITS: u32 = $bits;
             const BIG_ENDIAN: bool = O::BIG_ENDIAN;
+            type InOrder<P: ByteOrder> = $name<P>;
         }
     )*};
 }

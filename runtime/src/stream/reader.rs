@@ -14,13 +14,14 @@ use crate::error::{Error, ErrorKind};
 /// The most bits that one 8-byte load holds at any bit offset.
 const LOAD_BITS: u32 = 56;
 
-const STRICT: u32 = 1;
-#[cfg(feature = "std")]
+pub(super) const STRICT: u32 = 1;
 const PROBING: u32 = 2;
 const SKIPS_VALUES: u32 = 4;
 const LEAVES_TAIL: u32 = 8;
 /// The units are kept for a later reader, which knows its position only modulo [`KNOWN_PHASES`].
-const KEPT: u32 = 16;
+pub(super) const KEPT: u32 = 16;
+/// The depth of nesting takes the bits from this one up.
+pub(super) const DEPTH_SHIFT: u32 = 8;
 
 pub(crate) const KNOWN_PHASES: usize = 64;
 
@@ -43,15 +44,16 @@ pub(crate) const KNOWN_PHASES: usize = 64;
 #[derive(Clone, Copy)]
 pub struct Reader<'a, S> {
     /// What remains. A bit stream instead keeps its bytes, and moves `bit_offset` within them.
-    bytes: &'a [u8],
-    bit_offset: u64,
+    pub(super) bytes: &'a [u8],
+    /// Any other stream has here the byte of its file at which its positions start.
+    pub(super) bit_offset: u64,
     /// The position of the end, in units. In a bit stream it counts from `bytes`, like `bit_offset`.
-    end: u64,
+    pub(super) end: u64,
     /// The position of a bit stream's `bytes`.
-    bit_origin: u32,
-    /// The flags below. An enum's spare values would become the tag of every `Result` with a reader.
-    mode: u32,
-    stream: PhantomData<S>,
+    pub(super) bit_origin: u32,
+    /// The flags above. An enum's spare values would become the tag of every `Result` with a reader.
+    pub(super) mode: u32,
+    pub(super) stream: PhantomData<S>,
 }
 
 /// With the bytes that remain, enough of a reader to read them again. It has no stream type.
@@ -140,9 +142,9 @@ impl<'a, S: Stream> Reader<'a, S> {
         Self { mode: self.mode | PROBING | if skips_values { SKIPS_VALUES } else { 0 }, ..self }
     }
 
-    #[cfg(feature = "std")]
+    #[inline(always)]
     pub(crate) fn not_probing(self) -> Self {
-        Self { mode: self.mode & (STRICT | LEAVES_TAIL | KEPT), ..self }
+        Self { mode: self.mode & !(PROBING | SKIPS_VALUES), ..self }
     }
 
     #[cfg(feature = "std")]

@@ -133,11 +133,31 @@ impl<S: Stream> Writer<'_, S> {
                     return self.write(payload, chunk_bits);
                 }
                 let chunk_units = chunk_bits.div_ceil(S::UNIT_BITS);
-                self.spare_units = self.spare_units.saturating_sub(chunk_units);
+                self.spare_units = self.spare_units.saturating_sub(chunk_units as u16);
             }
             self.write(payload | 1 << step, chunk_bits)?;
             value >>= step;
         }
+    }
+
+    /// Writes a LEB128 number of `bits` bits in no fewer bytes than a `KeptWidth` has asked for.
+    #[cold]
+    pub(crate) fn write_kept(
+        &mut self,
+        mut value: i128,
+        bits: u32,
+        is_signed: bool,
+    ) -> Result<(), Error> {
+        let mut width = core::mem::take(&mut self.kept_width);
+        if u32::from(width) > bits.div_ceil(7) {
+            let reason = "bytes are more than this LEB128 number can have";
+            return Err(ErrorKind::InvalidValue { value: width.into(), reason }.into());
+        }
+        while width > 1 || !matches!(value >> (7 - u32::from(is_signed)), 0 | -1) {
+            self.write(value as u64 & 0x7f | 0x80, 8)?;
+            (value, width) = (value >> 7, width.saturating_sub(1));
+        }
+        self.write(value as u64 & 0x7f, 8)
     }
 
     /// Writes the shortest signed LEB128 form of `value`.

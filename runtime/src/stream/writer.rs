@@ -34,18 +34,22 @@ pub(crate) const WINDOW_BYTES: usize = 64;
 /// # Ok::<(), opcodec::Error>(())
 /// ```
 pub struct Writer<'b, S> {
-    room: &'b mut [u8],
+    pub(super) room: &'b mut [u8],
     /// In bits for a bit stream, and in bytes for the others.
-    offset: u64,
+    pub(super) offset: u64,
     /// The offset of `room` itself, when that is a window on the output. It is a whole byte.
-    origin: u64,
+    pub(super) origin: u64,
     /// Set after an operand whose end is the instruction's end. Nothing may follow it.
     pub(crate) closed: bool,
     /// How many of the next instruction's forms to pass over.
     pub(crate) skipped_forms: u16,
     /// How many units of spare chunks its branch targets are to take, where their codecs allow that.
-    pub(crate) spare_units: u32,
-    stream: PhantomData<S>,
+    pub(crate) spare_units: u16,
+    /// The bytes that the next LEB128 number is to take at least.
+    pub(crate) kept_width: u8,
+    /// How many values the next lies inside.
+    pub(crate) depth: u8,
+    pub(super) stream: PhantomData<S>,
 }
 
 impl<'b, S: Stream> Writer<'b, S> {
@@ -65,6 +69,8 @@ impl<'b, S: Stream> Writer<'b, S> {
             closed: false,
             skipped_forms: 0,
             spare_units: 0,
+            kept_width: 0,
+            depth: 0,
             stream: PhantomData,
         }
     }
@@ -80,6 +86,14 @@ impl<'b, S: Stream> Writer<'b, S> {
     #[cfg(feature = "alloc")]
     pub(crate) fn counting_from(position: u64) -> Self {
         Self::resume(&mut [], position * S::UNIT_BYTES as u64)
+    }
+
+    /// A writer at `position` that keeps in `room` what follows it.
+    #[cfg(feature = "text")]
+    #[inline(always)]
+    pub(crate) fn starting_at(room: &'b mut [u8], position: u64) -> Self {
+        let offset = if S::PACKED { position % 8 } else { 0 };
+        Self::resume(room, offset).after((position - offset) * S::UNIT_BYTES as u64)
     }
 
     /// The units written so far.
@@ -218,7 +232,7 @@ impl<'b, S: Stream> Writer<'b, S> {
     #[inline(always)]
     pub(crate) fn window(&mut self) -> Option<Writer<'_, S>> {
         let ((byte, offset), end) = (self.next_byte(), self.end());
-        let spare_units = self.spare_units;
+        let (spare_units, depth) = (self.spare_units, self.depth);
         let Some(room) = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..))
         else {
             core::hint::cold_path();
@@ -228,7 +242,7 @@ impl<'b, S: Stream> Writer<'b, S> {
             core::hint::cold_path();
             return None;
         }
-        Some(Writer { origin: end - offset, spare_units, ..Writer::resume(room, offset) })
+        Some(Writer { origin: end - offset, spare_units, depth, ..Writer::resume(room, offset) })
     }
 
     /// A copy that writes to the same room.
@@ -251,7 +265,7 @@ impl<'b, S: Stream> Writer<'b, S> {
     ) -> Result<(), Error> {
         let ((byte, offset), mut scratch) = (self.next_byte(), [0; WINDOW_BYTES]);
         let origin = self.end() - offset;
-        let Self { closed, skipped_forms, spare_units, .. } = *self;
+        let Self { closed, skipped_forms, spare_units, depth, .. } = *self;
         let rest = usize::try_from(byte).ok().and_then(|byte| self.room.get_mut(byte..));
         let rest = rest.unwrap_or_default();
         scratch[0] = rest.first().copied().unwrap_or(0);
@@ -260,6 +274,7 @@ impl<'b, S: Stream> Writer<'b, S> {
             closed,
             skipped_forms,
             spare_units,
+            depth,
             ..Writer::resume(&mut scratch, offset)
         };
         write(&mut lent)?;

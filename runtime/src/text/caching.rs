@@ -16,7 +16,7 @@ use super::{Dialect, Printer, Scanner};
 use crate::operand::AnyTarget;
 use crate::reflect::{OperandVisitor, Scalar, Slot, Value};
 use crate::schema::{self, Class, Kind, Schema, Spelling, Syntax, Variant, any_within};
-use crate::set::Instruction;
+use crate::set::{Body, BodyContext, BodySet, Instruction};
 
 const MOST_SHAPES: usize = 1 << 12;
 const MOST_NUMBERS: usize = 64;
@@ -226,6 +226,14 @@ impl OperandVisitor for Shape {
     }
 
     fn target(&mut self, _: AnyTarget) -> Result<(), ()> {
+        Err(())
+    }
+
+    fn boxed<T: Value>(&mut self, _: &T) -> Result<(), ()> {
+        Err(())
+    }
+
+    fn body<I: BodySet<C>, C: BodyContext>(&mut self, _: &Body<'_, I, C>) -> Result<(), ()> {
         Err(())
     }
 

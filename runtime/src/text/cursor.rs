@@ -6,6 +6,7 @@ use core::fmt;
 
 use super::diagnostics::{Mistake, excerpt};
 use super::scanner::Scanner;
+use crate::reflect::Scalar;
 
 const COMMENT: &str = ";";
 
@@ -92,6 +93,43 @@ impl<'t> Cursor<'t> {
         self.0.skip_space(COMMENT).is_some()
     }
 
+    /// Moves to the end of this line. If it ends in `{` or `[`, it goes on to the end of the line that
+    /// closes that.
+    pub(super) fn skip_statement(&mut self) {
+        let mut open = 0usize;
+        loop {
+            let (mut last, before) = (0, open);
+            while !self.is_at_line_end() {
+                let mut ahead = *self;
+                last = if self.rest().starts_with(b"\"") && ahead.string().is_ok() {
+                    *self = ahead;
+                    b'"'
+                } else {
+                    self.take(1).first().copied().unwrap_or(0)
+                };
+                match last {
+                    b'{' | b'[' => open += 1,
+                    b'}' | b']' => open = open.saturating_sub(1),
+                    _ => {}
+                }
+            }
+            let goes_on = open > 0 && (before > 0 || matches!(last, b'{' | b'['));
+            if !goes_on || !self.next_line() {
+                return;
+            }
+        }
+    }
+
+    /// A cursor at an offset in `text`.
+    pub(super) fn at(text: &'t [u8], offset: usize) -> Self {
+        Self(Scanner::starting_at(text, offset))
+    }
+
+    /// Whether a byte that `is_wanted` comes next, with no blank before it.
+    pub(super) fn touches(&self, is_wanted: impl FnOnce(u8) -> bool) -> bool {
+        self.0.rest().first().copied().is_some_and(is_wanted)
+    }
+
     /// Requires that the line has no more tokens.
     ///
     /// # Errors
@@ -159,13 +197,7 @@ impl<'t> Cursor<'t> {
     pub fn integer(&mut self) -> Result<i128, Mistake> {
         let before = *self;
         let start = self.token_start();
-        let is_negative = !self.eat("+") && self.eat("-");
-        let (radix, digits) = match self.take_while(is_word_byte) {
-            [b'0', b'x' | b'X', digits @ ..] => (16, digits),
-            [b'0', b'o', digits @ ..] => (8, digits),
-            [b'0', b'b', digits @ ..] => (2, digits),
-            digits => (10, digits),
-        };
+        let (is_negative, radix, digits) = self.digits();
         let mut magnitude = 0u64;
         for (index, &byte) in digits.iter().enumerate().filter(|&(i, &b)| i == 0 || b != b'_') {
             let Some(digit) = char::from(byte).to_digit(radix) else {
@@ -181,6 +213,29 @@ impl<'t> Cursor<'t> {
             return Err(before.expected("an integer"));
         }
         Ok(if is_negative { -i128::from(magnitude) } else { magnitude.into() })
+    }
+
+    /// The sign, radix and digits of an integer.
+    #[inline]
+    fn digits(&mut self) -> (bool, u32, &'t [u8]) {
+        let is_negative = !self.eat("+") && self.eat("-");
+        match self.take_while(is_word_byte) {
+            [b'0', b'x' | b'X', digits @ ..] => (is_negative, 16, digits),
+            [b'0', b'o', digits @ ..] => (is_negative, 8, digits),
+            [b'0', b'b', digits @ ..] => (is_negative, 2, digits),
+            digits => (is_negative, 10, digits),
+        }
+    }
+
+    /// As [`integer`](Self::integer), for a `u128` or an `i128`.
+    pub(super) fn wide_integer(&mut self) -> Result<Scalar<'static>, Mistake> {
+        let (before, (is_negative, radix, digits)) = (*self, self.digits());
+        let digits = alloc::string::String::from_utf8_lossy(digits).replace('_', "");
+        let number = match is_negative {
+            true => i128::from_str_radix(&format!("-{digits}"), radix).map(Scalar::Signed128),
+            false => u128::from_str_radix(&digits, radix).map(Scalar::Unsigned128),
+        };
+        number.map_err(|_| before.expected("an integer of up to 128 bits"))
     }
 
     /// The bytes of a string in quotes, which has Rust's escapes. A `b` before it changes nothing.

@@ -11,7 +11,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use super::scanner::without_bom;
 
 /// The mistakes that are reported before a text is given up.
-const MOST_MISTAKES: usize = 20;
+pub(super) const MOST_MISTAKES: usize = 20;
 /// The bytes of a long line, or of a long token, that are shown on either side of a place.
 const SHOWN_BYTES: usize = 80;
 

@@ -5,10 +5,12 @@ use alloc::string::String;
 use super::{Cursor, Mistake};
 use crate::operand::{AnyTarget, Label};
 use crate::reflect::Slot;
+use crate::schema::Schema;
 
 /// Spells operands from tables of yours: a constant by its value, say. `()` changes nothing.
 ///
-/// A method that declines must leave the text or the cursor as it was.
+/// A method that declines must leave the text or the cursor as it was. A text with names for values,
+/// or with the keys of a table, is read more than once.
 ///
 /// ```
 /// use opcodec::text::{Cursor, Dialect, Listing, Mistake, assemble};
@@ -74,6 +76,27 @@ pub trait Dialect {
     ///
     /// If the text is this dialect's, and wrong.
     fn parse_target(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<Label>, Mistake> {
+        Ok(None)
+    }
+
+    /// The number of the first entry of the table that `index` numbers, if its type cannot say.
+    fn first_index(&self, index: &'static Schema) -> Option<u64> {
+        None
+    }
+
+    /// Can shorten the `text` of an entry of the table that `index` numbers.
+    fn print_entry(&mut self, index: &'static Schema, text: &mut String) {}
+
+    /// Reads what [`print_entry`](Self::print_entry) has shortened, and gives the entry's full text.
+    ///
+    /// # Errors
+    ///
+    /// If the text is an entry, and wrong.
+    fn parse_entry(
+        &mut self,
+        index: &'static Schema,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<Option<String>, Mistake> {
         Ok(None)
     }
 

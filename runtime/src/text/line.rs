@@ -4,41 +4,46 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::mem::{replace, swap, take};
 
+use super::assembler::Effect;
 use super::cursor::{Cursor, is_word_byte};
+use super::nesting::Effort;
 use super::{Dialect, Mistake, Names, Parser, scalars};
-use crate::reflect::spelling::{is_enclosed, is_spread, label_of, syntax_of};
+use crate::operand::Label;
+use crate::reflect::spelling::{is_enclosed, is_listed_by_element, is_spread, label_of, syntax_of};
 use crate::reflect::{Draft, Slot};
 use crate::schema::{
-    Anchor, Class, Field, Kind, Piece, Role, Schema, Syntax, Variant, field_at, variant_at,
+    Anchor, Class, Field, Kind, Link, Piece, Role, Schema, Syntax, Variant, field_at, variant_at,
 };
 
 /// What a value inherits from the fields that enclose it.
 #[derive(Clone, Copy, Default)]
-struct ParseSite {
-    field: Option<&'static Field>,
-    role: Option<Role>,
+pub(super) struct ParseSite {
+    pub(super) field: Option<&'static Field>,
+    pub(super) role: Option<Role>,
     /// Whether a definition here stands before the `=`.
-    hoists: bool,
+    pub(super) hoists: bool,
+    /// Whether it is inside its field's list.
+    pub(super) is_listed: bool,
 }
 
 impl ParseSite {
-    fn inside(self, field: &'static Field) -> Self {
+    pub(super) fn inside(self, field: &'static Field) -> Self {
         let hoists = self.hoists && field.role() != Some(Role::Def) && is_spread(field.kind);
-        Self { field: Some(field), role: self.role.or(field.role()), hoists }
+        Self { field: Some(field), role: self.role.or(field.role()), hoists, is_listed: false }
     }
 }
 
-struct Line<'p, 't> {
-    parser: &'p mut Parser,
-    dialect: &'p mut dyn Dialect,
-    cursor: Cursor<'t>,
+pub(super) struct Line<'p, 't> {
+    pub(super) parser: &'p mut Parser,
+    pub(super) dialect: &'p mut dyn Dialect,
+    pub(super) cursor: Cursor<'t>,
     /// What remains of the text before the `=`.
     definitions: Cursor<'t>,
     /// Where the last comma ended, so that no second one is taken.
     comma_end: usize,
 }
 
-type Outcome = Result<(), Mistake>;
+pub(super) type Outcome = Result<(), Mistake>;
 
 impl Parser {
     /// Records the value at the cursor in the parser's draft.
@@ -48,22 +53,51 @@ impl Parser {
         cursor: &mut Cursor<'_>,
         dialect: &mut dyn Dialect,
     ) -> Outcome {
+        let hoists = syntax_of(kind) == Syntax::Assignment;
+        self.read_at(kind, ParseSite { hoists, ..ParseSite::default() }, cursor, dialect)
+    }
+
+    /// The same for a value that stands by itself in `field`, or in its list.
+    pub(super) fn read_field(
+        &mut self,
+        kind: Kind,
+        field: &'static Field,
+        cursor: &mut Cursor<'_>,
+        dialect: &mut dyn Dialect,
+    ) -> Outcome {
+        let place = ParseSite {
+            is_listed: is_listed_by_element(field),
+            ..ParseSite::default().inside(field)
+        };
+        self.read_at(kind, place, cursor, dialect)
+    }
+
+    #[inline]
+    pub(super) fn read_at(
+        &mut self,
+        kind: Kind,
+        place: ParseSite,
+        cursor: &mut Cursor<'_>,
+        dialect: &mut dyn Dialect,
+    ) -> Outcome {
         let (start, mut draft) = (cursor.token_start(), take(&mut self.draft));
+        if self.depth == 0 && self.entry_depth == 0 {
+            self.effort = Effort::new(start);
+        }
         draft.recorder.bytes.clear();
         self.operands.clear();
-        let hoists = syntax_of(kind) == Syntax::Assignment;
-        let equals = if hoists { find_equals(cursor.rest()) } else { None };
+        let equals = if place.hoists { find_equals(cursor.rest()) } else { None };
         let definitions = cursor.split_off(equals.unwrap_or(0));
         cursor.take(equals.is_some().into());
         let comma_end = cursor.token_start();
         let mut line = Line { parser: self, dialect, cursor: *cursor, definitions, comma_end };
-        let outcome = line.value(kind, ParseSite { hoists, ..ParseSite::default() }, &mut draft);
+        let outcome = line.value(kind, place, &mut draft);
         let mut definitions = line.definitions;
         if outcome.is_ok() {
             *cursor = line.cursor;
         }
         (self.draft, self.span) = (draft, start..cursor.offset());
-        outcome?;
+        self.effort.check().and(outcome)?;
         if definitions.is_at_line_end() { Ok(()) } else { Err(definitions.expected("`=`")) }
     }
 }
@@ -71,32 +105,42 @@ impl Parser {
 /// The `=` after an instruction's definitions, which has a blank after it.
 fn find_equals(text: &[u8]) -> Option<usize> {
     let mut pairs =
-        text.windows(2).take_while(|pair| !matches!(pair, [b'\n' | b'\r' | b';' | b'"', _]));
+        text.windows(2).take_while(|pair| !matches!(pair, [b'\n' | b'\r' | b';' | b'"' | b'{', _]));
     pairs.position(|pair| matches!(pair, [b'=', b' ' | b'\t']))
 }
 
 impl Line<'_, '_> {
-    fn skip_comma(&mut self) {
+    pub(super) fn skip_comma(&mut self) {
         if self.cursor.token_start() != self.comma_end && self.cursor.eat(",") {
             self.comma_end = self.cursor.token_start();
         }
     }
 
     fn is_at_close(&mut self) -> bool {
-        self.cursor.is_at_line_end() || matches!(self.cursor.rest(), [b')' | b']', ..])
+        self.cursor.is_at_line_end() || matches!(self.cursor.rest(), [b')' | b']' | b'}', ..])
     }
 
-    fn value(&mut self, kind: Kind, place: ParseSite, draft: &mut Draft) -> Outcome {
+    pub(super) fn value(&mut self, kind: Kind, place: ParseSite, draft: &mut Draft) -> Outcome {
         let start = self.cursor.token_start();
         if let Some(field) = place.field.filter(|_| kind.is_integer()) {
             let slot = Slot { field, kind, role: place.role };
-            if let Some(number) = self.dialect.parse(slot, &mut self.cursor)? {
+            if let Some(Link::FileVersion { .. }) = field.link {
+                self.note_version(kind);
+            }
+            let number = match self.dialect.parse(slot, &mut self.cursor)? {
+                None => self.symbol(slot)?,
+                number => number,
+            };
+            if let Some(number) = number {
                 let span = start..self.cursor.offset();
                 return draft.integer(kind, number).map_err(|error| Mistake::new(span, error));
             }
         }
         match kind {
+            Kind::Derived(schema) if self.is_scope(kind) => self.scope(schema, place, draft),
             Kind::Derived(schema) => self.derived(schema, place, draft),
+            Kind::Recursive(inner) => self.deeper(|line| line.enclosed(inner(), place, draft)),
+            Kind::Body(body) => self.body(body, place, draft),
             Kind::Optional(inner) => {
                 let is_present = !self.is_at_close() && !self.cursor.eat("_");
                 draft.number(is_present.into());
@@ -110,7 +154,7 @@ impl Line<'_, '_> {
                     Err(Mistake::new(start..self.cursor.offset(), message))
                 }
             },
-            Kind::Target(_) if let Some(label) = self.dialect.parse_target(&mut self.cursor)? => {
+            Kind::Target(_) if let Some(label) = self.label()? => {
                 [1, label.to_bits()].into_iter().for_each(|number| draft.number(number));
                 Ok(())
             }
@@ -122,13 +166,31 @@ impl Line<'_, '_> {
         }
     }
 
-    fn enclosed(&mut self, kind: Kind, place: ParseSite, draft: &mut Draft) -> Outcome {
+    fn label(&mut self) -> Result<Option<Label>, Mistake> {
+        match self.parser.program.scope {
+            Some(_) => {
+                Ok(self.parser.here.take().or_else(|| self.parser.program.target(&mut self.cursor)))
+            }
+            None => self.dialect.parse_target(&mut self.cursor),
+        }
+    }
+
+    pub(super) fn enclosed(&mut self, kind: Kind, place: ParseSite, draft: &mut Draft) -> Outcome {
         if !is_enclosed(kind) {
             return self.value(kind, place, draft);
         }
         self.cursor.expect("(")?;
         self.value(kind, place, draft)?;
         self.cursor.expect(")")
+    }
+
+    /// Outside of code, a list can take several lines.
+    fn has_element(&mut self) -> bool {
+        let program = &self.parser.program;
+        if program.scope.is_some() && !program.is_in_code && self.cursor.is_at_line_end() {
+            self.cursor.next_line();
+        }
+        !self.is_at_close()
     }
 
     fn list(
@@ -145,22 +207,33 @@ impl Line<'_, '_> {
             })?;
         } else {
             self.cursor.expect("[")?;
-            while !self.is_at_close() {
+            let entries = self.list_apart(place);
+            let place = ParseSite { is_listed: true, ..place };
+            while self.has_element() {
                 let before = self.cursor.token_start();
-                self.enclosed(element, place, draft)?;
+                match entries {
+                    Some(list) => self.entry(list, element, place)?,
+                    None => self.enclosed(element, place, draft)?,
+                }
                 if self.cursor.token_start() == before {
                     break;
                 }
                 self.skip_comma();
-                count += 1;
+                count += usize::from(entries.is_none());
             }
+            entries.inspect(|&list| self.parser.program.apply(Effect::ListEnd(list)));
             self.cursor.expect("]")?;
         }
         draft.close_list(start, count);
         Ok(count)
     }
 
-    fn derived(&mut self, schema: &'static Schema, place: ParseSite, draft: &mut Draft) -> Outcome {
+    pub(super) fn derived(
+        &mut self,
+        schema: &'static Schema,
+        place: ParseSite,
+        draft: &mut Draft,
+    ) -> Outcome {
         if self.parser.names.table(schema).has_templates {
             return self.best_form(schema, place, draft);
         }
@@ -207,22 +280,28 @@ impl Line<'_, '_> {
         place: ParseSite,
         draft: &mut Draft,
     ) -> Outcome {
-        let (start, comma_end) = (self.cursor, self.comma_end);
+        let (start, comma_end, here) = (self.cursor, self.comma_end, self.parser.here);
         let variants = schema.variants.iter().enumerate();
         let templated = variants.filter(|(_, each)| each.template.is_some()).map(|(i, _)| Some(i));
         let attempts = templated.chain([None]).map(|index| {
-            let mut part = Draft::new();
+            let (mut part, first_effect) = (Draft::new(), self.parser.program.attempt());
+            self.parser.here = here;
             (self.cursor, self.comma_end) = (start, comma_end);
             let index = index.map_or_else(|| self.name(schema), Ok);
             let outcome = index.and_then(|index| self.variant(schema, index, place, &mut part));
             let reach =
                 outcome.as_ref().map_or_else(|wrong| wrong.span.start, |()| self.cursor.offset());
-            (core::cmp::Reverse((outcome.is_ok(), reach)), outcome, self.cursor, part)
+            let after =
+                (self.cursor, self.parser.here, self.parser.program.take_back(first_effect));
+            (core::cmp::Reverse((outcome.is_ok(), reach)), outcome, after, part)
         });
-        let Some((_, outcome, cursor, part)) = attempts.min_by_key(|attempt| attempt.0) else {
+        let Some((_, outcome, (cursor, here, effects), part)) =
+            attempts.min_by_key(|attempt| attempt.0)
+        else {
             return Ok(());
         };
-        self.cursor = cursor;
+        (self.cursor, self.parser.here) = (cursor, here);
+        effects.into_iter().for_each(|effect| self.parser.program.apply(effect));
         draft.append(&part);
         outcome
     }
@@ -330,6 +409,9 @@ impl Line<'_, '_> {
         draft: &mut Draft,
     ) -> Outcome {
         self.skip_comma();
+        if field.within().is_some() {
+            return self.side_table(field, place, draft);
+        }
         let (mut after_label, own) = (self.cursor, label_of(variant, field));
         let label = own.and_then(|_| after_label.label());
         let is_named = label == Some(field.name.as_bytes());
@@ -374,7 +456,10 @@ impl Line<'_, '_> {
                     let Some(part) = parts.get_mut(usize::from(index)) else { continue };
                     let start = self.cursor.token_start();
                     let place = ParseSite { hoists: false, ..place.inside(field) };
-                    self.value(field.kind, place, part)?;
+                    match field.within() {
+                        Some(_) => self.side_table(field, place, part)?,
+                        None => self.value(field.kind, place, part)?,
+                    }
                     self.parser.operands.push((field, start..self.cursor.offset()));
                 }
             }

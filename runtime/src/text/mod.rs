@@ -17,8 +17,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Listing`] and [`assemble`] work on whole programs. A format with a container of its own builds
-//! its listing from [`Printer`], [`Parser`], [`Cursor`] and [`Diagnostics`]. One with a syntax of
+//! [`Listing`], [`assemble`] and [`assemble_file`] work on whole programs and files. A format with a
+//! container that no derive describes builds its listing from [`Printer`], [`Parser`], [`Cursor`] and [`Diagnostics`]. One with a syntax of
 //! its own starts from [`Scanner`].
 
 mod assembler;
@@ -30,15 +30,15 @@ mod dialect;
 mod float;
 mod line;
 mod listing;
-mod long_branches;
 mod names;
+mod nesting;
 mod parser;
 mod pieces;
 mod printer;
 mod scalars;
 mod scanner;
 
-pub use assembler::{Assembled, assemble};
+pub use assembler::{Assembled, assemble, assemble_file};
 pub use caching::CachingPrinter;
 pub use cursor::Cursor;
 pub use diagnostics::{Diagnostic, Diagnostics, Mistake, excerpt};
@@ -46,6 +46,7 @@ pub use dialect::Dialect;
 #[cfg(feature = "floats")]
 pub use float::FloatFormat;
 pub use listing::Listing;
+pub(crate) use listing::Outline;
 pub use names::Names;
 pub use parser::Parser;
 pub use pieces::{push_decimal, push_spaces};

@@ -1,13 +1,17 @@
 //! One instruction or operand from its text.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::fmt;
 use core::ops::Range;
 
+use super::assembler::Program;
+use super::nesting::Effort;
 use super::{Cursor, Dialect, Mistake, Names};
 use crate::error::Error;
+use crate::operand::Label;
 use crate::reflect::{Draft, Reborrow, Value};
 use crate::schema::Field;
-use crate::set::InstructionSet;
 
 /// Reads what a [`Printer`](super::Printer) writes, one value at a time. It needs no context.
 ///
@@ -24,7 +28,6 @@ use crate::set::InstructionSet;
 /// assert_eq!(op, Ok(Op::Print { times: 2, text: "hi" }));
 /// assert!(cursor.eat("@"));
 /// ```
-#[derive(Debug)]
 pub struct Parser {
     pub(super) version: u32,
     pub(super) names: Names,
@@ -32,13 +35,33 @@ pub struct Parser {
     /// Where the last value is in its text, and each operand of an instruction in it.
     pub(super) span: Range<usize>,
     pub(super) operands: Vec<(&'static Field, Range<usize>)>,
+    /// What the assembler has gathered.
+    pub(super) program: Box<Program>,
+    /// The label that the next target stands for, though the text leaves it out.
+    pub(super) here: Option<Label>,
+    /// How many bodies and recursive values the next value lies inside, and how many entries of tables.
+    pub(super) depth: u8,
+    pub(super) entry_depth: u8,
+    pub(super) effort: Effort,
 }
 
 impl Parser {
     /// A parser for the latest version of a set.
     pub fn new() -> Self {
-        let (names, draft) = Default::default();
-        Self { version: u32::MAX, names, draft, span: 0..0, operands: Vec::new() }
+        let (names, draft, span, operands, program, here, depth, entry_depth, effort) =
+            Default::default();
+        Self {
+            version: u32::MAX,
+            names,
+            draft,
+            span,
+            operands,
+            program,
+            here,
+            depth,
+            entry_depth,
+            effort,
+        }
     }
 
     /// Chooses among variants that have one name in different versions.
@@ -60,22 +83,18 @@ impl Parser {
         self.draft.finish::<T>().map_err(|error| self.locate(error))
     }
 
-    /// [`parse`](Self::parse), with the type that generic code can use as an instruction.
-    pub(super) fn parse_op<I: InstructionSet>(
-        &mut self,
-        cursor: &mut Cursor<'_>,
-        dialect: &mut impl Dialect,
-    ) -> Result<I::Op<'_>, Mistake> {
-        self.read(I::KIND, cursor, dialect)?;
-        self.draft.finish_with(I::__rebuild_op).map_err(|error| self.locate(error))
-    }
-
     /// Places an error from encoding the last value at the operand that it is about.
     pub fn locate(&self, error: Error) -> Mistake {
         let is_at_fault = |field| error.operand().is_some_and(|other| core::ptr::eq(field, other));
         let operand = self.operands.iter().find(|(field, _)| is_at_fault(*field));
         let span = operand.map_or(&self.span, |(_, span)| span);
         Mistake::new(span.clone(), error.without_position())
+    }
+}
+
+impl fmt::Debug for Parser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Parser").field("version", &self.version).finish_non_exhaustive()
     }
 }
 

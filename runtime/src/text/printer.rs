@@ -6,14 +6,16 @@ use core::fmt::{self, Write};
 
 use super::Dialect;
 use crate::operand::AnyTarget;
-use crate::reflect::display::{Output, is_in_word, print};
+use crate::reflect::display::{is_in_word, print};
+use crate::reflect::output::Output;
 use crate::reflect::{Slot, Value};
 
 /// Writes one value so that a [`Parser`](super::Parser) gives it back.
 ///
 /// The text is that of `Display`, with whatever else it takes to need no context: `_` for an absent
 /// operand before others, the variant of an enum with `select`, the bits of a NaN, every bracket,
-/// and the parts of an `own_display` type.
+/// and the parts of an `own_display` type. A body takes lines of its own, so only a
+/// [`Listing`](super::Listing) writes one that can be read back.
 ///
 /// ```
 /// use opcodec::text::Printer;
@@ -53,7 +55,7 @@ impl Printer {
 }
 
 /// Puts a blank at each of `breaks` that two words would otherwise run across.
-fn part_words(text: &mut String, breaks: &[usize]) {
+pub(super) fn part_words(text: &mut String, breaks: &[usize]) {
     let Some(&first) = breaks.first() else { return };
     let rest = text.split_off(first);
     let ends = breaks.iter().skip(1).map(|place| place - first).chain([rest.len()]);

@@ -20,6 +20,10 @@ pub(super) fn parse(kind: Kind, cursor: &mut Cursor<'_>, draft: &mut Draft) -> R
         Kind::Float { bits: 32 } => draft.number(float(cursor, f32::is_infinite)?.to_bits().into()),
         Kind::Float { .. } => draft.number(float(cursor, f64::is_infinite)?.to_bits()),
         Kind::Text | Kind::Bytes => draft.bytes(&cursor.string()?),
+        Kind::Unsigned { bits: 128 } | Kind::Signed { bits: 128 } => {
+            let recorded = draft.scalar(kind, cursor.wide_integer()?);
+            recorded.map_err(|error| Mistake::new(start..cursor.offset(), error))?;
+        }
         _ => {
             let recorded = draft.integer(kind, cursor.integer()?);
             recorded.map_err(|error| Mistake::new(start..cursor.offset(), error))?;

@@ -2,8 +2,6 @@
 
 #[cfg(feature = "command")]
 pub mod command;
-#[cfg(any(feature = "text", feature = "verify"))]
-mod flow;
 #[cfg(feature = "text")]
 pub mod graph;
 #[cfg(feature = "reference")]

@@ -102,12 +102,6 @@ fn made_up<I: InstructionSet>(index: usize, random: &mut fastrand::Rng) -> Optio
     Some(draft.recorder.bytes)
 }
 
-fn recording_of(op: &impl Value) -> Recording {
-    let mut recorder = Recorder::default();
-    recorder.record(op);
-    recorder.bytes
-}
-
 fn rebuilt<I: InstructionSet>(recording: &[u8]) -> Option<I::Op<'_>> {
     I::__rebuild_op(&mut Stored(Reader::new(recording)))
 }
@@ -133,7 +127,7 @@ fn read_back<I: InstructionSet>(
     for written in program {
         let text = || rebuilt::<I>(written).map(|op| op.display().to_string()).unwrap_or_default();
         match decoder.next() {
-            Some(Ok(op)) if recording_of(&op) == *written => {}
+            Some(Ok(op)) if Recorder::of(&op) == *written => {}
             Some(Ok(op)) => panic!("`{}` is read back as `{}`", text(), op.display()),
             Some(Err(error)) => panic!("`{}` is not read back: {error}", text()),
             None => panic!("`{}` is not read back", text()),
@@ -169,11 +163,13 @@ fn check_damaged<I: InstructionSet>(
         bytes.iter_mut().skip(place).take(1).for_each(|byte| *byte ^= 1 << random.u8(..8));
     }
     let (mut encoder, mut program) = (Encoder::new(Buffer::new(), context()), Vec::new());
-    for op in Decoder::<I::Op<'_>>::new(Reader::new(&bytes), context()).map_while(Result::ok) {
+    let decoded = Decoder::<I::Op<'_>>::new(Reader::new(&bytes), context()).map_while(Result::ok);
+    for op in decoded.take_while(|op| crate::reflect::census::of_bodies(op, &mut |_, _| {}).is_ok())
+    {
         if let Err(error) = encoder.push(&op) {
             panic!("`{}` is decoded, but cannot be encoded: {error}", op.display());
         }
-        program.push(recording_of(&op));
+        program.push(Recorder::of(&op));
     }
     read_back::<I>(encoder.buffer().reader(), &program, &context);
     check_listing::<I>(encoder.buffer().reader(), &context);

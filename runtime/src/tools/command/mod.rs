@@ -13,7 +13,8 @@
 //! }
 //! ```
 //!
-//! For code inside a container, implement [`FileFormat`] and run a [`Tool`].
+//! A derived [`File`](crate::File) has [`WholeFile`]. For any other container, implement [`FileFormat`]
+//! and run a [`Tool`].
 
 mod arguments;
 pub mod files;
@@ -28,10 +29,12 @@ mod raw_code;
 mod stats;
 mod terminal;
 mod tool;
+mod whole_file;
 
 pub use format::{FileFormat, ListOptions};
 pub use raw_code::RawCode;
 pub use stats::{Stats, counted};
 pub use tool::{Advice, Tool};
+pub use whole_file::WholeFile;
 /// The crates whose types a [`FileFormat`] names.
 pub use {anyhow, clap};

@@ -9,14 +9,15 @@ use anyhow::{Result, bail};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::{FileFormat, ListOptions, Stats, Tool, counted};
+use crate::reflect::census;
+use crate::reflect::flow::{Branches, Destination};
 use crate::schema::Schema;
 use crate::set::StreamOfSet;
 use crate::stream::Geometry;
-use crate::tools::flow::{Branches, Destination};
 use crate::tools::graph::Graph;
 use crate::tools::reference::Reference;
 use crate::tools::verify::{Problem, Verifier};
-use crate::{Buffer, Decoder, Encoder, Instruction, InstructionSet, Place, Reader, Value, text};
+use crate::{Buffer, Decoder, Encoder, Instruction, InstructionSet, Place, Reader, text};
 
 type Setup<I> = for<'x> fn(
     Verifier<'x, 'x, <I as InstructionSet>::Op<'x>>,
@@ -76,6 +77,18 @@ impl<I: InstructionSet> RawCode<I> {
     }
 }
 
+pub(super) fn with_listing_flags(subcommand: Command) -> Command {
+    let units = Arg::new("units").long("units").action(ArgAction::SetTrue);
+    match subcommand.get_name() {
+        "dis" => subcommand.arg(units.help("Show the bytes or words of each instruction")),
+        _ => subcommand,
+    }
+}
+
+pub(super) fn listing_style(options: &ListOptions<'_>) -> text::Listing {
+    text::Listing::new().offsets(options.offsets).units(options.flags.get_flag("units"))
+}
+
 impl<I: InstructionSet> FileFormat for RawCode<I> {
     fn name(&self) -> &'static str {
         self.name
@@ -86,16 +99,14 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
     }
 
     fn add_flags(&self, subcommand: Command) -> Command {
-        let units = Arg::new("units").long("units").action(ArgAction::SetTrue);
-        match subcommand.get_name() {
-            "dis" => subcommand.arg(units.help("Show the bytes or words of each instruction")),
-            _ => subcommand,
-        }
+        with_listing_flags(subcommand)
     }
 
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
-        let mut code = if strict { self.decoder(bytes).strict() } else { self.decoder(bytes) };
-        Ok(counted(code.try_fold(0, |count, op| op.map(|_| count + 1))?, "instruction"))
+        let code = if strict { self.decoder(bytes).strict() } else { self.decoder(bytes) };
+        let mut count = 0;
+        census::of_code(code, &mut |_, _| count += 1)?;
+        Ok(counted(count, "instruction"))
     }
 
     fn verify(&self, bytes: &[u8]) -> Result<()> {
@@ -103,8 +114,9 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
     }
 
     fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
-        let graph = text::Listing::new().graph::<I>(Reader::new(bytes), self.context, &mut ())?;
-        Ok(Vec::from_iter(wanted(&graph.name).then_some(graph)))
+        let outlines =
+            text::Listing::new().outline::<I>(Reader::new(bytes), self.context, &mut ())?;
+        Ok(outlines.into_iter().filter(|it| wanted(&it.name)).map(Graph::of_outline).collect())
     }
 
     fn sets(&self) -> Vec<&'static Schema> {
@@ -117,18 +129,14 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
         let mut stats = Stats::new(self.name);
-        for op in self.decoder(bytes) {
-            let op = op?;
-            stats.count(op.variant().name);
-            stats.unknown += u64::from(op.has_unknown());
-        }
+        census::of_code(self.decoder(bytes), &mut |variant, is_unknown| {
+            stats.see(variant, is_unknown)
+        })?;
         Ok(stats)
     }
 
     fn list(&self, bytes: &[u8], options: &ListOptions<'_>, out: &mut dyn Write) -> Result<()> {
-        let style =
-            text::Listing::new().offsets(options.offsets).units(options.flags.get_flag("units"));
-        let mut text = String::new();
+        let (style, mut text) = (listing_style(options), String::new());
         let listed = style.write::<I>(Reader::new(bytes), self.context, &mut (), &mut text);
         out.write_all(text.as_bytes())?;
         Ok(listed?)

@@ -38,6 +38,11 @@ impl Stats {
         }
     }
 
+    pub(super) fn see(&mut self, variant: &crate::schema::Variant, is_unknown: bool) {
+        self.count(variant.name);
+        self.unknown += u64::from(is_unknown);
+    }
+
     /// Adds the counts of one more file, which makes `files`.
     pub(super) fn absorb(&mut self, other: Self, files: u64) {
         self.format = other.format;

@@ -2,14 +2,14 @@
 
 use alloc::collections::BTreeSet;
 use alloc::format;
-use alloc::string::String;
+use alloc::vec::Vec;
 
 use super::Graph;
 use crate::error::Error;
-use crate::set::{Decoder, Format, Instruction, InstructionSet};
+use crate::reflect::flow::{Branch, Branches};
+use crate::set::{File, FileError, Format, InstructionSet};
 use crate::stream::{Geometry, Reader};
-use crate::text::{Dialect, Listing};
-use crate::tools::flow::{Branch, Branches, for_each_placed};
+use crate::text::{Dialect, Listing, Outline};
 
 /// The id that an edge leads to when its target names no position.
 const NOWHERE: u64 = u64::MAX;
@@ -40,6 +40,66 @@ impl Graph {
         const { assert!(!<I::Frame as Format>::Stream::PACKED, "use `Listing::graph` for bits") };
         Listing::new().graph::<I>(Reader::new(bytes), Default::default, &mut ())
     }
+
+    /// The graph of each body of `file`, at any depth. One is named by the `key` of the struct that holds
+    /// it, and a region by the body around it and its offset, as in `main@0x2c`.
+    ///
+    /// ```
+    /// use opcodec::graph::Graph;
+    /// use opcodec::{Body, Bytes, File, Instruction, Operand};
+    ///
+    /// #[derive(Instruction)]
+    /// #[op(format = Bytes)]
+    /// enum Op<'a> { Step, Loop(#[op(size = u8)] Body<'a, Op<'a>>) }
+    ///
+    /// #[derive(Operand)]
+    /// #[op(magic = b"L")]
+    /// struct Script<'a> { main: Body<'a, Op<'a>> }
+    ///
+    /// let graphs = Graph::of_file(&Script::from_bytes(b"L\x01\x01\x00")?)?;
+    /// assert!(graphs.iter().map(|graph| &graph.name).eq(["main", "main@0x3"]));
+    /// assert_eq!(graphs[0].blocks[0].lines, ["Loop {...}"]);
+    /// # Ok::<(), opcodec::FileError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an instruction does not decode.
+    pub fn of_file(file: &impl File) -> Result<Vec<Self>, FileError> {
+        Ok(Listing::new().outline_file(file, &mut ())?.into_iter().map(Self::of_outline).collect())
+    }
+
+    pub(crate) fn of_outline(Outline { name, lines, branches, end }: Outline) -> Self {
+        let landings: BTreeSet<_> =
+            branches.all.iter().filter_map(|branch| branches.landing(branch)).collect();
+        let mut graph = Self::new(name);
+        let (mut to_come, mut is_open) = (branches.all.as_slice(), false);
+        for line in lines {
+            let start = line.at.start();
+            if !is_open || line.label.is_some() || landings.contains(&start) {
+                if is_open {
+                    graph.add_edge(start, "");
+                }
+                graph.start_block(start, line.label.unwrap_or_else(|| format!("{start:#06x}")));
+            }
+            graph.add_line(line.text);
+
+            let count = to_come.iter().take_while(|branch| branch.from == start).count();
+            let own = to_come.split_off(..count).unwrap_or_default();
+            add_edges(&mut graph, own, &branches);
+            is_open = own.is_empty() && !line.is_terminator;
+            if !own.is_empty() && !line.is_terminator {
+                graph.add_edge(line.at.end(), "next");
+            }
+        }
+        if is_open {
+            graph.add_edge(end, "");
+        }
+        if graph.blocks.iter().flat_map(|block| &block.edges).any(|edge| edge.to == end) {
+            graph.start_block(end, "end");
+        }
+        graph
+    }
 }
 
 impl Listing {
@@ -55,46 +115,11 @@ impl Listing {
         context: impl Fn() -> I::Start,
         dialect: &mut impl Dialect,
     ) -> Result<Graph, Error> {
-        let decoder = || Decoder::<I::Op<'_>>::new(code, context());
-        let labels = self.all_labels(decoder());
-        let mut branches = Branches::new(I::SET);
-        for_each_placed(decoder(), |op, at| branches.add(op, at))?;
-        let landings: BTreeSet<_> =
-            branches.all.iter().filter_map(|branch| branches.landing(branch)).collect();
-
-        let mut graph = Graph::new(I::SET.name);
-        let (mut to_come, mut is_open) = (branches.all.as_slice(), false);
-        let end = for_each_placed(decoder(), |op, at| {
-            let (start, label) = (at.start(), labels.get(&at.start()).and_then(|all| all.first()));
-            if !is_open || label.is_some() || landings.contains(&start) {
-                if is_open {
-                    graph.add_edge(start, "");
-                }
-                graph.start_block(start, label.cloned().unwrap_or_else(|| format!("{start:#06x}")));
-            }
-            let mut line = String::new();
-            self.print(op, at, &labels, dialect, &mut line);
-            graph.add_line(line);
-
-            let count = to_come.iter().take_while(|branch| branch.from == start).count();
-            let own = to_come.split_off(..count).unwrap_or_default();
-            add_edges(&mut graph, own, &branches);
-            is_open = own.is_empty() && !op.variant().terminator;
-            if !own.is_empty() && !op.variant().terminator {
-                graph.add_edge(at.end(), "next");
-            }
-        })?;
-        if is_open {
-            graph.add_edge(end, "");
-        }
-        if graph.blocks.iter().flat_map(|block| &block.edges).any(|edge| edge.to == end) {
-            graph.start_block(end, "end");
-        }
-        Ok(graph)
+        let outermost = self.outline::<I>(code, context, dialect)?.into_iter().next();
+        Ok(outermost.map(Graph::of_outline).unwrap_or_default())
     }
 }
 
-/// An edge has the name of its operand, with an index if that is a list.
 fn add_edges(graph: &mut Graph, own: &[Branch], branches: &Branches) {
     for of_field in own.chunk_by(|one, other| one.field.name == other.field.name) {
         for (index, branch) in of_field.iter().enumerate() {

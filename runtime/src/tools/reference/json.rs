@@ -71,6 +71,8 @@ impl Reference {
                 json!({ "kind": "array", "of": self.kind_json(*element), "length": length })
             }
             Kind::Target(it) => json!({ "kind": "target", "bits": it.bits, "signed": it.signed }),
+            Kind::Recursive(inner) => self.kind_json(inner()),
+            Kind::Body(body) => json!({ "kind": "body", "of": self.name_of((body.set)()) }),
             Kind::Derived(schema) => json!({ "kind": "type", "name": self.name_of(schema) }),
         }
     }

@@ -59,12 +59,14 @@ fn kind(of: Kind) -> String {
         Kind::Optional(element) => format!("optional {}", kind(*element)),
         Kind::List(element) => format!("list of {}", kind(*element)),
         Kind::Array { element, length } => format!("{length} of {}", kind(*element)),
+        Kind::Recursive(inner) => kind(inner()),
+        Kind::Body(_) => "body of ".into(),
         Kind::Derived(_) => String::new(),
     }
 }
 
 fn storage(kind: Kind, storage: &Storage) -> String {
-    let Storage { source, presence, length, coding: codec, context, alignment } = *storage;
+    let Storage { source, presence, length, coding: codec, context, alignment, .. } = *storage;
     let is_natural = matches!(codec, Coding::Natural | Coding::Nested);
     let runs_to_end = is_natural && matches!(kind, Kind::List(_) | Kind::Bytes);
     let notes = [
@@ -72,6 +74,7 @@ fn storage(kind: Kind, storage: &Storage) -> String {
         length.or(runs_to_end.then_some(Length::Rest)).map(|length| match length {
             Length::Counted(count) => format!("after a count in {}", coding(count)),
             Length::Given(length) => format!("of length {length}"),
+            Length::Ended(end) => format!("ended by {end:#04x}"),
             Length::Rest => "to the end".into(),
         }),
         match presence {
@@ -123,6 +126,7 @@ fn coding(coding: Coding) -> String {
         Coding::Vbr { chunk: 8 } => "ULEB128".into(),
         Coding::Vbr { chunk } => format!("VBR{chunk}"),
         Coding::SignedVbr { chunk } => format!("signed VBR{chunk}"),
+        Coding::KeptWidth => "the width that it was read in".into(),
         Coding::Sleb => "SLEB128".into(),
         Coding::Leb { bits, minimal: true, .. } => format!("minimal LEB128 of {bits} bits"),
         Coding::Leb { bits, padded: true, .. } => format!("padded LEB128 of {bits} bits"),

@@ -1,23 +1,25 @@
 //! Checking that code is fit to run. It needs the feature `verify`.
 
+mod code;
+mod inspection;
 mod problems;
+mod scope;
 
 use alloc::boxed::Box;
-use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 
-pub use problems::{Problem, Problems};
-
+use self::inspection::Inspection;
+pub use self::problems::{Problem, Problems};
 use crate::operand::Place;
-use crate::set::{Decoder, Instruction, StreamOf};
-use crate::tools::flow::{Branch, Branches, Destination, for_each_placed};
+use crate::set::{Decoder, File, Instruction};
 
 type Rule<'r, I> = Box<dyn FnMut(&I, Place) -> Result<(), String> + 'r>;
 
 /// Checks that every instruction decodes, that every branch lands on one, and that the last is a
-/// terminator, if the set has any.
+/// terminator, if the set has any. It does the same in each body of an instruction. A number of a type
+/// with `defined_once` must have one definition, in the body that uses it or in a scope around that.
 ///
 /// ```
 /// use opcodec::verify::Verifier;
@@ -52,7 +54,8 @@ impl<'a, 'r, I: Instruction<'a>> Verifier<'a, 'r, I> {
         Self { code, rules: Vec::new(), entries: Vec::new(), open_end: false }
     }
 
-    /// Adds a rule of yours. It sees each instruction in order, and says what is wrong with it.
+    /// Adds a rule of yours. It sees each instruction of this code in order, but not those of their
+    /// bodies, and says what is wrong with it.
     pub fn rule<E: fmt::Display>(
         mut self,
         mut rule: impl FnMut(&I, Place) -> Result<(), E> + 'r,
@@ -78,78 +81,22 @@ impl<'a, 'r, I: Instruction<'a>> Verifier<'a, 'r, I> {
     ///
     /// What is wrong. Nothing is known of the code past an instruction that does not decode.
     pub fn run(mut self) -> Result<(), Problems> {
-        let (mut problems, mut branches) = (Problems::default(), Branches::new(I::SCHEMA));
-        let problem = |position, message: &str| Problem::new::<StreamOf<'a, I>>(position, message);
-        let open_end = self.open_end || !I::SCHEMA.variants.iter().any(|each| each.terminator);
-        let end = self.code.position();
-        let mut code = Extent { starts: Vec::new(), end, is_whole: true, open_end };
-        let mut last = None;
-        let decoded = for_each_placed(self.code, |op, at| {
-            for message in self.rules.iter_mut().filter_map(|rule| rule(op, at).err()) {
-                problems.add(problem(at.start(), &message).in_instruction(op.variant()));
-            }
-            branches.add(op, at);
-            code.starts.push(at.start());
-            (code.end, last) = (at.end(), Some((at.start(), op.variant())));
-        });
-        code.is_whole = decoded.map_err(|error| problems.add(error)).is_ok();
-
-        for branch in &branches.all {
-            if let Some(fault) = code.fault_of(branch, branches.landing(branch)) {
-                let problem = problem(branch.from, &fault).in_instruction(branch.variant);
-                problems.add(problem.in_operand(branch.field));
-            }
-        }
-        for (entry, fault) in self.entries.iter().filter_map(|&at| Some((at, code.fault_at(at)?))) {
-            problems.add(problem(entry, &format!("the entry point is {fault}")));
-        }
-        match last {
-            _ if open_end || !code.is_whole => {}
-            Some((_, variant)) if variant.terminator => {}
-            Some((start, variant)) => problems.add(
-                problem(start, "control runs off the end of the code").in_instruction(variant),
-            ),
-            None => problems.add(problem(end, "the code has no instruction")),
-        }
-        problems.into_result()
+        let mut inspection = Inspection::new(I::KIND, false);
+        let code = inspection.code(self.code, &mut self.rules, self.open_end);
+        inspection.whole_code(&code, &self.entries);
+        inspection.finish()
     }
+}
+
+/// Checks all bodies and indices of a file.
+pub(crate) fn file<F: File>(file: &F) -> Result<(), Problems> {
+    let mut inspection = Inspection::new(F::KIND, true);
+    let Ok(()) = file.visit(&mut inspection);
+    inspection.finish()
 }
 
 impl<'a, I: Instruction<'a>> fmt::Debug for Verifier<'a, '_, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Verifier").field("code", &self.code).finish_non_exhaustive()
-    }
-}
-
-/// The instructions that decoded.
-struct Extent {
-    starts: Vec<u64>,
-    end: u64,
-    is_whole: bool,
-    open_end: bool,
-}
-
-impl Extent {
-    fn fault_of(&self, branch: &Branch, landing: Option<u64>) -> Option<String> {
-        match (landing, branch.to) {
-            (Some(at), _) => Some(format!("the target {at:#x} is {}", self.fault_at(at)?)),
-            (None, Destination::Position(_)) => Some("the target is outside the code".into()),
-            (None, Destination::Label((name, number))) => {
-                self.is_whole.then(|| format!("no instruction defines {name} {number}"))
-            }
-        }
-    }
-
-    /// Why control cannot go to `position`.
-    fn fault_at(&self, position: u64) -> Option<String> {
-        if position >= self.end {
-            let may_be_right = !self.is_whole || self.open_end && position == self.end;
-            return (!may_be_right).then(|| "past the last instruction".into());
-        }
-        let before = self.starts.get(..self.starts.binary_search(&position).err()?)?;
-        Some(match before.last() {
-            Some(&start) => format!("inside the instruction at {start:#x}"),
-            None => "before the first instruction".into(),
-        })
     }
 }

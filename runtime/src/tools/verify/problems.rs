@@ -16,6 +16,8 @@ const MOST_PROBLEMS: usize = 20;
 pub struct Problem {
     /// Only its position and instruction mean anything.
     place: Error,
+    /// The way to its place in a file, or to the region that it is in.
+    path: String,
     operand: Option<&'static Field>,
     message: String,
 }
@@ -23,8 +25,12 @@ pub struct Problem {
 impl Problem {
     /// A problem at `position`, in units of the stream `S`.
     pub fn new<S: Stream>(position: u64, message: impl fmt::Display) -> Self {
-        let place = Error::invalid("").at::<S>(position);
-        Self { place, operand: None, message: message.to_string() }
+        Self::at(Error::invalid("").at::<S>(position), "", message)
+    }
+
+    /// A problem where the error `place` is, which `path` leads to.
+    pub(super) fn at(place: Error, path: &str, message: impl fmt::Display) -> Self {
+        Self { place, path: path.into(), operand: None, message: message.to_string() }
     }
 
     /// The same, in an instruction that is a `variant`.
@@ -58,14 +64,14 @@ impl Problem {
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        Self { place: error, operand: None, message: error.kind().to_string() }
+        Self::at(error, "", error.kind())
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let place = fmt::from_fn(|f| self.place.write_place(f)).to_string();
-        match self.operand.zip(place.strip_suffix(": ")) {
+        let place = fmt::from_fn(|f| self.place.write_place(&self.path, f)).to_string();
+        match self.operand.zip(place.strip_suffix(": ").filter(|_| self.instruction().is_some())) {
             Some((operand, place)) => write!(f, "{place}, operand `{}`: ", operand.name)?,
             None => f.write_str(&place)?,
         }

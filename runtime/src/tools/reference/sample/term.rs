@@ -17,7 +17,7 @@ const OTHER: &str = "other";
 #[derive(Clone)]
 pub(super) enum Term {
     Integer(i128),
-    /// A `bool` or a float.
+    /// A `bool`, a float or a 128-bit integer.
     Word(String),
     /// A string or bytes.
     Bytes(Vec<u8>),
@@ -214,6 +214,8 @@ impl OperandVisitor for Terms {
         self.made.push(match scalar {
             Scalar::Unsigned(number) => Term::Integer(number.into()),
             Scalar::Signed(number) => Term::Integer(number.into()),
+            Scalar::Unsigned128(number) => Term::Word(number.to_string()),
+            Scalar::Signed128(number) => Term::Word(number.to_string()),
             Scalar::Bool(value) => Term::Word(value.to_string()),
             Scalar::F32(value) => Term::Word(format!("{value:?}")),
             Scalar::F64(value) => Term::Word(format!("{value:?}")),

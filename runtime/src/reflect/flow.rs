@@ -86,7 +86,7 @@ pub(crate) fn for_each_placed<'a, I: Instruction<'a>>(
 ) -> Result<u64, Error> {
     loop {
         let start = code.position();
-        let Some(op) = code.next().transpose()? else { return Ok(start) };
+        let Some(op) = code.decode_next_apart().transpose()? else { return Ok(start) };
         see(&op, Place::new(start, code.position()));
     }
 }
@@ -106,4 +106,29 @@ fn types_with_role(kind: Kind, wanted: Role, role: Option<Role>, found: &mut BTr
         }
         _ => {}
     }
+}
+
+/// The positions that the branches of an instruction name.
+#[cfg(feature = "text")]
+pub(crate) fn for_each_landing(op: &impl crate::Value, at: Place, see: impl FnMut(AnyTarget, u64)) {
+    struct Landings<F>(Place, F);
+
+    impl<F: FnMut(AnyTarget, u64)> crate::OperandVisitor for Landings<F> {
+        type Error = core::convert::Infallible;
+
+        fn target(&mut self, target: AnyTarget) -> Result<(), Self::Error> {
+            target.resolve(self.0).into_iter().for_each(|position| self.1(target, position));
+            Ok(())
+        }
+
+        fn side_table<T: crate::Value>(
+            &mut self,
+            _: &'static Field,
+            _: &T,
+        ) -> Result<(), Self::Error> {
+            Ok(())
+        }
+    }
+
+    let Ok(()) = op.visit(&mut Landings(at, see));
 }

@@ -1,0 +1,126 @@
+//! The rules for what whole files are made of: headers, bodies, tables and types that hold themselves.
+
+use super::{NEEDS_CONTEXT, at_most_one, refuse};
+use crate::errors::Errors;
+use crate::parse::{Derive, Field, Input, Variant};
+use crate::types::{
+    free_names, holds_directly, inside_list, inside_option, inside_view, is_generic_named, is_list,
+    stored_type, unwrapped,
+};
+
+const FOR_A_GROUP: &str =
+    "is for a struct with `#[derive(Operand)]` and no `mask`, `bits` or `with`; move it to one";
+
+fn is_group(input: &Input) -> bool {
+    let is_plain = !input.is_patterned && !input.keys.has_any(&["mask", "with"]);
+    input.derive == Derive::Operand && !input.is_enum() && is_plain
+}
+
+fn has_named_fields(variant: &Variant) -> bool {
+    variant.fields.iter().all(|field| matches!(field.member, syn::Member::Named(_)))
+}
+
+pub(super) fn item(input: &Input, errors: &mut Errors) {
+    let (keys, generics) = (&input.keys, &input.item.generics);
+    let Some(group) = input.variants.first().filter(|_| is_group(input)) else {
+        return refuse(keys, &["magic", "defined_once"], FOR_A_GROUP, errors);
+    };
+    if group.fields.len() != 1 {
+        let why = "is for a newtype of an integer, such as `struct Value(u32)`; move it there";
+        refuse(keys, &["defined_once"], why, errors);
+    }
+    if input.sets_version {
+        let why = "cannot be used with `file_version`, which makes the context; remove it";
+        refuse(keys, &["context"], why, errors);
+    }
+    if input.attrs.magic.is_none() {
+        return;
+    }
+    if !input.sets_version {
+        let why = "cannot be used with `magic`, as nothing comes before a file; give `context` to \
+                   the fields that need one";
+        refuse(keys, &["context"], why, errors);
+    }
+    let why = "has no effect on a file, which is listed with a line for each field; remove it";
+    refuse(keys, &["prefix"], why, errors);
+    refuse(&group.keys, &["text"], why, errors);
+    if generics.params.len() > generics.lifetimes().count() {
+        refuse(keys, &["magic"], "cannot be used with type parameters; remove them", errors);
+    }
+    if !has_named_fields(group) {
+        let why = "makes a file, whose listing names each field; give the fields names";
+        refuse(keys, &["magic"], why, errors);
+    }
+}
+
+pub(super) fn fields(input: &Input, variant: &Variant, errors: &mut Errors) {
+    for field in &variant.fields {
+        let keys = &field.keys;
+        if is_group(input) {
+            side_table(variant, field, errors);
+        } else {
+            refuse(keys, &["file_version", "within", "key"], FOR_A_GROUP, errors);
+        }
+        at_most_one(keys, &["file_version", "within", "key"], errors);
+        if input.attrs.context.is_none() && !input.damaged {
+            refuse(keys, &["versions"], NEEDS_CONTEXT, errors);
+        }
+        if field.attrs.versions.is_none() && !field.damaged {
+            let why = "is the value in versions that lack the field; add `versions = 2..`";
+            refuse(keys, &["default"], why, errors);
+        }
+        if let Some(end) = field.attrs.end.as_ref().filter(|end| end.value > 0xff) {
+            errors.at(end.span, "an end is one byte; use a number from 0 to 255");
+        }
+        containers(field, errors);
+        recursion(input, field, errors);
+    }
+    for key in ["file_version", "key"] {
+        for second in variant.fields.iter().filter(|field| field.keys.has_any(&[key])).skip(1) {
+            refuse(&second.keys, &[key], "is already on another field; remove one", errors);
+        }
+    }
+}
+
+fn side_table(variant: &Variant, field: &Field, errors: &mut Errors) {
+    let Some(name) = &field.attrs.within else { return };
+    let is_it = |other: &&Field| other.member == syn::Member::Named(name.value.clone());
+    let body = variant.fields.iter().find(is_it);
+    if !body.is_some_and(|body| is_generic_named(body.ty, "Body")) {
+        errors.at(name.span, "name a field of this struct whose type is a `Body`");
+    }
+}
+
+fn containers(Field { ty, keys, .. }: &Field, errors: &mut Errors) {
+    let wrapped = unwrapped(inside_option(ty).unwrap_or(ty));
+    if is_generic_named(wrapped.inner, "Body") {
+        let why = "does not apply to a `Body`; give its length with `size = u32` or the like";
+        refuse(keys, &["count", "len", "rest", "end", "each", "nested"], why, errors);
+    }
+    if is_generic_named(wrapped.inner, "Table") {
+        if wrapped.keeps_width || wrapped.is_boxed {
+            errors.on(ty, "a `Table` is a field by itself; put it in a struct, and wrap that");
+        }
+        let why = "cannot be on a `Table`; use a `Vec`";
+        refuse(keys, &["file_version", "within", "key"], why, errors);
+    }
+    let borrowed = inside_list(wrapped.inner).filter(|_| is_generic_named(wrapped.inner, "List"));
+    if borrowed.or(inside_view(wrapped.inner)).is_some_and(|it| is_generic_named(it, "Body")) {
+        errors.on(ty, "a `List` or a `View` cannot hold a `Body`; use a `Vec`");
+    }
+}
+
+fn recursion(input: &Input, Field { ty, keys, .. }: &Field, errors: &mut Errors) {
+    let name = &input.item.ident;
+    let is_bare_list = is_list(inside_option(ty).unwrap_or(ty));
+    if free_names(ty).iter().any(|used| used == "Self") {
+        errors.on(ty, format!("write `{name}` in place of `Self`"));
+    } else if holds_directly(ty, name) && !is_bare_list {
+        errors.on(ty, "a type can hold itself only in a `Box`, a list or a `Body`; use one");
+    } else if !is_bare_list && !is_list(stored_type(ty)) {
+        let why = "is for a `Vec` or a `List`; a `Box` and a `Body` need none, so remove it";
+        refuse(keys, &["recursive"], why, errors);
+    } else if !is_bare_list {
+        refuse(keys, &["recursive"], "is for a list that nothing wraps; unwrap it", errors);
+    }
+}

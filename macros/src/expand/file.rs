@@ -1,0 +1,90 @@
+//! What a whole file adds to a struct: its magic, its version, the path to an error, and `File`.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::scope::{Header, Scope};
+use crate::model::{Field, Link, Variant};
+
+/// Statements that read and write the magic.
+pub(super) fn magic(scope: &Scope) -> (TokenStream, TokenStream) {
+    let (Some(_), name) = (scope.item.magic, scope.name()) else { return Default::default() };
+    let magic = quote!(<Self as __rt::File>::MAGIC);
+    (quote!(__p::read_magic(__operands, #magic, #name)?;), quote!(__writer.write_bytes(#magic);))
+}
+
+/// Statements that decode a field by `work`, which can leave by `?`, into the variable `name`.
+pub(super) fn decoded(
+    scope: &Scope,
+    of: (&Variant, &Field),
+    name: &Ident,
+    work: TokenStream,
+) -> TokenStream {
+    let traced = |work| match step(scope, of) {
+        Some(step) => {
+            quote!(__p::traced_read(#[inline(always)] |__operands| __p::Ok(#work), __operands, __start, #step)?)
+        }
+        None => work,
+    };
+    let start = scope.item.is_structure.then(|| quote!(let __start = __operands.position();));
+    let (value, version) = (traced(work), version(of.1, quote!(&#name)).map(traced).into_iter());
+    quote!(#start let #name = #value; #(let __cx = &#version;)*)
+}
+
+/// Statements that encode the field that `name` refers to by `work`.
+pub(super) fn encoded(
+    scope: &Scope,
+    of: (&Variant, &Field),
+    name: &Ident,
+    work: TokenStream,
+) -> TokenStream {
+    let traced = |work| match step(scope, of) {
+        Some(step) => {
+            quote!(__p::traced(__p::attempt(#[inline(always)] || __p::Ok(#work)), #step)?)
+        }
+        None => work,
+    };
+    let (written, version) = (traced(work), version(of.1, quote!(#name)).map(traced).into_iter());
+    quote!(#written; #(let __cx = &#version;)*)
+}
+
+/// The context of later fields, if this one is the file's version.
+fn version(field: &Field, value: TokenStream) -> Option<TokenStream> {
+    let Some(Link::FileVersion(known)) = &field.link else { return None };
+    let (first, last) = (known.start(), known.end());
+    Some(quote!(__p::file_version(#value, #first, #last)?))
+}
+
+/// What the field adds to the path of an error.
+fn step(scope: &Scope, (variant, field): (&Variant, &Field)) -> Option<String> {
+    let is_named = !field.name.starts_with(|c: char| c.is_ascii_digit());
+    let names = [scope.item.is_enum.then_some(&variant.name), is_named.then_some(&field.name)];
+    scope.item.is_structure.then(|| names.iter().flatten().map(|name| format!(".{name}")).collect())
+}
+
+pub(super) fn implement(scope: &Scope) -> Option<TokenStream> {
+    let magic = scope.item.magic?;
+    let (Header { params, bounds }, Scope { ty, stream, .. }) = (scope.value_header(), scope);
+    let at = quote!(<Self as __rt::Reborrow>::At<'__x>);
+    Some(quote! {
+        #[automatically_derived]
+        impl #params __rt::File for #ty #bounds {
+            type Stream = #stream;
+            type Of<'__x> = #at;
+
+            const MAGIC: &'static [__p::u8] = (#magic).as_slice();
+
+            fn __decode<'__x>(__reader: &mut __rt::Reader<'__x, #stream>) -> __p::Result<Self::Of<'__x>, __rt::Error> {
+                __rt::Operand::decode(__reader, &())
+            }
+
+            fn __encode(&self, __writer: &mut __rt::Writer<'_, #stream>) -> __p::Result<(), __rt::Error> {
+                __rt::Operand::encode(self, __writer, &())
+            }
+
+            fn __rebuild_file<'__x>(__stored: &mut __p::Stored<'__x>) -> __p::Option<Self::Of<'__x>> {
+                <Self as __rt::Reborrow>::__rebuild(__stored)
+            }
+        }
+    })
+}

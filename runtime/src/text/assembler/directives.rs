@@ -1,0 +1,217 @@
+//! The lines of a file's listing: `.name` and a value for a field, and `name:` and code for a body.
+
+use alloc::vec::Vec;
+use core::mem::take;
+
+use super::Effect;
+use crate::reflect::Recorder;
+use crate::reflect::spelling::is_listed_by_element;
+use crate::schema::{Field, Kind, Schema, TableKind, variant_at};
+use crate::text::{Cursor, Dialect, Mistake, Parser, names};
+
+/// A file as its text gives it. Each body in its recording is empty, and has its source for an offset.
+pub(super) struct FileText {
+    pub(super) recording: Vec<u8>,
+    /// The source of each body that is a field of the file itself.
+    pub(super) bodies: Vec<(&'static str, usize)>,
+    parts: Vec<Part>,
+}
+
+struct Part {
+    field: &'static Field,
+    recording: Vec<u8>,
+    /// Where its lines start in the text.
+    offsets: Vec<usize>,
+}
+
+impl FileText {
+    /// Where the text has the line that a `path` starts in.
+    pub(super) fn offset_of(&self, path: &str) -> usize {
+        let line = |part: &Part| {
+            let rest = path
+                .strip_prefix(part.field.name)
+                .filter(|it| it.is_empty() || it.starts_with(['.', '[']))?;
+            let index = rest.strip_prefix('[').and_then(|it| it.split(']').next()?.parse().ok());
+            part.offsets.get(index.unwrap_or(0)).or(part.offsets.last()).copied()
+        };
+        self.parts.iter().find_map(line).unwrap_or(0)
+    }
+}
+
+/// A body of the file, as the lines that are no directives go into it.
+#[derive(Clone, Copy)]
+struct Section {
+    name: &'static str,
+    set: &'static Schema,
+    source: usize,
+    scope: Option<usize>,
+}
+
+impl Parser {
+    pub(super) fn file(
+        &mut self,
+        kind: Kind,
+        cursor: &mut Cursor<'_>,
+        dialect: &mut dyn Dialect,
+    ) -> FileText {
+        let mut file = FileText { recording: Vec::new(), bodies: Vec::new(), parts: Vec::new() };
+        let Kind::Derived(schema) = kind else { return file };
+        let (root, fields) = (self.program.open(Some(schema), 0), variant_at(schema, 0).fields);
+        file.parts.extend(fields.iter().map(|field| Part {
+            field,
+            recording: Vec::new(),
+            offsets: Vec::new(),
+        }));
+        let sections: Vec<_> = fields
+            .iter()
+            .enumerate()
+            .filter_map(|(index, field)| self.section(field, index))
+            .collect();
+        file.bodies.extend(sections.iter().map(|section| (section.name, section.source)));
+
+        let mut current = sections.first().copied();
+        while !cursor.is_at_end() && !self.program.is_full() {
+            self.recovering(cursor, |parser, cursor| {
+                (parser.program.scope, parser.program.source, parser.program.is_in_code) =
+                    (Some(root), None, false);
+                let label = { *cursor }.label();
+                current = sections
+                    .iter()
+                    .find(|it| label == Some(it.name.as_bytes()))
+                    .copied()
+                    .or(current);
+                parser.file_line(&mut file.parts, current, cursor, dialect)?;
+                cursor.expect_line_end()
+            });
+            cursor.next_line();
+        }
+        self.program.scope = Some(root);
+        let end = cursor.offset();
+        let joined = self.join(&file, end).and_then(|recording| self.program.complete(recording));
+        match joined {
+            Ok(recording) => file.recording = recording,
+            Err(mistake) if self.program.mistakes.is_empty() => {
+                self.program.apply(Effect::Mistake(mistake))
+            }
+            Err(_) => {}
+        }
+        file
+    }
+
+    /// `index` tells its scope from that of another body.
+    fn section(&mut self, field: &'static Field, index: usize) -> Option<Section> {
+        let Kind::Body(body) = field.kind else { return None };
+        let source = self.program.source_beside(field)?;
+        self.start_code(source, usize::MAX - index);
+        let scope = self.program.scope;
+        self.program.leave();
+        Some(Section { name: field.name, set: (body.set)(), source, scope })
+    }
+
+    fn file_line(
+        &mut self,
+        parts: &mut [Part],
+        section: Option<Section>,
+        cursor: &mut Cursor<'_>,
+        dialect: &mut dyn Dialect,
+    ) -> Result<(), Mistake> {
+        let (start, mut ahead) = (cursor.token_start(), *cursor);
+        let word = if { *cursor }.label().is_some() { &[] } else { ahead.word() };
+        let is_directive = |part: &&mut Part| !matches!(part.field.kind, Kind::Body(_));
+        let name = word.strip_prefix(b".");
+        if let Some(part) =
+            parts.iter_mut().filter(is_directive).find(|it| name == Some(it.field.name.as_bytes()))
+        {
+            *cursor = ahead;
+            return self.directive(part, start, cursor, dialect);
+        }
+        let is_code = |it: &Section| {
+            name.is_none_or(|name| name == b"units" || self.names.find(it.set, word).is_some())
+        };
+        if let Some(section) = section.filter(is_code) {
+            (self.program.scope, self.program.source, self.program.is_in_code) =
+                (section.scope, Some(section.source), true);
+            return self.statement(section.set, cursor, dialect);
+        }
+        if dialect.directive(cursor)? {
+            return Ok(());
+        }
+        let known = parts.iter_mut().filter(is_directive).map(|part| part.field.name);
+        Err(match name {
+            Some(name) => {
+                Mistake::new(start..ahead.offset(), names::unknown("directive", name, known))
+            }
+            None => cursor.expected(format_args!(
+                "a directive, such as `.{}`",
+                { known }.next().unwrap_or("")
+            )),
+        })
+    }
+
+    fn directive(
+        &mut self,
+        part: &mut Part,
+        start: usize,
+        cursor: &mut Cursor<'_>,
+        dialect: &mut dyn Dialect,
+    ) -> Result<(), Mistake> {
+        let (field, is_element) = (part.field, is_listed_by_element(part.field));
+        if !is_element && !part.offsets.is_empty() {
+            return Err(Mistake::new(
+                start..cursor.offset(),
+                format_args!("`.{}` is given twice", field.name),
+            ));
+        }
+        part.offsets.push(start);
+        let kind = match field.kind {
+            Kind::Optional(&inner) => inner,
+            Kind::List(&element) if is_element => element,
+            whole => whole,
+        };
+        let kind =
+            if let (Kind::Recursive(inner), true) = (kind, is_element) { inner() } else { kind };
+        self.program.aim_within(field);
+        let table = TableKind::of(field).filter(|_| is_element);
+        let full = table.map_or(Ok(None), |table| dialect.parse_entry(table.index, cursor))?;
+        match full {
+            Some(text) => {
+                let read = self.read_field(kind, field, &mut Cursor::new(text.as_bytes()), dialect);
+                read.map_err(|mistake| Mistake::new(start..cursor.offset(), mistake.message))?;
+            }
+            None => self.read_field(kind, field, cursor, dialect)?,
+        }
+        let recording = take(&mut self.draft.recorder.bytes);
+        match self.program.list_of(field).filter(|_| is_element) {
+            Some(list) => self.program.apply(Effect::Entry(list, recording)),
+            None => part.recording.extend(recording),
+        }
+        Ok(())
+    }
+
+    /// The recording of the file, with empty tables.
+    fn join(&self, file: &FileText, end: usize) -> Result<Vec<u8>, Mistake> {
+        let mut out = Recorder::default();
+        let Ok(()) = out.number(0);
+        for Part { field, recording, offsets } in &file.parts {
+            let count = if self.program.list_of(field).is_some() && is_listed_by_element(field) {
+                0
+            } else {
+                offsets.len()
+            };
+            match (field.kind, file.bodies.iter().find(|(name, _)| *name == field.name)) {
+                (_, Some(&(_, source))) => out.empty_body(source as u64),
+                (Kind::List(_), _) if !is_listed_by_element(field) && count > 0 => {}
+                (Kind::Optional(_) | Kind::List(_), _) => _ = out.number(count as u64),
+                _ if count == 0 => {
+                    return Err(Mistake::new(
+                        end..end,
+                        format_args!("`.{}` is missing", field.name),
+                    ));
+                }
+                _ => {}
+            }
+            out.bytes.extend(recording);
+        }
+        Ok(out.bytes)
+    }
+}
