@@ -57,7 +57,8 @@ impl<I: BodySet<C>, C: BodyContext> Body<'_, I, C> {
         mut change: impl FnMut(&OpIn<'_, I, C>, Place, &mut Builder<I::Set>) -> Result<(), Error>,
     ) -> Result<Edited<I::Set, C>, Error> {
         let (Built { bytes, .. }, places) = self.edit_for(self.context(), &mut change)?;
-        Ok(Edited { bytes, places, context: self.context().clone(), set: PhantomData })
+        let has_moved = self.has_moved || places.iter().any(|(old, new)| new.start() != *old);
+        Ok(Edited { bytes, places, has_moved, context: self.context().clone(), set: PhantomData })
     }
 
     /// The edited code in `context`, and the new place of each old position.
@@ -171,6 +172,7 @@ pub(super) fn moved(places: &[(u64, Place)], old: u64) -> Option<Place> {
 pub struct Edited<I, C = ()> {
     bytes: Vec<u8>,
     places: Vec<(u64, Place)>,
+    has_moved: bool,
     context: C,
     set: PhantomData<fn() -> I>,
 }
@@ -178,7 +180,9 @@ pub struct Edited<I, C = ()> {
 impl<I: Reborrow, C: Clone> Edited<I, C> {
     /// The new code, in the context of the old.
     pub fn body(&self) -> Body<'_, I::At<'_>, C> {
-        Body::in_context(&self.bytes, self.context.clone())
+        let mut body = Body::in_context(&self.bytes, self.context.clone());
+        body.has_moved = self.has_moved;
+        body
     }
 
     /// What has taken the place of the instruction that started at `old`, or of the code's end. It is

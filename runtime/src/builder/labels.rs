@@ -12,7 +12,7 @@ use crate::stream::Stored;
 
 const STRAY: Error = Error::invalid("a label of another builder is used here");
 
-const STALE: Error = Error::invalid(
+pub(super) const STALE: Error = Error::invalid(
     "its target was decoded, and counts from other code than this; give it a label, as `Body::edit` does",
 );
 
@@ -113,7 +113,6 @@ impl Recorded {
             _ => None,
         };
         let stray = self.stray_binding.map(|index| (index, STRAY));
-        let stale = self.stale_branch.map(|index| (index, STALE));
-        stray.or(stale).or_else(|| (0..).zip(&self.bindings).find_map(again))
+        stray.or(self.stale_target).or_else(|| (0..).zip(&self.bindings).find_map(again))
     }
 }

@@ -8,6 +8,7 @@ mod layout;
 mod pass;
 mod replace;
 mod search;
+pub(crate) mod stale;
 
 pub use edit::Edited;
 #[cfg(feature = "text")]
@@ -66,8 +67,8 @@ struct Recorded {
     bindings: Vec<Binding>,
     /// The instruction before which another builder's label was first bound.
     stray_binding: Option<usize>,
-    /// The first instruction with a branch whose number was decoded.
-    stale_branch: Option<usize>,
+    /// The first instruction with a target that was decoded from other code.
+    stale_target: Option<labels::Failure>,
 }
 
 /// Where an instruction ends in the recorder.
@@ -113,9 +114,9 @@ impl<I> Builder<I> {
 
     /// A builder whose labels are those of `id`, bound by the index of their instructions.
     pub(crate) fn with_labels(id: u32, bindings: Vec<Binding>) -> Self {
-        let (recorder, (items, stray_binding, stale_branch)) =
+        let (recorder, (items, stray_binding, stale_target)) =
             (Recorder::keeping_places(), Default::default());
-        let recorded = Recorded { id, recorder, items, bindings, stray_binding, stale_branch };
+        let recorded = Recorded { id, recorder, items, bindings, stray_binding, stale_target };
         Self { recorded, set: PhantomData }
     }
 
@@ -125,8 +126,11 @@ impl<I> Builder<I> {
     /// [`Body::edit`](crate::Body::edit) gives such branches labels.
     pub fn emit(&mut self, op: &(impl Value + Reborrow<At<'static> = I>)) -> &mut Self {
         let index = self.recorded.items.len();
-        if self.record(op).recorded.recorder.has_read_branch {
-            self.recorded.stale_branch.get_or_insert(index);
+        let has_read_branch = self.record(op).recorded.recorder.has_read_branch;
+        let stale =
+            if has_read_branch { Err(labels::STALE) } else { stale::check_side_tables(op) };
+        if let Err(error) = stale {
+            self.recorded.stale_target.get_or_insert((index, error));
         }
         self
     }

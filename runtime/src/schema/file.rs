@@ -85,7 +85,7 @@ impl Kind {
     }
 
     /// Whether it holds a body, or a recursive kind, which could.
-    #[cfg(any(feature = "text", feature = "verify"))]
+    #[cfg(feature = "alloc")]
     pub(crate) const fn may_hold_body(self) -> bool {
         let mut variants = match self.innermost() {
             Self::Derived(schema) => schema.variants,

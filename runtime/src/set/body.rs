@@ -38,6 +38,8 @@ use crate::stream::{Reader, Stored, Stream, Surroundings, Writer};
 pub struct Body<'a, I, C = ()> {
     bytes: &'a [u8],
     pub(crate) around: Surroundings,
+    /// Whether it comes from an edit that moved an instruction.
+    pub(crate) has_moved: bool,
     context: C,
     set: PhantomData<fn() -> I>,
 }
@@ -92,7 +94,7 @@ impl<'a, I, C> Body<'a, I, C> {
 
     /// A body of code that was encoded in this `context`.
     pub fn in_context(bytes: &'a [u8], context: C) -> Self {
-        Self { bytes, around: Surroundings::default(), context, set: PhantomData }
+        Self { bytes, around: Surroundings::default(), has_moved: false, context, set: PhantomData }
     }
 
     /// The code.
@@ -130,7 +132,7 @@ impl<'a, I: BodySet<C>, S: Stream, C: BodyContext> Operand<'a, S, C> for Body<'a
     fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<Self, Error> {
         let around = reader.surroundings()?;
         let bytes = <&[u8]>::decode(reader, &())?;
-        Ok(Self { bytes, around, context: cx.clone(), set: PhantomData })
+        Ok(Self { around, ..Self::in_context(bytes, cx.clone()) })
     }
 
     fn encode(&self, writer: &mut Writer<'_, S>, cx: &C) -> Result<(), Error> {
@@ -157,7 +159,7 @@ impl<I, C: BodyContext> Body<'_, I, C> {
         let around = Surroundings { offset, depth: (flags >> 1) as u8, is_strict: flags & 1 != 0 };
         let bytes = stored.bytes()?;
         let context = if stored.unsigned()? == 0 { C::default() } else { C::__restore(stored)? };
-        Some(Body { bytes, around, context, set: PhantomData })
+        Some(Body { around, ..Body::in_context(bytes, context) })
     }
 }
 

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::FileError;
 use crate::builder::bodies::{Conversion, make_file};
+use crate::builder::stale::check_side_tables;
 use crate::error::{Error, ErrorKind};
 use crate::reflect::{Recorder, Value};
 use crate::stream::{Buffer, Reader, Stored, Stream, Writer, trail};
@@ -82,7 +83,9 @@ pub trait File: Value {
     /// # Errors
     ///
     /// If decoding could not give the file back: a value does not fit, say, or its version lacks it.
+    /// Or if a side table has not [followed](crate::Edited::follow) the edit of its body.
     fn to_bytes(&self) -> Result<Vec<u8>, FileError> {
+        check_side_tables(self)?;
         match self.__as_it_is() {
             Err(error) if error.kind() == ErrorKind::OtherContext => {
                 let mut recorder = Recorder::keeping_places();

@@ -1,6 +1,6 @@
 //! Changing code that has branches.
 
-use opcodec::{Abs, Body, Bytes, Instruction, List, Rel, Sleb};
+use opcodec::{Abs, Body, Bytes, File, Instruction, List, Operand, Rel, Sleb};
 
 #[derive(Debug, Instruction)]
 #[op(format = Bytes)]
@@ -103,4 +103,40 @@ fn what_cannot_be_kept_is_an_error_at_the_old_instruction() {
         failure("x: Nop\nNear x"),
         "at byte 0x1: Near, operand `0`: the label is out of range, at a distance of -401"
     );
+}
+
+#[test]
+fn a_side_table_that_was_left_behind_is_refused() {
+    #[derive(Operand)]
+    #[op(magic = b"")]
+    struct Script<'a> {
+        #[op(within = code)]
+        entry: Abs<u8>,
+        #[op(size = u8)]
+        code: Body<'a, Op<'a>>,
+    }
+
+    #[derive(Instruction)]
+    #[op(format = Bytes)]
+    struct Run<'a>(Script<'a>);
+
+    let bytes = Script::assemble(".entry x\ncode: Nop\nx: Mark 1").unwrap();
+    let old = Script::from_bytes(&bytes).unwrap();
+    let with_nops = |count| {
+        let edited = old.code.edit(|op, _, code| {
+            (0..count).for_each(|_| _ = code.nop());
+            code.emit(op);
+            Ok(())
+        });
+        edited.unwrap()
+    };
+    let (same, longer) = (with_nops(0), with_nops(1));
+    assert_eq!(Script { code: same.body(), ..old }.to_bytes().unwrap(), bytes);
+    let entry = longer.follow(old.entry).unwrap().unwrap();
+    assert_eq!(Script { entry, code: longer.body() }.to_bytes().unwrap()[0], 2);
+
+    let (stale, mut outer) = (Script { code: longer.body(), ..old }, Run::builder());
+    assert!(stale.to_bytes().unwrap_err().to_string().ends_with("`Edited::follow`"));
+    outer.emit(&Run(stale));
+    assert!(outer.finish().unwrap_err().to_string().ends_with("`Edited::follow`"));
 }
