@@ -44,3 +44,6 @@ mod modules {}
 
 #[doc = include_str!("../../docs/tutorial.md")]
 mod tutorial {}
+
+#[doc = include_str!("../../docs/files.md")]
+mod files {}
