@@ -1,6 +1,7 @@
 //! Sets with each thing that a reference can say. The files in `tools/samples` are made from them.
 
 #![allow(missing_docs, reason = "a reference must also show what has no documentation")]
+#![allow(rustdoc::all, reason = "the odd markup is there to test a reference")]
 
 use opcodec::reference::Reference;
 use opcodec::{
