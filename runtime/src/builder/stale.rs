@@ -42,7 +42,8 @@ impl OperandVisitor for Search {
         if const { T::KIND.may_hold_body() } {
             value.visit(self)?;
         }
-        if let (Kind::Body(_), true, Some(group)) = (T::KIND, self.has_moved, self.open.last_mut()) {
+        if let (Kind::Body(_), true, Some(group)) = (T::KIND, self.has_moved, self.open.last_mut())
+        {
             group.moved_bodies.push(field.name);
         }
         Ok(())
