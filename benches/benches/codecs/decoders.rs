@@ -14,6 +14,11 @@ pub(crate) fn compiled() -> Vec<Vec<u8>> {
 }
 
 #[inline(never)]
+fn through_try_each(code: &[u8]) {
+    Op::decode_all(code).try_each(|op| Ok::<_, Error>(_ = black_box(op))).expect("it decodes");
+}
+
+#[inline(never)]
 fn with_riscv_isa(mut code: &[u8]) {
     let target = "RV64IMAC".parse().expect("it is a target");
     while let Some((op, length)) = riscv_isa::decode_le_bytes(code, &target) {
@@ -66,6 +71,7 @@ pub(crate) fn race() {
             &format!("RV64IMAC, {order}"),
             &[
                 ("opcodec", &|| riscv::decode(code)),
+                ("opcodec, through try_each", &|| through_try_each(code)),
                 ("riscv-isa", &|| with_riscv_isa(code)),
                 ("raki", &|| by_length(code, with_raki)),
             ],
@@ -76,6 +82,7 @@ pub(crate) fn race() {
             &format!("RV32IMA, {order}"),
             &[
                 ("opcodec", &|| riscv::decode(code)),
+                ("opcodec, through try_each", &|| through_try_each(code)),
                 ("riscv-isa", &|| with_riscv_isa(code)),
                 ("rvdc", &|| by_length(code, |bits| rvdc::Inst::decode(bits).expect("it decodes"))),
                 ("riscv-decode, which leaves the fields packed", &|| {
