@@ -5,6 +5,7 @@
 
 use alloc::vec::{self, Vec};
 
+use super::edit::NOWHERE;
 use super::labels::Failure;
 use super::{Builder, Built, GUESSES};
 use crate::error::Error;
@@ -103,10 +104,9 @@ impl<M: MakeBody> OperandVisitor for Making<'_, '_, M> {
 
 impl<M> Changes<'_> for Making<'_, '_, M> {
     fn place(&mut self, target: AnyTarget, body: usize) -> Result<Aim<i128>, Error> {
-        let nowhere = Place::new(0, 0);
         let position = match (&self.made.get(body).ok_or(DAMAGED)?.1, target.aim) {
             (Moves::Places(places), _) => {
-                let moved = target.resolve(nowhere).and_then(|old| super::edit::moved(places, old));
+                let moved = target.resolve(NOWHERE).and_then(|old| super::edit::moved(places, old));
                 moved
                     .ok_or(Error::invalid(
                         "a side table names a place where no instruction starts",
@@ -122,7 +122,7 @@ impl<M> Changes<'_> for Making<'_, '_, M> {
             }
             (_, number) => return Ok(number),
         };
-        target.addressing.number_for(position.into(), nowhere).map(Aim::Number)
+        target.addressing.number_for(position.into(), NOWHERE).map(Aim::Number)
     }
 
     fn body(&mut self, _: &[u8], out: &mut Recorder) {

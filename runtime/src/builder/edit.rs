@@ -17,6 +17,9 @@ const ASTRAY: Error = Error::invalid("no instruction of this code starts at its 
 const FROM_ELSEWHERE: Error =
     Error::invalid("its target counts from another label, which the instruction does not tell");
 
+/// The place of a side table's target, which is in no instruction.
+pub(super) const NOWHERE: Place = Place::new(0, 0);
+
 type Change<'c, I, C> = dyn FnMut(&OpIn<'_, I, C>, Place, &mut Builder<<I as BodySet<C>>::Set>) -> Result<(), Error>
     + 'c;
 
@@ -200,14 +203,26 @@ impl<I: Reborrow, C: Clone> Edited<I, C> {
         &self,
         old: Abs<N, SCALE>,
     ) -> Result<Option<Abs<N, SCALE>>, Error> {
-        let nowhere = Place::new(0, 0);
-        let position = old.resolve(nowhere).ok_or(ASTRAY)?;
-        let place = self.moved(position).ok_or(ASTRAY)?;
-        if place.size() == 0 && self.places.last().is_some_and(|&(end, _)| position < end) {
-            return Ok(None);
-        }
-        let number = Abs::<N, SCALE>::ADDRESSING.number_for(place.start().into(), nowhere)?;
-        Ok(Some(Abs::new(convert(number)?)))
+        let is_deleted = old.resolve(NOWHERE).is_some_and(|position| {
+            self.moved(position).is_some_and(|place| place.size() == 0)
+                && self.places.last().is_some_and(|&(end, _)| position < end)
+        });
+        if is_deleted { Ok(None) } else { self.follow_or_next(old).map(Some) }
+    }
+
+    /// As [`follow`](Self::follow), but a target on a deleted instruction goes to what follows that, as
+    /// a branch does. This suits the ends of a range, and entry points.
+    ///
+    /// # Errors
+    ///
+    /// As [`follow`](Self::follow).
+    pub fn follow_or_next<N: Integer + Copy, const SCALE: i32>(
+        &self,
+        old: Abs<N, SCALE>,
+    ) -> Result<Abs<N, SCALE>, Error> {
+        let place = old.resolve(NOWHERE).and_then(|position| self.moved(position)).ok_or(ASTRAY)?;
+        let number = Abs::<N, SCALE>::ADDRESSING.number_for(place.start().into(), NOWHERE)?;
+        Ok(Abs::new(convert(number)?))
     }
 }
 

@@ -127,8 +127,8 @@ impl<I> Builder<I> {
     pub fn emit(&mut self, op: &(impl Value + Reborrow<At<'static> = I>)) -> &mut Self {
         let index = self.recorded.items.len();
         let has_read_branch = self.record(op).recorded.recorder.has_read_branch;
-        let stale = if has_read_branch { Err(labels::STALE) } else { stale::check_side_tables(op) };
-        if let Err(error) = stale {
+        let in_table = || stale::check_side_tables(op).err().map(|stale| stale.error());
+        if let Some(error) = has_read_branch.then_some(labels::STALE).or_else(in_table) {
             self.recorded.stale_target.get_or_insert((index, error));
         }
         self

@@ -18,6 +18,8 @@ pub(crate) mod flow;
 pub(crate) mod output;
 #[cfg(feature = "alloc")]
 pub(crate) mod owned;
+#[cfg(feature = "alloc")]
+pub(crate) mod path;
 pub(crate) mod reborrow;
 #[cfg(feature = "alloc")]
 mod recorder;

@@ -124,7 +124,7 @@ impl Kind {
 }
 
 impl Schema {
-    #[cfg(feature = "reflect")]
+    #[cfg(feature = "alloc")]
     pub(crate) fn is_kept_width(&self) -> bool {
         self.tag == super::Tag::Codec(super::Coding::KeptWidth)
     }

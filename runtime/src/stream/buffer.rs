@@ -113,7 +113,7 @@ impl<S: Stream> Buffer<S> {
         })
     }
 
-    #[cfg(feature = "text")]
+    #[cfg(feature = "testing")]
     pub(crate) fn append_units(&mut self, units: Reader<'_, S>) -> Result<(), Error> {
         self.append(|writer| units.units().try_for_each(|unit| writer.write(unit, S::UNIT_BITS)))
     }

@@ -82,6 +82,7 @@ fn a_side_table_follows_what_is_left() {
     let follow = |old| edited.as_ref().unwrap().follow(Abs::<u8>::new(old));
     assert_eq!([0, 1, 4].map(follow), [Ok(None), Ok(Some(Abs::new(0))), Ok(Some(Abs::new(3)))]);
     assert!(follow(2).is_err());
+    assert_eq!(edited.unwrap().follow_or_next(Abs::<u8>::new(0)), Ok(Abs::new(0)));
 }
 
 #[test]
@@ -136,7 +137,7 @@ fn a_side_table_that_was_left_behind_is_refused() {
     assert_eq!(Script { entry, code: longer.body() }.to_bytes().unwrap()[0], 2);
 
     let (stale, mut outer) = (Script { code: longer.body(), ..old }, Run::builder());
-    assert!(stale.to_bytes().unwrap_err().to_string().ends_with("`Edited::follow`"));
+    assert_eq!(stale.to_bytes().unwrap_err().path(), "entry");
     outer.emit(&Run(stale));
     assert!(outer.finish().unwrap_err().to_string().ends_with("`Edited::follow`"));
 }

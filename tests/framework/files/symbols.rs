@@ -183,3 +183,45 @@ fn the_verifier_checks_each_index_against_the_table_of_its_scope() {
          at byte 0x10: in function[1].code: Load: k2 is not in the table `constants`, whose length is 1"
     );
 }
+
+#[test]
+fn listed_entries_keep_their_numbers_wherever_the_table_stands() {
+    #[derive(Operand)]
+    struct Closure<'a> {
+        #[op(size = u8)]
+        code: Body<'a, Op<'a>>,
+        #[op(count = u8)]
+        constants: Table<Constant, i8>,
+    }
+
+    #[derive(Operand)]
+    #[op(magic = b"")]
+    struct Chunk<'a> {
+        main: Closure<'a>,
+        #[op(name = "type", count = u8)]
+        types: Table<TypeId, Type>,
+    }
+
+    let text =
+        ".main code: {\nLoad %0, k0\nLoad %0, 9\nLoad %0, 6\nNew [[Int]]\n}, constants: [5, 6]
+        .type [[Int]]\n.type Int";
+    let bytes = Chunk::assemble(text).unwrap();
+    assert_eq!(bytes, [11, 0, 0, 0, 0, 0, 2, 0, 0, 1, 1, 0, 3, 5, 6, 9, 3, 1, 2, 0, 1, 1]);
+    let listing = Chunk::disassemble(&bytes).unwrap();
+    assert!(
+        listing.contains("Load %0, 5\n    Load %0, 9\n    Load %0, 6\n    New [t2]"),
+        "{listing}"
+    );
+    assert_eq!(Chunk::assemble(&listing).unwrap(), bytes);
+
+    let mut listed = 0;
+    for (place, byte) in (0..bytes.len()).flat_map(|place| (0..8).map(move |byte| (place, byte))) {
+        let mut changed = bytes.clone();
+        changed[place] = byte;
+        if let Ok(text) = Chunk::disassemble(&changed) {
+            assert_eq!(Chunk::assemble(&text).unwrap(), changed, "{text}");
+            listed += 1;
+        }
+    }
+    assert!(listed > 80, "{listed}");
+}

@@ -19,8 +19,8 @@ use super::{Cursor, Diagnostics, Dialect, Mistake, Parser};
 use crate::builder::bodies::make_file;
 use crate::set::{Context, File, InstructionSet};
 
-/// A text is read again while its names and keys still change their numbers, up to this many times.
-const MOST_PASSES: usize = 5;
+/// A text is read again while its names, keys and entries still change their numbers, up to this many times.
+const MOST_PASSES: usize = 12;
 
 /// What [`assemble`] or [`assemble_file`] made of a text.
 #[derive(Debug, Clone)]
@@ -143,7 +143,7 @@ fn read<T>(
             if next != program.numbering {
                 mistakes.push(Mistake::new(
                     0..0,
-                    "the names and keys of this text depend on each other",
+                    "the names, keys and entries of this text depend on each other",
                 ));
             }
             return report(text, mistakes).into_result((parser, outcome));

@@ -48,13 +48,24 @@ pub(super) struct Scope {
     bodies: Vec<(&'static str, usize)>,
 }
 
+/// The place of the first entry with each recording.
+pub(super) type Places = HashMap<Vec<u8>, usize, RandomState>;
+
 /// The entries of a table or a side table. They join the recording when their scope ends.
 pub(super) struct Entries {
     field: &'static Field,
     pub(super) table: Option<TableKind>,
     pub(super) scope: usize,
+    /// Those that the text lists. They have the first numbers, wherever they stand.
     pub(super) recordings: Vec<Vec<u8>>,
-    places: HashMap<Vec<u8>, usize, RandomState>,
+    pub(super) places: Places,
+    /// Those that the text only mentions.
+    mentioned: Vec<Vec<u8>>,
+    mentioned_places: Places,
+    /// Whether an entry was mentioned before any like it was listed.
+    has_missed: bool,
+    /// Whether one was listed after that, so that the mention needs another pass for its number.
+    pub(super) is_late: bool,
     /// The number of entries at the end of each list in the text.
     ends: Vec<usize>,
 }
@@ -62,6 +73,7 @@ pub(super) struct Entries {
 /// What trying a form can do, and so must be able to take back.
 pub(in crate::text) enum Effect {
     Entry(usize, Vec<u8>),
+    MentionedEntry(usize, Vec<u8>),
     ListEnd(usize),
     Mention(usize, (usize, core::ops::Range<usize>)),
     Mistake(Mistake),
@@ -84,7 +96,14 @@ impl Program {
                     list.places.entry(recording.clone()).or_insert(list.recordings.len());
                 }
                 list.recordings.push(recording);
+                list.is_late = list.has_missed;
+                self.symbols.is_needed |= list.is_late;
                 Effect::Entry(index, Vec::new())
+            }),
+            Effect::MentionedEntry(index, recording) => self.lists.get_mut(index).map(|list| {
+                list.mentioned_places.insert(recording.clone(), list.mentioned.len());
+                list.mentioned.push(recording);
+                Effect::MentionedEntry(index, Vec::new())
             }),
             Effect::ListEnd(index) => self.lists.get_mut(index).map(|list| {
                 list.ends.push(list.recordings.len());
@@ -128,6 +147,12 @@ impl Program {
                 }
                 Effect::Entry(index, recording)
             }
+            Effect::MentionedEntry(index, _) => {
+                let list = self.lists.get_mut(index)?;
+                let recording = list.mentioned.pop()?;
+                list.mentioned_places.remove(&recording);
+                Effect::MentionedEntry(index, recording)
+            }
             Effect::ListEnd(index) => self.lists.get_mut(index)?.ends.pop().and(Some(note))?,
             Effect::Mention(index, _) => {
                 Effect::Mention(index, self.sources.get_mut(index)?.mentions.pop()?)
@@ -157,8 +182,7 @@ impl Program {
         let side_tables =
             own.filter(|it| it.within().is_some() && matches!(it.kind, Kind::List(_)));
         for (field, table) in tables.chain(side_tables.map(|field| (field, None))) {
-            let (recordings, places, ends) = Default::default();
-            self.lists.push(Entries { field, table, scope, recordings, places, ends });
+            self.lists.push(Entries::new(field, table, scope));
         }
         let has_tables = self.lists.iter().skip(first).any(|list| list.table.is_some());
         let outer = self.innermost();
@@ -190,9 +214,7 @@ impl Program {
             rewrite(Kind::Derived(schema), &recording, &mut filling)
         };
         let filled = filled.map_err(|error| Mistake::new(start..start, error))?;
-        if let Some((list, _)) =
-            filling.0.iter().find(|(list, met)| *met == 0 && !list.recordings.is_empty())
-        {
+        if let Some((list, _)) = filling.0.iter().find(|(list, met)| *met == 0 && list.len() > 0) {
             let index = list.table.map_or("", |table| table.index.name);
             return Err(Mistake::new(
                 start..start,
@@ -281,12 +303,22 @@ impl Program {
 
     /// The place of the first entry with this `recording`, which is added if there is none.
     pub(in crate::text) fn intern(&mut self, list: usize, recording: Vec<u8>) -> usize {
-        let Some(entries) = self.lists.get(list) else { return 0 };
-        let (known, next) = (entries.places.get(&recording).copied(), entries.recordings.len());
-        known.unwrap_or_else(|| {
-            self.apply(Effect::Entry(list, recording));
-            next
-        })
+        let Some(entries) = self.lists.get_mut(list) else { return 0 };
+        if let Some(&place) = entries.places.get(&recording) {
+            return place;
+        }
+        entries.has_missed = true;
+        let (listed, next) = (entries.recordings.len(), entries.mentioned.len());
+        let mentioned = entries.mentioned_places.get(&recording).copied();
+        let whole = self.whole_table(list);
+        if let Some(&place) = whole.and_then(|(_, places)| places.get(&recording)) {
+            return place;
+        }
+        let first = whole.map_or(listed, |&(length, _)| length);
+        if mentioned.is_none() {
+            self.apply(Effect::MentionedEntry(list, recording));
+        }
+        first + mentioned.unwrap_or(next)
     }
 
     /// Reads `label`, or `label - label`.
@@ -324,6 +356,27 @@ impl Program {
 }
 
 impl Entries {
+    fn new(field: &'static Field, table: Option<TableKind>, scope: usize) -> Self {
+        let (recordings, places, mentioned, mentioned_places, ends) = Default::default();
+        let (has_missed, is_late) = (false, false);
+        Self {
+            field,
+            table,
+            scope,
+            recordings,
+            places,
+            mentioned,
+            mentioned_places,
+            has_missed,
+            is_late,
+            ends,
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.recordings.len() + self.mentioned.len()
+    }
+
     fn takes(&self, field: &Field) -> bool {
         match (self.table, field.link) {
             (Some(table), Some(Link::Table { index, .. })) => core::ptr::eq(table.index, *index),
@@ -348,8 +401,10 @@ impl Changes<'_> for Filling<'_> {
         let end = list.ends.get(*met - 1).filter(|_| *met < list.ends.len()).copied();
         let entries =
             list.recordings.get(start..end.unwrap_or(list.recordings.len())).unwrap_or_default();
-        let Ok(()) = out.number(entries.len() as u64);
-        out.bytes.extend(entries.iter().flatten());
+        let mentioned =
+            if end.is_none() && *met == list.ends.len().max(1) { &list.mentioned[..] } else { &[] };
+        let Ok(()) = out.number((entries.len() + mentioned.len()) as u64);
+        out.bytes.extend(entries.iter().chain(mentioned).flatten());
         true
     }
 

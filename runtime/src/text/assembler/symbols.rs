@@ -1,11 +1,11 @@
-//! Names for values and blocks, such as `%sum`, and the keys of tables.
+//! Names for values and blocks, such as `%sum`, and the keys and entries of tables.
 //!
-//! Either can be used before it is defined. So one pass gathers them, and the next has their numbers.
+//! Each can be used before it is defined. So one pass gathers them, and the next has their numbers.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
-use super::scopes::{Program, Scope};
+use super::scopes::{Entries, Places, Program, Scope};
 use crate::reflect::rewrite::take;
 use crate::reflect::spelling::prefix_of;
 use crate::schema::{Kind, Role, Schema, TableKind, variant_at};
@@ -24,7 +24,7 @@ fn type_of(schema: &'static Schema) -> Type {
 /// What one pass finds.
 #[derive(Default)]
 pub(super) struct Symbols {
-    /// Whether the text has a name or a key.
+    /// Whether the text has a name, a key, or a table that goes on after a mention.
     pub(super) is_needed: bool,
     /// Each definition of a name, with its scope.
     definitions: Vec<(usize, Type, Vec<u8>)>,
@@ -37,11 +37,18 @@ pub(super) struct Numbering {
     names: BTreeMap<(ScopePlace, Type), BTreeMap<Vec<u8>, i128>>,
     /// The place of the first entry with each key, by the key's recording.
     keys: BTreeMap<(ScopePlace, Type), BTreeMap<Vec<u8>, usize>>,
+    /// The length and the entries of each table that goes on after a mention.
+    tables: BTreeMap<(ScopePlace, Type), (usize, Places)>,
 }
 
 impl Numbering {
     pub(super) fn of(program: &Program) -> Self {
-        Self { names: number_names(program), keys: find_keys(program) }
+        // A form that was tried in vain leaves empty lists.
+        let late = program.lists.iter().filter(|list| list.is_late && !list.recordings.is_empty());
+        let tables = late.filter_map(|list| {
+            Some((program.name_of(list)?, (list.recordings.len(), list.places.clone())))
+        });
+        Self { names: number_names(program), keys: find_keys(program), tables: tables.collect() }
     }
 }
 
@@ -83,15 +90,12 @@ fn number_names(program: &Program) -> BTreeMap<(ScopePlace, Type), BTreeMap<Vec<
 fn find_keys(program: &Program) -> BTreeMap<(ScopePlace, Type), BTreeMap<Vec<u8>, usize>> {
     let mut keys = BTreeMap::<_, BTreeMap<_, _>>::new();
     for list in &program.lists {
-        let Some((table, scope)) = list.table.zip(program.scopes.get(list.scope)) else { continue };
+        let Some((table, name)) = list.table.zip(program.name_of(list)) else { continue };
         let entries = list.recordings.iter().enumerate();
         for (place, key) in
             entries.filter_map(|(place, entry)| Some((place, key_in(table, entry)?)))
         {
-            keys.entry((scope.place, type_of(table.index)))
-                .or_default()
-                .entry(key.into())
-                .or_insert(place);
+            keys.entry(name).or_default().entry(key.into()).or_insert(place);
         }
     }
     keys
@@ -110,6 +114,16 @@ fn key_in(table: TableKind, entry: &[u8]) -> Option<&[u8]> {
 }
 
 impl Program {
+    /// What a table is known by from one pass to the next.
+    fn name_of(&self, list: &Entries) -> Option<(ScopePlace, Type)> {
+        Some((self.scopes.get(list.scope)?.place, type_of(list.table?.index)))
+    }
+
+    /// The length and the entries that the pass before has found for a table that comes late.
+    pub(super) fn whole_table(&self, list: usize) -> Option<&(usize, Places)> {
+        self.numbering.as_ref()?.tables.get(&self.name_of(self.lists.get(list)?)?)
+    }
+
     /// Reads a name in the place of a number, for a type whose prefix ends in a sign.
     #[inline]
     pub(in crate::text) fn name(
@@ -159,11 +173,8 @@ impl Program {
         let (Some(numbering), Some(list)) = (&self.numbering, self.lists.get(list)) else {
             return Ok(0);
         };
-        let (Some(table), Some(scope)) = (list.table, self.scopes.get(list.scope)) else {
-            return Ok(0);
-        };
-        let place =
-            numbering.keys.get(&(scope.place, type_of(table.index))).and_then(|keys| keys.get(key));
+        let Some((table, name)) = list.table.zip(self.name_of(list)) else { return Ok(0) };
+        let place = numbering.keys.get(&name).and_then(|keys| keys.get(key));
         place.copied().ok_or_else(|| {
             alloc::format!("no `{}` has the key {}", table.field.name, excerpt(text))
         })

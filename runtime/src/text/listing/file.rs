@@ -17,7 +17,7 @@ use crate::text::Dialect;
 
 const NOT_CANONICAL: Error = Error::invalid(
     "this is stored in another way than it would be written, so the listing would assemble to other \
-     bytes; a `KeptWidth` keeps a number with spare bytes",
+     bytes; if it is LEB128 with spare bytes, keep those with `KeptWidth`",
 );
 
 impl<D: Dialect> Lister<'_, D> {

@@ -14,7 +14,7 @@ use foldhash::fast::RandomState;
 
 use super::Labels;
 use super::code::starts;
-use super::lister::Lister;
+use super::lister::{Layout, Lister};
 use crate::operand::{AnyTarget, Place};
 use crate::reflect::display::print_field;
 use crate::reflect::spelling::starts_as_index;
@@ -63,6 +63,8 @@ struct Shown {
     /// For each entry so far, unless its text would assemble to another.
     entries: Vec<Option<Entry>>,
     seen: HashSet<Vec<u8>, RandomState>,
+    /// All entries, for the instructions that are listed before the table is.
+    ahead: Vec<Option<Entry>>,
 }
 
 #[derive(Clone)]
@@ -85,7 +87,8 @@ impl Shown {
 impl<D: Dialect> Lister<'_, D> {
     pub(super) fn open<T: Value>(&mut self, value: &T) {
         let Kind::Derived(schema) = T::KIND else { return };
-        let shown = |kind| Shown { kind, entries: Vec::new(), seen: HashSet::default() };
+        let shown =
+            |kind| Shown { kind, entries: Vec::new(), seen: HashSet::default(), ahead: Vec::new() };
         let tables: Vec<_> = TableKind::all_in(schema).into_iter().map(shown).collect();
         let sees_tables = !tables.is_empty() || self.scopes.last().is_some_and(|it| it.sees_tables);
         let has_keys = tables.iter().any(|table| table.kind.key().is_some());
@@ -103,6 +106,14 @@ impl<D: Dialect> Lister<'_, D> {
             let Ok(()) = value.visit(&mut Keys { lister: self, table: None });
         }
         let fields = variant_at(schema, 0).fields;
+        let mut after_code = fields.iter().skip_while(|field| !field.kind.may_hold_body()).skip(1);
+        if self.layout != Layout::OneLine && after_code.any(is_shown_by_value) {
+            let Ok(()) = value.visit(&mut Ahead { lister: self, table: None });
+            let tables = self.scopes.last_mut().into_iter().flat_map(|scope| &mut scope.tables);
+            for table in tables.filter(|table| table.kind.key().is_none()) {
+                (table.ahead, table.seen) = (take(&mut table.entries), HashSet::default());
+            }
+        }
         if fields.iter().any(|field| matches!(field.link, Some(Link::Within { .. } | Link::Key))) {
             let mut survey =
                 Survey { lister: self, fields, field: None, starts: Vec::new(), is_second: false };
@@ -165,7 +176,11 @@ impl<D: Dialect> Lister<'_, D> {
             .map(|(table, level)| (table.kind, level))
             .filter(|it| it.1 <= levels)?;
         let place = usize::try_from(number - i128::from(self.first_index(kind))).ok()?;
-        let entry = self.table(index)?.0.entries.get(place)?.clone()?;
+        let is_in_code = self.layout == Layout::Instruction
+            && self.scopes.get(level - 1)?.nesting < self.nesting;
+        let (table, _) = self.table(index)?;
+        let entry = table.entries.get(place).or(table.ahead.get(place).filter(|_| is_in_code));
+        let entry = entry?.clone()?;
         let named = entry
             .index
             .filter(|(key, _)| self.table(*key).is_some_and(|it| it.0.kind.key().is_none()));
@@ -191,6 +206,35 @@ impl<D: Dialect> Lister<'_, D> {
         let body = field_at(variant_at(scope.schema, 0), field.within()?).name;
         let beside = scope.bodies.iter().find(|(name, _)| *name == body);
         Some(beside.map(|(_, beside)| Rc::clone(&beside.labels)).unwrap_or_default())
+    }
+}
+
+fn is_shown_by_value(field: &'static Field) -> bool {
+    TableKind::of(field).is_some_and(|table| table.key().is_none() && !table.entry.is_scope())
+}
+
+/// Works out the entries of a scope's own tables before they are listed.
+struct Ahead<'a, 'l, D> {
+    lister: &'a mut Lister<'l, D>,
+    table: Option<&'static Field>,
+}
+
+impl<D: Dialect> OperandVisitor for Ahead<'_, '_, D> {
+    type Error = Infallible;
+
+    fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Infallible> {
+        self.table = Some(field);
+        if is_shown_by_value(field) { value.visit(self) } else { Ok(()) }
+    }
+
+    fn list<T: Value>(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = impl Borrow<T>>,
+    ) -> Result<(), Infallible> {
+        if let Some(field) = self.table {
+            entries.for_each(|entry| self.lister.add_entry(field, entry.borrow()));
+        }
+        Ok(())
     }
 }
 

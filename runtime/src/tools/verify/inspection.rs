@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::{Problem, Problems};
 use crate::error::Error;
 use crate::operand::{AnyTarget, Place};
-use crate::reflect::census::Path;
+use crate::reflect::path::Path;
 use crate::reflect::{OperandVisitor, Value, integer_in};
 use crate::schema::{Field, Kind, Role, Schema, TableKind, reachable};
 use crate::set::{Body, BodyContext, BodySet};
