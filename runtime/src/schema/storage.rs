@@ -129,6 +129,14 @@ pub enum Coding {
     Leb { bits: u32, minimal: bool, padded: bool },
     /// The codec of a [`KeptWidth`](crate::KeptWidth), which stores only its value.
     KeptWidth,
+    /// An integer of as many bits as its context says.
+    Width,
+    /// A `count`, and then that many in the coding `element`.
+    Counted { count: &'static Coding, element: &'static Coding },
+    /// A `size` in units, and then the `value`.
+    WithSize { size: &'static Coding, value: &'static Coding },
+    /// A `bool` that says whether a value in this coding follows.
+    Flagged(&'static Coding),
     /// An instruction of another set.
     Nested,
     /// A user's codec or format, as the attribute names it.
