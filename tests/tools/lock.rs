@@ -10,6 +10,8 @@ use opcodec::{
 };
 use opcodec_tests::sample_set::reference;
 
+use crate::reference::Program;
+
 macro_rules! set {
     ($(#[$($key:tt)*])* { $($variants:tt)* } $($operands:item)*) => {{
         $(#[derive(Operand)] $operands)*
@@ -288,7 +290,12 @@ fn a_damaged_file_is_refused_with_its_line() {
 
 #[test]
 fn whatever_a_damaged_file_gives_is_a_lock_that_agrees() {
-    let (reference, mut random) = (reference(), fastrand::Rng::with_seed(8));
+    damage_the_lock_of(&reference());
+    damage_the_lock_of(&Reference::of_file::<Program>().released(1));
+}
+
+fn damage_the_lock_of(reference: &Reference) {
+    let mut random = fastrand::Rng::with_seed(8);
     let (lock, mut opened): (Vec<_>, _) = (reference.lock().chars().collect(), 0);
     for _ in 0..300 {
         let mut text = lock.clone();
@@ -313,6 +320,7 @@ fn whatever_a_damaged_file_gives_is_a_lock_that_agrees() {
 fn the_assertion_makes_checks_and_accepts_the_file() {
     let set = bytes!({ A, B });
     if let Some(path) = env::var_os("LOCK_UNDER_TEST") {
+        let set = if env::var_os("RELEASES_2").is_some() { set.released(2) } else { set };
         return set.assert_locked(path);
     }
     let folder = tempfile::tempdir().unwrap();
@@ -338,4 +346,9 @@ fn the_assertion_makes_checks_and_accepts_the_file() {
     let (passed, said) = run(&[]);
     assert!(!passed && said.contains("`C` (number 2) is gone") && stored() == larger);
     assert!(run(&[("OPCODEC_LOCK", "accept")]).0 && stored().contains("C was 2"));
+
+    fs::write(&path, set.clone().released(1).lock()).unwrap();
+    assert!(run(&[("CI", "true"), ("RELEASES_2", "")]).1.contains("holds no version after 1"));
+    assert!(run(&[("RELEASES_2", "")]).0 && stored().contains("released 2"));
+    assert!(run(&[("CI", "true"), ("RELEASES_2", "")]).0);
 }

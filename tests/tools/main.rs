@@ -2,5 +2,7 @@
 
 mod flow;
 mod lock;
+mod lock_files;
+mod lock_released;
 mod lock_samples;
 mod reference;

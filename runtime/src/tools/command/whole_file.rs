@@ -15,6 +15,7 @@ use crate::reflect::{Draft, census, record_changed};
 use crate::schema::{Field, Kind, Link, Schema, variant_at};
 use crate::text::Cursor;
 use crate::tools::graph::Graph;
+use crate::tools::reference::Reference;
 use crate::{File, Reader};
 
 const TO_VERSION: &str = "to-version";
@@ -107,6 +108,10 @@ impl<F: File> FileFormat for WholeFile<F> {
 
     fn sets(&self) -> Vec<&'static Schema> {
         Vec::from_iter(Self::schema())
+    }
+
+    fn reference(&self) -> Reference {
+        Reference::of_file::<F>()
     }
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {

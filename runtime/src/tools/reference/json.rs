@@ -6,18 +6,23 @@ use std::prelude::rust_2024::*;
 use serde_json::{Value, json};
 
 use super::Reference;
+use super::kinds::inside_kept_width;
 use super::layout::{self, Key, Numbers, Row};
+use super::relation::NamedLink;
 use crate::schema::{Field, Kind, Schema};
 
 /// Keys can be added within a version.
 const VERSION: u32 = 1;
 
 impl Reference {
-    /// One JSON object: its `version`, the names of the `sets`, and all `types`.
+    /// One JSON object: its `version`, the names of the `sets` and files, and all `types`.
     ///
     /// A type has a `name`, `class`, `doc`, `layout` and `variants`. A variant, or a mask's flag, has a
     /// `name`, `aliases`, `doc`, `numbers`, `notes`, `terminator` and `fields`. A field has a `name`, `doc`,
     /// `role`, `type` and `layout`.
+    ///
+    /// Only where they apply, a type has `magic` and `defined_once`, and a field has `versions`, `default`
+    /// and `link`.
     pub fn json(&self) -> String {
         let sets = self.types.iter().filter(|each| each.is_root).map(|each| each.name.as_str());
         let types = self.types.iter().map(|each| self.type_json(&each.name, each.schema));
@@ -26,13 +31,18 @@ impl Reference {
     }
 
     pub(super) fn type_json(&self, name: &str, schema: &'static Schema) -> Value {
-        json!({
+        let always = json!({
             "name": name,
-            "class": layout::class(schema.class),
+            "class": layout::class(schema),
             "doc": schema.doc,
-            "layout": layout::heading(schema),
+            "layout": self.heading(schema),
             "variants": Value::from_iter(layout::rows(schema).iter().map(|row| self.row_json(row))),
-        })
+        });
+        let defined_once = schema.defined_once.then_some(Value::Bool(true));
+        with_present(
+            always,
+            [("magic", schema.magic.map(Value::from)), ("defined_once", defined_once)],
+        )
     }
 
     fn row_json(&self, row: &Row) -> Value {
@@ -43,18 +53,23 @@ impl Reference {
             "numbers": Value::from_iter(row.numbers.iter().map(numbers_json)),
             "notes": row.notes,
             "terminator": row.terminator,
-            "fields": Value::from_iter(row.fields.iter().map(|field| self.field_json(field))),
+            "fields": Value::from_iter(row.fields.iter().map(|field| self.field_json(row, field))),
         })
     }
 
-    fn field_json(&self, field: &Field) -> Value {
-        json!({
+    fn field_json(&self, row: &Row, field: &Field) -> Value {
+        let layout = self.layout(row, field);
+        let always = json!({
             "name": field.name,
             "doc": field.doc,
-            "role": field.role().map(layout::role),
+            "role": layout::role_of(field),
             "type": self.kind_json(field.kind),
-            "layout": self.layout(field).to_string(),
-        })
+            "layout": layout.to_string(),
+        });
+        let versions = layout.stored_in.map(|stored_in| versions_json(stored_in.versions));
+        let default = field.storage.versions.and_then(|versions| versions.default).map(Value::from);
+        let link = layout.link.map(link_json);
+        with_present(always, [("versions", versions), ("default", default), ("link", link)])
     }
 
     fn kind_json(&self, kind: Kind) -> Value {
@@ -72,14 +87,43 @@ impl Reference {
             }
             Kind::Target(it) => json!({ "kind": "target", "bits": it.bits, "signed": it.signed }),
             Kind::Recursive(inner) => self.kind_json(inner()),
-            Kind::Body(body) => json!({ "kind": "body", "of": self.name_of((body.set)()) }),
+            Kind::Body(body) => {
+                json!({ "kind": "body", "of": self.kind_json(Kind::Derived((body.set)())) })
+            }
+            Kind::Derived(_) if let Some(of) = inside_kept_width(kind) => {
+                json!({ "kind": "kept_width", "of": self.kind_json(of) })
+            }
             Kind::Derived(schema) => json!({ "kind": "type", "name": self.name_of(schema) }),
         }
     }
 }
 
-fn numbers_json(Numbers { key, versions: [since, until] }: &Numbers) -> Value {
-    let versions = json!({ "first": since, "last": (*until != u32::MAX).then_some(until) });
+fn with_present<const N: usize>(mut object: Value, keys: [(&str, Option<Value>); N]) -> Value {
+    if let Value::Object(object) = &mut object {
+        object.extend(keys.into_iter().filter_map(|(key, value)| Some((key.into(), value?))));
+    }
+    object
+}
+
+fn link_json(link: NamedLink) -> Value {
+    match link {
+        NamedLink::Table { index, first } => {
+            json!({ "kind": "table", "index": index, "first": first })
+        }
+        NamedLink::Within { body } => json!({ "kind": "within", "body": body }),
+        NamedLink::Key => json!({ "kind": "key" }),
+        NamedLink::FileVersion { first, last } => {
+            json!({ "kind": "file_version", "first": first, "last": last })
+        }
+    }
+}
+
+fn versions_json([since, until]: [u32; 2]) -> Value {
+    json!({ "first": since, "last": (until != u32::MAX).then_some(until) })
+}
+
+fn numbers_json(Numbers { key, versions }: &Numbers) -> Value {
+    let versions = versions_json(*versions);
     match key {
         Key::Codes([first, last]) => json!({ "first": first, "last": last, "versions": versions }),
         Key::Pattern(pattern) => json!({ "pattern": pattern, "versions": versions }),

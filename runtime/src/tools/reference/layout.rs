@@ -6,16 +6,27 @@ use std::fmt;
 use std::format;
 use std::prelude::rust_2024::*;
 
-use super::{Reference, derived_in, inert};
+use super::kinds::{core_of, derived_in, inside_kept_width, unwrapped};
+use super::relation::{NamedLink, OWN_DEFAULT, StoredIn};
+use super::versions::ALL_VERSIONS;
+use super::{Reference, inert};
 use crate::schema::{
     Addressing, Alignment, Anchor, Class, Coding, Encoding, Field, FormatSchema, Framing, Kind,
-    Length, Presence, Role, Schema, Source, Storage, Tag, Variant,
+    Length, Link, Presence, Role, Schema, Source, Storage, Tag, Variant, Versions,
 };
 
 /// What follows the type of a field that a bit pattern holds.
 pub(super) const IN_PATTERN: &str = " as pattern bits";
 /// What starts the note on a variant's `require`.
 pub(super) const REQUIRES: &str = "requires ";
+/// What goes before the set of a `Body`.
+pub(super) const BODY: &str = "body of ";
+/// What goes before the type in a `KeptWidth`.
+pub(super) const KEPT_WIDTH: &str = "width-keeping ";
+/// What starts the note on a field's `size`.
+pub(super) const AFTER_SIZE: &str = "after a size in ";
+pub(super) const OWN_ENCODING: &str = "its own encoding";
+pub(super) const ORDERS: [&str; 2] = ["little-endian", "big-endian"];
 
 /// A field's type and storage. At most one derived type is in it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -23,25 +34,69 @@ pub(super) struct Layout {
     pub(super) before: String,
     pub(super) derived: Option<String>,
     pub(super) after: String,
+    pub(super) link: Option<NamedLink>,
+    pub(super) stored_in: Option<StoredIn>,
     /// The field's role, unless its type is a branch target and so says it already.
     pub(super) role: Option<&'static str>,
 }
 
+impl Layout {
+    /// The words for its link and its versions.
+    pub(super) fn relations(&self) -> String {
+        let link = self.link.iter().map(NamedLink::to_string);
+        link.chain(self.stored_in.iter().map(StoredIn::to_string)).collect()
+    }
+}
+
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}{}", self.before, self.derived.as_deref().unwrap_or(""), self.after)
+        let derived = self.derived.as_deref().unwrap_or("");
+        write!(f, "{}{derived}{}{}", self.before, self.after, self.relations())
     }
 }
 
 impl Reference {
-    pub(super) fn layout(&self, field: &Field) -> Layout {
+    /// The layout of one of the fields of `row`.
+    pub(super) fn layout(&self, row: &Row, field: &Field) -> Layout {
         let (before, after) = (kind(field.kind), inert(&storage(field.kind, field.storage)));
-        let is_target = matches!(field.kind.innermost(), Kind::Target(_));
-        let role = field.role().filter(|_| !is_target).map(role);
+        let is_target = matches!(core_of(field.kind), Kind::Target(_));
+        let stored_in = field.storage.versions.map(|Versions { since, until, default }| StoredIn {
+            versions: [since, until],
+            default: inert(default.unwrap_or(OWN_DEFAULT)),
+        });
+        let untyped = Layout {
+            link: field.link.map(|link| self.named(*link, row)),
+            stored_in: stored_in.filter(|stored_in| stored_in.versions != ALL_VERSIONS),
+            role: role_of(field).filter(|_| !is_target),
+            ..Layout::default()
+        };
         match derived_in(field).map(|schema| self.name_of(schema).to_owned()) {
-            None => Layout { before: before + &after, role, ..Layout::default() },
-            derived => Layout { before, derived, after, role },
+            None => Layout { before: before + &after, ..untyped },
+            derived => Layout { before, derived, after, ..untyped },
         }
+    }
+
+    fn named(&self, link: Link, row: &Row) -> NamedLink {
+        match link {
+            Link::Table { index, first } => {
+                NamedLink::Table { index: self.name_of(index).into(), first }
+            }
+            Link::Within { body } => {
+                let body = row.fields.get(usize::from(body)).map_or("", |body| body.name);
+                NamedLink::Within { body: inert(body) }
+            }
+            Link::Key => NamedLink::Key,
+            Link::FileVersion { first, last } => NamedLink::FileVersion { first, last },
+        }
+    }
+
+    /// What stands before the fields of a type's values. For a plain group, nothing does.
+    pub(super) fn heading(&self, schema: &'static Schema) -> String {
+        // The schema of a file does not tell its stream.
+        let of_file = || self.samplers_of(self.name_of(schema)).next().map(|it| it.frame);
+        let magic = schema.magic.map(|magic| format!("magic \"{}\"", magic.escape_ascii()));
+        let parts = [schema.frame.or_else(of_file).map(frame), magic, tag(schema)];
+        inert(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     }
 }
 
@@ -60,23 +115,28 @@ fn kind(of: Kind) -> String {
         Kind::List(element) => format!("list of {}", kind(*element)),
         Kind::Array { element, length } => format!("{length} of {}", kind(*element)),
         Kind::Recursive(inner) => kind(inner()),
-        Kind::Body(_) => "body of ".into(),
-        Kind::Derived(_) => String::new(),
+        Kind::Body(_) => BODY.into(),
+        Kind::Derived(_) => {
+            inside_kept_width(of).map_or(String::new(), |it| KEPT_WIDTH.to_owned() + &kind(it))
+        }
     }
 }
 
 fn storage(kind: Kind, storage: &Storage) -> String {
     let Storage { source, presence, length, coding: codec, context, alignment, .. } = *storage;
     let is_natural = matches!(codec, Coding::Natural | Coding::Nested);
-    let runs_to_end = is_natural && matches!(kind, Kind::List(_) | Kind::Bytes);
+    let runs_to_end =
+        is_natural && matches!(unwrapped(kind), Kind::List(_) | Kind::Bytes | Kind::Body(_));
     let notes = [
-        target(kind.innermost()),
+        target(core_of(kind)),
         length.or(runs_to_end.then_some(Length::Rest)).map(|length| match length {
             Length::Counted(count) => format!("after a count in {}", coding(count)),
             Length::Given(length) => format!("of length {length}"),
             Length::Ended(end) => format!("ended by {end:#04x}"),
             Length::Rest => "to the end".into(),
         }),
+        storage.size.map(|size| format!("{AFTER_SIZE}{}", coding(size))),
+        storage.big_endian.map(|big_endian| order(big_endian).into()),
         match presence {
             Presence::Always | Presence::Trailing | Presence::Flagged => None,
             Presence::When(condition) => Some(format!("when {condition}")),
@@ -118,9 +178,9 @@ fn target(kind: Kind) -> Option<String> {
     Some(format!("from {anchor}{offset}{scale}"))
 }
 
-fn coding(coding: Coding) -> String {
-    match coding {
-        Coding::Natural | Coding::Nested => "its own encoding".into(),
+fn coding(of: Coding) -> String {
+    match of {
+        Coding::Natural | Coding::Nested => OWN_ENCODING.into(),
         Coding::Fixed { bits: 1 } => "1 bit".into(),
         Coding::Fixed { bits } => format!("{bits} bits"),
         Coding::Vbr { chunk: 8 } => "ULEB128".into(),
@@ -131,40 +191,51 @@ fn coding(coding: Coding) -> String {
         Coding::Leb { bits, minimal: true, .. } => format!("minimal LEB128 of {bits} bits"),
         Coding::Leb { bits, padded: true, .. } => format!("padded LEB128 of {bits} bits"),
         Coding::Leb { bits, .. } => format!("LEB128 of {bits} bits"),
+        Coding::Width => "the bits that its context gives".into(),
+        Coding::Counted { count, element } => {
+            format!("{} after a count in {}", coding(*element), coding(*count))
+        }
+        Coding::WithSize { size, value } => {
+            format!("{} {AFTER_SIZE}{}", coding(*value), coding(*size))
+        }
+        Coding::Flagged(value) => format!("{} after a flag", coding(*value)),
         Coding::Custom(name) => format!("codec {name}"),
     }
 }
 
-/// What stands before the fields of a type's values. For a group, nothing does.
-pub(super) fn heading(schema: &Schema) -> String {
+fn tag(schema: &Schema) -> Option<String> {
     let number = match schema.class {
         Class::Instructions(_) => "opcode",
         Class::Mask => "flags",
         Class::Enum | Class::Group { .. } => "number",
     };
     let mut encodings = schema.variants.iter().flat_map(|variant| variant.encodings);
-    let tag = match schema.tag {
+    match schema.tag {
         _ if encodings.any(|encoding| encoding.pattern.is_some()) => Some("bit patterns".into()),
         Tag::None => None,
         Tag::Stored(codec) => Some(format!("{number} in {}", coding(codec))),
         Tag::Selected(selector) => Some(format!("selected by {selector}")),
         Tag::Codec(codec) => Some(format!("stored in {}", coding(codec))),
-    };
-    inert(&schema.frame.map(frame).into_iter().chain(tag).collect::<Vec<_>>().join(", "))
+    }
+}
+
+fn order(big_endian: bool) -> &'static str {
+    let [little, big] = ORDERS;
+    if big_endian { big } else { little }
 }
 
 fn frame(FormatSchema { unit_bits, big_endian, framing }: FormatSchema) -> String {
-    let order = if big_endian { "big" } else { "little" };
     let framing = match framing {
         Framing::Operands => "",
         Framing::Stated => ", with a length",
         Framing::Rest => ", to the end of the input",
     };
-    format!("{order}-endian {unit_bits}-bit units{framing}")
+    format!("{} {unit_bits}-bit units{framing}", order(big_endian))
 }
 
-pub(super) fn class(class: Class) -> &'static str {
-    match class {
+pub(super) fn class(schema: &Schema) -> &'static str {
+    match schema.class {
+        _ if schema.magic.is_some() => "file",
         Class::Instructions(_) => "set",
         Class::Enum => "enum",
         Class::Mask => "mask",
@@ -172,7 +243,12 @@ pub(super) fn class(class: Class) -> &'static str {
     }
 }
 
-pub(super) fn role(role: Role) -> &'static str {
+/// The field's role, or that of the newtype in its `Box` or `KeptWidth`.
+pub(super) fn role_of(field: &Field) -> Option<&'static str> {
+    Field::__new("", "", core_of(field.kind), field.role()).role().map(role)
+}
+
+fn role(role: Role) -> &'static str {
     match role {
         Role::Def => "def",
         Role::Use => "use",
@@ -198,8 +274,6 @@ pub(super) enum Key {
 }
 
 impl Numbers {
-    const ALL_VERSIONS: [u32; 2] = [0, u32::MAX];
-
     fn of(Encoding { codes, versions, pattern, .. }: &Encoding) -> Self {
         let codes = Key::Codes([*codes.start(), *codes.end()]);
         let key = pattern.map_or(codes, |pattern| Key::Pattern(pattern.into()));
@@ -219,7 +293,7 @@ impl fmt::Display for Numbers {
             Key::Pattern(pattern) => write!(f, "`{pattern}`")?,
         }
         match self.versions {
-            Self::ALL_VERSIONS => Ok(()),
+            ALL_VERSIONS => Ok(()),
             [since, u32::MAX] => write!(f, " in versions {since}.."),
             [since, until] => write!(f, " in versions {since}..={until}"),
         }
@@ -273,8 +347,7 @@ fn notes(variant: &Variant) -> Vec<String> {
 }
 
 fn flag(field: &'static Field) -> Row {
-    let number =
-        |bit: u8| Numbers { key: Key::Codes([bit.into(); 2]), versions: Numbers::ALL_VERSIONS };
+    let number = |bit: u8| Numbers { key: Key::Codes([bit.into(); 2]), versions: ALL_VERSIONS };
     let has_parameter = matches!(field.kind, Kind::Optional(_));
     Row {
         name: field.name,

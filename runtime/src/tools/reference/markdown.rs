@@ -22,9 +22,12 @@ impl Reference {
         if !schema.doc.is_empty() {
             text += &(doc(schema.doc, "\n\n", "|") + "\n\n");
         }
-        let heading = layout::heading(schema);
+        let heading = self.heading(schema);
         if !heading.is_empty() {
             text += &format!("Layout: {}.\n\n", escaped(&heading));
+        }
+        if schema.defined_once {
+            text += "Each number is defined once.\n\n";
         }
         let rows = layout::rows(schema);
         let columns = match schema.class {
@@ -55,17 +58,19 @@ impl Reference {
 
     fn operands(&self, row: &Row, are_named: bool) -> Vec<String> {
         let notes = row.notes.iter().map(|note| with_code_spans(note, "\\|"));
-        row.fields.iter().map(|field| self.operand(field, are_named)).chain(notes).collect()
+        row.fields.iter().map(|field| self.operand(row, field, are_named)).chain(notes).collect()
     }
 
     /// A flag's parameter has no name or doc comment of its own.
-    fn operand(&self, field: &Field, is_named: bool) -> String {
-        let Layout { before, derived, after, .. } = self.layout(field);
+    fn operand(&self, row: &Row, field: &Field, is_named: bool) -> String {
+        let layout = self.layout(row, field);
+        let (relations, Layout { before, derived, after, .. }) = (layout.relations(), layout);
         let link = derived.map(|name| format!("[{}](#{})", escaped(&name), anchor(&name)));
-        let [before, after] = [before, after].map(|text| escaped(&text.replace(IN_PATTERN, "")));
+        let [before, after] =
+            [before, after + &relations].map(|text| escaped(&text.replace(IN_PATTERN, "")));
         let mut text = before + &link.unwrap_or_default() + &after;
-        if let Some(role) = field.role() {
-            text += &format!(" ({})", layout::role(role));
+        if let Some(role) = layout::role_of(field) {
+            text += &format!(" ({role})");
         }
         if is_named && !field.name.starts_with(|c: char| c.is_ascii_digit()) {
             text = format!("{}: {text}", escaped(field.name));

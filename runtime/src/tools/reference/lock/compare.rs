@@ -6,30 +6,47 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::format;
 use std::prelude::rust_2024::*;
 
+use super::growth::{can_be_left_out, followed_by_elements};
 use super::numbers::Renumbering;
+use super::released::{added, additions};
 use super::{Entry, Layout, Lock, LockedType};
 use crate::tools::reference::inert;
-use crate::tools::reference::layout::{IN_PATTERN, REQUIRES};
+use crate::tools::reference::layout::{IN_PATTERN, KEPT_WIDTH, ORDERS, OWN_ENCODING, REQUIRES};
+use crate::tools::reference::relation::NamedLink;
 
 /// How many newtypes around an operand are looked through. A damaged file can have a cycle of them.
 const MOST_NEWTYPES: usize = 32;
 
-/// An account of each change. The numbers that `new` has given up are added to it as retired.
-pub(super) fn compare(old: &Lock, new: &mut Lock) -> Vec<String> {
+/// What a comparison finds.
+pub(super) struct Outcome {
+    /// An account of each change.
+    pub(super) changes: Vec<String>,
+    /// By the name of each old type, that of the first new one that stands where it did.
+    pub(super) successors: HashMap<String, String>,
+    /// By the name of each new type, the numbers that it has given up.
+    pub(super) retired: HashMap<String, Vec<Entry>>,
+}
+
+/// The versions up to `closed` can gain nothing.
+pub(super) fn compare(old: &Lock, new: &Lock, closed: Option<u32>) -> Outcome {
     let mut comparison = Comparison {
         old: Types::of(old),
         new: Types::of(new),
         is_version_1: old.version == 1,
+        closed,
+        followed_by_elements: followed_by_elements(new),
+        only_order: only_order([old, new]),
         changes: Vec::new(),
         pairs: VecDeque::new(),
     };
-    for set in old.sets() {
-        match new.successor(old, set) {
-            Some(other) => comparison.pairs.push_back((set, other)),
-            None => comparison.changes.push(inert(&format!("the set {} is gone", set.name))),
+    for root @ LockedType { class, name, .. } in old.roots() {
+        match new.successor(old, root) {
+            Some(other) => comparison.pairs.push_back((root, other)),
+            None => comparison.changes.push(inert(&format!("the {class} {name} is gone"))),
         }
     }
-    let (mut seen, mut retired) = (HashSet::new(), HashMap::<_, Vec<_>>::new());
+    let (mut successors, mut retired) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+    let mut seen = HashSet::new();
     while let Some((old, new)) = comparison.pairs.pop_front() {
         if seen.insert((&old.name, &new.name)) {
             let start = comparison.changes.len();
@@ -37,14 +54,23 @@ pub(super) fn compare(old: &Lock, new: &mut Lock) -> Vec<String> {
             for change in comparison.changes.iter_mut().skip(start) {
                 *change = inert(&format!("{}: {change}", new.name));
             }
+            successors.entry(old.name.clone()).or_insert_with(|| new.name.clone());
             retired.entry(new.name.clone()).or_default().extend(given_up);
         }
     }
-    let changes = comparison.changes;
-    for each in &mut new.types {
-        each.retired = retired.remove(&each.name).unwrap_or_default();
-    }
-    changes
+    Outcome { changes: comparison.changes, successors, retired }
+}
+
+/// The byte order that a field has whether it says so or not, since neither lock has any other.
+fn only_order(locks: [&Lock; 2]) -> Option<&'static str> {
+    let is_named = |order: &&str| {
+        locks.iter().flat_map(|lock| &lock.types).any(|each| {
+            let mut fields = each.entries.iter().flat_map(|entry| &entry.fields);
+            each.heading.contains(order) || fields.any(|(_, it)| it.to_string().contains(order))
+        })
+    };
+    let mut named = ORDERS.into_iter().filter(is_named);
+    named.next().filter(|_| named.next().is_none())
 }
 
 struct Types<'l>(HashMap<&'l str, &'l LockedType>);
@@ -65,6 +91,9 @@ impl<'l> Types<'l> {
             let Some([(_, inner)]) = only.map(|entry| entry.fields.as_slice()) else {
                 break;
             };
+            if !inner.relations().is_empty() {
+                break;
+            }
             (before, after) = (before + &inner.before, inner.after.clone() + &after);
             derived = inner.derived.as_deref().and_then(|name| self.0.get(name).copied());
         }
@@ -91,6 +120,9 @@ struct Comparison<'l> {
     old: Types<'l>,
     new: Types<'l>,
     is_version_1: bool,
+    closed: Option<u32>,
+    followed_by_elements: HashSet<&'l str>,
+    only_order: Option<&'static str>,
     changes: Vec<String>,
     /// Types that are still to be compared.
     pairs: VecDeque<(&'l LockedType, &'l LockedType)>,
@@ -99,8 +131,7 @@ struct Comparison<'l> {
 impl<'l> Comparison<'l> {
     /// Says which numbers `new` has given up.
     fn types(&mut self, old: &'l LockedType, new: &'l LockedType) -> Vec<Entry> {
-        let is_set = |each: &LockedType| matches!(each.class.as_str(), "set" | "nested");
-        if old.class != new.class && !(is_set(old) && is_set(new)) {
+        if old.class != new.class && !(old.is_set() && new.is_set()) {
             let (was, is) = (&old.class, &new.class);
             self.changes.push(format!("this {is} stands where the {was} {} did", old.name));
             return Vec::new();
@@ -111,19 +142,27 @@ impl<'l> Comparison<'l> {
             self.changes.push(format!("its layout was \"{was}\", and is now \"{is}\""));
         }
         let renumbering = Renumbering::new(old, new);
-        self.changes.extend(renumbering.changes());
+        let mut changes = renumbering.changes();
+        if let Some(last) = self.closed.filter(|_| changes.is_empty()) {
+            changes = additions(old, new, &renumbering.pairs, last);
+        }
+        self.changes.extend(changes);
         self.changes.extend(renumbering.outranked(!self.is_version_1));
-        renumbering.pairs.iter().for_each(|(old, new)| self.fields(old, new));
+        let can_grow = !self.followed_by_elements.contains(new.name.as_str());
+        renumbering.pairs.iter().for_each(|(old, new)| self.fields(old, new, can_grow));
         renumbering.given_up()
     }
 
-    fn fields(&mut self, old: &'l Entry, new: &'l Entry) {
+    fn fields(&mut self, old: &'l Entry, new: &'l Entry, can_grow: bool) {
         let owner = if new.name.is_empty() { String::new() } else { format!("`{}`: ", new.name) };
         let mut changes = Vec::new();
         let successors: Vec<_> =
             (0..old.fields.len()).map(|at| old.successor_of_field(at, new)).collect();
         for ((name, was), successor) in old.fields.iter().zip(&successors) {
             match successor.and_then(|index| new.fields.get(index)) {
+                Some((name, is)) if !self.keeps_relations((old, was), (new, is)) => {
+                    changes.push(format!("operand `{name}` was {was}, and is now {is}"));
+                }
                 Some((name, is)) => changes.extend(self.layouts(name, was, is)),
                 None => changes.push(format!("operand `{name}` is gone")),
             }
@@ -137,9 +176,15 @@ impl<'l> Comparison<'l> {
         }
         let last_kept = successors.iter().max().copied().flatten();
         for (index, (name, layout)) in new.fields.iter().enumerate() {
-            let is_harmless = Some(index) > last_kept && can_be_left_out(layout);
-            if !successors.contains(&Some(index)) && !is_harmless {
-                changes.push(format!("operand `{name}` is new, and stored code lacks it"));
+            let is_harmless = can_grow
+                && Some(index) > last_kept
+                && can_be_left_out(layout)
+                && !self.takes_indices(layout);
+            match self.closed {
+                _ if successors.contains(&Some(index)) => {}
+                Some(last) => changes.push(added(&format!("operand `{name}`"), last)),
+                None if is_harmless => {}
+                None => changes.push(format!("operand `{name}` is new, and stored code lacks it")),
             }
         }
         let lost =
@@ -153,9 +198,55 @@ impl<'l> Comparison<'l> {
         self.changes.extend(changes.into_iter().map(|change| format!("{owner}{change}")));
     }
 
+    /// Whether a field is in the same versions, and is to the rest of its file what it was.
+    fn keeps_relations(&self, (old, was): (&Entry, &Layout), (new, is): (&Entry, &Layout)) -> bool {
+        use NamedLink::{FileVersion, Key, Table, Within};
+        let place =
+            |entry: &Entry, name: &str| entry.fields.iter().position(|(it, _)| inert(it) == name);
+        let keeps_link = match (&was.link, &is.link) {
+            (None, None | Some(Key)) | (Some(Key), Some(Key)) => true,
+            (None, Some(Table { .. })) => !self.takes_indices(is),
+            (Some(Table { index: was, first }), Some(Table { index: is, first: now_first })) => {
+                let [was, is] =
+                    [was, is].map(|it| Layout { derived: Some(it.clone()), ..Layout::default() });
+                first == now_first
+                    && !self.is_another_type(&self.old.unwrap(&was), &self.new.unwrap(&is))
+            }
+            (Some(Within { body: was }), Some(Within { body: is })) => {
+                place(old, was).and_then(|it| old.successor_of_field(it, new)) == place(new, is)
+            }
+            (Some(FileVersion { first, last }), Some(FileVersion { first: from, last: to })) => {
+                from <= first && last <= to
+            }
+            _ => false,
+        };
+        keeps_link && was.stored_in == is.stored_in
+    }
+
+    /// Whether it is a table for indices that had another.
+    fn takes_indices(&self, layout: &Layout) -> bool {
+        let Some(NamedLink::Table { index, .. }) = &layout.link else { return false };
+        let mut fields = self.old.0.values().flat_map(|it| &it.entries).flat_map(|it| &it.fields);
+        fields.any(
+            |(_, it)| matches!(&it.link, Some(NamedLink::Table { index: old, .. }) if old == index),
+        )
+    }
+
+    /// Whether all that the layout `was` stored reads the same in the layout `is`.
+    fn reads_alike(&self, was: &str, is: &str) -> bool {
+        let [was, mut is] = [was, is].map(|text| match self.only_order {
+            Some(order) => text.replace(&format!(", {order}"), ""),
+            None => text.into(),
+        });
+        if !was.contains(KEPT_WIDTH) {
+            is = is.replace(KEPT_WIDTH, "");
+        }
+        was == is || is_only_wider(&was, &is)
+    }
+
     fn layouts(&mut self, name: &str, old: &Layout, new: &Layout) -> Option<String> {
         let (was, is) = (self.old.unwrap(old), self.new.unwrap(new));
-        let [was, is] = if was.text != is.text && !is_only_wider(&was.text, &is.text) {
+        let [was, is] = if !self.reads_alike(&was.text, &is.text) {
             [was.shown(), is.shown()]
         } else if self.is_another_type(&was, &is) {
             [old.to_string(), new.to_string()]
@@ -184,19 +275,13 @@ fn is_in_pattern(layout: &Layout) -> bool {
     layout.to_string().contains(IN_PATTERN)
 }
 
-/// Whether an instruction can end before such an operand.
-fn can_be_left_out(layout: &Layout) -> bool {
-    let text = layout.to_string();
-    let needs_units = [", when ", " as codec ", ", aligned to "].iter().any(|it| text.contains(it));
-    !needs_units && (text.starts_with("optional ") || text.contains(", to the end"))
-}
-
 /// Whether all that changed is a wider Rust type for an integer whose coding is stated.
 fn is_only_wider(was: &str, is: &str) -> bool {
     fn split(text: &str) -> Option<(&str, u32, &str)> {
         let (kind, coding) = text.split_once(" as ").filter(|(kind, _)| !kind.contains(','))?;
         let stem = kind.trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_integer = stem.ends_with(['u', 'i']) && !coding.starts_with("codec ");
+        let is_integer = stem.ends_with(['u', 'i'])
+            && !["codec ", OWN_ENCODING].iter().any(|it| coding.starts_with(it));
         Some((stem, kind.get(stem.len()..)?.parse().ok()?, coding)).filter(|_| is_integer)
     }
     split(was)

@@ -7,12 +7,17 @@ use std::str::FromStr;
 
 use super::{Entry, Layout, Lock, LockError, LockedType, Numbers, Sample};
 use crate::tools::reference::inert;
-use crate::tools::reference::layout::Key;
+use crate::tools::reference::layout::{BODY, Key};
 use crate::tools::reference::name::{self, split_name};
+use crate::tools::reference::relation::{NamedLink, StoredIn};
 
 const MAGIC: &str = "opcodec lock ";
 pub(super) const VERSION: u32 = 2;
 const CLASSES: [&str; 5] = ["set", "nested", "enum", "mask", "group"];
+/// What starts a file's line. It came after the other classes, so a name like it is not quoted.
+const FILE: &str = "file";
+/// What starts the line with the last version of the sets that the lock holds.
+const RELEASED: &str = "released ";
 /// The last line, without which a file that was cut short would pass for that of a smaller set.
 const END: &str = "end";
 /// What a catch-all has for numbers.
@@ -25,20 +30,21 @@ impl Display for Lock {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "# What stored code relies on. A test keeps this file.")?;
         writeln!(f, "{MAGIC}{VERSION}")?;
-        for LockedType { class, name, heading, entries, retired } in &self.types {
+        self.released.iter().try_for_each(|last| writeln!(f, "{RELEASED}{last}"))?;
+        for each @ LockedType { class, name, heading, entries, retired } in &self.types {
             writeln!(f, "\n{class} {name}{}{heading}", if heading.is_empty() { "" } else { ": " })?;
             let is_sampled = entries.iter().any(|entry| !entry.samples.is_empty());
-            if class == "set" && !is_sampled {
+            if (class == "set" || self.is_in_body(name)) && !is_sampled {
                 writeln!(f, "  # No samples: `Reference::sampled_in` gives this set a context.")?;
             }
             for entry in entries {
-                if class != "group" {
+                if !each.is_struct() {
                     let numbers = Numbers::list(&entry.numbers);
                     let numbers = if numbers.is_empty() { OTHER } else { &numbers };
                     writeln!(f, "  {} = {numbers}", quoted(&entry.name))?;
                 }
                 write_details(f, entry)?;
-                if is_sampled && entry.samples.is_empty() {
+                if (is_sampled || class == FILE) && entry.samples.is_empty() {
                     writeln!(f, "    # No sample: the encoder took none of the operands tried.")?;
                 }
             }
@@ -51,7 +57,8 @@ impl Display for Lock {
 }
 
 fn write_details(f: &mut Formatter<'_>, entry: &Entry) -> fmt::Result {
-    for (name, Layout { before, derived, after, role }) in &entry.fields {
+    for (name, layout @ Layout { before, derived, after, role, .. }) in &entry.fields {
+        let after = after.clone() + &layout.relations();
         let (mark, derived) = derived.as_deref().map_or(("", ""), |name| ("@", name));
         let (role, space) = role.map_or(("", ""), |role| (role, " "));
         writeln!(f, "    {}: {role}{space}{before}{mark}{derived}{after}", quoted(name))?;
@@ -87,7 +94,10 @@ pub(super) fn parse(text: &str) -> Result<Lock, LockError> {
         Some(_) => return fail(last, "this version of the lock file needs a newer opcodec"),
         None => return fail(last, "a lock file starts with `opcodec lock 2`"),
     };
-    let (mut lock, mut uses) = (Lock { version, types: Vec::new() }, Vec::new());
+    let mut lines = lines.peekable();
+    let released = lines.peek().and_then(|(_, line)| line.strip_prefix(RELEASED)?.parse().ok());
+    lines.next_if(|_| released.is_some());
+    let (mut lock, mut uses) = (Lock { version, released, types: Vec::new() }, Vec::new());
     loop {
         let Some((number, line)) = lines.next() else {
             return fail(last, "the file stops here, without `end`");
@@ -112,6 +122,11 @@ pub(super) fn parse(text: &str) -> Result<Lock, LockError> {
 }
 
 impl Lock {
+    fn is_in_body(&self, set: &str) -> bool {
+        let mut fields = self.types.iter().flat_map(|it| &it.entries).flat_map(|it| &it.fields);
+        fields.any(|(_, it)| it.derived.as_deref() == Some(set) && it.before.ends_with(BODY))
+    }
+
     fn add_line(&mut self, line: &str, uses: impl FnMut(String)) -> Option<()> {
         if let Some(note) = line.strip_prefix('(') {
             let entry = self.types.last_mut()?.entries.last_mut()?;
@@ -124,13 +139,16 @@ impl Lock {
             return Some(());
         }
         if let Some(sample) = line.strip_prefix('>') {
-            let set = self.types.last_mut().filter(|each| each.class == "set")?;
+            let set = self.types.last_mut().filter(|each| each.is_root() || each.is_set())?;
             set.entries.last_mut()?.samples.push(parse_sample(sample.trim_start())?);
             return Some(());
         }
         let (name, rest) = split_name(line)?;
-        if !line.starts_with('"') && CLASSES.contains(&name.as_str()) {
-            let entries = Vec::from_iter((name == "group").then(Entry::default));
+        let has_heading =
+            || split_name(rest.trim_start()).is_some_and(|(_, it)| it.starts_with(':'));
+        let is_file = name == FILE && has_heading();
+        if !line.starts_with('"') && (CLASSES.contains(&name.as_str()) || is_file) {
+            let entries = Vec::from_iter((name == "group" || is_file).then(Entry::default));
             let (class, (name, rest)) = (name, split_name(rest.trim_start())?);
             let heading =
                 inert(if rest.is_empty() { rest } else { rest.strip_prefix(':')?.trim() });
@@ -173,12 +191,17 @@ fn parse_sample(text: &str) -> Option<Sample> {
 fn parse_layout(text: &str) -> Option<Layout> {
     let role = ROLES.into_iter().find(|role| text.split(' ').next() == Some(role));
     let text = text.get(role.map_or(0, str::len)..)?.trim_start();
+    let (text, stored_in) =
+        StoredIn::split_off(text).map_or((text, None), |(text, it)| (text, Some(it)));
+    let (text, link) =
+        NamedLink::split_off(text).map_or((text, None), |(text, it)| (text, Some(it)));
+    let untyped = Layout { link, stored_in, role, ..Layout::default() };
     let Some((before, rest)) = text.split_once('@').filter(|(before, _)| !before.contains(','))
     else {
-        return Some(Layout { before: text.into(), role, ..Layout::default() });
+        return Some(Layout { before: text.into(), ..untyped });
     };
     let (name, after) = split_name(rest)?;
-    Some(Layout { before: before.into(), derived: Some(name), after: after.into(), role })
+    Some(Layout { before: before.into(), derived: Some(name), after: after.into(), ..untyped })
 }
 
 fn parse_numbers(text: &str) -> Option<Numbers> {

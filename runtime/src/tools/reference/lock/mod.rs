@@ -2,14 +2,17 @@
 
 mod compare;
 mod file;
+mod growth;
 mod numbers;
 mod pattern;
+mod released;
 mod samples;
 
 use std::path::Path;
 use std::prelude::rust_2024::*;
 use std::{env, fmt, format, fs, io};
 
+use self::compare::{Outcome, compare};
 use self::samples::Shown;
 use super::layout::{self, Layout, Numbers, Row};
 use super::{Reference, Type};
@@ -21,16 +24,18 @@ const ACCEPT: &str = "OPCODEC_LOCK";
 struct Lock {
     /// Version 1 has no samples, roles, ranks or marks of `then`.
     version: u32,
+    /// The last version of the sets that it holds, unless it holds all.
+    released: Option<u32>,
     types: Vec<LockedType>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct LockedType {
-    /// `set` for one that the lock is of, or else `nested`, `enum`, `mask` or `group`.
+    /// `set` or `file` for one that the lock is of, or else `nested`, `enum`, `mask` or `group`.
     class: String,
     name: String,
     heading: String,
-    /// A group has one, with no name.
+    /// A group or a file has one, with no name.
     entries: Vec<Entry>,
     /// Numbers that no entry has any more, under the names that they had.
     retired: Vec<Entry>,
@@ -49,7 +54,7 @@ struct Entry {
     samples: Vec<Sample>,
 }
 
-/// A little stored code that ends in its entry's instruction, as the file spells it.
+/// A little stored code that ends in its entry's instruction, or a whole file, as the file spells it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 struct Sample {
     /// The name of the context that it starts in. That of the default is empty.
@@ -60,14 +65,29 @@ struct Sample {
 }
 
 impl Lock {
-    fn sets(&self) -> impl Iterator<Item = &LockedType> {
-        self.types.iter().filter(|each| each.class == "set")
+    fn roots(&self) -> impl Iterator<Item = &LockedType> {
+        self.types.iter().filter(|each| each.is_root())
     }
 
-    /// The set that `set` of the lock `old` has become. A lone set can change its name.
-    fn successor(&self, old: &Self, set: &LockedType) -> Option<&LockedType> {
-        let is_lone = old.sets().count() == 1 && self.sets().count() == 1;
-        self.sets().find(|other| is_lone || other.name == set.name)
+    /// What the set or file `root` of the lock `old` has become. A lone one can change its name.
+    fn successor(&self, old: &Self, root: &LockedType) -> Option<&LockedType> {
+        let is_lone = old.roots().count() == 1 && self.roots().count() == 1;
+        self.roots().find(|other| is_lone || other.name == root.name)
+    }
+}
+
+impl LockedType {
+    fn is_root(&self) -> bool {
+        matches!(self.class.as_str(), "set" | "file")
+    }
+
+    fn is_set(&self) -> bool {
+        matches!(self.class.as_str(), "set" | "nested")
+    }
+
+    /// Whether it is only its fields, which its one entry has.
+    fn is_struct(&self) -> bool {
+        matches!(self.class.as_str(), "group" | "file")
     }
 }
 
@@ -108,7 +128,7 @@ impl Reference {
     pub fn lock(&self) -> String {
         let mut lock = self.to_lock();
         samples::complete(self, &mut lock, Shown::new());
-        lock.to_string()
+        lock.up_to(self.last_held()).to_string()
     }
 
     /// The lock file `old`, with what has been added to the sets since.
@@ -133,20 +153,33 @@ impl Reference {
     ///
     /// If `old` cannot be read, or a change breaks stored code.
     pub fn update_lock(&self, old: &str) -> Result<String, LockError> {
-        let old = file::parse(old)?;
-        let mut new = self.to_lock();
-        let mut changes = compare::compare(&old, &mut new);
+        let (old, mut new) = (file::parse(old)?, self.to_lock());
+        let last_held = self.last_held();
+        let in_both = old.released.into_iter().chain(last_held).min();
+        let (was, is) = (old.up_to(in_both), new.up_to(in_both));
+        let closed = in_both.filter(|_| old.released.is_some() && self.released.is_some());
+        let Outcome { mut changes, successors, mut retired } = compare(&was, &is, closed);
         let mut shown = Shown::new();
-        changes.extend(samples::carry_over(self, &old, &mut new, !changes.is_empty(), &mut shown));
+        let carrier = samples::Carrier::new(self, &old, [&was, &is], !changes.is_empty());
+        changes.extend(carrier.carry_over(&successors, &mut new, &mut shown));
         samples::complete(self, &mut new, shown);
-        let accepted = new.to_string();
+        if let Some(released) = old.released.filter(|&released| Some(released) != in_both) {
+            changes.push(format!("version {released} was released, and is not any more"));
+        }
+        for each in &mut new.types {
+            each.retired = retired.remove(&each.name).unwrap_or_default();
+            if let Some(last) = in_both {
+                each.retired.iter_mut().for_each(|entry| entry.end_at(last));
+            }
+        }
+        let accepted = new.up_to(last_held).to_string();
         if changes.is_empty() { Ok(accepted) } else { Err(LockError::Broken { changes, accepted }) }
     }
 
     /// For a test: holds the sets to the lock file at `path`, which it makes and adds to.
     ///
     /// With `OPCODEC_LOCK=accept` in the environment it records any change. With `CI` set it writes
-    /// nothing, and a missing file is a failure.
+    /// nothing, and it is a failure if the file is missing or lacks a released version.
     ///
     /// ```
     /// # use opcodec::{Bytes, Instruction, reference::Reference};
@@ -193,6 +226,15 @@ impl Reference {
                 ));
             }
         };
+        let released = |text: &str| file::parse(text).ok().and_then(|lock| lock.released);
+        if let Some(held) = old.as_deref().and_then(released)
+            && !may_write
+            && released(&new) != Some(held)
+        {
+            return Err(format!(
+                "the lock file holds no version after {held}; run the test outside CI to add them"
+            ));
+        }
         if may_write && old.is_none_or(|old| file::parse(&old) != file::parse(&new)) {
             fs::write(path, new).map_err(|error| format!("cannot write the file: {error}"))?;
         }
@@ -201,26 +243,29 @@ impl Reference {
 
     fn to_lock(&self) -> Lock {
         let types = self.types.iter().map(|each| self.locked_type(each)).collect();
-        Lock { version: file::VERSION, types }
+        Lock { version: file::VERSION, released: None, types }
     }
 
     fn locked_type(&self, Type { name, schema, is_root }: &Type) -> LockedType {
-        let class = match layout::class(schema.class) {
+        let class = match layout::class(schema) {
             "set" if !is_root => "nested",
+            "file" if !is_root => "group",
             class => class,
         };
-        let entry = |Row { name, aliases, numbers, fields, notes, has_then, rank, .. }| {
-            let fields = fields.iter().map(|it| (it.name.into(), self.layout(it))).collect();
+        let entry = |row: Row| {
+            let fields = row.fields.iter().map(|it| (it.name.into(), self.layout(&row, it)));
+            let fields = fields.collect();
+            let Row { name, aliases, numbers, notes, has_then, rank, .. } = row;
             let unnamed = Entry { fields, notes, ..Entry::default() };
             match class {
-                "group" => unnamed,
+                "group" | "file" => unnamed,
                 _ => Entry { name: name.into(), aliases, numbers, has_then, rank, ..unnamed },
             }
         };
         LockedType {
             class: class.into(),
             name: name.clone(),
-            heading: layout::heading(schema),
+            heading: self.heading(schema),
             entries: layout::rows(schema).into_iter().map(entry).collect(),
             retired: Vec::new(),
         }

@@ -5,7 +5,7 @@ use std::format;
 use std::prelude::rust_2024::*;
 
 use super::{Entry, Lock, LockedType, Sample};
-use crate::tools::reference::sample::{Program, Sampler, is_sweep};
+use crate::tools::reference::sample::{Program, Sampler, context_of, is_sweep, version_of};
 use crate::tools::reference::{Reference, inert};
 
 /// For each set by name, what its samples show.
@@ -14,78 +14,142 @@ pub(super) type Shown = HashMap<String, BTreeSet<String>>;
 /// The index of a sample's variant and the sample as it is spelled now, or an account of its change.
 type Checked = Result<(usize, Sample), String>;
 
-impl Reference {
-    fn samplers_of<'r>(&'r self, set: &'r str) -> impl Iterator<Item = &'r Sampler> {
-        self.samplers.iter().filter(move |sampler| self.name_of(sampler.set) == set)
-    }
-}
-
 impl Sample {
     fn of(context: &str, program: &Program) -> Self {
         Self { context: context.into(), units: program.units_text(), meaning: program.to_string() }
     }
 }
 
-/// Copies to `new` each old sample that means what it did, and gives an account of the others.
-///
-/// If changes of layout have been reported, the samples of the entries that changed add nothing to that.
-pub(super) fn carry_over(
-    reference: &Reference,
-    old: &Lock,
-    new: &mut Lock,
+/// What takes the samples of an old lock into a new one.
+pub(super) struct Carrier<'c> {
+    reference: &'c Reference,
+    /// The old and the new lock, in the versions that both hold.
+    was: &'c Lock,
+    is: &'c Lock,
+    /// The last version that the old samples show the fields of.
+    old_released: Option<u32>,
+    /// The version that the old samples of the default context are of, if that is a released one.
+    old_default: Option<String>,
+    changed_types: HashSet<&'c str>,
+    /// If changes of layout have been reported, the samples of the entries that changed add nothing.
     has_reported: bool,
-    shown: &mut Shown,
-) -> Vec<String> {
-    let changed_types = changed_types(old, new);
-    let (mut changes, mut kept) = (Vec::new(), Vec::new());
-    for old_set in old.sets() {
-        let Some(set) = new.successor(old, old_set) else { continue };
-        let samplers: Vec<_> = reference.samplers_of(&set.name).collect();
-        let shown = shown.entry(set.name.clone()).or_default();
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        set.entries.iter().for_each(|entry| by_name.entry(&entry.name).or_default().push(entry));
-        for entry in &old_set.entries {
-            let mut namesakes = by_name.get(&entry.name).into_iter().flatten();
-            let is_same = old_set.heading == set.heading
-                && namesakes.any(|new| is_same(entry, new, &changed_types));
-            // Any new variant may take numbers that used to reach a catch-all.
-            let may_be_taken = entry.numbers.is_empty() && !changed_types.is_empty();
-            let is_explained = (has_reported && !is_same) || may_be_taken;
-            let mut failures = Vec::new();
-            // A sweep follows the sample that it was made from, and is of the same variant.
-            let mut variant = None;
-            for sample in &entry.samples {
-                let checked = match variant {
-                    _ if !is_sweep(&sample.units) => check(&samplers, sample, shown),
-                    Some(index) => check_sweep(&samplers, sample, index),
-                    None => continue,
-                };
-                variant = checked.as_ref().map_or(variant, |&(index, _)| Some(index));
-                match checked {
-                    Ok((index, sample)) => kept.push((set.name.clone(), index, sample)),
-                    Err(change) => failures.push((is_sweep(&sample.units), change)),
+}
+
+/// A sampler as it is now, and as it can have spelled the old samples: with the fields of the versions
+/// that the old lock held, or that both hold.
+struct Samplers<'s> {
+    now: &'s Sampler,
+    before: [Sampler; 2],
+}
+
+impl<'c> Carrier<'c> {
+    pub(super) fn new(
+        reference: &'c Reference,
+        old: &Lock,
+        [was, is]: [&'c Lock; 2],
+        has_reported: bool,
+    ) -> Self {
+        let is_later = |sample: &Sample| version_of(&sample.context) > was.released;
+        let mut samples = old.types.iter().flat_map(|it| &it.entries).flat_map(|it| &it.samples);
+        let had_no_later = old.types == was.types && !samples.any(is_later);
+        let old_default = was.released.filter(|_| old.released.is_some() || had_no_later);
+        let (old_released, old_default) = (old.released, old_default.map(context_of));
+        let changed_types = changed_types(was, is);
+        Self { reference, was, is, old_released, old_default, changed_types, has_reported }
+    }
+
+    /// Copies to `new` each old sample that means what it did, and gives an account of the others.
+    pub(super) fn carry_over(
+        &self,
+        successors: &HashMap<String, String>,
+        new: &mut Lock,
+        shown: &mut Shown,
+    ) -> Vec<String> {
+        let mut changes = Vec::new();
+        for old_set in &self.was.types {
+            let Some(name) = successors.get(&old_set.name) else { continue };
+            let Some(set) = new.types.iter_mut().find(|each| each.name == *name) else { continue };
+            let samplers = self.reference.samplers_of(name).map(|now| Samplers {
+                now,
+                before: [self.old_released, self.was.released].map(|last| now.up_to(last)),
+            });
+            let (samplers, shown) =
+                (Vec::from_iter(samplers), shown.entry(name.clone()).or_default());
+            for entry in &old_set.entries {
+                let failure = self.carry_entry(entry, &samplers, set, shown);
+                if let Some(change) = failure.filter(|_| !self.is_explained(old_set, entry, name)) {
+                    let owner =
+                        if set.is_struct() { String::new() } else { format!("`{}`: ", entry.name) };
+                    changes.push(inert(&format!("{name}: {owner}{change}")));
                 }
             }
-            // A whole sample says more than a sweep does.
-            let clearest = failures.into_iter().min_by_key(|&(is_sweep, _)| is_sweep);
-            if let Some((_, change)) = clearest.filter(|_| !is_explained) {
-                changes.push(inert(&format!("{}: `{}`: {change}", set.name, entry.name)));
+        }
+        changes
+    }
+
+    /// Gives an account of the clearest sample that has changed.
+    fn carry_entry(
+        &self,
+        entry: &Entry,
+        samplers: &[Samplers<'_>],
+        set: &mut LockedType,
+        shown: &mut BTreeSet<String>,
+    ) -> Option<String> {
+        let mut failures = Vec::new();
+        // A sweep follows the sample that it was made from, and is of the same variant.
+        let mut variant = None;
+        for sample in entry.samples.iter().filter_map(|sample| self.released(sample, samplers)) {
+            let checked = match variant {
+                _ if !is_sweep(&sample.units) => check(samplers, &sample, shown),
+                Some(index) => check_sweep(samplers, &sample, index),
+                None => continue,
+            };
+            match checked {
+                Ok((index, sample)) => {
+                    variant = Some(index);
+                    set.entries
+                        .get_mut(index)
+                        .into_iter()
+                        .for_each(|it| it.samples.push(sample.clone()));
+                }
+                Err(change) => failures.push((is_sweep(&sample.units), change)),
             }
         }
+        // A whole sample says more than a sweep does.
+        failures.into_iter().min_by_key(|&(is_sweep, _)| is_sweep).map(|(_, change)| change)
     }
-    for (set, index, sample) in kept {
-        let set = new.types.iter_mut().find(|each| each.name == set);
-        if let Some(entry) = set.and_then(|set| set.entries.get_mut(index)) {
-            entry.samples.push(sample);
+
+    /// The sample, unless it is of a version that is not released.
+    fn released(&self, sample: &Sample, samplers: &[Samplers<'_>]) -> Option<Sample> {
+        if !samplers.iter().any(|it| it.now.is_unreleased(&sample.context)) {
+            return Some(sample.clone());
         }
+        let has_versions = samplers.iter().any(|it| it.now.has_versions());
+        let context =
+            self.old_default.clone().filter(|_| sample.context.is_empty() && has_versions)?;
+        Some(Sample { context, ..sample.clone() })
     }
-    changes
+
+    fn is_explained(&self, old_set: &LockedType, entry: &Entry, successor: &str) -> bool {
+        let alike =
+            self.is.types.iter().filter(|it| it.name == successor && it.heading == old_set.heading);
+        let is_same =
+            alike.flat_map(|it| &it.entries).any(|new| is_same(entry, new, &self.changed_types));
+        // Any new variant may take numbers that used to reach a catch-all.
+        let is_catch_all = entry.numbers.is_empty() && !old_set.is_struct();
+        (self.has_reported && !is_same) || (is_catch_all && !self.changed_types.is_empty())
+    }
 }
 
 /// The sweep with the values that decode now, if the old ones all mean what they did.
-fn check_sweep(samplers: &[&Sampler], sample: &Sample, index: usize) -> Checked {
+fn check_sweep(samplers: &[Samplers<'_>], sample: &Sample, index: usize) -> Checked {
     let Sample { context, units, meaning } = sample;
-    match samplers.iter().find_map(|it| it.renewed(context, units, meaning, index)) {
+    let renewed = |Samplers { now, before }: &Samplers<'_>| {
+        let swept = now.sweep(context, units, index)?;
+        let is_kept = |it: &Sampler| it.still_sweeps(context, units, meaning, index);
+        (swept == *meaning || before.iter().any(is_kept)).then_some(swept)
+    };
+    match samplers.iter().find_map(renewed) {
         Some(meaning) => Ok((index, Sample { meaning, ..sample.clone() })),
         None => Err(format!(
             "`{units}` was tried with each value at the `?`, and one now means something else"
@@ -94,12 +158,16 @@ fn check_sweep(samplers: &[&Sampler], sample: &Sample, index: usize) -> Checked 
 }
 
 /// Checks that a sample means what it did, and adds what it shows to `shown`.
-fn check(samplers: &[&Sampler], sample: &Sample, shown: &mut BTreeSet<String>) -> Checked {
+fn check(samplers: &[Samplers<'_>], sample: &Sample, shown: &mut BTreeSet<String>) -> Checked {
     let Sample { context, units, meaning } = sample;
     let place = if context.is_empty() { String::new() } else { format!(" in `{context}`") };
-    match samplers.iter().find_map(|it| Some((it, it.decode(context, units)?))) {
-        Some((sampler, Ok(program))) if program.means(meaning) => {
-            shown.extend(sampler.features(context, &program));
+    let is_kept =
+        |it: &Sampler| matches!(it.decode(context, units), Some(Ok(it)) if it.means(meaning));
+    match samplers.iter().find_map(|it| Some((it, it.now.decode(context, units)?))) {
+        Some((Samplers { now, before }, Ok(program)))
+            if program.means(meaning) || before.iter().any(is_kept) =>
+        {
+            shown.extend(now.features(context, &program));
             Ok((program.variant_index(), Sample::of(context, &program)))
         }
         Some((_, Ok(program))) => {
@@ -145,7 +213,7 @@ fn is_same(old: &Entry, new: &Entry, changed_types: &HashSet<&str>) -> bool {
 
 /// Adds the samples that show something which is not `shown` yet.
 pub(super) fn complete(reference: &Reference, lock: &mut Lock, mut shown: Shown) {
-    for set in lock.types.iter_mut().filter(|each| each.class == "set") {
+    for set in &mut lock.types {
         let mut shown = shown.remove(&set.name).unwrap_or_default();
         for chosen in reference.samplers_of(&set.name).flat_map(Sampler::chosen) {
             let entry = set.entries.get_mut(chosen.program.variant_index());

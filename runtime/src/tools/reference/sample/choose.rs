@@ -2,18 +2,19 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::format;
 use std::prelude::rust_2024::*;
 
 use fastrand::Rng;
 
-use super::feature::{Features, runs_user_code};
+use super::feature::Features;
 use super::program::{Input, Program};
 use super::recipe::Recipe;
-use super::{Sampler, VERSION, version_of};
+use super::route::{self, Step};
+use super::{Sampler, context_of, version_of};
 use crate::error::Error;
-use crate::schema::{Schema, Variant, any_within};
-use crate::tools::reference::derived_in;
+use crate::schema::{Field, Kind, Schema, Variant};
+use crate::tools::reference::kinds::any_inside;
+use crate::tools::reference::versions::partial_ranges;
 
 /// How often operands that the encoder refuses are changed before a fresh start.
 const MENDS: usize = 24;
@@ -49,37 +50,46 @@ struct Search<'s> {
     sampler: &'s Sampler,
     context: &'s str,
     index: usize,
+    /// The way through a file to the type that is sampled. It is empty for an instruction.
+    route: &'s [Step],
     /// It is seeded by the variant's name, so that other variants do not change it.
     random: Rng,
 }
 
 impl Sampler {
     pub(super) fn choose(&self) -> Vec<Chosen> {
+        if self.is_file() { self.choose_files() } else { self.choose_instructions() }
+    }
+
+    fn choose_instructions(&self) -> Vec<Chosen> {
         let variants = self.set.variants.iter().enumerate();
         let setters = variants.clone().filter(|(_, it)| it.changes_context() && !it.unknown);
         let setters: Vec<_> = setters.map(|(index, _)| index).collect();
-        let (mut chosen, mut shown) = (Vec::new(), BTreeSet::new());
+        let (contexts, mut chosen, mut shown) = (self.contexts(), Vec::new(), BTreeSet::new());
         for (index, variant) in variants {
-            let reads_context = any_within(self.set, variant, &may_read_context);
-            for context in self.contexts.iter().take(if reads_context { usize::MAX } else { 1 }) {
-                let seed = variant
-                    .name
-                    .bytes()
-                    .fold(0, |seed: u64, byte| seed.rotate_left(7) ^ u64::from(byte));
-                let mut search =
-                    Search { sampler: self, context, index, random: Rng::with_seed(seed) };
+            let runs_user_code =
+                any_inside(self.set, variant, |of, it| self.runs_user_code(of, it));
+            let reads_context = runs_user_code || any_inside(self.set, variant, has_versions);
+            let contexts = contexts.iter().take(if reads_context { usize::MAX } else { 1 });
+            for (place, context) in contexts.enumerate() {
+                let mut search = self.search(context, index, variant);
                 let mut candidates = search.candidates(tries(variant), &[]);
                 if reads_context && !setters.is_empty() {
                     let tries = (96 * setters.len()).min(MOST_TRIES);
                     candidates.extend(search.candidates(tries, &setters));
                 }
-                if let Some(version) = version_of(context) {
+                // Without a default context, the ends of the released versions stand for it.
+                let is_end = |version| match self.reach.newest {
+                    Some(newest) => place == 0 || (version == newest && runs_user_code),
+                    None => false,
+                };
+                if let Some(version) = version_of(context).filter(|&version| !is_end(version)) {
                     candidates.retain(|it| self.differs_nearby(version, &it.program));
                 }
                 let mut picked = search.pick(candidates, &mut shown);
                 if let Some(first) = picked.first_mut()
                     && first.program.prelude.is_empty()
-                    && any_within(self.set, variant, &runs_user_code)
+                    && runs_user_code
                 {
                     first.sweeps = self.sweeps(context, &first.program);
                 }
@@ -89,24 +99,52 @@ impl Sampler {
         chosen
     }
 
-    /// Whether the program means something else in the version before or after.
+    /// Small files that together have each variant with fields. They get no sweeps, since their first
+    /// bytes are the header.
+    fn choose_files(&self) -> Vec<Chosen> {
+        let (mut chosen, mut shown) = (Vec::new(), BTreeSet::new());
+        for context in &self.contexts() {
+            let routes = route::to_variants(self.set, version_of(context));
+            // The innermost go first, so that few of the large samples of outer types are needed.
+            let inside_out = routes.iter().rev();
+            for route in inside_out.filter(|it| !it.goal.fields.is_empty() && !it.goal.unknown) {
+                let mut search =
+                    Search { route: &route.steps, ..self.search(context, 0, route.goal) };
+                let candidates = search.candidates(2 * FIRST_TRIES, &[]);
+                chosen.extend(search.pick(candidates, &mut shown));
+            }
+        }
+        chosen
+    }
+
+    fn search<'s>(&'s self, context: &'s str, index: usize, of: &Variant) -> Search<'s> {
+        let seed = of.name.bytes().fold(0, |seed: u64, byte| seed.rotate_left(7) ^ u64::from(byte));
+        Search { sampler: self, context, index, route: &[], random: Rng::with_seed(seed) }
+    }
+
+    /// Whether the program means something else in the version before or after, if the lock holds that.
     fn differs_nearby(&self, version: u32, program: &Program) -> bool {
-        [version.saturating_sub(1), version.saturating_add(1)].into_iter().any(|other| {
-            let other = self.run(&format!("{VERSION}{other}"), Input::Units(&program.units));
+        let before = version.saturating_sub(1).max(self.reach.oldest);
+        let after = version.saturating_add(1).min(self.reach.newest.unwrap_or(u32::MAX));
+        [before, after].into_iter().any(|other| {
+            let other = self.run(&context_of(other), Input::Units(&program.units));
             !matches!(other, Some(Ok(other)) if other.to_string() == program.to_string())
         })
     }
 }
 
-fn may_read_context(schema: &Schema, variant: &Variant) -> bool {
-    runs_user_code(schema, variant)
-        || variant.encodings.iter().any(|it| it.versions != (0..=u32::MAX))
+fn has_versions(_: &Schema, variant: &Variant) -> bool {
+    partial_ranges(variant).next().is_some()
 }
 
 /// Enough to meet most variants of the types inside `variant`.
 fn tries(variant: &Variant) -> usize {
     fn choices(variant: &Variant) -> usize {
-        let of_field = |it| derived_in(it).map_or(1, |of| of.variants.iter().map(choices).sum());
+        let of_field = |field: &Field| match field.kind.innermost() {
+            Kind::Derived(inner) => inner.variants.iter().map(choices).sum(),
+            Kind::Recursive(_) => FIRST_TRIES,
+            _ => 1,
+        };
         variant.fields.iter().map(of_field).sum::<usize>() + usize::from(variant.fields.is_empty())
     }
     if variant.fields.is_empty() { 1 } else { (FIRST_TRIES + 8 * choices(variant)).min(MOST_TRIES) }
@@ -118,6 +156,17 @@ impl Search<'_> {
         let recordings: Vec<_> = prelude.iter().chain([&last]).map(Vec::as_slice).collect();
         let outcome = self.sampler.run(self.context, Input::Values(&recordings));
         outcome.unwrap_or(Err(Error::invalid("there is no such context")))
+    }
+
+    fn recipe(&mut self, index: usize, is_small: bool) -> Recipe {
+        let (Sampler { set, reach, .. }, version) = (self.sampler, version_of(self.context));
+        if self.route.is_empty() {
+            // So that the variants of unreleased versions do not change which operands are drawn.
+            Recipe::new(set, index, is_small, &mut self.random)
+                .in_version(reach.newest.and(version))
+        } else {
+            Recipe::along(set, self.route, version, &mut self.random)
+        }
     }
 
     /// Changes the operands of `recipe` until the encoder takes it after `prelude`.
@@ -150,7 +199,7 @@ impl Search<'_> {
         let mut prelude = Vec::new();
         for _ in 0..prelude_length {
             let setter = *self.random.choice(setters)?;
-            let recipe = Recipe::new(self.sampler.set, setter, true, &mut self.random);
+            let recipe = self.recipe(setter, true);
             let (recipe, _) = self.mended(&prelude, recipe)?;
             prelude.push(recipe.record().ok()?.0);
         }
@@ -158,7 +207,7 @@ impl Search<'_> {
             prelude.extend(std::vec![last.clone(); self.random.usize(1..MOST_REPEATS)]);
         }
         let is_small = prelude_length > 0 && self.random.bool();
-        let recipe = Recipe::new(self.sampler.set, self.index, is_small, &mut self.random);
+        let recipe = self.recipe(self.index, is_small);
         let (recipe, program) = self.mended(&prelude, recipe)?;
         Some(Candidate { prelude, recipe, program })
     }
@@ -200,7 +249,7 @@ impl Search<'_> {
     /// The candidate again with the telling values of each integer that the user's code can see.
     fn vary(
         &mut self,
-        features: &Features,
+        features: &Features<'_>,
         candidate: &Candidate,
         shown: &mut BTreeSet<String>,
     ) -> Vec<Chosen> {

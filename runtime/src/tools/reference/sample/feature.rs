@@ -13,28 +13,15 @@ use super::term::Term;
 use crate::schema::{
     Class, Coding, Field, Kind, Length, Presence, Schema, Source, Storage, Tag, Variant, variant_at,
 };
+use crate::tools::reference::versions::passes_context_on;
 
-#[derive(Default)]
-pub(super) struct Features {
+pub(super) struct Features<'s> {
+    sampler: &'s Sampler,
+    context: &'s str,
     /// Each is a reason to keep the sample, if no other has it.
     pub(super) wanted: BTreeSet<String>,
     /// The very value of each integer of the last instruction, where the user's code can see it.
     pub(super) exact: Vec<Option<String>>,
-}
-
-/// Whether a codec or an expression of the user's has a say in how this variant is stored.
-pub(super) fn runs_user_code(schema: &Schema, variant: &Variant) -> bool {
-    let has_expression = |storage: &Storage| {
-        matches!(storage.presence, Presence::When(_))
-            || matches!(storage.length, Some(Length::Given(_) | Length::Counted(Coding::Custom(_))))
-            || storage.context.is_some()
-            || storage.alignment.is_some_and(|alignment| alignment.origin.is_some())
-    };
-    has_user_codec(schema, variant)
-        || matches!(schema.tag, Tag::Selected(_))
-        || variant.requires.is_some()
-        || variant.pad.is_some()
-        || variant.fields.iter().any(|field| has_expression(field.storage))
 }
 
 fn has_user_codec(schema: &Schema, variant: &Variant) -> bool {
@@ -46,15 +33,37 @@ fn has_user_codec(schema: &Schema, variant: &Variant) -> bool {
         }
         _ => false,
     };
-    let is_custom = |field: &Field| matches!(field.storage.coding, Coding::Custom(_));
-    matches!(schema.tag, Tag::Codec(_))
+    let is_custom =
+        |field: &Field| matches!(field.storage.coding, Coding::Custom(_) | Coding::Width);
+    (matches!(schema.tag, Tag::Codec(_)) && !schema.is_kept_width())
         || variant.fields.iter().any(|field| is_custom(field) || has_own_bit_field(field))
 }
 
 impl Sampler {
-    pub(super) fn features_of(&self, context: &str, program: &Program) -> Features {
+    /// Whether a codec or an expression of the user's has a say in how this variant is stored.
+    pub(super) fn runs_user_code(&self, schema: &Schema, variant: &Variant) -> bool {
+        let has_expression = |field: &Field| {
+            let Storage { presence, length, context, alignment, size, versions, .. } =
+                field.storage;
+            // Most lists of a file pass its version on, which needs no samples of each class of value.
+            let is_plain_context = self.reach.is_in_file && passes_context_on(field);
+            matches!(presence, Presence::When(_))
+                || matches!(length, Some(Length::Given(_) | Length::Counted(Coding::Custom(_))))
+                || matches!(size, Some(Coding::Custom(_)))
+                || (context.is_some() && !is_plain_context)
+                || alignment.is_some_and(|alignment| alignment.origin.is_some())
+                || versions.and_then(|it| it.default).is_some_and(|it| it.parse::<f64>().is_err())
+        };
+        has_user_codec(schema, variant)
+            || matches!(schema.tag, Tag::Selected(_))
+            || variant.requires.is_some()
+            || variant.pad.is_some()
+            || variant.fields.iter().any(has_expression)
+    }
+
+    pub(super) fn features_of<'s>(&'s self, context: &'s str, program: &Program) -> Features<'s> {
         let (last_start, last) = &program.last;
-        let mut features = Features::default();
+        let mut features = Features::new(self, context);
         let path = format!("{context} {}", last.variant_index());
         features.add(last, &path, false);
         let encodings = variant_at(self.set, last.variant_index()).encodings;
@@ -73,7 +82,7 @@ impl Sampler {
             }
             let index = setter.variant_index();
             let twice = if earlier.replace(index) == Some(index) { " twice" } else { "" };
-            let mut of_setter = Features::default();
+            let mut of_setter = Features::new(self, context);
             of_setter.add(setter, "", twice.is_empty());
             let path = format!("{path} after {index}{twice}");
             features.wanted.extend(of_setter.wanted.iter().map(|it| format!("{path} {it}")));
@@ -83,7 +92,11 @@ impl Sampler {
     }
 }
 
-impl Features {
+impl<'s> Features<'s> {
+    fn new(sampler: &'s Sampler, context: &'s str) -> Self {
+        Self { sampler, context, wanted: BTreeSet::new(), exact: Vec::new() }
+    }
+
     /// `in_detail` says whether the user's code can see `term`.
     fn add(&mut self, term: &Term, path: &str, in_detail: bool) {
         let class = match term {
@@ -99,6 +112,9 @@ impl Features {
                 }
             }
             Term::Word(word) if in_detail && word.contains('.') => "float".into(),
+            Term::Word(word) if word.ends_with(|c: char| c.is_ascii_digit()) && in_detail => {
+                "wide".into()
+            }
             Term::Word(word) if in_detail || word == "true" => word.clone(),
             Term::Bytes(bytes) if str::from_utf8(bytes).is_err() => "not UTF-8".into(),
             Term::Bytes(bytes) if in_detail || !bytes.is_empty() => bytes.len().min(1).to_string(),
@@ -108,7 +124,8 @@ impl Features {
                 format!("{} elements", if in_detail { elements.len().min(2) } else { 0 })
             }
             Term::Mask(schema, flags) => {
-                let in_detail = in_detail || runs_user_code(schema, variant_at(schema, 0));
+                let in_detail =
+                    in_detail || self.sampler.runs_user_code(schema, variant_at(schema, 0));
                 for (flag, parameter) in flags {
                     let path =
                         format!("{}.{}", if in_detail { path } else { schema.name }, flag.name);
@@ -124,7 +141,10 @@ impl Features {
                 // The variants of a shared operand type are shown once, and not for each of its users.
                 let owner = if in_detail || is_group || is_outermost { path } else { schema.name };
                 let path = format!("{owner}/{index}");
-                let in_detail = in_detail || runs_user_code(schema, variant);
+                if variant.fields.iter().any(|field| field.storage.versions.is_some()) {
+                    self.wanted.insert(format!("{} {path}", self.context));
+                }
+                let in_detail = in_detail || self.sampler.runs_user_code(schema, variant);
                 for (number, field) in fields.iter().enumerate() {
                     self.add(field, &format!("{path}.{number}"), in_detail);
                 }
@@ -133,7 +153,8 @@ impl Features {
                     .extend((in_detail || !fields.is_empty() || is_instruction).then_some(path));
                 return;
             }
-            Term::Word(_) | Term::Bytes(_) => return,
+            Term::Body(_) => "body".into(),
+            Term::Word(_) | Term::Bytes(_) | Term::Unreleased => return,
         };
         self.wanted.insert(format!("{path} {class}"));
     }

@@ -22,7 +22,7 @@ pub(crate) fn is_sweep(units: &str) -> bool {
 
 impl Sampler {
     fn is_binary(&self) -> bool {
-        self.set.frame.is_some_and(|frame| frame.unit_bits == 1)
+        self.frame.unit_bits == 1
     }
 
     /// The units and the meaning of a sweep for each byte of `program` that has a choice.
@@ -40,7 +40,7 @@ impl Sampler {
     }
 
     /// The meaning of a sweep of the variant at `index`, unless fewer than two values decode.
-    fn sweep(&self, context: &str, units: &str, index: usize) -> Option<String> {
+    pub(crate) fn sweep(&self, context: &str, units: &str, index: usize) -> Option<String> {
         let digests = (0..=u8::MAX)
             .filter_map(|value| Some((value, self.digest(context, units, value, index)?)));
         let (values, digests): (Vec<_>, Vec<_>) = digests.unzip();
@@ -52,27 +52,21 @@ impl Sampler {
         (values.len() > 1).then(|| format!("{} as {}", runs.join(" "), summed_up(digests)))
     }
 
-    /// The meaning that a sweep has now, if each value that `old` lists decodes as it did.
-    pub(crate) fn renewed(
-        &self,
-        context: &str,
-        units: &str,
-        old: &str,
-        index: usize,
-    ) -> Option<String> {
-        let now = self.sweep(context, units, index)?;
-        if now == old {
-            return Some(now);
-        }
-        let (runs, digest) = old.split_once(" as ")?;
-        let mut digests = Vec::new();
-        for run in runs.split_whitespace().take(256) {
-            let (first, last) = run.split_once("..").unwrap_or((run, run));
-            for value in u8::from_str_radix(first, 16).ok()?..=u8::from_str_radix(last, 16).ok()? {
-                digests.push(self.digest(context, units, value, index)?);
+    /// Whether each value that the meaning `old` of a sweep lists decodes as it did.
+    pub(crate) fn still_sweeps(&self, context: &str, units: &str, old: &str, index: usize) -> bool {
+        let digests = |runs: &str| {
+            let mut digests = Vec::new();
+            for run in runs.split_whitespace().take(256) {
+                let (first, last) = run.split_once("..").unwrap_or((run, run));
+                let [first, last] = [first, last].map(|end| u8::from_str_radix(end, 16).ok());
+                for value in first?..=last? {
+                    digests.push(self.digest(context, units, value, index)?);
+                }
             }
-        }
-        (summed_up(digests) == digest).then_some(now)
+            Some(summed_up(digests))
+        };
+        old.split_once(" as ")
+            .is_some_and(|(runs, old)| digests(runs).is_some_and(|now| now == old))
     }
 
     /// What `units` decode to with `value` in the swept byte, if that is a known value of the variant.
@@ -81,7 +75,7 @@ impl Sampler {
         let digits =
             if self.is_binary() { format!("{value:0width$b}") } else { format!("{value:02x}") };
         let text = units.replacen(&"?".repeat(digits.len()), &digits, 1);
-        let mut units = parse_units(&text, self.set.frame?.unit_bits)?;
+        let mut units = parse_units(&text, self.frame.unit_bits)?;
         units.extend([1; SPARE_UNITS]);
         let Program { units, last: (_, term), .. } =
             self.run(context, Input::First(&units))?.ok()?;

@@ -7,12 +7,18 @@ use std::convert::Infallible;
 use std::prelude::rust_2024::*;
 use std::{fmt, format, mem};
 
+use super::Sampler;
 use crate::reflect::{OperandVisitor, Scalar, Value};
 use crate::schema::{Class, Field, Kind, Schema, Variant, flags_of, unknown_bits, variant_at};
+use crate::set::{Body, BodyContext, BodySet, InstructionSet};
+use crate::tools::reference::address;
 use crate::tools::reference::name::{spelled, split_name};
+use crate::tools::reference::versions::of_field;
 
 /// What a catch-all is called, whatever its name.
 const OTHER: &str = "other";
+/// What stands between a body's code and its context.
+const IN_CONTEXT: &str = " in ";
 
 #[derive(Clone)]
 pub(super) enum Term {
@@ -22,11 +28,24 @@ pub(super) enum Term {
     /// A string or bytes.
     Bytes(Vec<u8>),
     Absent,
+    /// A field that only versions which the lock does not hold have.
+    Unreleased,
     List(Vec<Term>),
     /// The variant at an index, and its fields.
     Derived(&'static Schema, usize, Vec<Term>),
     /// Each flag that is set, with its parameter.
     Mask(&'static Schema, Vec<(&'static Field, Option<Term>)>),
+    Body(Box<BodyTerm>),
+}
+
+/// A body stays undecoded, since its set has samples of its own.
+#[derive(Clone)]
+pub(super) struct BodyTerm {
+    code: Term,
+    /// The context that it keeps, unless that is `()`.
+    context: Option<Term>,
+    set: &'static Schema,
+    sampler: fn() -> Sampler,
 }
 
 impl Term {
@@ -40,13 +59,41 @@ impl Term {
         if let Self::Derived(_, index, _) = self { *index } else { 0 }
     }
 
+    fn parts_mut(&mut self) -> Vec<&mut Self> {
+        match self {
+            Self::List(parts) | Self::Derived(_, _, parts) => parts.iter_mut().collect(),
+            Self::Mask(_, flags) => flags.iter_mut().filter_map(|(_, it)| it.as_mut()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn hide_fields_after(&mut self, version: u32) {
+        if let Self::Derived(schema, index, values) = self {
+            for (field, value) in variant_at(schema, *index).fields.iter().zip(values) {
+                if of_field(field)[0] > version {
+                    *value = Self::Unreleased;
+                }
+            }
+        }
+        self.parts_mut().into_iter().for_each(|part| part.hide_fields_after(version));
+    }
+
+    /// A sampler of `set`, if this holds a body of it.
+    pub(super) fn sampler_of(&mut self, set: &'static Schema) -> Option<Sampler> {
+        match self {
+            Self::Body(body) => (address(body.set) == address(set)).then(body.sampler),
+            _ => self.parts_mut().into_iter().find_map(|part| part.sampler_of(set)),
+        }
+    }
+
     /// A number for the value that no name has a part in, so that it outlives compatible changes.
     pub(super) fn digest(&self) -> u64 {
         match self.inside_newtypes() {
             Self::Integer(number) => mix(1, *number as u64),
             Self::Word(word) => word.bytes().map(u64::from).fold(2, mix),
             Self::Bytes(bytes) => bytes.iter().copied().map(u64::from).fold(3, mix),
-            Self::Absent => 4,
+            Self::Absent | Self::Unreleased => 4,
+            Self::Body(body) => body.code.digest(),
             Self::List(elements) => elements.iter().map(Self::digest).fold(5, mix),
             Self::Mask(_, flags) => flags.iter().fold(6, |digest, (flag, parameter)| {
                 let bit = flag.bit.unwrap_or(u8::MAX).into();
@@ -80,19 +127,24 @@ impl Term {
     /// Whether stored code can lack it altogether.
     fn is_empty(&self) -> bool {
         match self.inside_newtypes() {
-            Self::Absent => true,
+            Self::Absent | Self::Unreleased => true,
+            Self::Body(body) => body.code.is_empty(),
             Self::List(elements) => elements.is_empty(),
             Self::Bytes(bytes) => bytes.is_empty(),
             _ => false,
         }
     }
 
+    fn is_released(&self) -> bool {
+        !matches!(self, Self::Unreleased)
+    }
+
     fn inside_newtypes(&self) -> &Self {
         match self {
-            Self::Derived(Schema { class: Class::Group { .. }, .. }, _, fields)
-                if let [only] = &fields[..] =>
-            {
-                only.inside_newtypes()
+            Self::Derived(Schema { class: Class::Group { .. }, magic: None, .. }, _, fields) => {
+                let mut released = fields.iter().filter(|field| field.is_released());
+                let only = released.next().filter(|_| released.next().is_none());
+                only.map_or(self, Self::inside_newtypes)
             }
             _ => self,
         }
@@ -116,7 +168,20 @@ impl Term {
                     Some(name) => strip_name(text, name, variant.aliases)?,
                     None => text,
                 };
-                strip_fields(rest, variant, fields)
+                strip_fields(rest, variant, fields, Self::is_empty)
+            }
+            Self::Body(body) => {
+                let rest = body.code.strip_from(text)?;
+                let Some(context) = rest.strip_prefix(IN_CONTEXT) else { return Some(rest) };
+                match body.context.as_ref()?.inside_newtypes() {
+                    // A context is not stored, so it can gain fields.
+                    Self::Derived(
+                        schema @ Schema { class: Class::Group { .. }, .. },
+                        _,
+                        fields,
+                    ) => strip_fields(context, variant_at(schema, 0), fields, |_| true),
+                    other => other.strip_from(context),
+                }
             }
             scalar => text.strip_prefix(&scalar.to_string()),
         }
@@ -149,8 +214,18 @@ fn strip_list<'t, T>(
     rest.strip_prefix(']')
 }
 
-fn strip_fields<'t>(text: &'t str, variant: &Variant, fields: &[Term]) -> Option<&'t str> {
-    let mut unmatched: Vec<_> = fields.iter().map(Some).collect();
+fn released<'v>(variant: &Variant, values: &'v [Term]) -> Vec<(&'static Field, &'v Term)> {
+    variant.fields.iter().zip(values).filter(|(_, value)| value.is_released()).collect()
+}
+
+fn strip_fields<'t>(
+    text: &'t str,
+    variant: &Variant,
+    values: &[Term],
+    can_be_left_out: fn(&Term) -> bool,
+) -> Option<&'t str> {
+    let fields = released(variant, values);
+    let mut unmatched: Vec<_> = fields.iter().map(|&(_, value)| Some(value)).collect();
     let mut rest = text;
     for place in 0.. {
         let Some(field) = rest.strip_prefix(if place == 0 { "(" } else { ", " }) else {
@@ -160,10 +235,10 @@ fn strip_fields<'t>(text: &'t str, variant: &Variant, fields: &[Term]) -> Option
         let labelled =
             split_name(field).and_then(|(name, rest)| Some((name, rest.strip_prefix(": ")?)));
         let (name, value) = labelled.unwrap_or((String::new(), field));
-        let index = variant.fields.iter().position(|field| field.name == name).unwrap_or(place);
+        let index = fields.iter().position(|(field, _)| field.name == name).unwrap_or(place);
         rest = unmatched.get_mut(index)?.take()?.strip_from(value)?;
     }
-    unmatched.into_iter().flatten().all(Term::is_empty).then_some(rest)
+    unmatched.into_iter().flatten().all(can_be_left_out).then_some(rest)
 }
 
 impl fmt::Display for Term {
@@ -173,7 +248,11 @@ impl fmt::Display for Term {
             Self::Integer(number) => number.fmt(f),
             Self::Word(word) => f.write_str(word),
             Self::Bytes(bytes) => write!(f, "\"{}\"", bytes.escape_ascii()),
-            Self::Absent => f.write_str("_"),
+            Self::Absent | Self::Unreleased => f.write_str("_"),
+            Self::Body(body) => {
+                body.code.fmt(f)?;
+                body.context.iter().try_for_each(|context| write!(f, "{IN_CONTEXT}{context}"))
+            }
             Self::List(elements) => {
                 write!(f, "[{}]", joined(elements.iter().map(Self::to_string).collect()))
             }
@@ -187,11 +266,10 @@ impl fmt::Display for Term {
             Self::Derived(schema, index, values) => {
                 let variant = variant_at(schema, *index);
                 f.write_str(&name_of(schema, variant).map(spelled).unwrap_or_default())?;
-                let fields = variant.fields.iter().zip(values).map(|(field, value)| {
-                    match field.name.parse::<u16>() {
-                        Ok(_) => value.to_string(),
-                        Err(_) => format!("{}: {value}", spelled(field.name)),
-                    }
+                let values = released(variant, values);
+                let fields = values.iter().map(|(field, value)| match field.name.parse::<u16>() {
+                    Ok(_) => value.to_string(),
+                    Err(_) => format!("{}: {value}", spelled(field.name)),
                 });
                 if values.is_empty() { Ok(()) } else { write!(f, "({})", joined(fields.collect())) }
             }
@@ -235,9 +313,27 @@ impl OperandVisitor for Terms {
         Ok(())
     }
 
+    fn body<I: BodySet<C>, C: BodyContext>(
+        &mut self,
+        body: &Body<'_, I, C>,
+    ) -> Result<(), Infallible> {
+        let has_context = !matches!(C::KIND, Kind::Array { length: 0, .. });
+        self.made.push(Term::Body(Box::new(BodyTerm {
+            code: Term::Bytes(body.bytes().into()),
+            context: has_context.then(|| Term::of(body.context())),
+            set: I::Set::SET,
+            sampler: Sampler::of_body::<I, C>,
+        })));
+        Ok(())
+    }
+
     fn leave(&mut self, schema: &'static Schema) -> Result<(), Infallible> {
         let (index, bits, outer) = self.open.pop().unwrap_or_default();
         let parts = mem::replace(&mut self.made, outer);
+        if schema.is_kept_width() {
+            self.made.extend(parts.into_iter().next());
+            return Ok(());
+        }
         if schema.class != Class::Mask {
             self.made.push(Term::Derived(schema, index, parts));
             return Ok(());
