@@ -30,7 +30,14 @@ pub fn file_version(stored: &impl Integer, first: u32, last: u32) -> Result<Vers
 /// A version that lacks a field reads it as its default, so it can store no other value.
 #[inline]
 pub fn check_default<T: PartialEq>(value: &T, default: T, version: u32) -> Result<(), Error> {
-    if *value == default { Ok(()) } else { Err(ErrorKind::NotInVersion { version }.into()) }
+    if *value == default {
+        return Ok(());
+    }
+    #[cfg(feature = "reference")]
+    if crate::tools::reference::is_encoding_a_sample() {
+        return Ok(());
+    }
+    Err(ErrorKind::NotInVersion { version }.into())
 }
 
 /// The kind of a `T` that is inside a type which `T` can hold.
