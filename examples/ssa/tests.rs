@@ -1,4 +1,5 @@
 use opcodec::graph::Graph;
+use opcodec::reference::Reference;
 use opcodec::{ErrorKind, File};
 
 use crate::ir::Module;
@@ -47,6 +48,11 @@ fn a_sum_that_would_stop_the_program_is_not_folded() {
     };
     assert!(sum("traps").contains("%1 = add %0 %0 traps"));
     assert!(sum("wraps").contains("%1 = const i8 -56"));
+}
+
+#[test]
+fn the_released_versions_stay_as_they_are() {
+    Reference::of_file::<Module>().released(2).assert_locked("data/ssa.lock");
 }
 
 #[test]
