@@ -9,10 +9,11 @@ use fastrand::Rng;
 use super::feature::Features;
 use super::program::{Input, Program};
 use super::recipe::Recipe;
-use super::route::{self, Step};
+use super::route::{self, Route, Step};
 use super::{Sampler, context_of, version_of};
 use crate::error::Error;
 use crate::schema::{Field, Kind, Schema, Variant};
+use crate::tools::reference::address;
 use crate::tools::reference::kinds::any_inside;
 use crate::tools::reference::versions::partial_ranges;
 
@@ -103,11 +104,15 @@ impl Sampler {
     /// bytes are the header.
     fn choose_files(&self) -> Vec<Chosen> {
         let (mut chosen, mut shown) = (Vec::new(), BTreeSet::new());
+        let bodies = route::to_bodies(self.set);
+        let is_wanted = |Route { owner, goal, .. }: &&Route| {
+            let has_own_samples = bodies.iter().any(|(set, _)| address(set) == address(owner));
+            !goal.fields.is_empty() && !goal.unknown && !has_own_samples
+        };
         for context in &self.contexts() {
             let routes = route::to_variants(self.set, version_of(context));
             // The innermost go first, so that few of the large samples of outer types are needed.
-            let inside_out = routes.iter().rev();
-            for route in inside_out.filter(|it| !it.goal.fields.is_empty() && !it.goal.unknown) {
+            for route in routes.iter().rev().filter(is_wanted) {
                 let mut search =
                     Search { route: &route.steps, ..self.search(context, 0, route.goal) };
                 let candidates = search.candidates(2 * FIRST_TRIES, &[]);

@@ -17,7 +17,8 @@ pub(super) struct Step {
 
 pub(super) struct Route {
     pub(super) steps: Vec<Step>,
-    /// The variant of the last step.
+    /// The type and the variant of the last step.
+    pub(super) owner: &'static Schema,
     pub(super) goal: &'static Variant,
 }
 
@@ -46,7 +47,11 @@ pub(super) fn to_variants(root: &'static Schema, version: Option<u32>) -> Vec<Ro
     let into = |schema: &'static Schema, before: Vec<Step>| {
         let variants = schema.variants.iter().enumerate();
         variants.filter(move |(_, goal)| exists_in(goal, version)).map(move |(variant, goal)| {
-            Route { steps: [&before[..], &[Step { variant, field: None }]].concat(), goal }
+            Route {
+                steps: [&before[..], &[Step { variant, field: None }]].concat(),
+                owner: schema,
+                goal,
+            }
         })
     };
     let mut routes: Vec<_> = into(root, Vec::new()).collect();
