@@ -28,6 +28,7 @@ fn a_set_declares_its_opcodes_and_its_traits() {
     let set = quote! {
         #[op(format = Bytes)]
         pub enum Op<'a> {
+            /// Puts a byte on the stack, for [`Self::Print`].
             Push(u8),
             #[op(code = 300, name = "print")]
             Print { text: &'a str },

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{GenericArgument, PathArguments, Type};
+use syn::{GenericArgument, Generics, PathArguments, Type};
 
 fn ungrouped(ty: &Type) -> &Type {
     match ty {
@@ -47,6 +47,16 @@ pub(crate) fn inside_list(ty: &Type) -> Option<&Type> {
     arguments_of(ty, "List").chain(arguments_of(ty, "Vec")).chain(in_table).next()
 }
 
+/// The type inside a `List` or a `View`, which is decoded again at each use.
+pub(crate) fn kept_in_input(field: &Type) -> Option<&Type> {
+    let ty = stored_type(field);
+    arguments_of(ty, "List").next().or(inside_view(ty))
+}
+
+pub(crate) fn table_index(ty: &Type) -> Option<&Type> {
+    arguments_of(ty, "Table").next()
+}
+
 pub(crate) fn is_list(ty: &Type) -> bool {
     inside_list(ty).is_some()
 }
@@ -89,6 +99,59 @@ pub(crate) fn holds_directly(ty: &Type, name: &Ident) -> bool {
         }
         other => free_names(other).contains(name),
     }
+}
+
+/// A type that is not one of Rust's own or a container, somewhere in the type of a field.
+pub(crate) struct Leaf<'a> {
+    pub(crate) ty: &'a Type,
+    pub(crate) reach: Reach,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    Inline,
+    /// In a list or a `View`, through which Rust lets types hold each other.
+    InList,
+    /// The schema of what holds it does not need its own.
+    Apart,
+}
+
+pub(crate) fn leaves(ty: &Type) -> Vec<Leaf<'_>> {
+    let mut leaves = Vec::new();
+    collect_leaves(ty, Reach::Inline, &mut leaves);
+    leaves
+}
+
+fn collect_leaves<'a>(ty: &'a Type, reach: Reach, leaves: &mut Vec<Leaf<'a>>) {
+    let inside = |name| arguments_of(ty, name).next();
+    if let Some(index) = table_index(ty) {
+        collect_leaves(index, Reach::Apart, leaves);
+    }
+    let (inner, step) = match ungrouped(ty) {
+        Type::Array(array) => (&*array.elem, Reach::Inline),
+        Type::Path(_) if is_primitive(ty) => return,
+        Type::Reference(to) if is_text_or_bytes(&to.elem) => return,
+        _ if let Some(inner) = inside_option(ty).or(inside("KeptWidth")) => (inner, Reach::Inline),
+        _ if let Some(inner) = inside_list(ty).or(inside_view(ty)) => (inner, Reach::InList),
+        _ if let Some(inner) = inside("Box") => (inner, Reach::Apart),
+        _ => return leaves.push(Leaf { ty, reach }),
+    };
+    collect_leaves(inner, reach.max(step), leaves);
+}
+
+fn is_text_or_bytes(ty: &Type) -> bool {
+    is_named(ty, &["str"]) || matches!(ty, Type::Slice(slice) if is_named(&slice.elem, &["u8"]))
+}
+
+pub(crate) fn has_type_arguments(ty: &Type) -> bool {
+    let Type::Path(path) = ungrouped(ty) else { return false };
+    path.path.segments.last().is_some_and(|last| is_generic_named(ty, &last.ident.to_string()))
+}
+
+/// Whether `name` is a type or a constant among the `generics`.
+pub(crate) fn is_parameter(generics: &Generics, name: &Ident) -> bool {
+    generics.type_params().any(|param| param.ident == *name)
+        || generics.const_params().any(|param| param.ident == *name)
 }
 
 /// Whether the type `name` has a context other than `()`, as `List<'a, T, u8>` has. It is `None`

@@ -18,6 +18,7 @@ pub mod hygiene;
 mod interpreter;
 mod labels;
 mod large_set;
+mod named_constants;
 mod numbering;
 mod operands;
 mod patterns;

@@ -1,11 +1,13 @@
 //! The rules for what whole files are made of: headers, bodies, tables and types that hold themselves.
 
+use syn::{Expr, ExprLit, Lit};
+
 use super::{NEEDS_CONTEXT, at_most_one, refuse};
 use crate::errors::Errors;
 use crate::parse::{Derive, Field, Input, Variant};
 use crate::types::{
-    free_names, holds_directly, inside_list, inside_option, inside_view, is_generic_named, is_list,
-    stored_type, unwrapped,
+    free_names, holds_directly, inside_list, inside_option, is_generic_named, is_list,
+    is_primitive, kept_in_input, names_context, stored_type, table_index, unwrapped,
 };
 
 const FOR_A_GROUP: &str =
@@ -33,8 +35,9 @@ pub(super) fn item(input: &Input, errors: &mut Errors) {
         let why = "cannot be used with `file_version`, which makes the context; remove it";
         refuse(keys, &["context"], why, errors);
     }
-    if input.attrs.magic.is_none() {
-        return;
+    let Some(magic) = &input.attrs.magic else { return };
+    if matches!(&magic.value, Expr::Lit(ExprLit { lit, .. }) if !matches!(lit, Lit::ByteStr(_))) {
+        errors.at(magic.span, "a magic is bytes; write it as `b\"VM\"` or `[0x56, 0x4d]`");
     }
     if !input.sets_version {
         let why = "cannot be used with `magic`, as nothing comes before a file; give `context` to \
@@ -75,9 +78,27 @@ pub(super) fn fields(input: &Input, variant: &Variant, errors: &mut Errors) {
         containers(field, errors);
         recursion(input, field, errors);
     }
+    before_version(variant, errors);
     for key in ["file_version", "key"] {
         for second in variant.fields.iter().filter(|field| field.keys.has_any(&[key])).skip(1) {
             refuse(&second.keys, &[key], "is already on another field; remove one", errors);
+        }
+    }
+}
+
+/// The version is the context only of the fields that follow it.
+fn before_version(variant: &Variant, errors: &mut Errors) {
+    let last = variant.fields.iter().position(|field| field.attrs.file_version.is_some());
+    let why = "needs the file's version, which is not read yet; move it after the `file_version`";
+    for Field { ty, keys, attrs, .. } in &variant.fields[..last.map_or(0, |last| last + 1)] {
+        refuse(keys, &["versions"], why, errors);
+        let expressions = [&attrs.len, &attrs.when, &attrs.each, &attrs.context, &attrs.origin];
+        let names = expressions.into_iter().flatten().flat_map(|expr| free_names(&expr.value));
+        for cx in names.filter(|name| name == "cx") {
+            errors.on(cx, format!("this field {why}"));
+        }
+        if names_context(stored_type(ty), "Body") == Some(true) && attrs.context.is_none() {
+            errors.on(ty, format!("this field {why}"));
         }
     }
 }
@@ -97,15 +118,19 @@ fn containers(Field { ty, keys, .. }: &Field, errors: &mut Errors) {
         let why = "does not apply to a `Body`; give its length with `size = u32` or the like";
         refuse(keys, &["count", "len", "rest", "end", "each", "nested"], why, errors);
     }
-    if is_generic_named(wrapped.inner, "Table") {
-        if wrapped.keeps_width || wrapped.is_boxed {
-            errors.on(ty, "a `Table` is a field by itself; put it in a struct, and wrap that");
+    let lists_tables = inside_list(wrapped.inner).and_then(table_index).is_some();
+    let index = table_index(wrapped.inner);
+    if lists_tables || index.is_some() && (wrapped.keeps_width || wrapped.is_boxed) {
+        errors.on(ty, "a `Table` is a field by itself; put it in a struct, and wrap that");
+    }
+    if let Some(index) = index {
+        if is_primitive(index) {
+            errors.on(index, "a table's index needs a type of its own, as in `struct Name(u32)`");
         }
         let why = "cannot be on a `Table`; use a `Vec`";
         refuse(keys, &["file_version", "within", "key"], why, errors);
     }
-    let borrowed = inside_list(wrapped.inner).filter(|_| is_generic_named(wrapped.inner, "List"));
-    if borrowed.or(inside_view(wrapped.inner)).is_some_and(|it| is_generic_named(it, "Body")) {
+    if kept_in_input(ty).is_some_and(|it| is_generic_named(it, "Body")) {
         errors.on(ty, "a `List` or a `View` cannot hold a `Body`; use a `Vec`");
     }
 }

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::ext::IdentExt;
 
 use super::scope::{Header, Scope, header};
-use super::visitor::{distinct, lints, parameter};
+use super::visitor::{distinct, lints, method_doc, parameter};
 use crate::model::{Field, Set, Variant};
 use crate::types::is_primitive;
 
@@ -48,9 +48,9 @@ fn method(scope: &Scope, variant: &Variant) -> TokenStream {
         (quote!(#name: impl #runtime::IntoOperand<#ty>), quote!(#member: #converted))
     };
     let (parameters, values): (Vec<_>, Vec<_>) = variant.fields.iter().map(argument).unzip();
-    let (name, doc) = (&variant.methods().builder, format!("Appends `{}`.", variant.name));
+    let (name, doc) = (&variant.methods().builder, method_doc(scope, variant, "Appends"));
     quote! {
-        #[doc = #doc]
+        #doc
         #[inline]
         fn #name(&mut self, #(#parameters),*) -> &mut Self {
             Self::__emit(self, #path { #(#values),* })

@@ -6,8 +6,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::numbers;
-use super::scope::Scope;
+use super::scope::{Scope, literal};
+use super::{constants, file_checks, numbers};
 use crate::model::{Class, Element, Field, Length, Presence, Selector, Source, Storage, Variant};
 
 /// Blocks of statements. Each block stops at its first failure.
@@ -30,6 +30,7 @@ pub(super) fn all(scope: &Scope) -> Vec<TokenStream> {
     let nestings = nestings.map(|storage| nesting(scope, storage));
     let all = layouts
         .chain(nestings)
+        .chain(file_checks::all(scope))
         .chain(ranges)
         .chain(updates)
         .chain(width(scope))
@@ -53,7 +54,7 @@ fn stored<'a>(variant: &'a Variant) -> impl Iterator<Item = &'a Storage<'a>> {
 }
 
 fn ending(scope: &Scope, storage: &Storage) -> TokenStream {
-    let ty = scope.in_constant(storage.wrapped.inner);
+    let ty = scope.field_in_constant(storage.wrapped.inner);
     let ending = match (&storage.length, &storage.element) {
         _ if storage.size.is_some() || storage.wrapped.is_boxed => quote!(__p::Ending::Closed),
         (Some(Length::Rest), _) => quote!(__p::Ending::Rest),
@@ -86,20 +87,20 @@ fn layout(scope: &Scope, variant: &Variant, made: &mut HashSet<String>) -> Token
     };
     for ((ending, span), (next, _)) in fields.iter().zip(fields.iter().skip(1)) {
         let message = "this operand ends only where the instruction does, so the next one cannot follow \
-                       it; move it last, or give it a `count`, `len` or `when`";
+                       it; move it last, or give it a `count`, `len`, `size` or `when`";
         check(quote!(#ending.allows(#next)), *span, message);
     }
     if let (Class::Instructions(set), Some((ending, span))) = (&scope.item.class, fields.last()) {
         let format = scope.in_constant(&set.format);
         let message = "this operand ends only where the instruction does, and the format states no \
-                       length; give it a `count`, `len` or `when`, or use a format with a length";
+                       length; give it a `count`, `len`, `size` or `when`, or use a format with a length";
         check(quote!(#ending.suits(<#format as __rt::Format>::FRAMING)), *span, message);
     }
     checks
 }
 
 /// A generic item's checks are a part of its schema, so they cannot look into a field that holds it.
-fn is_checkable(scope: &Scope, storage: &Storage) -> bool {
+pub(super) fn is_checkable(scope: &Scope, storage: &Storage) -> bool {
     !scope.is_generic() || !(storage.is_recursive || storage.wrapped.is_boxed)
 }
 
@@ -110,7 +111,7 @@ fn nesting(scope: &Scope, storage: &Storage) -> TokenStream {
         return checks;
     }
     let kind = || {
-        let ty = scope.in_constant(storage.wrapped.inner);
+        let ty = scope.field_in_constant(storage.wrapped.inner);
         quote!(<#ty as __rt::Value>::KIND)
     };
     let is_natural = !matches!(storage.element, Element::With(_)) && storage.size.is_none();
@@ -142,7 +143,7 @@ fn lost_updates(scope: &Scope, variant: &Variant) -> TokenStream {
     let message = "this set has a `then`, which is not run from a list, an operand or a field with \
                    `context`; nest it as a plain field, or give this variant a `then` that does the same";
     let check = |storage: &Storage| {
-        let ty = scope.in_constant(storage.wrapped.inner);
+        let ty = scope.field_in_constant(storage.wrapped.inner);
         require(quote!(!__p::has_then(<#ty as __rt::Value>::KIND)), storage.ty.span(), message)
     };
     stored(variant).filter(is_lost).map(check).collect()
@@ -150,7 +151,7 @@ fn lost_updates(scope: &Scope, variant: &Variant) -> TokenStream {
 
 /// A field that takes its value from an opcode or a mask must hold all that these can give it.
 fn range(scope: &Scope, field: &Field) -> Option<TokenStream> {
-    let ty = scope.in_constant(field.ty);
+    let ty = scope.field_in_constant(field.ty);
     let (values, message) = match (&field.source, &scope.item.class) {
         (Source::Folded(fold), _) => {
             let (first, last) = (fold.first, fold.first + i128::from(fold.count) - 1);
@@ -171,35 +172,40 @@ fn range(scope: &Scope, field: &Field) -> Option<TokenStream> {
     Some(require(quote!(__p::holds::<#ty>(#values)), field.ty.span(), message))
 }
 
-/// The largest number must fit in what stores it.
+/// The largest number must fit in what stores it, and so must the largest after each named constant.
 fn width(scope: &Scope) -> Option<TokenStream> {
     let item = scope.item;
-    let encodings = item.variants.iter().flat_map(|variant| &variant.encodings);
-    let largest =
-        encodings.map(|each| (*each.codes.end(), each.span)).max_by_key(|(code, _)| *code);
     let int_codec = |codec| {
         let codec = scope.in_constant(codec);
         quote!(<#codec as __rt::IntCodec>::BITS)
     };
-    let (bits, noun, key, (number, span)) = match &item.class {
+    let check = |fits: TokenStream, bits: &TokenStream, (noun, number, key), span| {
+        let message = quote!(__p::Message::too_wide(#noun, #number, #bits, #key).as_str());
+        require(fits, span, message)
+    };
+    let (bits, key) = match &item.class {
         _ if !matches!(item.selector, Selector::Stored) => return None,
         Class::Group { .. } => return None,
         Class::Instructions(set) => {
             let format = scope.in_constant(&set.format);
-            (quote!(<#format as __rt::Format>::OPCODE_BITS), "opcode", "format", largest?)
+            (quote!(<#format as __rt::Format>::OPCODE_BITS), "format")
         }
-        Class::Enum { tag } => (int_codec(tag), "value", "tag", largest?),
+        Class::Enum { tag } => (int_codec(tag), "tag"),
         Class::Mask { codec } => {
             let mut flags = item.variants[0].fields.iter().rev();
-            let highest = flags.find_map(|field| Some((field.bit?.into(), field.bit_span)))?;
-            (int_codec(codec), "bit", "mask", highest)
+            let (bit, span) = flags.find_map(|field| Some((field.bit?, field.bit_span)))?;
+            let (bit, bits) = (literal(bit.into()), int_codec(codec));
+            return Some(check(quote!((#bits > #bit)), &bits, ("bit", quote!(#bit), "mask"), span));
         }
     };
-    let needed = if noun == "bit" { number as u32 + 1 } else { u64::BITS - number.leading_zeros() };
-    let before = format!("{noun} {number} does not fit in ");
-    let after = format!(" bits; use a lower one, or a wider `{key}`");
-    let message = quote!(__p::Message::with_bits(#before, #bits, #after).as_str());
-    Some(require(quote!((#bits >= #needed)), span, message))
+    let mut encodings: Vec<_> = item.encodings().collect();
+    encodings.sort_by_key(|encoding| (encoding.base, *encoding.codes.end()));
+    let largest = encodings.chunk_by(|left, right| left.base == right.base).filter_map(<[_]>::last);
+    let checks = largest.map(|encoding| {
+        let [_, number] = constants::ends(encoding);
+        check(quote!(__p::fits(#number, #bits)), &bits, (item.noun(), number, key), encoding.span)
+    });
+    Some(checks.collect())
 }
 
 fn selection(scope: &Scope) -> Option<TokenStream> {

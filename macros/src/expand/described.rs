@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Type;
 
+use super::file;
 use super::scope::Scope;
 use crate::model::{
     Alignment, Class, Element, Field, Fold, Length, Link, Presence, Snippet, Source, Storage,
@@ -55,7 +56,7 @@ fn framing(scope: &Scope, storage: &Storage) -> TokenStream {
 fn link(scope: &Scope, field: &Field) -> Option<TokenStream> {
     let link = match field.link.as_ref()? {
         Link::Table => {
-            let table = scope.in_constant(inside_option(field.ty).unwrap_or(field.ty));
+            let table = scope.field_in_constant(inside_option(field.ty).unwrap_or(field.ty));
             quote!(<#table>::__LINK)
         }
         Link::Within(body) => quote!(__s::Link::Within { body: #body }),
@@ -136,7 +137,7 @@ pub(super) fn item(scope: &Scope) -> TokenStream {
     } else {
         quote!(__p::None)
     };
-    let magic = item.magic.map(|magic| quote!(.__file((#magic).as_slice())));
+    let magic = item.magic.map(file::magic_bytes).map(|magic| quote!(.__file(#magic)));
     let once = item.defined_once.then(|| quote!(.__defined_once()));
     quote!(.__stored(__s::Tag::#tag, #frame) #magic #once)
 }

@@ -1,9 +1,11 @@
 //! What a whole file adds to a struct: its magic, its version, the path to an error, and `File`.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
+use syn::Expr;
+use syn::spanned::Spanned;
 
-use super::scope::{Header, Scope};
+use super::scope::{Header, Scope, field_type};
 use crate::model::{Field, Link, Variant};
 
 /// Statements that read and write the magic.
@@ -52,7 +54,8 @@ pub(super) fn encoded(
 fn version(field: &Field, value: TokenStream) -> Option<TokenStream> {
     let Some(Link::FileVersion(known)) = &field.link else { return None };
     let (first, last) = (known.start(), known.end());
-    Some(quote!(__p::file_version(#value, #first, #last)?))
+    let ty = field_type(field.ty);
+    Some(quote!(__p::file_version::<#ty>(#value, #first, #last)?))
 }
 
 /// What the field adds to the path of an error.
@@ -62,29 +65,46 @@ fn step(scope: &Scope, (variant, field): (&Variant, &Field)) -> Option<String> {
     scope.item.is_structure.then(|| names.iter().flatten().map(|name| format!(".{name}")).collect())
 }
 
+/// The magic as a slice, whether it is written as one or as an array.
+pub(super) fn magic_bytes(magic: &Expr) -> TokenStream {
+    quote_spanned!(magic.span()=> __p::magic(&(#magic)).split_at(0).1)
+}
+
 pub(super) fn implement(scope: &Scope) -> Option<TokenStream> {
-    let magic = scope.item.magic?;
+    let bodies = [
+        quote!(__rt::Operand::decode(__reader, &())),
+        quote!(__rt::Operand::encode(self, __writer, &())),
+    ];
+    Some(with_bodies(scope, magic_bytes(scope.item.magic?), bodies))
+}
+
+/// The `File` impl around its magic and the bodies of two functions.
+pub(super) fn with_bodies(
+    scope: &Scope,
+    magic: TokenStream,
+    [decode, encode]: [TokenStream; 2],
+) -> TokenStream {
     let (Header { params, bounds }, Scope { ty, stream, .. }) = (scope.value_header(), scope);
     let at = quote!(<Self as __rt::Reborrow>::At<'__x>);
-    Some(quote! {
+    quote! {
         #[automatically_derived]
         impl #params __rt::File for #ty #bounds {
             type Stream = #stream;
             type Of<'__x> = #at;
 
-            const MAGIC: &'static [__p::u8] = (#magic).as_slice();
+            const MAGIC: &'static [__p::u8] = #magic;
 
             fn __decode<'__x>(__reader: &mut __rt::Reader<'__x, #stream>) -> __p::Result<Self::Of<'__x>, __rt::Error> {
-                __rt::Operand::decode(__reader, &())
+                #decode
             }
 
             fn __encode(&self, __writer: &mut __rt::Writer<'_, #stream>) -> __p::Result<(), __rt::Error> {
-                __rt::Operand::encode(self, __writer, &())
+                #encode
             }
 
             fn __rebuild_file<'__x>(__stored: &mut __p::Stored<'__x>) -> __p::Option<Self::Of<'__x>> {
                 <Self as __rt::Reborrow>::__rebuild(__stored)
             }
         }
-    })
+    }
 }

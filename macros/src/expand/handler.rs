@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 use super::decode::{Decoder, Sink};
 use super::scope::{Header, Scope, literal};
 use super::select;
-use super::visitor::{distinct, lints, parameter};
+use super::visitor::{distinct, lints, method_doc, parameter};
 use crate::model::{Selector, Set};
 
 pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
@@ -22,9 +22,9 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
     let methods = distinct(scope).map(|variant| {
         let names = variant.fields.iter().map(parameter);
         let types = variant.fields.iter().map(|field| field.ty);
-        let (name, doc) = (&variant.methods().handler, format!("Runs `{}`.", variant.name));
+        let (name, doc) = (&variant.methods().handler, method_doc(scope, variant, "Runs"));
         quote! {
-            #[doc = #doc]
+            #doc
             fn #name(&mut self, _: #runtime::Place, #(#names: #types),*)
                 -> #runtime::__private::Result<#runtime::Flow<Self::Output>, Self::Error>;
         }
@@ -104,28 +104,35 @@ fn find(scope: &Scope, set: &Set) -> TokenStream {
     let Scope { item, input, .. } = scope;
     let (count, key, case) =
         (select::case_count(item), select::key(scope, set), select::case(item));
-    let cases = (0..count).map(literal);
-    let (table, place) = if select::has_byte_keys(item) {
-        // A key of one byte then needs no bounds check.
-        let by_key = quote! {
-            let (mut __table, mut __key) = ([__p::other_step as _; 256], 0);
-            while __key < 256 {
-                let __case = __case_of(__key as __p::u64, 0) as __p::usize;
-                if __case < #count { __table[__key] = __steps[__case]; }
-                __key += 1;
-            }
-            __table
-        };
-        (by_key, quote!(if __key < 256 { __key as __p::usize } else { 256 }))
-    } else {
-        (quote!(__steps), quote!(#case as __p::usize))
+    let look_up = |table: TokenStream, place: TokenStream| {
+        let cases = (0..count).map(literal);
+        quote! {
+            let __table: &[__p::Step<#input, Self, __H>] = &const {
+                let __steps: [__p::Step<#input, Self, __H>; #count] = [#(__p::step::<_, _, #cases>),*];
+                #table
+            };
+            let __key = #key.ok()?;
+            __table.get(#place).copied()
+        }
     };
-    quote! {
-        let __table: &[__p::Step<#input, Self, __H>] = &const {
-            let __steps: [__p::Step<#input, Self, __H>; #count] = [#(__p::step::<_, _, #cases>),*];
-            #table
-        };
-        let __key = #key.ok()?;
-        __table.get(#place).copied()
+    let by_case = || look_up(quote!(__steps), quote!(#case as __p::usize));
+    if !select::has_byte_keys(item) {
+        return by_case();
     }
+    // A key of one byte then needs no bounds check.
+    let table = quote! {
+        let (mut __table, mut __key) = ([__p::other_step as _; 256], 0);
+        while __key < 256 {
+            let __case = __case_of(__key as __p::u64, 0) as __p::usize;
+            if __case < #count { __table[__key] = __steps[__case]; }
+            __key += 1;
+        }
+        __table
+    };
+    let by_key = look_up(table, quote!(if __key < 256 { __key as __p::usize } else { 256 }));
+    if !item.names_constants() {
+        return by_key;
+    }
+    let by_case = by_case();
+    quote!(if const { __HIGHEST < 256 } { #by_key } else { #by_case })
 }

@@ -5,10 +5,13 @@
 mod builder;
 mod checks;
 mod codec;
+mod constants;
 mod decode;
 mod described;
 mod encode;
+mod field_types;
 mod file;
+mod file_checks;
 mod handler;
 mod instruction;
 mod mask;
@@ -40,8 +43,9 @@ pub(crate) fn item(item: &Item) -> TokenStream {
     };
     let (schema, value, numbers) =
         (schema::define(&scope), value::implement(&scope), numbers::tables(item));
-    let cases = select::functions(item);
-    with_declarations(&scope, quote!(#schema #value #numbers #cases #codec))
+    let (cases, constants) = (select::functions(item), constants::define(item));
+    let field_types = field_types::check(&scope);
+    with_declarations(&scope, quote!(#field_types #constants #schema #value #numbers #cases #codec))
 }
 
 /// Stub impls for an item that failed to derive, so that its users report no follow-on errors.

@@ -7,6 +7,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
+use super::constants::{ends, number};
 use super::scope::{Scope, literal, local};
 use super::storage::{Locals, attempt, bindings};
 use crate::model::{ALL_VERSIONS, Class, Encoding, Fold, Item, Selector, Snippet, Variant};
@@ -71,16 +72,30 @@ fn index_of(item: &Item) -> TokenStream {
         let pattern = pattern(encoding);
         quote!(#pattern => #index,)
     });
-    let Some(last) = dense.iter().map(|(_, encoding)| *encoding.codes.end() as usize).max() else {
+    if dense.is_empty() {
         return quote!(match (__number, __version) { #(#arms)* _ => __p::NO_VARIANT });
-    };
+    }
+    // A constant may turn out to lie past the table.
+    let past_table = item.names_constants().then(|| {
+        let named = dense.iter().filter(|(_, encoding)| encoding.base.is_some());
+        let arms = named.map(|(index, encoding)| {
+            let pattern = pattern(encoding);
+            quote!(#pattern => #index,)
+        });
+        quote! {
+            _ if __HIGHEST > __p::LAST_DENSE && __number > __p::LAST_DENSE => {
+                match (__number, __version) { #(#arms)* _ => __p::NO_VARIANT }
+            }
+        }
+    });
     let runs = dense.iter().map(|(index, encoding)| {
         let [first, last] = ends(encoding);
         quote!([#first, #last, #index])
     });
     quote! {
-        static __TABLE: [__p::u16; #last + 1] = __p::dense_table(&[#(#runs),*]);
-        match (__number, __version) { #(#arms)* _ => __p::look_up(&__TABLE, __number) }
+        const __RUNS: &[[__p::u64; 3]] = &[#(#runs),*];
+        static __TABLE: [__p::u16; __p::dense_length(__RUNS)] = __p::dense_table(__RUNS);
+        match (__number, __version) { #(#arms)* #past_table _ => __p::look_up(&__TABLE, __number) }
     }
 }
 
@@ -97,7 +112,7 @@ fn index_by_version(encodings: &[(Literal, &Encoding)]) -> TokenStream {
             if encoding.codes.end() - encoding.codes.start() >= MOST_LISTED {
                 return quote!(#first..=#last => #index,);
             }
-            let codes = encoding.codes.clone().map(Literal::u64_unsuffixed);
+            let codes = encoding.codes.clone().map(|code| number(encoding, code));
             quote!(#(#codes)|* => #index,)
         });
         quote!(#since.. => match __number { #(#arms)* _ => __p::NO_VARIANT },)
@@ -109,18 +124,17 @@ fn number_of(item: &Item) -> TokenStream {
     let is_its_index = |(index, variant): (u64, &Variant)| {
         variant.encodings.first().is_some_and(|it| it.is_permanent() && *it.codes.start() == index)
     };
-    if (0..).zip(&item.variants).all(is_its_index) {
+    if !item.names_constants() && (0..).zip(&item.variants).all(is_its_index) {
         return quote!(__p::Some(__index as __p::u64));
     }
-    let firsts = item.variants.iter().map(|variant| {
-        Literal::u64_unsuffixed(variant.encodings.first().map_or(0, |first| *first.codes.start()))
-    });
+    let firsts =
+        item.variants.iter().map(|variant| variant.encodings.first().map_or(quote!(0), first));
     let versioned = item.variants.iter().enumerate().filter(|(_, variant)| {
         variant.encodings.first().is_some_and(|first| !first.is_permanent())
     });
     let arms = versioned.map(|(index, variant)| {
         let versions = variant.encodings.iter().map(versions);
-        let numbers = variant.encodings.iter().map(|encoding| *encoding.codes.start());
+        let numbers = variant.encodings.iter().map(first);
         let index = literal(index);
         quote!(#index => match __version { #(#versions => __p::Some(#numbers),)* _ => __p::None },)
     });
@@ -130,8 +144,8 @@ fn number_of(item: &Item) -> TokenStream {
     }
 }
 
-fn ends(encoding: &Encoding) -> [Literal; 2] {
-    [*encoding.codes.start(), *encoding.codes.end()].map(Literal::u64_unsuffixed)
+fn first(encoding: &Encoding) -> TokenStream {
+    number(encoding, *encoding.codes.start())
 }
 
 fn versions(encoding: &Encoding) -> TokenStream {
@@ -172,7 +186,7 @@ pub(super) fn offset(scope: &Scope, variant: &Variant) -> TokenStream {
         let versions = versions(encoding);
         if is_alone { quote!((_, #versions)) } else { pattern(encoding) }
     });
-    let firsts = variant.encodings.iter().map(|encoding| *encoding.codes.start());
+    let firsts = variant.encodings.iter().map(first);
     quote!((match (__number, #version) { #(#patterns => __number - #firsts,)* _ => 0 }))
 }
 

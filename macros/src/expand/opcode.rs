@@ -11,24 +11,32 @@ fn known<'a>(scope: &'a Scope) -> impl Iterator<Item = &'a Variant<'a>> {
     scope.item.variants.iter().filter(|variant| !variant.unknown)
 }
 
-/// Each opcode's number, if versions do not change it and it is free of mistakes.
-fn discriminants(scope: &Scope) -> Option<Vec<u64>> {
-    let number = |variant: &Variant| Some(*variant.encodings.first()?.codes.start());
-    let numbers: Vec<u64> = known(scope).map(number).collect::<Option<_>>()?;
+/// Each opcode's base and number, if versions do not change it and it is free of mistakes.
+fn discriminants(scope: &Scope) -> Option<Vec<(Option<usize>, u64)>> {
+    let number =
+        |variant: &Variant| variant.encodings.first().map(|it| (it.base, *it.codes.start()));
+    let numbers: Vec<_> = known(scope).map(number).collect::<Option<_>>()?;
     let distinct: std::collections::HashSet<_> = numbers.iter().collect();
     (!scope.item.is_versioned() && distinct.len() == numbers.len()).then_some(numbers)
 }
 
 pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
     let numbers = discriminants(scope).unwrap_or_default();
-    let repr = numbers.iter().max().map(|largest| {
+    let names_constants = scope.item.names_constants();
+    let bound = |&(_, number): &(_, u64)| if names_constants { u64::MAX } else { number };
+    let repr = numbers.iter().map(bound).max().map(|largest| {
         let bits = (u64::BITS - largest.leading_zeros()).next_power_of_two().max(8);
         let repr = format_ident!("u{bits}");
         quote!(#[repr(#repr)])
     });
-    let variants = known(scope).enumerate().map(|(index, Variant { ident, name, .. })| {
+    let indexed = scope.item.variants.iter().enumerate().filter(|(_, variant)| !variant.unknown);
+    let variants = indexed.enumerate().map(|(place, (index, Variant { ident, name, .. }))| {
         let doc = format!("The opcode of `{name}`.");
-        let number = numbers.get(index).copied().map(Literal::u64_unsuffixed).into_iter();
+        let (opcodes, index) = (&set.opcodes, literal(index));
+        let number = numbers.get(place).into_iter().map(|&(_, number)| {
+            let number = Literal::u64_unsuffixed(number);
+            if names_constants { quote!(#opcodes::__discriminant(#index)) } else { quote!(#number) }
+        });
         quote!(#[doc = #doc] #ident #(= #number)*)
     });
     let (visibility, name, runtime) = (&scope.item.source.vis, &set.opcodes, &scope.item.runtime);
@@ -77,6 +85,17 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
         Some(_) => quote!(__index_of(self as __p::u64, 0)),
         None => quote!(self as __p::u16 + (self as __p::u16 >= #gap) as __p::u16),
     };
+    // Equal discriminants would add an error of the compiler's to that of the conflict.
+    let discriminant = scope.item.names_constants().then(|| {
+        quote! {
+            const fn __discriminant(__index: __p::u16) -> __p::u64 {
+                match (&__CONFLICT, __number_of(__index, 0)) {
+                    (__p::None, __p::Some(__number)) => __number,
+                    _ => __index as __p::u64,
+                }
+            }
+        }
+    });
     quote! {
         const __NAMES: &[&__p::str] = &[#(#names),*];
         // A variant named `ALL` would hide the associated constant.
@@ -97,6 +116,7 @@ pub(super) fn implement(scope: &Scope, set: &Set) -> TokenStream {
             }
 
             #numbers
+            #discriminant
 
             #[inline]
             const fn __index(self) -> __p::u16 { #index }

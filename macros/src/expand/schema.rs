@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::scope::{Header, Scope};
-use super::{checks, described};
+use super::{checks, constants, described};
 use crate::model::{Class, Encoding, Field, Piece, Variant};
 
 /// Defines `Self::__OPCODEC_SCHEMA`, and with it the checks that need the type checker.
@@ -83,7 +83,7 @@ fn variant(variant: &Variant, fields: TokenStream) -> TokenStream {
 
 fn encoding(encoding: &Encoding) -> TokenStream {
     let Encoding { codes, versions, .. } = encoding;
-    let [first, last] = [*codes.start(), *codes.end()].map(Literal::u64_unsuffixed);
+    let [first, last] = constants::ends(encoding);
     let pattern = encoding.pattern.as_ref().map(|pattern| &pattern.text).into_iter();
     let pattern = quote!(#(.__pattern(#pattern))*);
     if encoding.is_permanent() && codes.start() == codes.end() {

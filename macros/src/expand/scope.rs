@@ -6,6 +6,7 @@ use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, Lifetime, Type, parse_quote};
 
 use super::codec;
+use super::field_types::checked;
 use crate::model::{Class, Field, Item, Shape, Variant};
 use crate::types::{free_names, inside_list, inside_option, with_static_lifetimes};
 
@@ -65,9 +66,15 @@ impl<'a> Scope<'a> {
 
     /// A type as a constant about the item can name it.
     pub(super) fn in_constant(&self, ty: &Type) -> TokenStream {
-        if self.is_generic() {
-            return ty.to_token_stream();
-        }
+        if self.is_generic() { ty.to_token_stream() } else { self.without_lifetimes(ty) }
+    }
+
+    /// The same for a field's type, or a part of that.
+    pub(super) fn field_in_constant(&self, ty: &Type) -> TokenStream {
+        checked(ty, self.in_constant(ty))
+    }
+
+    pub(super) fn without_lifetimes(&self, ty: &Type) -> TokenStream {
         let lifetimes: Vec<_> =
             self.generics().lifetimes().map(|each| &each.lifetime.ident).collect();
         with_static_lifetimes(ty.to_token_stream(), &lifetimes)
@@ -79,10 +86,10 @@ impl<'a> Scope<'a> {
         let list = inside_option(field.ty).unwrap_or(field.ty);
         let is_recursive = field.storage().is_some_and(|storage| storage.is_recursive);
         let Some(element) = inside_list(list).filter(|_| is_recursive) else {
-            let ty = self.in_constant(field.ty);
+            let ty = self.field_in_constant(field.ty);
             return quote!(<#ty as __rt::Value>::KIND);
         };
-        let element = self.in_constant(element);
+        let element = self.field_in_constant(element);
         let kind = quote!(__rt::schema::Kind::List(&const { __p::recursive::<#element>() }));
         match inside_option(field.ty) {
             Some(_) => quote!(__rt::schema::Kind::Optional(&const { #kind })),
@@ -158,6 +165,11 @@ pub(super) fn header(mut generics: Generics, extra: Vec<TokenStream>) -> Header 
     let own = generics.where_clause.take().into_iter().flat_map(|clause| clause.predicates);
     let bounds = quote!(where #(#own,)* #(#extra,)*);
     Header { params: generics.split_for_impl().0.to_token_stream(), bounds }
+}
+
+/// A field's type, or a part of that, as a function names it.
+pub(super) fn field_type(ty: &Type) -> TokenStream {
+    checked(ty, ty)
 }
 
 /// The variable that holds the field at `index`.

@@ -32,10 +32,10 @@ pub(super) fn case_count(item: &Item) -> usize {
     item.variants.iter().map(|variant| variant.patterns().count().max(1)).sum()
 }
 
-/// Whether the key is below 256 for every case, and its case is the same in all versions.
+/// Whether the key is below 256 for every case, and its case is the same in all versions. A named
+/// constant counts as 0.
 pub(super) fn has_byte_keys(item: &Item) -> bool {
-    let mut encodings = item.variants.iter().flat_map(|variant| &variant.encodings);
-    encodings.all(|encoding| {
+    item.encodings().all(|encoding| {
         let pattern = encoding.pattern.as_ref();
         let highest = pattern.map_or(*encoding.codes.end(), |it| it.window(item.big_endian).mask);
         encoding.is_permanent() && highest < 256

@@ -4,10 +4,9 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::Type;
 use syn::spanned::Spanned;
 
-use super::scope::{Scope, literal, local};
+use super::scope::{Scope, field_type, literal, local};
 use super::{codec, file, numbers, rules};
 use crate::model::{Class, Field, Fold, Presence, Snippet, Source, Storage, Variant, Versions};
 
@@ -100,7 +99,7 @@ fn with_bindings(storage: &Storage, locals: Locals, code: TokenStream) -> Step {
 /// The constant units of each field, which are 0 for a type that is not plain.
 pub(super) fn plain_units(scope: &Scope, variant: &Variant) -> Option<TokenStream> {
     let Scope { input, stream, context, .. } = scope;
-    let types = variant.fields.iter().map(|field| field.ty);
+    let types = variant.fields.iter().map(|field| field_type(field.ty));
     variant.is_natural().then(
         || quote!(&[#(<#types as __rt::Operand<#input, #stream, #context>>::__PLAIN_UNITS),*]),
     )
@@ -134,15 +133,19 @@ pub(super) fn by_runs(
             [only] => single(first, only),
             _ => {
                 let locals = (first..next).map(local);
-                run(Run { ty: fields[0].ty, first: literal(first), locals: quote!([#(#locals),*]) })
+                run(Run {
+                    ty: field_type(fields[0].ty),
+                    first: literal(first),
+                    locals: quote!([#(#locals),*]),
+                })
             }
         }
     };
     fields.chunk_by(alike).map(code).collect()
 }
 
-pub(super) struct Run<'a> {
-    pub(super) ty: &'a Type,
+pub(super) struct Run {
+    pub(super) ty: TokenStream,
     /// The index of its first field.
     pub(super) first: Literal,
     /// An array of its fields' variables.
@@ -243,7 +246,8 @@ fn encode(scope: &Scope, storage: &Storage, index: usize) -> Step {
         Presence::When(Snippet { expr, .. }) => only_if(quote!(__p::present_when(#expr, #name)?)),
         Presence::Flag(_) => only_if(quote!(#name)),
     };
-    let unstored = |default| quote!(__p::check_default(#name, #default, __version)?;);
+    let check = quote_spanned!(storage.ty.span()=> __p::check_default);
+    let unstored = |default| quote!(#check(#name, #default, __version)?;);
     with_bindings(storage, Locals::References, in_versions(storage, code, unstored))
 }
 
@@ -254,9 +258,16 @@ fn in_versions(
     unstored: impl FnOnce(TokenStream) -> TokenStream,
 ) -> TokenStream {
     let Some(Versions { range, default }) = &storage.versions else { return stored };
+    let ty = storage.ty;
     let unstored = unstored(match default {
-        Some(Snippet { expr, .. }) => quote!(#expr),
-        None => quote_spanned!(storage.ty.span()=> __p::Default::default()),
+        // With its type spelled out, a mistake is the same error in the encoder and the decoder.
+        Some(Snippet { expr, .. }) if matches!(storage.presence, Presence::Always) => {
+            quote!({ let __default: #ty = #expr; __default })
+        }
+        Some(Snippet { expr, .. }) => {
+            quote!({ let __default: __p::Option<#ty> = #expr; __default })
+        }
+        None => quote_spanned!(ty.span()=> __p::Default::default()),
     });
     let (since, until) = (range.start(), range.end());
     quote!(match __rt::Context::version(__cx) {
@@ -281,8 +292,9 @@ pub(super) fn update(variant: &Variant, locals: Locals) -> Option<TokenStream> {
             Presence::Always => quote!(__nested),
             _ => quote!(__p::Some(__nested)),
         };
-        let ty = storage.wrapped.inner;
-        let update = quote_spanned!(ty.span()=> <#ty as __rt::Instruction>::update);
+        let ty = field_type(storage.wrapped.inner);
+        let update =
+            quote_spanned!(storage.wrapped.inner.span()=> <#ty as __rt::Instruction>::update);
         statements.extend(quote! {
             match #nested {
                 #pattern => #update(__nested, __cx),

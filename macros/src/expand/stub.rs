@@ -26,7 +26,10 @@ pub(super) fn implement(scope: &Scope) -> TokenStream {
         _ => operand::integer(scope)
             .into_iter()
             .chain([operand::with_bodies(scope, never(), never(), None)])
-            .chain(file::implement(scope).filter(|_| !scope.is_generic()))
+            .chain(
+                (scope.item.magic.is_some() && !scope.is_generic())
+                    .then(|| file::with_bodies(scope, quote!(&[]), [never(), never()])),
+            )
             .collect(),
     };
     let (Header { params, bounds }, ty) = (scope.value_header(), &scope.ty);

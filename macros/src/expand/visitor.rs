@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use syn::Member;
 use syn::ext::IdentExt;
+use syn::{Expr, ExprLit, Lit, Member, Meta};
 
 use super::opcode;
 use super::scope::Scope;
@@ -34,7 +34,7 @@ pub(super) fn declare(scope: &Scope, set: &Set) -> Option<TokenStream> {
             (false, true) => quote!(#private::Some(#opcodes::#ident)),
             (false, false) => quote!(#opcodes::#ident),
         };
-        method(variant, &opcode)
+        method(scope, variant, &opcode)
     });
     Some(quote! {
         #[doc = #doc]
@@ -68,24 +68,42 @@ pub(super) fn parameter(field: &Field) -> Ident {
     }
 }
 
+/// The doc comment of a variant's method: the variant's own, or else what the method `does`.
+pub(super) fn method_doc(scope: &Scope, variant: &Variant, does: &str) -> TokenStream {
+    let own = variant.attributes.iter().filter_map(|attribute| match &attribute.meta {
+        Meta::NameValue(meta) if meta.path.is_ident("doc") => Some(match &meta.value {
+            // In a trait, a link to `Self` would lead elsewhere.
+            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
+                let text = text.value().replace("Self::", &format!("{}::", scope.ident));
+                quote!(#[doc = #text])
+            }
+            other => quote!(#[doc = #other]),
+        }),
+        _ => None,
+    });
+    let (own, plain): (TokenStream, _) = (own.collect(), format!("{does} `{}`.", variant.name));
+    // Rustdoc strips the indentation that all lines share, so no line can be added to a user's.
+    if own.is_empty() { quote!(#[doc = #plain]) } else { own }
+}
+
 /// The `allow` attribute of a generated trait.
 pub(super) fn lints() -> TokenStream {
     quote! {
         #[allow(
             unused, deprecated, nonstandard_style, unreachable_pub, unused_lifetimes,
             single_use_lifetimes, private_interfaces, clippy::all, clippy::pedantic, clippy::nursery,
-            clippy::restriction
+            clippy::restriction, rustdoc::all
         )]
     }
 }
 
-fn method(variant: &Variant, opcode: &TokenStream) -> TokenStream {
+fn method(scope: &Scope, variant: &Variant, opcode: &TokenStream) -> TokenStream {
     let names = variant.fields.iter().map(parameter);
     let types = variant.fields.iter().map(|field| field.ty);
     let (name, doc) =
-        (&variant.methods().visitor, format!("Receives the operands of `{}`.", variant.name));
+        (&variant.methods().visitor, method_doc(scope, variant, "Receives the operands of"));
     quote! {
-        #[doc = #doc]
+        #doc
         #[inline]
         fn #name(&mut self, #(#names: #types),*) -> Self::Output {
             Self::otherwise(self, #opcode)

@@ -15,12 +15,12 @@ use darling::util::Flag;
 use proc_macro2::Ident;
 use quote::format_ident;
 use syn::ext::IdentExt;
-use syn::{DeriveInput, Expr, Type, parse_quote};
+use syn::{Attribute, DeriveInput, Expr, Type, parse_quote};
 
 pub(crate) use self::field::{
     Alignment, Element, Field, Fold, Length, Link, Presence, Source, Storage, Versions,
 };
-pub(crate) use self::numbering::{ALL_VERSIONS, Encoding};
+pub(crate) use self::numbering::{ALL_VERSIONS, Constants, Encoding};
 use self::pattern::Pattern;
 pub(crate) use self::selection::{Arm, Case, NO_CASE, Selector};
 pub(crate) use self::shape::Shape;
@@ -45,6 +45,7 @@ pub(crate) struct Item<'a> {
     pub(crate) selector: Selector<'a>,
     pub(crate) own_display: bool,
     pub(crate) variants: Vec<Variant<'a>>,
+    pub(crate) constants: Constants,
     pub(crate) shapes: Vec<Shape>,
     pub(crate) big_endian: bool,
     /// The bytes that a file starts with.
@@ -82,6 +83,7 @@ pub(crate) struct Variant<'a> {
     pub(crate) name: String,
     pub(crate) aliases: Vec<String>,
     pub(crate) doc: &'a str,
+    pub(crate) attributes: &'a [Attribute],
     /// The first that applies and fits is written. A catch-all has none, unless it has a pattern.
     pub(crate) encodings: Vec<Encoding>,
     pub(crate) rank: i128,
@@ -119,8 +121,21 @@ impl Item<'_> {
         (!has_rules && group.is_natural()).then_some(group)
     }
 
+    pub(crate) fn encodings(&self) -> impl Iterator<Item = &Encoding> {
+        self.variants.iter().flat_map(|variant| &variant.encodings)
+    }
+
+    pub(crate) fn names_constants(&self) -> bool {
+        !self.constants.bases.is_empty()
+    }
+
+    /// What its numbers are called in an error.
+    pub(crate) fn noun(&self) -> &'static str {
+        if matches!(self.class, Class::Instructions(_)) { "opcode" } else { "value" }
+    }
+
     pub(crate) fn is_versioned(&self) -> bool {
-        self.variants.iter().flat_map(|variant| &variant.encodings).any(|each| !each.is_permanent())
+        self.encodings().any(|each| !each.is_permanent())
     }
 }
 
@@ -154,8 +169,9 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
     let attrs = &input.attrs;
     let mut variants: Vec<_> =
         input.variants.iter().map(|each| variant(input, each, errors)).collect();
+    let mut constants = Constants::default();
     if input.is_enum() || input.derive == Derive::Instruction {
-        numbering::assign(input, &mut variants, errors);
+        constants = numbering::assign(input, &mut variants, errors);
     }
     if input.is_patterned {
         for (source, variant) in input.variants.iter().zip(&mut variants) {
@@ -165,6 +181,11 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
     }
     numbering::check_conditions(input, &variants, errors);
     names::check(input, &variants, errors);
+    if errors.count() > 0 {
+        // The check of the constants would repeat mistakes that are already reported.
+        constants.bases.clear();
+        variants.iter_mut().for_each(|variant| variant.encodings.retain(|it| it.base.is_none()));
+    }
     let is_structure = is_structure(input, &variants);
     Item {
         source: input.item,
@@ -188,6 +209,7 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
         is_structure,
         shapes: shape::group(&variants, is_structure),
         variants,
+        constants,
     }
 }
 
@@ -263,6 +285,7 @@ fn variant<'a>(input: &Input, source: &'a parse::Variant, errors: &mut Errors) -
         name: attrs.name.as_deref().cloned().unwrap_or_else(|| source.ident.unraw().to_string()),
         aliases: attrs.alias.iter().filter_map(alias_name).collect(),
         doc: &source.doc,
+        attributes: source.attributes,
         encodings: Vec::new(),
         terminator: attrs.terminator.is_present(),
         labelled: attrs.labelled.is_present(),

@@ -1,21 +1,26 @@
 //! Gives each variant its numbers.
 //!
 //! The versions are cut into ranges in which the same variants exist. Each range is counted apart.
+//! After a named constant the count is an offset from it, and the generated code checks the sum.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use proc_macro2::Span;
+use syn::Expr;
 use syn::spanned::Spanned;
 
 use super::{Pattern, Variant};
 use crate::errors::Errors;
-use crate::parse::{self, Alias, Derive, Input, Key, Numbers, evaluate};
+use crate::parse::{self, Alias, Code, Derive, FromValue, Input, Key, Numbers};
+use crate::types::{free_names, is_parameter};
 
 pub(crate) const ALL_VERSIONS: RangeInclusive<u32> = 0..=u32::MAX;
 
 #[derive(Clone)]
 pub(crate) struct Encoding {
+    /// The index of the named constant that `codes` are added to.
+    pub(crate) base: Option<usize>,
     pub(crate) codes: RangeInclusive<u64>,
     pub(crate) versions: RangeInclusive<u32>,
     /// The token that decides the number.
@@ -31,7 +36,8 @@ impl Encoding {
     /// For the pattern of a catch-all or a group, which take no number.
     pub(super) fn unnumbered(span: Span) -> Self {
         let codes = RangeInclusive::new(1, 0);
-        Self { codes, versions: ALL_VERSIONS, span, request: 0, after_cfg: None, pattern: None }
+        let versions = ALL_VERSIONS;
+        Self { base: None, codes, versions, span, request: 0, after_cfg: None, pattern: None }
     }
 
     /// In an item with patterns, each encoding has one.
@@ -44,8 +50,17 @@ impl Encoding {
     }
 }
 
+/// What is left for the compiler to settle.
+#[derive(Default)]
+pub(crate) struct Constants {
+    /// The numbers that name a constant.
+    pub(crate) bases: Vec<Expr>,
+    pub(crate) reserved: Vec<RangeInclusive<u64>>,
+}
+
 /// What a variant's attributes ask for.
 struct Request {
+    base: Option<usize>,
     pinned: Option<u64>,
     versions: RangeInclusive<u32>,
     is_alias: bool,
@@ -54,6 +69,7 @@ struct Request {
 
 /// The numbers that a request gets in one range of versions.
 struct Assignment {
+    base: Option<usize>,
     codes: RangeInclusive<u64>,
     variant: usize,
     request: usize,
@@ -70,7 +86,8 @@ struct Numbering<'a> {
     faults: BTreeMap<(usize, usize), Vec<(Span, String)>>,
 }
 
-pub(super) fn assign(input: &Input, variants: &mut [Variant], errors: &mut Errors) {
+pub(super) fn assign(input: &Input, variants: &mut [Variant], errors: &mut Errors) -> Constants {
+    let mut bases = Vec::new();
     let width = |variant: &Variant| {
         variant
             .fold()
@@ -84,17 +101,23 @@ pub(super) fn assign(input: &Input, variants: &mut [Variant], errors: &mut Error
             .iter()
             .map(|range| within(range, u64::MAX, errors))
             .collect(),
-        requests: input.variants.iter().map(|variant| requests(variant, errors)).collect(),
+        requests: input
+            .variants
+            .iter()
+            .map(|variant| requests(input, variant, &mut bases, errors))
+            .collect(),
         widths: variants.iter().map(width).collect(),
         faults: BTreeMap::new(),
     };
     let mut assigned = BTreeMap::<(usize, usize), Vec<Encoding>>::new();
     for version_range in numbering.version_ranges() {
-        for Assignment { codes, variant, request, after_cfg } in numbering.count(&version_range) {
+        for Assignment { base, codes, variant, request, after_cfg } in
+            numbering.count(&version_range)
+        {
             let encodings = assigned.entry((variant, request)).or_default();
             match encodings.last_mut() {
                 Some(last)
-                    if last.codes == codes
+                    if (last.base, &last.codes) == (base, &codes)
                         && *last.versions.end() + 1 == *version_range.start() =>
                 {
                     last.versions = *last.versions.start()..=*version_range.end();
@@ -103,6 +126,7 @@ pub(super) fn assign(input: &Input, variants: &mut [Variant], errors: &mut Error
                 _ => {
                     let span = numbering.requests[variant][request].span;
                     encodings.push(Encoding {
+                        base,
                         codes,
                         versions: version_range.clone(),
                         span,
@@ -120,6 +144,7 @@ pub(super) fn assign(input: &Input, variants: &mut [Variant], errors: &mut Error
     for (span, message) in numbering.faults.into_values().flatten() {
         errors.at(span, message);
     }
+    Constants { bases, reserved: numbering.reserved }
 }
 
 /// Refuses a stored number that would be another in a build without some `#[cfg]` variant.
@@ -154,23 +179,38 @@ pub(super) fn version_range(range: &Key<Numbers>, errors: &mut Errors) -> RangeI
 }
 
 /// There are none for the catch-all, or if the variant's number could not be read.
-fn requests(variant: &parse::Variant, errors: &mut Errors) -> Vec<Request> {
+fn requests(
+    input: &Input,
+    variant: &parse::Variant,
+    bases: &mut Vec<Expr>,
+    errors: &mut Errors,
+) -> Vec<Request> {
     let attrs = &variant.attrs;
     if attrs.unknown.is_present() {
         return Vec::new();
     }
     let discriminant = variant.discriminant.and_then(|expr| {
-        let value = evaluate(expr).map_err(|error| errors.push(error)).ok()?;
+        let value = Code::from_value(expr).map_err(|error| errors.push(error)).ok()?;
         Some(Key { value, span: expr.span() })
     });
     let may_be_pinned = variant.damaged || variant.discriminant.is_some();
     if may_be_pinned && attrs.code.is_none() && discriminant.is_none() {
         return Vec::new();
     }
-    let mut request = |code: Option<&Key<u64>>, versions: Option<&Key<Numbers>>| {
+    let mut named = Vec::new();
+    let mut pin = |code: &Code| match code {
+        Code::Literal(number) => (None, Some(*number)),
+        Code::Constant(expr) => {
+            named.push(Expr::clone(expr));
+            (Some(base_of(expr, bases)), Some(0))
+        }
+    };
+    let mut request = |code: Option<&Key<Code>>, versions: Option<&Key<Numbers>>| {
         let code = code.or(discriminant.as_ref());
+        let (base, pinned) = code.map(|code| pin(code)).unwrap_or_default();
         Request {
-            pinned: code.map(|code| code.value),
+            base,
+            pinned,
             versions: versions.map_or(ALL_VERSIONS, |range| version_range(range, errors)),
             is_alias: false,
             span: code.map_or(variant.ident.span(), |code| code.span),
@@ -184,16 +224,34 @@ fn requests(variant: &parse::Variant, errors: &mut Errors) -> Vec<Request> {
     }
     refuse_shared_versions(variant, &requests, errors);
     for alias in &attrs.alias {
-        if let Alias::Code(code) = alias.value {
-            requests.push(Request {
-                pinned: Some(code),
-                versions: ALL_VERSIONS,
-                is_alias: true,
-                span: alias.span,
-            });
+        if let Alias::Code(code) = &alias.value {
+            let ((base, pinned), span) = (pin(code), alias.span);
+            requests.push(Request { base, pinned, versions: ALL_VERSIONS, is_alias: true, span });
         }
     }
-    requests
+    let before = errors.count();
+    named.iter().for_each(|expr| check_constant(input, expr, errors));
+    if errors.count() > before { Vec::new() } else { requests }
+}
+
+/// One constant has one index, so that what is counted from it is the same in each version.
+fn base_of(expr: &Expr, bases: &mut Vec<Expr>) -> usize {
+    bases.iter().position(|known| known == expr).unwrap_or_else(|| {
+        bases.push(expr.clone());
+        bases.len() - 1
+    })
+}
+
+/// The expression becomes a constant beside the item, where it sees nothing of that.
+fn check_constant(input: &Input, expr: &Expr, errors: &mut Errors) {
+    let (names, item) = (free_names(expr), input.item);
+    if input.is_patterned {
+        errors.on(expr, "a pattern needs the bits of this number; write the number here");
+    } else if let Some(own) = names.iter().find(|name| *name == "Self") {
+        errors.on(own, format!("write `{}` in place of `Self`", item.ident));
+    } else if let Some(param) = names.iter().find(|name| is_parameter(&item.generics, name)) {
+        errors.on(param, "a number cannot depend on a parameter; name a constant outside the type");
+    }
 }
 
 fn refuse_shared_versions(variant: &parse::Variant, requests: &[Request], errors: &mut Errors) {
@@ -218,7 +276,7 @@ impl Numbering<'_> {
 
     fn count(&mut self, version_range: &RangeInclusive<u32>) -> Vec<Assignment> {
         let mut assignments = Vec::new();
-        let mut next = Some(0);
+        let (mut base, mut next) = (None, Some(0));
         // After a number that could not be read, a guess would collide with numbers that are right.
         let mut lost = false;
         let mut last_cfg = None;
@@ -227,21 +285,23 @@ impl Numbering<'_> {
                 && !self.input.variants[variant].attrs.unknown.is_present();
             let mut exists = false;
             for request in 0..self.requests[variant].len() {
-                let Request { pinned, versions, is_alias, .. } = &self.requests[variant][request];
+                let Request { base: own_base, pinned, versions, is_alias, .. } =
+                    &self.requests[variant][request];
                 let applies = versions.contains(version_range.start()) && (exists || !is_alias);
                 if !applies || (lost && pinned.is_none()) {
                     continue;
                 }
                 let after_cfg = last_cfg.filter(|_| pinned.is_none());
-                let Some(codes) = self.place(variant, request, *pinned, next) else { continue };
+                let own_base = if pinned.is_some() { *own_base } else { base };
+                let Some(codes) = self.place(variant, request, own_base, next) else { continue };
                 if !std::mem::replace(&mut exists, true) {
-                    (next, lost) = (codes.end().checked_add(1), false);
+                    (base, next, lost) = (own_base, codes.end().checked_add(1), false);
                     last_cfg = self.input.variants[variant].cfg.map(|_| variant).or(after_cfg);
                 }
-                assignments.push(Assignment { codes, variant, request, after_cfg });
+                assignments.push(Assignment { base: own_base, codes, variant, request, after_cfg });
             }
         }
-        self.find_collisions(&mut assignments, version_range);
+        self.find_collisions(&assignments, version_range);
         assignments
     }
 
@@ -250,10 +310,10 @@ impl Numbering<'_> {
         &mut self,
         variant: usize,
         request: usize,
-        pinned: Option<u64>,
+        base: Option<usize>,
         next: Option<u64>,
     ) -> Option<RangeInclusive<u64>> {
-        let noun = self.noun();
+        let (noun, pinned) = (self.noun(), self.requests[variant][request].pinned);
         let mut first = pinned.or(next);
         let message = loop {
             let codes =
@@ -261,7 +321,8 @@ impl Numbering<'_> {
             let Some(codes) = codes else {
                 break format!("this {noun} does not fit in 64 bits; give it a lower `code`");
             };
-            match self.reserved.iter().find(|reserved| overlap(reserved, &codes)) {
+            match self.reserved.iter().find(|reserved| base.is_none() && overlap(reserved, &codes))
+            {
                 None => return Some(codes),
                 Some(reserved) if pinned.is_none() => first = reserved.end().checked_add(1),
                 Some(reserved) => {
@@ -275,13 +336,10 @@ impl Numbering<'_> {
         None
     }
 
-    fn find_collisions(
-        &mut self,
-        assignments: &mut [Assignment],
-        version_range: &RangeInclusive<u32>,
-    ) {
-        assignments.sort_by_key(|assignment| *assignment.codes.start());
-        let Some((mut reaching, rest)) = assignments.split_first() else { return };
+    fn find_collisions(&mut self, assignments: &[Assignment], version_range: &RangeInclusive<u32>) {
+        let mut known: Vec<_> = assignments.iter().filter(|it| it.base.is_none()).collect();
+        known.sort_by_key(|assignment| *assignment.codes.start());
+        let Some((mut reaching, rest)) = known.split_first() else { return };
         for assignment in rest {
             if overlap(&reaching.codes, &assignment.codes) {
                 let mut pair = [reaching, assignment].map(|each| (each.variant, each.request));

@@ -12,7 +12,7 @@ use syn::{Expr, Meta, Token, Type};
 use super::Keys;
 use super::pattern::{Forms, Layouts};
 use super::split::Entry;
-use super::values::{Alias, Key, Numbers, Template};
+use super::values::{Alias, Code, Key, Numbers, Template};
 use crate::errors::Errors;
 
 #[derive(Default, FromMeta)]
@@ -49,7 +49,7 @@ pub(crate) struct ItemAttrs {
 
 #[derive(Default, FromMeta)]
 pub(crate) struct VariantAttrs {
-    pub(crate) code: Option<Key<u64>>,
+    pub(crate) code: Option<Key<Code>>,
     pub(crate) name: Option<Key<String>>,
     #[darling(multiple)]
     pub(crate) alias: Vec<Key<Alias>>,
@@ -71,7 +71,7 @@ pub(crate) struct VariantAttrs {
 }
 
 pub(crate) struct EncodingAttrs {
-    pub(crate) code: Option<Key<u64>>,
+    pub(crate) code: Option<Key<Code>>,
     pub(crate) bits: Option<Key<Forms>>,
     pub(crate) versions: Key<Numbers>,
 }

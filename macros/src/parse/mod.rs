@@ -10,7 +10,7 @@ use syn::{Attribute, Data, DeriveInput, Expr, Fields, Lit, Member, Meta, Type};
 
 pub(crate) use self::attributes::{FieldAttrs, ItemAttrs, VariantAttrs};
 use self::attributes::{Level, read};
-pub(crate) use self::values::{Alias, Key, Numbers, evaluate};
+pub(crate) use self::values::{Alias, Code, FromValue, Key, Numbers};
 use crate::errors::Errors;
 use crate::types::is_unnamed;
 
@@ -59,6 +59,7 @@ pub(crate) struct Input<'a> {
 pub(crate) struct Variant<'a> {
     pub(crate) ident: &'a Ident,
     pub(crate) doc: String,
+    pub(crate) attributes: &'a [Attribute],
     pub(crate) discriminant: Option<&'a Expr>,
     /// A `#[cfg]` that holds. The derive never sees a variant whose `cfg` does not.
     pub(crate) cfg: Option<&'a Attribute>,
@@ -156,7 +157,7 @@ fn enum_variant<'a>(source: &'a syn::Variant, errors: &mut Errors) -> Variant<'a
 
 fn variant<'a>(
     ident: &'a Ident,
-    attributes: &[Attribute],
+    attributes: &'a [Attribute],
     entries: Vec<split::Entry>,
     fields: &'a Fields,
     errors: &mut Errors,
@@ -186,6 +187,7 @@ fn variant<'a>(
     Variant {
         ident,
         doc: doc(attributes),
+        attributes,
         discriminant: None,
         cfg: None,
         attrs,

@@ -8,6 +8,8 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{BinOp, Error, Expr, ExprLit, Lit, Meta, RangeLimits, Result, Type, UnOp};
 
+use crate::types::free_names;
+
 /// The value of `key = value`.
 #[derive(Clone)]
 pub(crate) struct Key<T> {
@@ -122,10 +124,29 @@ impl FromValue for i128 {
     }
 }
 
+/// A variant's number.
+#[derive(Clone)]
+pub(crate) enum Code {
+    Literal(u64),
+    /// An expression that names a constant, which only the compiler can work out.
+    Constant(Box<Expr>),
+}
+
+impl FromValue for Code {
+    const EXAMPLE: &'static str = "1";
+
+    fn from_value(value: &Expr) -> Result<Self> {
+        if free_names(value).is_empty() {
+            return evaluate(value).map(Self::Literal);
+        }
+        Ok(Self::Constant(Box::new(value.clone())))
+    }
+}
+
 /// Another name for a variant, or another number that decodes as it.
 pub(crate) enum Alias {
     Name(String),
-    Code(u64),
+    Code(Code),
 }
 
 impl FromValue for Alias {
@@ -136,7 +157,7 @@ impl FromValue for Alias {
             Expr::Lit(ExprLit { lit: Lit::Str(_), .. }) => {
                 FromValue::from_value(value).map(Self::Name)
             }
-            _ => evaluate(value).map(Self::Code),
+            _ => FromValue::from_value(value).map(Self::Code),
         }
     }
 }
@@ -171,7 +192,7 @@ impl FromValue for Numbers {
 }
 
 /// The value of an expression of literals, which must fit in a `u64`.
-pub(crate) fn evaluate(expr: &Expr) -> Result<u64> {
+fn evaluate(expr: &Expr) -> Result<u64> {
     let value = evaluate_signed(expr)?;
     u64::try_from(value).map_err(|_| {
         Error::new_spanned(

@@ -1,7 +1,5 @@
 //! Mistakes that only the type checker can see. Generated constants panic with these messages.
 
-#![allow(clippy::indexing_slicing, reason = "all of this runs at compile time")]
-
 use crate::operand::Integer;
 use crate::schema::{Framing, Kind};
 
@@ -89,35 +87,7 @@ pub const fn holds<T: Integer>(first: i128, last: i128) -> bool {
     last < limit && first >= if T::SIGNED { -limit } else { 0 }
 }
 
-/// Text with a number in it, since a constant cannot format.
-pub struct Message {
-    bytes: [u8; 256],
-    length: usize,
-}
-
-impl Message {
-    /// `before`, then `bits` (which is below 100), then `after`.
-    pub const fn with_bits(before: &str, bits: u32, after: &str) -> Self {
-        let digits = [b'0' + (bits / 10 % 10) as u8, b'0' + (bits % 10) as u8];
-        let digits = digits.split_at((bits < 10) as usize).1;
-        let empty = Self { bytes: [0; 256], length: 0 };
-        empty.and(before.as_bytes()).and(digits).and(after.as_bytes())
-    }
-
-    const fn and(mut self, mut text: &[u8]) -> Self {
-        while let [byte, rest @ ..] = text {
-            self.bytes[self.length] = *byte;
-            self.length += 1;
-            text = rest;
-        }
-        self
-    }
-
-    /// The whole text.
-    pub const fn as_str(&self) -> &str {
-        match str::from_utf8(self.bytes.split_at(self.length).0) {
-            Ok(text) => text,
-            Err(_) => "",
-        }
-    }
+/// Whether `number` needs no more than `bits`.
+pub const fn fits(number: u64, bits: u32) -> bool {
+    number.unbounded_shr(bits) == 0
 }

@@ -1,9 +1,12 @@
 //! What generated code calls. It changes with the derives, and is no part of the public API.
 
 mod checks;
+mod constants;
 mod describe;
+mod field_types;
 mod file;
 mod frame;
+mod message;
 mod numbering;
 mod pattern;
 mod rules;
@@ -21,9 +24,12 @@ pub use core::result::Result::{self, Err, Ok};
 pub use core::{fmt, panic};
 
 pub use self::checks::*;
+pub use self::constants::*;
 pub use self::describe::*;
+pub use self::field_types::*;
 pub use self::file::*;
 pub use self::frame::*;
+pub use self::message::*;
 pub use self::numbering::*;
 pub use self::pattern::*;
 pub use self::rules::*;

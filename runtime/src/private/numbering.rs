@@ -6,15 +6,30 @@ use crate::operand::{Integer, convert};
 /// The index that no variant has.
 pub const NO_VARIANT: u16 = u16::MAX;
 
+/// The highest number that a [`dense_table`] can have.
+pub const LAST_DENSE: u64 = u16::MAX as u64;
+
+/// The length of the [`dense_table`] of these runs.
+pub const fn dense_length(mut runs: &[[u64; 3]]) -> usize {
+    let mut highest = 0;
+    while let [[first, last, _], later @ ..] = runs {
+        if *first <= LAST_DENSE && *last > highest {
+            highest = if *last < LAST_DENSE { *last } else { LAST_DENSE };
+        }
+        runs = later;
+    }
+    highest as usize + 1
+}
+
 /// A table from number to variant, made from runs of `[first number, last number, variant]`.
 #[allow(clippy::indexing_slicing, reason = "it runs at compile time")]
-pub const fn dense_table<const N: usize>(runs: &[[u16; 3]]) -> [u16; N] {
+pub const fn dense_table<const N: usize>(runs: &[[u64; 3]]) -> [u16; N] {
     let mut table = [NO_VARIANT; N];
     let mut rest = runs;
     while let [[first, last, variant], later @ ..] = rest {
-        let mut number = *first as usize;
-        while number <= *last as usize {
-            table[number] = *variant;
+        let mut number = *first;
+        while number <= *last && number <= LAST_DENSE {
+            table[number as usize] = *variant as u16;
             number += 1;
         }
         rest = later;

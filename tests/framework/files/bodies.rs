@@ -134,13 +134,13 @@ fn every_tool_takes_the_deepest_regions_and_lays_each_out_once() {
 }
 
 #[test]
-fn a_list_that_hides_a_body_is_refused() {
+fn a_list_that_hides_a_body_in_a_box_is_refused() {
     #[derive(Clone, Operand)]
     struct Case<'a>(#[op(size = u8)] Body<'a, Switch<'a>>);
 
     #[derive(Instruction)]
     #[op(format = Bytes)]
-    struct Switch<'a>(#[op(count = u8)] List<'a, Case<'a>>);
+    struct Switch<'a>(#[op(count = u8)] List<'a, Box<Case<'a>>>);
 
     let error = Switch::decode(&[0, 1, 0]).err().unwrap();
     assert!(error.to_string().ends_with("cannot hold a `Body`; use a `Vec`"));

@@ -6,6 +6,8 @@ struct Reg(u8);
 #[op(format = Bytes)]
 enum Op {
     Push(Reg),
+    Move { to: Reg, from: Reg },
+    Call(u8, #[op(count = u8)] Vec<Reg>),
 }
 
 fn main() {}

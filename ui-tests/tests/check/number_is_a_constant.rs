@@ -1,15 +1,11 @@
 use opcodec::{Bytes, Instruction};
 
-const BASE: u64 = 4;
+const FREE: u64 = 4;
 
 #[derive(Instruction)]
-#[op(format = Bytes)]
+#[op(format = Bytes, reserved = FREE)]
 enum Op {
-    #[op(code = BASE)]
     Nop,
-    Yield,
-    #[op(code = 0)]
-    Halt,
 }
 
 fn main() {}

@@ -42,7 +42,7 @@ fn stream(scope: &Scope, set: &Set) -> Vec<TokenStream> {
         for width in pattern.words.iter().map(|word| word.width).filter(|width| seen.insert(*width))
         {
             let before = format!("a word here has {width} bits, and the stream's unit has ");
-            let message = quote!(__p::Message::with_bits(#before, #stream::UNIT_BITS, "; make it whole units"));
+            let message = quote!(__p::Message::new(#before).number(#stream::UNIT_BITS as __p::i128).text("; make it whole units"));
             let is_whole = quote!((#width % #stream::UNIT_BITS == 0));
             checks.push(require(is_whole, pattern.span, quote!(#message.as_str())));
         }
@@ -55,7 +55,7 @@ fn fields(scope: &Scope, variant: &Variant) -> TokenStream {
         let (written, Held::Bits { slices, .. }) = (variant.fields[*field].ty, held) else {
             return None;
         };
-        let (ty, width) = (scope.in_constant(written), field_width(slices));
+        let (ty, width) = (scope.field_in_constant(written), field_width(slices));
         let message =
             format!("a pattern gives this field {width} bits; use a type that holds them");
         let most = quote_spanned!(written.span()=> <#ty as __rt::BitField>::MOST_BITS);

@@ -3,7 +3,7 @@ use opcodec::Operand;
 #[derive(Operand)]
 enum Tree {
     Leaf,
-    Node(#[op(count = u8)] Vec<Tree>),
+    Node(Box<Self>),
 }
 
 fn main() {}

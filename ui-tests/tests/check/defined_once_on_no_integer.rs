@@ -1,0 +1,7 @@
+use opcodec::Operand;
+
+#[derive(Operand)]
+#[op(defined_once)]
+struct Name(String);
+
+fn main() {}

@@ -1,0 +1,7 @@
+use opcodec::Operand;
+
+#[derive(Operand)]
+#[op(magic = b"VM")]
+struct Program(u8);
+
+fn main() {}
