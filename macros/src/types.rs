@@ -24,8 +24,9 @@ pub(crate) fn is_unnamed(ty: &Type) -> bool {
 /// The type arguments of a type written as `name<..>`.
 fn arguments_of<'a>(ty: &'a Type, name: &str) -> impl Iterator<Item = &'a Type> + use<'a> {
     let last = if let Type::Path(path) = ungrouped(ty) { path.path.segments.last() } else { None };
-    let arguments = last.filter(|last| last.ident == name).and_then(|last| match &last.arguments {
-        PathArguments::AngleBracketed(arguments) => Some(&arguments.args),
+    // Comparing a name asks the compiler for its text, so that comes last.
+    let arguments = last.and_then(|last| match &last.arguments {
+        PathArguments::AngleBracketed(arguments) if last.ident == name => Some(&arguments.args),
         _ => None,
     });
     arguments.into_iter().flatten().filter_map(|argument| match argument {
@@ -123,6 +124,11 @@ pub(crate) fn leaves(ty: &Type) -> Vec<Leaf<'_>> {
 }
 
 fn collect_leaves<'a>(ty: &'a Type, reach: Reach, leaves: &mut Vec<Leaf<'a>>) {
+    if let Type::Path(path) = ty
+        && path.path.get_ident().is_some()
+    {
+        return leaves.extend((!is_primitive(ty)).then_some(Leaf { ty, reach }));
+    }
     let inside = |name| arguments_of(ty, name).next();
     if let Some(index) = table_index(ty) {
         collect_leaves(index, Reach::Apart, leaves);
@@ -164,7 +170,7 @@ pub(crate) fn names_context(ty: &Type, name: &str) -> Option<bool> {
 
 fn is_named(ty: &Type, names: &[&str]) -> bool {
     let Type::Path(path) = ungrouped(ty) else { return false };
-    path.path.segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
+    path.path.segments.last().is_some_and(|last| names.contains(&last.ident.to_string().as_str()))
 }
 
 pub(crate) fn is_bool(ty: &Type) -> bool {

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::field_types::always_checked;
-use super::scope::{Scope, field_type};
+use super::scope::Scope;
 use crate::model::{Element, Length, Presence, Snippet, Storage};
 
 /// The codec of a field that is present, unless that is its type's own.
@@ -53,7 +53,7 @@ pub(super) fn of(scope: &Scope, storage: &Storage) -> TokenStream {
     let Scope { input, stream, .. } = scope;
     let (ty, span) = (storage.ty, storage.ty.span());
     let is_framed = storage.size.is_some() || storage.order.is_some();
-    let ty = if is_framed { always_checked(ty, ty) } else { field_type(ty) };
+    let ty = if is_framed { always_checked(ty, ty) } else { scope.field_type(ty) };
     // A context that is spelled out makes a mismatch an error at the field.
     let context = if storage.has_outer_context() { scope.context.clone() } else { quote!(_) };
     match (composed(storage), &storage.presence) {

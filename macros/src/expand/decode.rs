@@ -250,7 +250,7 @@ pub(super) fn readers(scope: &Scope, set: &Set) -> TokenStream {
         let held = pattern::read_fields(scope, variant);
         let (bounds, fields) =
             (storage::check_bounds(scope, variant), storage::decode_fields(scope, variant));
-        let update = storage::update(variant, Locals::Values).into_iter();
+        let update = storage::update(scope, variant, Locals::Values).into_iter();
         quote! {
             #[inline(always)]
             fn #name(

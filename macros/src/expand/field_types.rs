@@ -13,12 +13,11 @@ use crate::model::{Field, Storage};
 use crate::types::{Leaf, Reach, free_names, has_type_arguments, is_parameter, leaves};
 
 /// The `tokens` that stand for the type `written`, as generated code names them.
-pub(super) fn checked(written: &Type, tokens: impl ToTokens) -> TokenStream {
-    if leaves(written).is_empty() {
-        tokens.into_token_stream()
-    } else {
-        always_checked(written, tokens)
+pub(super) fn checked(scope: &Scope, written: &Type, tokens: impl ToTokens) -> TokenStream {
+    if !scope.hides_errors || leaves(written).is_empty() {
+        return tokens.into_token_stream();
     }
+    always_checked(written, tokens)
 }
 
 /// The same, even for a type of Rust's own, whose codec can have a mistake.
@@ -63,9 +62,11 @@ pub(super) fn check(scope: &Scope) -> Option<TokenStream> {
         quote!(<#ty as __rt::#bound>::#constant)
     });
     let holder = holder(scope, distinct(|reach| reach != Reach::Apart));
+    let checks = quote!({ #(#operands;)* #(#listed;)* #(#frames;)* true });
     Some(quote! {
         use __p::NoHolder as _;
-        type __Checked<__T> = <__T as __p::Checked<{ #(#operands;)* #(#listed;)* #(#frames;)* true }>>::Itself;
+        const __TYPES_ARE_RIGHT: __p::bool = #checks;
+        type __Checked<__T> = <__T as __p::Checked<__TYPES_ARE_RIGHT>>::Itself;
         #holder
     })
 }

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::scope::{Header, Scope, field_type};
+use super::scope::{Header, Scope};
 use crate::model::{Field, Link, Variant};
 
 /// Statements that read and write the magic.
@@ -29,7 +29,8 @@ pub(super) fn decoded(
         None => work,
     };
     let start = scope.item.is_structure.then(|| quote!(let __start = __operands.position();));
-    let (value, version) = (traced(work), version(of.1, quote!(&#name)).map(traced).into_iter());
+    let (value, version) =
+        (traced(work), version(scope, of.1, quote!(&#name)).map(traced).into_iter());
     quote!(#start let #name = #value; #(let __cx = &#version;)*)
 }
 
@@ -46,15 +47,16 @@ pub(super) fn encoded(
         }
         None => work,
     };
-    let (written, version) = (traced(work), version(of.1, quote!(#name)).map(traced).into_iter());
+    let (written, version) =
+        (traced(work), version(scope, of.1, quote!(#name)).map(traced).into_iter());
     quote!(#written; #(let __cx = &#version;)*)
 }
 
 /// The context of later fields, if this one is the file's version.
-fn version(field: &Field, value: TokenStream) -> Option<TokenStream> {
+fn version(scope: &Scope, field: &Field, value: TokenStream) -> Option<TokenStream> {
     let Some(Link::FileVersion(known)) = &field.link else { return None };
     let (first, last) = (known.start(), known.end());
-    let ty = field_type(field.ty);
+    let ty = scope.field_type(field.ty);
     Some(quote!(__p::file_version::<#ty>(#value, #first, #last)?))
 }
 

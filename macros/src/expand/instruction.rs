@@ -165,7 +165,7 @@ fn display(scope: &Scope) -> Option<TokenStream> {
 fn update(scope: &Scope) -> TokenStream {
     let arms = scope.shapes().filter_map(|(shape, variant)| {
         let (statements, pattern) =
-            (storage::update(variant, Locals::References)?, scope.pattern(shape));
+            (storage::update(scope, variant, Locals::References)?, scope.pattern(shape));
         Some(quote!(#pattern => { #statements }))
     });
     quote!(match self { #(#arms)* _ => {} })

@@ -5,8 +5,8 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, Lifetime, Type, parse_quote};
 
-use super::codec;
 use super::field_types::checked;
+use super::{codec, numbers};
 use crate::model::{Class, Field, Item, Shape, Variant};
 use crate::types::{free_names, inside_list, inside_option, with_static_lifetimes};
 
@@ -20,6 +20,8 @@ pub(super) struct Scope<'a> {
     pub(super) stream: TokenStream,
     /// The context that the fields see.
     pub(super) context: TokenStream,
+    /// Whether a mistake in a field's type is one error. A large set would build too slowly for it.
+    pub(super) hides_errors: bool,
 }
 
 /// The two parts of an `impl` that hold its parameters and bounds.
@@ -48,6 +50,7 @@ impl<'a> Scope<'a> {
             input: input.unwrap_or_else(|| Lifetime::new("'__input", Span::call_site())),
             stream,
             context: item.context.map_or(quote!(()), ToTokens::to_token_stream),
+            hides_errors: !numbers::is_large(item),
         }
     }
 
@@ -71,7 +74,12 @@ impl<'a> Scope<'a> {
 
     /// The same for a field's type, or a part of that.
     pub(super) fn field_in_constant(&self, ty: &Type) -> TokenStream {
-        checked(ty, self.in_constant(ty))
+        checked(self, ty, self.in_constant(ty))
+    }
+
+    /// A field's type, or a part of that, as a function names it.
+    pub(super) fn field_type(&self, ty: &Type) -> TokenStream {
+        checked(self, ty, ty)
     }
 
     pub(super) fn without_lifetimes(&self, ty: &Type) -> TokenStream {
@@ -165,11 +173,6 @@ pub(super) fn header(mut generics: Generics, extra: Vec<TokenStream>) -> Header 
     let own = generics.where_clause.take().into_iter().flat_map(|clause| clause.predicates);
     let bounds = quote!(where #(#own,)* #(#extra,)*);
     Header { params: generics.split_for_impl().0.to_token_stream(), bounds }
-}
-
-/// A field's type, or a part of that, as a function names it.
-pub(super) fn field_type(ty: &Type) -> TokenStream {
-    checked(ty, ty)
 }
 
 /// The variable that holds the field at `index`.

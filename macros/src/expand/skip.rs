@@ -92,7 +92,7 @@ pub(super) fn method(scope: &Scope, set: &Set) -> Option<TokenStream> {
 
 /// Statements that decode the fields up to the last that changes the context, and change it.
 fn effect(scope: &Scope, variant: &Variant) -> Option<TokenStream> {
-    let update = storage::update(variant, Locals::Values)?;
+    let update = storage::update(scope, variant, Locals::Values)?;
     let mentioned = variant.then.iter().flat_map(|then| &then.fields).map(|&(_, index)| index);
     let nested = variant
         .fields

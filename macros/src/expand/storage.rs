@@ -6,7 +6,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::scope::{Scope, field_type, literal, local};
+use super::scope::{Scope, literal, local};
 use super::{codec, file, numbers, rules};
 use crate::model::{Class, Field, Fold, Presence, Snippet, Source, Storage, Variant, Versions};
 
@@ -99,7 +99,7 @@ fn with_bindings(storage: &Storage, locals: Locals, code: TokenStream) -> Step {
 /// The constant units of each field, which are 0 for a type that is not plain.
 pub(super) fn plain_units(scope: &Scope, variant: &Variant) -> Option<TokenStream> {
     let Scope { input, stream, context, .. } = scope;
-    let types = variant.fields.iter().map(|field| field_type(field.ty));
+    let types = variant.fields.iter().map(|field| scope.field_type(field.ty));
     variant.is_natural().then(
         || quote!(&[#(<#types as __rt::Operand<#input, #stream, #context>>::__PLAIN_UNITS),*]),
     )
@@ -134,7 +134,7 @@ pub(super) fn by_runs(
             _ => {
                 let locals = (first..next).map(local);
                 run(Run {
-                    ty: field_type(fields[0].ty),
+                    ty: scope.field_type(fields[0].ty),
                     first: literal(first),
                     locals: quote!([#(#locals),*]),
                 })
@@ -277,7 +277,7 @@ fn in_versions(
 }
 
 /// Statements that change `__cx` as the variant says, if it says anything.
-pub(super) fn update(variant: &Variant, locals: Locals) -> Option<TokenStream> {
+pub(super) fn update(scope: &Scope, variant: &Variant, locals: Locals) -> Option<TokenStream> {
     let mut statements = TokenStream::new();
     for (index, field) in variant.fields.iter().enumerate() {
         let Some(storage) = field.storage().filter(|storage| storage.updates_context()) else {
@@ -292,7 +292,7 @@ pub(super) fn update(variant: &Variant, locals: Locals) -> Option<TokenStream> {
             Presence::Always => quote!(__nested),
             _ => quote!(__p::Some(__nested)),
         };
-        let ty = field_type(storage.wrapped.inner);
+        let ty = scope.field_type(storage.wrapped.inner);
         let update =
             quote_spanned!(storage.wrapped.inner.span()=> <#ty as __rt::Instruction>::update);
         statements.extend(quote! {

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::GenericParam;
 
-use super::scope::{Header, Scope, field_type, header, literal, local, locals};
+use super::scope::{Header, Scope, header, literal, local, locals};
 use super::storage::{Run, by_runs};
 use super::{mask, select};
 use crate::model::{Arm, Case, Class, Field, Link, Source, Variant};
@@ -85,7 +85,7 @@ fn visit(scope: &Scope) -> TokenStream {
 
 fn visit_fields(scope: &Scope, variant: &Variant) -> TokenStream {
     let single = |index, field: &Field| {
-        let (name, ty, index) = (local(index), field_type(field.ty), literal(index));
+        let (name, ty, index) = (local(index), scope.field_type(field.ty), literal(index));
         let is_side_table = matches!(field.link, Some(Link::Within(_)));
         let method = if is_side_table { quote!(side_table) } else { quote!(field) };
         let shown =
@@ -118,7 +118,8 @@ fn rebuild_fields(scope: &Scope, variant: &Variant) -> TokenStream {
     let is_mask = matches!(scope.item.class, Class::Mask { .. });
     let bits = is_mask.then(|| quote!(let __bits = __stored.unsigned()?;));
     let single = |index, field: &Field| {
-        let (name, ty, known) = (local(index), field_type(field.ty), mask::known_bits(variant));
+        let (name, ty, known) =
+            (local(index), scope.field_type(field.ty), mask::known_bits(variant));
         let value = match field.bit {
             _ if is_shown(scope, field) => quote!(<#ty as __rt::Reborrow>::__rebuild(__stored)?),
             Some(bit) => quote!(__bits >> #bit & 1 != 0),
@@ -136,7 +137,7 @@ fn rebuild_fields(scope: &Scope, variant: &Variant) -> TokenStream {
 fn unpack(scope: &Scope) -> Option<TokenStream> {
     let group = scope.item.plain_group()?;
     let (locals, value) = (locals(group), scope.with_locals(group));
-    let types: Vec<_> = group.fields.iter().map(|field| field_type(field.ty)).collect();
+    let types: Vec<_> = group.fields.iter().map(|field| scope.field_type(field.ty)).collect();
     Some(quote! {
         const __PACKED_BYTES: __p::u64 = __p::plain_units(&[#(<#types as __rt::Reborrow>::__PACKED_BYTES),*]);
 

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::{field_width, hex, may_have_rest, widths};
-use crate::expand::scope::{Scope, field_type, literal, local};
+use crate::expand::scope::{Scope, literal, local};
 use crate::expand::storage;
 use crate::model::pattern::{Held, Pattern, Slice, Slot, low_mask};
 use crate::model::{Source, Variant};
@@ -38,7 +38,7 @@ pub(in crate::expand) fn fields(scope: &Scope, variant: &Variant) -> Option<Toke
 /// Statements that bind the pattern's fields, given `__words`.
 pub(super) fn from_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStream {
     let bind = |Slot { field, held }: &Slot| {
-        let (name, ty) = (local(*field), field_type(variant.fields[*field].ty));
+        let (name, ty) = (local(*field), scope.field_type(variant.fields[*field].ty));
         let call = match held {
             Held::Bits { slices, bias } => {
                 let (bits, width) = (slices.iter().map(gather), field_width(slices));

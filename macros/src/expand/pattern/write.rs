@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use super::{field_width, hex, may_have_rest, widths};
 use crate::expand::numbers;
-use crate::expand::scope::{Scope, field_type, local};
+use crate::expand::scope::{Scope, local};
 use crate::expand::storage::attempt;
 use crate::model::pattern::{Held, Pattern, Slice, Slot, low_mask};
 use crate::model::{Shape, Variant};
@@ -64,7 +64,7 @@ pub(in crate::expand) fn forms(
     let rests = (0..variant.fields.len()).filter(|&index| may_have_rest(scope, variant, index));
     let rests = rests.map(|index| {
         let (name, ty, writer) =
-            (local(index), field_type(variant.fields[index].ty), quote!(__writer));
+            (local(index), scope.field_type(variant.fields[index].ty), quote!(__writer));
         let call =
             quote_spanned!(ty.span()=> <#ty as __rt::BitField>::__write_rest(#name, #writer));
         attempt(scope, call, index)
@@ -80,7 +80,7 @@ pub(in crate::expand) fn forms(
 
 fn into_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStream {
     let store = |Slot { field, held }: &Slot| {
-        let (name, ty) = (local(*field), field_type(variant.fields[*field].ty));
+        let (name, ty) = (local(*field), scope.field_type(variant.fields[*field].ty));
         let (check, scatter) = match held {
             Held::Bits { slices, bias } => {
                 let width = field_width(slices);
