@@ -2,7 +2,7 @@
 
 use proc_macro2::{Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{GenericArgument, PathArguments, Type};
+use syn::{GenericArgument, Generics, PathArguments, Type};
 
 fn ungrouped(ty: &Type) -> &Type {
     match ty {
@@ -24,8 +24,9 @@ pub(crate) fn is_unnamed(ty: &Type) -> bool {
 /// The type arguments of a type written as `name<..>`.
 fn arguments_of<'a>(ty: &'a Type, name: &str) -> impl Iterator<Item = &'a Type> + use<'a> {
     let last = if let Type::Path(path) = ungrouped(ty) { path.path.segments.last() } else { None };
-    let arguments = last.filter(|last| last.ident == name).and_then(|last| match &last.arguments {
-        PathArguments::AngleBracketed(arguments) => Some(&arguments.args),
+    // Comparing a name asks the compiler for its text, so that comes last.
+    let arguments = last.and_then(|last| match &last.arguments {
+        PathArguments::AngleBracketed(arguments) if last.ident == name => Some(&arguments.args),
         _ => None,
     });
     arguments.into_iter().flatten().filter_map(|argument| match argument {
@@ -45,6 +46,16 @@ pub(crate) fn inside_view(ty: &Type) -> Option<&Type> {
 pub(crate) fn inside_list(ty: &Type) -> Option<&Type> {
     let in_table = arguments_of(ty, "Table").skip(1);
     arguments_of(ty, "List").chain(arguments_of(ty, "Vec")).chain(in_table).next()
+}
+
+/// The type inside a `List` or a `View`, which is decoded again at each use.
+pub(crate) fn kept_in_input(field: &Type) -> Option<&Type> {
+    let ty = stored_type(field);
+    arguments_of(ty, "List").next().or(inside_view(ty))
+}
+
+pub(crate) fn table_index(ty: &Type) -> Option<&Type> {
+    arguments_of(ty, "Table").next()
 }
 
 pub(crate) fn is_list(ty: &Type) -> bool {
@@ -91,6 +102,64 @@ pub(crate) fn holds_directly(ty: &Type, name: &Ident) -> bool {
     }
 }
 
+/// A type that is not one of Rust's own or a container, somewhere in the type of a field.
+pub(crate) struct Leaf<'a> {
+    pub(crate) ty: &'a Type,
+    pub(crate) reach: Reach,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    Inline,
+    /// In a list or a `View`, through which Rust lets types hold each other.
+    InList,
+    /// The schema of what holds it does not need its own.
+    Apart,
+}
+
+pub(crate) fn leaves(ty: &Type) -> Vec<Leaf<'_>> {
+    let mut leaves = Vec::new();
+    collect_leaves(ty, Reach::Inline, &mut leaves);
+    leaves
+}
+
+fn collect_leaves<'a>(ty: &'a Type, reach: Reach, leaves: &mut Vec<Leaf<'a>>) {
+    if let Type::Path(path) = ty
+        && path.path.get_ident().is_some()
+    {
+        return leaves.extend((!is_primitive(ty)).then_some(Leaf { ty, reach }));
+    }
+    let inside = |name| arguments_of(ty, name).next();
+    if let Some(index) = table_index(ty) {
+        collect_leaves(index, Reach::Apart, leaves);
+    }
+    let (inner, step) = match ungrouped(ty) {
+        Type::Array(array) => (&*array.elem, Reach::Inline),
+        Type::Path(_) if is_primitive(ty) => return,
+        Type::Reference(to) if is_text_or_bytes(&to.elem) => return,
+        _ if let Some(inner) = inside_option(ty).or(inside("KeptWidth")) => (inner, Reach::Inline),
+        _ if let Some(inner) = inside_list(ty).or(inside_view(ty)) => (inner, Reach::InList),
+        _ if let Some(inner) = inside("Box") => (inner, Reach::Apart),
+        _ => return leaves.push(Leaf { ty, reach }),
+    };
+    collect_leaves(inner, reach.max(step), leaves);
+}
+
+fn is_text_or_bytes(ty: &Type) -> bool {
+    is_named(ty, &["str"]) || matches!(ty, Type::Slice(slice) if is_named(&slice.elem, &["u8"]))
+}
+
+pub(crate) fn has_type_arguments(ty: &Type) -> bool {
+    let Type::Path(path) = ungrouped(ty) else { return false };
+    path.path.segments.last().is_some_and(|last| is_generic_named(ty, &last.ident.to_string()))
+}
+
+/// Whether `name` is a type or a constant among the `generics`.
+pub(crate) fn is_parameter(generics: &Generics, name: &Ident) -> bool {
+    generics.type_params().any(|param| param.ident == *name)
+        || generics.const_params().any(|param| param.ident == *name)
+}
+
 /// Whether the type `name` has a context other than `()`, as `List<'a, T, u8>` has. It is `None`
 /// for any other type.
 pub(crate) fn names_context(ty: &Type, name: &str) -> Option<bool> {
@@ -101,7 +170,7 @@ pub(crate) fn names_context(ty: &Type, name: &str) -> Option<bool> {
 
 fn is_named(ty: &Type, names: &[&str]) -> bool {
     let Type::Path(path) = ungrouped(ty) else { return false };
-    path.path.segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
+    path.path.segments.last().is_some_and(|last| names.contains(&last.ident.to_string().as_str()))
 }
 
 pub(crate) fn is_bool(ty: &Type) -> bool {

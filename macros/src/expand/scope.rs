@@ -5,7 +5,8 @@ use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{GenericParam, Generics, Lifetime, Type, parse_quote};
 
-use super::codec;
+use super::field_types::checked;
+use super::{codec, numbers};
 use crate::model::{Class, Field, Item, Shape, Variant};
 use crate::types::{free_names, inside_list, inside_option, with_static_lifetimes};
 
@@ -19,6 +20,8 @@ pub(super) struct Scope<'a> {
     pub(super) stream: TokenStream,
     /// The context that the fields see.
     pub(super) context: TokenStream,
+    /// Whether a mistake in a field's type is one error. A large set would build too slowly for it.
+    pub(super) hides_errors: bool,
 }
 
 /// The two parts of an `impl` that hold its parameters and bounds.
@@ -47,6 +50,7 @@ impl<'a> Scope<'a> {
             input: input.unwrap_or_else(|| Lifetime::new("'__input", Span::call_site())),
             stream,
             context: item.context.map_or(quote!(()), ToTokens::to_token_stream),
+            hides_errors: !numbers::is_large(item),
         }
     }
 
@@ -65,9 +69,20 @@ impl<'a> Scope<'a> {
 
     /// A type as a constant about the item can name it.
     pub(super) fn in_constant(&self, ty: &Type) -> TokenStream {
-        if self.is_generic() {
-            return ty.to_token_stream();
-        }
+        if self.is_generic() { ty.to_token_stream() } else { self.without_lifetimes(ty) }
+    }
+
+    /// The same for a field's type, or a part of that.
+    pub(super) fn field_in_constant(&self, ty: &Type) -> TokenStream {
+        checked(self, ty, self.in_constant(ty))
+    }
+
+    /// A field's type, or a part of that, as a function names it.
+    pub(super) fn field_type(&self, ty: &Type) -> TokenStream {
+        checked(self, ty, ty)
+    }
+
+    pub(super) fn without_lifetimes(&self, ty: &Type) -> TokenStream {
         let lifetimes: Vec<_> =
             self.generics().lifetimes().map(|each| &each.lifetime.ident).collect();
         with_static_lifetimes(ty.to_token_stream(), &lifetimes)
@@ -79,10 +94,10 @@ impl<'a> Scope<'a> {
         let list = inside_option(field.ty).unwrap_or(field.ty);
         let is_recursive = field.storage().is_some_and(|storage| storage.is_recursive);
         let Some(element) = inside_list(list).filter(|_| is_recursive) else {
-            let ty = self.in_constant(field.ty);
+            let ty = self.field_in_constant(field.ty);
             return quote!(<#ty as __rt::Value>::KIND);
         };
-        let element = self.in_constant(element);
+        let element = self.field_in_constant(element);
         let kind = quote!(__rt::schema::Kind::List(&const { __p::recursive::<#element>() }));
         match inside_option(field.ty) {
             Some(_) => quote!(__rt::schema::Kind::Optional(&const { #kind })),

@@ -38,7 +38,7 @@ pub(in crate::expand) fn fields(scope: &Scope, variant: &Variant) -> Option<Toke
 /// Statements that bind the pattern's fields, given `__words`.
 pub(super) fn from_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStream {
     let bind = |Slot { field, held }: &Slot| {
-        let (name, ty) = (local(*field), variant.fields[*field].ty);
+        let (name, ty) = (local(*field), scope.field_type(variant.fields[*field].ty));
         let call = match held {
             Held::Bits { slices, bias } => {
                 let (bits, width) = (slices.iter().map(gather), field_width(slices));
