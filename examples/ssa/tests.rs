@@ -68,7 +68,7 @@ fn a_file_of_version_1_migrates() {
 #[test]
 fn version_1_refuses_what_it_cannot_hold() {
     let error = in_version(&Module::assemble(SOURCE).unwrap(), 1).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::NotInVersion { version: 1 });
+    assert_eq!(error.kind(), ErrorKind::NotDefault { version: 1 });
     assert_eq!(error.path(), "function[0].code.loc[0].column");
 }
 

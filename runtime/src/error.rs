@@ -90,6 +90,8 @@ pub enum ErrorKind {
     WrongLength { expected: u64, found: u64 },
     /// The variant does not exist in this `version` of the set.
     NotInVersion { version: u32 },
+    /// A field that `version` does not store has another value than its default.
+    NotDefault { version: u32 },
     /// The output buffer must hold `needed` bytes.
     BufferTooSmall { needed: u64 },
     /// The builder's `label`, counted from 0 as they are made, is used and never bound.
@@ -270,6 +272,9 @@ impl fmt::Display for ErrorKind {
                 write!(f, "the length must be {expected}, but is {found}")
             }
             Self::NotInVersion { version } => write!(f, "it does not exist in version {version}"),
+            Self::NotDefault { version } => {
+                write!(f, "a field that version {version} lacks has another value than its default")
+            }
             Self::BufferTooSmall { needed } => write!(f, "the buffer must hold {needed} bytes"),
             Self::UnboundLabel { label } => write!(f, "label {label} is never bound"),
             Self::LabelBoundTwice { label } => write!(f, "label {label} is bound twice"),

@@ -65,7 +65,7 @@ pub fn check_default<T: PartialEq>(value: &T, default: T, version: u32) -> Resul
     if crate::tools::reference::is_encoding_a_sample() {
         return Ok(());
     }
-    Err(ErrorKind::NotInVersion { version }.into())
+    Err(ErrorKind::NotDefault { version }.into())
 }
 
 /// A `Body`, and the unit of its instructions.

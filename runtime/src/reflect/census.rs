@@ -27,7 +27,6 @@ pub(crate) fn of_code<'a, I: Instruction<'a>>(
 }
 
 /// Adds its path to an `error` from a body of `value`.
-#[cfg(feature = "text")]
 pub(crate) fn locate(value: &impl Value, error: Error) -> FileError {
     let first = of_bodies(value, &mut |_, _| {}).err();
     first.filter(|first| first.error() == error).unwrap_or(error.into())

@@ -6,7 +6,7 @@
 
 #[cfg(feature = "arbitrary")]
 mod arbitrary;
-#[cfg(any(feature = "text", feature = "verify"))]
+#[cfg(feature = "text")]
 pub(crate) mod census;
 #[cfg(feature = "serde")]
 mod deserialize;

@@ -105,7 +105,7 @@ impl Kind {
     }
 
     /// The derived type in it, past any list, `Box` or body.
-    #[cfg(feature = "alloc")]
+    #[cfg(any(feature = "verify", feature = "reference"))]
     pub(crate) fn schema_within(self) -> Option<&'static Schema> {
         match self.innermost() {
             Self::Derived(schema) => Some(schema),
@@ -116,7 +116,7 @@ impl Kind {
     }
 
     /// Whether it is the index type `index`.
-    #[cfg(any(feature = "text", feature = "verify"))]
+    #[cfg(feature = "text")]
     #[inline]
     pub(crate) fn is(self, index: &'static Schema) -> bool {
         matches!(self, Self::Derived(schema) if core::ptr::eq(schema, index))

@@ -29,7 +29,9 @@ use core::ops::RangeInclusive;
 pub(crate) use file::TableKind;
 pub use file::{BodyKind, Link};
 #[cfg(feature = "alloc")]
-pub(crate) use lookup::{any_within, reachable};
+pub(crate) use lookup::any_within;
+#[cfg(any(feature = "verify", feature = "reference"))]
+pub(crate) use lookup::reachable;
 #[doc(hidden)]
 pub use lookup::{field_at, variant_at};
 pub(crate) use lookup::{flags_of, unknown_bits};

@@ -39,6 +39,7 @@ pub struct Body<'a, I, C = ()> {
     bytes: &'a [u8],
     pub(crate) around: Surroundings,
     /// Whether it comes from an edit that moved an instruction.
+    #[cfg_attr(not(feature = "alloc"), allow(dead_code, reason = "only a builder edits"))]
     pub(crate) has_moved: bool,
     context: C,
     set: PhantomData<fn() -> I>,

@@ -7,6 +7,7 @@ use super::{Bytes, Reader};
 pub struct Stored<'a>(pub(crate) Reader<'a, Bytes>);
 
 impl<'a> Stored<'a> {
+    #[cfg(feature = "alloc")]
     pub(crate) fn new(recording: &'a [u8]) -> Self {
         Self(Reader::new(recording))
     }

@@ -97,7 +97,7 @@ fn mistakes_in_and_after_a_body_are_all_found() {
     assert_eq!(
         mistakes(Op::assemble("Embed 1, {\n Push 1, 2\n}, +0\nEmbed 1, { Yield }, +0")),
         [
-            "2:10: Push, operand `1`: it does not exist in version 1",
+            "2:10: Push, operand `1`: a field that version 1 lacks has another value than its default",
             "4:12: Yield: it does not exist in version 1"
         ]
     );

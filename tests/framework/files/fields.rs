@@ -172,7 +172,10 @@ fn a_field_can_come_and_go_with_versions() {
     let load = Load { size: 4, alignment: 8, spare: 0 };
     assert_eq!(load.encode_into(&mut [0; 4], &Version(2)), Ok(&[0, 4, 8, 0][..]));
     let refusal = load.encode_into(&mut [0; 4], &Version(1)).unwrap_err().to_string();
-    assert_eq!(refusal, "at byte 0x0: Load, operand `alignment`: it does not exist in version 1");
+    assert_eq!(
+        refusal,
+        "at byte 0x0: Load, operand `alignment`: a field that version 1 lacks has another value than its default"
+    );
 }
 
 #[test]
