@@ -84,10 +84,12 @@ struct Enclosing {
 }
 
 impl Enclosing {
+    #[inline]
     fn inside(self, field: &'static Field) -> Self {
         Self { field: Some(field), role: self.role.or(field.role()), ..self }
     }
 
+    #[inline]
     fn slot(self, kind: Kind) -> Option<Slot> {
         let is_place = self.is_side_table && matches!(kind, Kind::Target(_));
         Some(Slot { field: self.field.filter(|_| !is_place)?, kind, role: self.role })
