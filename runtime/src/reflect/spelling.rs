@@ -75,7 +75,8 @@ pub(crate) fn prefix_of(kind: Kind) -> &'static str {
 #[cfg(feature = "text")]
 pub(crate) fn starts_as_index(index: &'static Schema, text: &[u8]) -> bool {
     let number = text.strip_prefix(prefix_of(Kind::Derived(index)).as_bytes());
-    matches!(number, Some([b'0'..=b'9' | b'+' | b'-', ..]))
+    let first = number.and_then(|it| it.iter().find(|byte| !matches!(byte, b' ' | b'\t')));
+    matches!(first, Some(b'0'..=b'9' | b'+' | b'-'))
 }
 
 /// Whether a field of a file has a line for each of its elements.
