@@ -5,7 +5,7 @@ use alloc::string::String;
 use super::{Cursor, Mistake};
 use crate::operand::{AnyTarget, Label};
 use crate::reflect::Slot;
-use crate::schema::Schema;
+use crate::schema::Field;
 
 /// Spells operands from tables of yours: a constant by its value, say. `()` changes nothing.
 ///
@@ -79,13 +79,14 @@ pub trait Dialect {
         Ok(None)
     }
 
-    /// The number of the first entry of the table that `index` numbers, if its type cannot say.
-    fn first_index(&self, index: &'static Schema) -> Option<u64> {
+    /// The number of the first element of a file's `list`, if its type cannot say. A listing then
+    /// numbers the lines of that list, even if it is no [`Table`](crate::Table).
+    fn first_index(&self, list: &Field) -> Option<u64> {
         None
     }
 
-    /// Can shorten the `text` of an entry of the table that `index` numbers.
-    fn print_entry(&mut self, index: &'static Schema, text: &mut String) {}
+    /// Can shorten the `text` of an entry of `table`.
+    fn print_entry(&mut self, table: &Field, text: &mut String) {}
 
     /// Reads what [`print_entry`](Self::print_entry) has shortened, and gives the entry's full text.
     ///
@@ -94,7 +95,7 @@ pub trait Dialect {
     /// If the text is an entry, and wrong.
     fn parse_entry(
         &mut self,
-        index: &'static Schema,
+        table: &Field,
         cursor: &mut Cursor<'_>,
     ) -> Result<Option<String>, Mistake> {
         Ok(None)

@@ -171,7 +171,7 @@ impl Line<'_, '_> {
             }
             None => self.parser.program.intern(list, recording),
         };
-        Ok(i128::from(self.dialect.first_index(table.index).unwrap_or(table.first)) + place as i128)
+        Ok(i128::from(self.dialect.first_index(table.field).unwrap_or(table.first)) + place as i128)
     }
 
     /// The recording of the entry, or of the key, that stands for an index.
@@ -185,7 +185,7 @@ impl Line<'_, '_> {
                 .cursor
                 .expected(format_args!("the number of a `{}`", table.field.name)));
         }
-        let Some(text) = self.dialect.parse_entry(table.index, &mut self.cursor)? else {
+        let Some(text) = self.dialect.parse_entry(table.field, &mut self.cursor)? else {
             let mut part = Draft::new();
             return self.enclosed(kind, place, &mut part).and(Ok(part.recorder.bytes));
         };

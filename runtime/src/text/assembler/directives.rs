@@ -4,9 +4,14 @@ use alloc::vec::Vec;
 use core::mem::take;
 
 use super::Effect;
+use super::layout::NOT_HELD;
+use super::source::Source;
+use crate::__private::file_version;
 use crate::reflect::Recorder;
 use crate::reflect::spelling::is_listed_by_element;
-use crate::schema::{Field, Kind, Schema, TableKind, variant_at};
+use crate::schema::{Field, Kind, Link, Schema, TableKind, variant_at};
+use crate::set::File;
+use crate::stream::Stored;
 use crate::text::{Cursor, Dialect, Mistake, Parser, names};
 
 /// A file as its text gives it. Each body in its recording is empty, and has its source for an offset.
@@ -36,6 +41,40 @@ impl FileText {
         };
         self.parts.iter().find_map(line).unwrap_or(0)
     }
+
+    /// Finds the string that is not UTF-8 and must be. A schema does not say which must, but
+    /// rebuilding the file stops right after it.
+    pub(super) fn refused_string<F: File>(&self, text: &[u8]) -> Option<Mistake> {
+        let mut stored = Stored::new(&self.recording);
+        if F::__rebuild_file(&mut stored).is_some() {
+            return None;
+        }
+        let read = self.recording.strip_suffix(stored.0.peek_bytes())?;
+        let mut cursor = Cursor::new(text);
+        while !cursor.is_at_line_end() || cursor.next_line() {
+            let start = cursor.token_start();
+            if !cursor.rest().starts_with(b"\"") {
+                cursor.take(1);
+            } else if let Ok(string) = cursor.string()
+                && str::from_utf8(&string).is_err()
+                && read.ends_with(&Recorder::of(&string.as_slice()))
+            {
+                return Some(Mistake::new(start..cursor.offset(), NOT_HELD));
+            }
+        }
+        None
+    }
+}
+
+/// A text that starts with an unknown version is not read, since it can have another syntax.
+fn unknown_version(fields: &[Field], mut cursor: Cursor<'_>) -> Option<Mistake> {
+    let name = cursor.word().strip_prefix(b".")?;
+    let field = fields.iter().find(|field| field.name.as_bytes() == name)?;
+    let &Link::FileVersion { first, last } = field.link? else { return None };
+    let start = cursor.token_start();
+    let version = u64::try_from(cursor.integer().ok()?).ok()?;
+    let error = file_version(&version, first, last).err()?;
+    Some(Mistake::new(start..cursor.offset(), error))
 }
 
 /// A body of the file, as the lines that are no directives go into it.
@@ -69,21 +108,44 @@ impl Parser {
             .collect();
         file.bodies.extend(sections.iter().map(|section| (section.name, section.source)));
 
-        let mut current = sections.first().copied();
+        if let Some(mistake) = unknown_version(fields, *cursor) {
+            self.program.apply(Effect::Mistake(mistake));
+            return file;
+        }
+        let (mut current, mut turns) = (sections.first().copied(), Vec::new());
         while !cursor.is_at_end() && !self.program.is_full() {
             self.recovering(cursor, |parser, cursor| {
                 (parser.program.scope, parser.program.source, parser.program.is_in_code) =
                     (Some(root), None, false);
-                let label = { *cursor }.label();
-                current = sections
-                    .iter()
-                    .find(|it| label == Some(it.name.as_bytes()))
-                    .copied()
-                    .or(current);
-                parser.file_line(&mut file.parts, current, cursor, dialect)?;
+                while let Some(section) = &mut current
+                    && let Some(label) = cursor.label()
+                {
+                    if let Some(&next) = sections.iter().find(|it| parser.opens(it, label)) {
+                        turns.push([section.source, next.source]);
+                        *section = next;
+                    }
+                    parser.bind(section.source, label, cursor)?;
+                }
+                if !cursor.is_at_line_end() {
+                    parser.file_line(&mut file.parts, current, cursor, dialect)?;
+                }
                 cursor.expect_line_end()
             });
             cursor.next_line();
+        }
+        for turn in turns {
+            if let Ok([before, next]) = self.program.sources.get_disjoint_mut(turn) {
+                next.adopt_last_labels(before);
+            }
+        }
+        if !self.program.mistakes.is_empty() {
+            for section in &sections {
+                self.program
+                    .sources
+                    .get_mut(section.source)
+                    .into_iter()
+                    .for_each(Source::drop_early_mentions);
+            }
         }
         self.program.scope = Some(root);
         let end = cursor.offset();
@@ -108,6 +170,13 @@ impl Parser {
         Some(Section { name: field.name, set: (body.set)(), source, scope })
     }
 
+    /// Whether `label` starts the section. Once that has begun with no label, its name is free.
+    fn opens(&self, section: &Section, label: &[u8]) -> bool {
+        label == section.name.as_bytes()
+            && (self.program.sources.get(section.source))
+                .is_some_and(|source| source.items.is_empty() || source.defines(label))
+    }
+
     fn file_line(
         &mut self,
         parts: &mut [Part],
@@ -116,7 +185,7 @@ impl Parser {
         dialect: &mut dyn Dialect,
     ) -> Result<(), Mistake> {
         let (start, mut ahead) = (cursor.token_start(), *cursor);
-        let word = if { *cursor }.label().is_some() { &[] } else { ahead.word() };
+        let word = ahead.word();
         let is_directive = |part: &&mut Part| !matches!(part.field.kind, Kind::Body(_));
         let name = word.strip_prefix(b".");
         if let Some(part) =
@@ -172,7 +241,7 @@ impl Parser {
             if let (Kind::Recursive(inner), true) = (kind, is_element) { inner() } else { kind };
         self.program.aim_within(field);
         let table = TableKind::of(field).filter(|_| is_element);
-        let full = table.map_or(Ok(None), |table| dialect.parse_entry(table.index, cursor))?;
+        let full = table.map_or(Ok(None), |table| dialect.parse_entry(table.field, cursor))?;
         match full {
             Some(text) => {
                 let read = self.read_field(kind, field, &mut Cursor::new(text.as_bytes()), dialect);
@@ -192,7 +261,7 @@ impl Parser {
     fn join(&self, file: &FileText, end: usize) -> Result<Vec<u8>, Mistake> {
         let mut out = Recorder::default();
         let Ok(()) = out.number(0);
-        for Part { field, recording, offsets } in &file.parts {
+        for (index, Part { field, recording, offsets }) in file.parts.iter().enumerate() {
             let count = if self.program.list_of(field).is_some() && is_listed_by_element(field) {
                 0
             } else {
@@ -203,8 +272,10 @@ impl Parser {
                 (Kind::List(_), _) if !is_listed_by_element(field) && count > 0 => {}
                 (Kind::Optional(_) | Kind::List(_), _) => _ = out.number(count as u64),
                 _ if count == 0 => {
+                    let later = file.parts.iter().skip(index).filter_map(|it| it.offsets.first());
+                    let place = later.min().copied().unwrap_or(end);
                     return Err(Mistake::new(
-                        end..end,
+                        place..place,
                         format_args!("`.{}` is missing", field.name),
                     ));
                 }

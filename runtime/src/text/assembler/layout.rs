@@ -16,7 +16,8 @@ use crate::stream::Stored;
 use crate::text::diagnostics::MOST_MISTAKES;
 use crate::text::{Cursor, Diagnostics, Dialect, Mistake, Parser};
 
-const NOT_HELD: &str = "an operand's type cannot hold its value: a string is not UTF-8, say";
+pub(super) const NOT_HELD: &str =
+    "an operand's type cannot hold its value: a string is not UTF-8, say";
 
 pub(super) struct Layout<'l> {
     parser: &'l mut Parser,
@@ -100,11 +101,8 @@ impl<'l> Layout<'l> {
                 );
             }
         }
-        let lines = built
-            .places
-            .iter()
-            .zip(&source.items)
-            .map(|(place, item)| (place.start(), item.offset));
+        let lines =
+            built.places.iter().zip(&source.items).map(|(place, item)| (place.end(), item.offset));
         self.assembled.lines.extend((!name.is_empty()).then(|| (name, lines.collect())));
         Some(())
     }

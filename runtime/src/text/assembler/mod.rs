@@ -30,16 +30,16 @@ pub struct Assembled {
     pub bytes: Vec<u8>,
     /// The position of each label outside braces, in units of its code's stream.
     pub labels: BTreeMap<String, u64>,
-    /// By the name of a file's body: the position of each instruction, and its offset in the text.
+    /// By the name of a file's body: where each instruction ends, and its offset in the text.
     lines: BTreeMap<&'static str, Vec<(u64, usize)>>,
 }
 
 impl Assembled {
-    /// Where the text has the instruction at `position` of the file's own field `body`, in bytes.
-    /// [`assemble_file`] has an example.
+    /// The byte of the text at which the line starts that gave the unit at `position` of `body`,
+    /// which is a field of the file itself. [`assemble_file`] has an example.
     pub fn text_offset(&self, body: &str, position: u64) -> Option<usize> {
         let lines = self.lines.get(body)?;
-        Some(lines.get(lines.binary_search_by_key(&position, |line| line.0).ok()?)?.1)
+        Some(lines.get(lines.partition_point(|&(end, _)| end <= position))?.1)
     }
 }
 
@@ -103,7 +103,7 @@ pub fn assemble<I: InstructionSet>(
 ///
 /// let mut text = String::new();
 /// Listing::new().write_file::<Script>(&assembled.bytes, &mut (), &mut text)?;
-/// assert_eq!(text, ".text \"hi\" ; 0\n\nmain:\n    Print \"hi\"\n    Halt\n");
+/// assert_eq!(text, ".text \"hi\"\n\nmain:\n    Print \"hi\"\n    Halt\n");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
@@ -119,7 +119,7 @@ pub fn assemble_file<F: File>(
     let mut layout = Layout::new(&mut parser, text, dialect, file.bodies.clone());
     let bytes = make_file::<F>(&file.recording, &mut layout).unwrap_or_else(|error| {
         let start = file.offset_of(error.path());
-        layout.blame(Mistake::new(start..start, error));
+        layout.blame(file.refused_string::<F>(text).unwrap_or(Mistake::new(start..start, error)));
         Vec::new()
     });
     layout.finish(bytes)

@@ -1,5 +1,6 @@
 //! What reading a text has gathered: its code, and its scopes with their tables.
 
+use alloc::format;
 use alloc::vec::Vec;
 use core::mem::replace;
 use std::collections::HashMap;
@@ -14,7 +15,7 @@ use crate::reflect::Recorder;
 use crate::reflect::rewrite::{Changes, rewrite};
 use crate::schema::{Field, Kind, Link, Schema, TableKind, field_at, variant_at};
 use crate::text::diagnostics::MOST_MISTAKES;
-use crate::text::{Cursor, Mistake};
+use crate::text::{Cursor, Mistake, excerpt};
 
 /// It is empty, and so ignored, while a `Parser` reads single values.
 #[derive(Default)]
@@ -205,7 +206,16 @@ impl Program {
 
     pub(super) fn report_unbound(&mut self, source: usize) {
         let most = MOST_MISTAKES.saturating_sub(self.mistakes.len());
-        for mistake in self.sources.get(source).map(|it| it.unbound(most)).unwrap_or_default() {
+        let bodies = self.innermost().map_or(&[][..], |scope| &scope.bodies);
+        let in_other_body = |label: &[u8]| {
+            let (own, _) = bodies.iter().find(|body| body.1 == source)?;
+            let defines =
+                |other: usize| self.sources.get(other).is_some_and(|it| it.defines(label));
+            let (other, _) = bodies.iter().find(|body| defines(body.1))?;
+            Some(format!("no label `{}` follows `{own}:`; it is in `{other}`", excerpt(label)))
+        };
+        let unbound = self.sources.get(source).map(|it| it.unbound(most, in_other_body));
+        for mistake in unbound.unwrap_or_default() {
             self.apply(Effect::Mistake(mistake));
         }
     }

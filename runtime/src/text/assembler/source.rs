@@ -1,6 +1,7 @@
 //! The text of one run of instructions, parsed and not yet laid out.
 
 use alloc::collections::BTreeSet;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 use std::collections::HashMap;
@@ -62,12 +63,40 @@ impl Source {
         Ok(())
     }
 
+    pub(super) fn defines(&self, name: &[u8]) -> bool {
+        self.labels.get(name).is_some_and(|&label| self.is_bound(label))
+    }
+
+    /// Gives this the labels that `before` has after its last instruction, if it lacks them: in the
+    /// text, they stand before its first.
+    pub(super) fn adopt_last_labels(&mut self, before: &Self) {
+        for (name, &label) in &before.labels {
+            let is_last = matches!(before.bindings.get(label), Some(&Binding::Once(at)) if at == before.items.len());
+            let own = self.labels.get(name).and_then(|&own| self.bindings.get_mut(own));
+            if let Some(binding @ Binding::Unbound) = own.filter(|_| is_last) {
+                *binding = Binding::Once(0);
+            }
+        }
+    }
+
+    /// Forgets the uses of labels in side tables before the code. If a line that was to define one has
+    /// a mistake, that is then the first to be reported.
+    pub(super) fn drop_early_mentions(&mut self) {
+        let start = self.items.first().map_or(usize::MAX, |first| first.offset);
+        self.mentions.retain(|(_, span)| span.start >= start);
+    }
+
     pub(super) fn is_bound(&self, label: usize) -> bool {
         !matches!(self.bindings.get(label), Some(Binding::Unbound))
     }
 
-    /// A mistake at the first use of each label that is never defined, up to `most`.
-    pub(super) fn unbound(&self, most: usize) -> Vec<Mistake> {
+    /// A mistake at the first use of each label that is never defined, up to `most`. `explain` can
+    /// give the message for a name.
+    pub(super) fn unbound(
+        &self,
+        most: usize,
+        explain: impl Fn(&[u8]) -> Option<String>,
+    ) -> Vec<Mistake> {
         let mut reported = BTreeSet::new();
         let unbound = self
             .mentions
@@ -80,7 +109,9 @@ impl Source {
             let mut known: Vec<_> =
                 bound.filter_map(|(name, _)| str::from_utf8(name).ok()).collect();
             known.sort_unstable();
-            Mistake::new(span.clone(), names::unknown("label", name, known.into_iter()))
+            let message =
+                explain(name).unwrap_or_else(|| names::unknown("label", name, known.into_iter()));
+            Mistake::new(span.clone(), message)
         };
         unbound.take(most).map(mistake).collect()
     }

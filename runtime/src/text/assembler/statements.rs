@@ -94,6 +94,16 @@ impl Parser {
         }
     }
 
+    /// Defines the label that the cursor has just passed.
+    pub(super) fn bind(
+        &mut self,
+        source: usize,
+        name: &[u8],
+        cursor: &Cursor<'_>,
+    ) -> Result<(), Mistake> {
+        self.program.sources.get_mut(source).map_or(Ok(()), |it| it.bind(name, cursor.offset() - 1))
+    }
+
     /// Reads the labels of a line, and what follows them.
     pub(super) fn statement(
         &mut self,
@@ -103,10 +113,7 @@ impl Parser {
     ) -> Result<(), Mistake> {
         let index = self.program.source.unwrap_or(0);
         while let Some(name) = cursor.label() {
-            self.program
-                .sources
-                .get_mut(index)
-                .map_or(Ok(()), |it| it.bind(name, cursor.offset() - 1))?;
+            self.bind(index, name, cursor)?;
         }
         if cursor.is_at_line_end()
             || cursor.rest().starts_with(b"}") && self.depth > 0
