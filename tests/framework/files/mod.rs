@@ -3,6 +3,7 @@
 mod bodies;
 mod editing;
 mod fields;
+mod listing;
 mod recursion;
 mod structure;
 mod symbols;

@@ -1,5 +1,6 @@
 //! The listing of a whole file: a line for each field, or for each element of a list.
 
+use alloc::rc::Rc;
 use core::borrow::Borrow;
 use core::fmt::Write;
 
@@ -23,7 +24,10 @@ const NOT_CANONICAL: Error = Error::invalid(
 impl<D: Dialect> Lister<'_, D> {
     pub(super) fn file(&mut self, file: &impl File) -> Result<(), FileError> {
         self.open(file);
-        let listed = file.visit(&mut Directives { lister: self, field: None });
+        let listed =
+            [Stage::Head, Stage::SideTables, Stage::Code].into_iter().try_for_each(|stage| {
+                file.visit(&mut Directives { lister: self, field: None, stage, bodies: 0 })
+            });
         listed.map_err(|error| crate::reflect::census::locate(file, error))
     }
 }
@@ -39,9 +43,22 @@ pub(super) fn check_canonical<F: File>(file: &F, bytes: &[u8]) -> Result<(), Fil
     Err(NOT_CANONICAL.at::<Bytes>(same as u64).into())
 }
 
+/// The order of the fields in a listing. A side table waits for the tables that it can refer to.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Head,
+    SideTables,
+    /// The first body, and all that follows it.
+    Code,
+}
+
+/// Lists the fields of one stage.
 struct Directives<'d, 'l, D> {
     lister: &'d mut Lister<'l, D>,
     field: Option<&'static Field>,
+    stage: Stage,
+    /// How many have been met.
+    bodies: usize,
 }
 
 /// Writes a line but for its end.
@@ -58,6 +75,15 @@ impl<D: Dialect> OperandVisitor for Directives<'_, '_, D> {
     type Error = Error;
 
     fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Error> {
+        self.bodies += usize::from(matches!(T::KIND, Kind::Body(_)));
+        let stage = match (self.bodies, field.within()) {
+            (0, None) => Stage::Head,
+            (0, Some(_)) => Stage::SideTables,
+            _ => Stage::Code,
+        };
+        if stage != self.stage {
+            return Ok(());
+        }
         self.field = Some(field);
         if is_listed_by_element(field) || matches!(T::KIND, Kind::Optional(_) | Kind::Body(_)) {
             return value.visit(self);
@@ -66,9 +92,10 @@ impl<D: Dialect> OperandVisitor for Directives<'_, '_, D> {
     }
 
     fn side_table<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Error> {
+        let (stage, bodies) = (self.stage, self.bodies);
         let mut listed = Ok(());
         let _ = self.lister.side_table(field, |lister| {
-            listed = Directives { lister, field: None }.field(field, value);
+            listed = Directives { lister, field: None, stage, bodies }.field(field, value);
             Ok(())
         });
         listed
@@ -92,11 +119,16 @@ impl<D: Dialect> OperandVisitor for Directives<'_, '_, D> {
             directive(lister, field, element.borrow())?;
             if let Some(table) = TableKind::of(field) {
                 let mut entry = lister.text.split_off(start);
-                lister.dialect.print_entry(table.index, &mut entry);
-                let (prefix, index) =
-                    (prefix_of(Kind::Derived(table.index)), lister.first_index(table) + place);
-                let _ = write!(lister.text, "{entry} ; {prefix}{index}");
+                lister.dialect.print_entry(field, &mut entry);
+                lister.text.push_str(&entry);
                 lister.add_entry(field, element.borrow());
+                if lister.needs_number(table, place) {
+                    let (prefix, first) =
+                        (prefix_of(Kind::Derived(table.index)), lister.first_index(table));
+                    let _ = write!(lister.text, " ; {prefix}{}", first + place);
+                }
+            } else if let Some(first) = lister.dialect.first_index(field) {
+                let _ = write!(lister.text, " ; {}", first + place);
             }
             lister.text.push('\n');
         }
@@ -104,8 +136,11 @@ impl<D: Dialect> OperandVisitor for Directives<'_, '_, D> {
     }
 
     fn body<I: BodySet<C>, C: BodyContext>(&mut self, body: &Body<'_, I, C>) -> Result<(), Error> {
-        let (name, beside) =
-            (self.field.map_or("", |field| field.name), self.lister.beside(self.field));
+        let name = self.field.map_or("", |field| field.name);
+        let mut beside = self.lister.beside(self.field);
+        for (position, names) in self.lister.style.labels.iter().filter(|_| self.bodies == 1) {
+            Rc::make_mut(&mut beside.labels).entry(*position).or_default().extend_from_slice(names);
+        }
         self.lister.text.extend(["\n", name, ":\n"]);
         let context = || body.context().clone().into();
         self.lister.code::<I::Set>(body.reader(), &context, &beside, Some(name.into()), false)

@@ -74,7 +74,8 @@ impl Listing {
     }
 
     /// Gives the instruction at `position` a label, as for an entry point. The name is made of
-    /// letters, digits, `_`, `.` and `$`, and does not start with a digit.
+    /// letters, digits, `_`, `.` and `$`, and does not start with a digit. In a file, the position is
+    /// one of the first body among its fields.
     #[must_use]
     pub fn label(mut self, position: u64, name: impl Into<String>) -> Self {
         self.labels.entry(position).or_default().push(name.into());

@@ -17,7 +17,7 @@ use super::code::starts;
 use super::lister::Lister;
 use crate::operand::{AnyTarget, Place};
 use crate::reflect::display::print_field;
-use crate::reflect::spelling::starts_as_index;
+use crate::reflect::spelling::{prefix_of, starts_as_index};
 use crate::reflect::{OperandVisitor, Recorder, Slot, Value, integer_in};
 use crate::schema::{Anchor, Field, Kind, Link, Role, Schema, TableKind, field_at, variant_at};
 use crate::set::{Body, BodyContext, BodySet};
@@ -120,7 +120,7 @@ impl<D: Dialect> Lister<'_, D> {
     }
 
     pub(super) fn first_index(&self, table: TableKind) -> u64 {
-        self.dialect.first_index(table.index).unwrap_or(table.first)
+        self.dialect.first_index(table.field).unwrap_or(table.first)
     }
 
     pub(super) fn add_entry(&mut self, field: &'static Field, value: &impl Value) {
@@ -131,7 +131,7 @@ impl<D: Dialect> Lister<'_, D> {
             take(&mut self.aiming),
         );
         let mut text = self.apart(|out| print_field(value, field, true, out));
-        self.dialect.print_entry(kind.index, &mut text);
+        self.dialect.print_entry(field, &mut text);
         let entry = (!self.has_left_out_body).then_some(Entry {
             text,
             depth: self.entry_depth + 1,
@@ -141,6 +141,14 @@ impl<D: Dialect> Lister<'_, D> {
         if let Some((table, _)) = self.table(Kind::Derived(kind.index)) {
             table.add(value, entry);
         }
+    }
+
+    /// Whether a reader can meet the index of the entry at `place`, and so needs to find it by that.
+    pub(super) fn needs_number(&mut self, table: TableKind, place: u64) -> bool {
+        let (index, number) = (Kind::Derived(table.index), self.first_index(table) + place);
+        let entry = self.entry(index, number.into(), usize::MAX);
+        !prefix_of(index).is_empty()
+            || entry.is_none_or(|it| starts_as_index(table.index, it.text.as_bytes()))
     }
 
     /// Writes an index as its entry, and says whether it did.

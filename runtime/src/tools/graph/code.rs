@@ -66,7 +66,7 @@ impl Graph {
     ///
     /// If an instruction does not decode.
     pub fn of_file(file: &impl File) -> Result<Vec<Self>, FileError> {
-        Ok(Listing::new().outline_file(file, &mut ())?.into_iter().map(Self::of_outline).collect())
+        Listing::new().file_graphs(file, &mut ())
     }
 
     pub(crate) fn of_outline(Outline { name, lines, branches, end }: Outline) -> Self {
@@ -117,6 +117,20 @@ impl Listing {
     ) -> Result<Graph, Error> {
         let outermost = self.outline::<I>(code, context, dialect)?.into_iter().next();
         Ok(outermost.map(Graph::of_outline).unwrap_or_default())
+    }
+
+    /// As [`Graph::of_file`], which has an example, with this listing's labels and syntax, and a
+    /// dialect of yours.
+    ///
+    /// # Errors
+    ///
+    /// If an instruction does not decode.
+    pub fn file_graphs(
+        &self,
+        file: &impl File,
+        dialect: &mut impl Dialect,
+    ) -> Result<Vec<Graph>, FileError> {
+        Ok(self.outline_file(file, dialect)?.into_iter().map(Graph::of_outline).collect())
     }
 }
 
