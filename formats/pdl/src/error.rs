@@ -48,7 +48,7 @@ impl Error {
     /// Names the instruction that the error is about, in the form of opcodec's own errors.
     pub(crate) fn in_instruction(mut self, section: Section, address: u32, name: &str) -> Self {
         self.0.instruction = Some((section, address));
-        let section = if section == Section::Matcher { "matcher" } else { "rewriters" };
+        let section = section.name();
         let byte = u64::from(address) * 2;
         self.within(format_args!("{section}: at word {address} (byte {byte:#x}): {name}"))
     }
@@ -91,6 +91,13 @@ impl std::error::Error for Error {}
 impl From<opcodec::Error> for Error {
     #[cold]
     fn from(error: opcodec::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+impl From<opcodec::FileError> for Error {
+    #[cold]
+    fn from(error: opcodec::FileError) -> Self {
         Self::new(error)
     }
 }

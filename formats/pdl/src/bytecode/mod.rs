@@ -382,6 +382,16 @@ pub(crate) enum Section {
     Rewriters,
 }
 
+impl Section {
+    /// The name of its field in a file.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Matcher => "matcher",
+            Self::Rewriters => "rewriters",
+        }
+    }
+}
+
 /// Decodes `code`, and gives each instruction with its address.
 pub(crate) fn instructions(
     code: &[u8],

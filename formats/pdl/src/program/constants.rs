@@ -1,7 +1,7 @@
 //! The constant table, parsed.
 
 use super::parts::{Constant, Parts};
-use crate::bytecode::{Layout, Mem};
+use crate::bytecode::{Layout, Mem, Version};
 use crate::error::{Result, bail, ensure};
 use crate::syntax::{Attribute, Shape, Terms};
 
@@ -78,8 +78,11 @@ pub(crate) struct Constants {
 
 impl Constants {
     pub(crate) fn new(parts: &Parts) -> Result<Self> {
-        let (constants, slots) = (&parts.constants, parts.memory.values);
-        Self::check_room(slots.into(), constants.len())?;
+        Self::check_room(parts.memory.values.into(), parts.constants.len())?;
+        Self::parse(parts.version, parts.memory.values, &parts.constants)
+    }
+
+    pub(super) fn parse(version: Version, slots: u16, constants: &[Constant]) -> Result<Self> {
         let mut terms = Terms::default();
         let parse = |(index, constant): (usize, &Constant)| {
             constant
@@ -93,7 +96,7 @@ impl Constants {
             _ => 0,
         };
         let case_counts: Vec<_> = parsed.iter().map(count).collect();
-        let layout = Layout::new(parts.version).with_constants(slots, &case_counts);
+        let layout = Layout::new(version).with_constants(slots, &case_counts);
         Ok(Self { terms, layout, parsed })
     }
 

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use opcodec::Reader;
 use opcodec::graph::Graph;
 use opcodec::text::Listing;
 
 use super::Program;
-use super::listing::Spelling;
+use super::file::Pdl;
+use super::listing::Syntax;
 use crate::bytecode::Op;
 
 impl Program {
@@ -36,20 +36,14 @@ impl Program {
             heads.into_iter().zip(0..).fold(Listing::new(), |style, (head, number)| {
                 style.label(head, format!("loop{number}"))
             });
-        let mut matcher = self.graph("matcher", &with_heads, &self.parts.matcher);
+        let graphs = with_heads.file_graphs(&Pdl::of(&self.parts), &mut Syntax::of(&self.parts));
+        let graphs = graphs.ok().and_then(|graphs| graphs.try_into().ok());
+        let [mut matcher, rewriters]: [Graph; 2] =
+            graphs.expect("the verifier has decoded both bodies");
         for (address, head) in back_edges {
             let after = matcher.blocks.partition_point(|block| block.id <= address);
             matcher.blocks[after - 1].add_edge(head, "continue");
         }
-        let rewriters = self.with_rewriter_labels(Listing::new());
-        [matcher, self.graph("rewriters", &rewriters, &self.parts.rewriters)]
-    }
-
-    fn graph(&self, name: &str, style: &Listing, code: &[u8]) -> Graph {
-        let mut spelling = Spelling::new(&self.parts);
-        let graph = style.graph::<Op>(Reader::new(code), || self.layout(), &mut spelling);
-        let mut graph = graph.expect("the verifier has decoded all of the code");
-        name.clone_into(&mut graph.name);
-        graph
+        [matcher, rewriters]
     }
 }

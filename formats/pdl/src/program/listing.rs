@@ -1,18 +1,18 @@
-//! A program as text: its tables as directives, then its code with labels and constants by value.
+//! A program as text. The file's declarations give all of it but the syntax of constants.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::{self, Write};
+use std::fmt;
 
 use foldhash::HashSet;
-use opcodec::text::{Dialect, Listing, Printer};
-use opcodec::{Reader, Slot, Value};
+use opcodec::Slot;
+use opcodec::schema::Field;
+use opcodec::text::{self, Cursor, Diagnostics, Dialect, Listing, Mistake, Parser, Printer};
 
-use super::{Constant, Parts, Program};
-use crate::bytecode::Op;
+use super::file::Pdl;
+use super::{Constant, Constants, Parts, Program};
+use crate::error::{Result, bail};
+use crate::syntax::{Terms, quoted};
 
-pub(super) const LISTING_VERSION: i128 = 1;
-/// The label that ends the matcher.
-pub(super) const REWRITERS: &str = "rewriters";
+const A_CONSTANT: &str = "a slot such as `m0`, or a constant such as `op \"a.b\"`";
 
 impl Program {
     /// The program as text, which [`assemble`](Self::assemble) turns back into the same program.
@@ -29,23 +29,31 @@ impl Program {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn listing(&self, style: &Listing) -> String {
-        let (mut spelling, mut text) = (Spelling::new(&self.parts), String::new());
-        spelling.tables(&mut text);
-        let labelled = self.with_rewriter_labels(style.clone());
-        let Parts { matcher, rewriters, .. } = &self.parts;
-        for (name, style, code) in [("matcher", style, matcher), (REWRITERS, &labelled, rewriters)]
-        {
-            text.extend(["\n", name, ":\n"]);
-            // The verifier has decoded all of the code.
-            let _ =
-                style.write::<Op>(Reader::new(code), || self.layout(), &mut spelling, &mut text);
-        }
-        text
+        let (mut syntax, mut text) = (Syntax::of(&self.parts), String::new());
+        let listed = self
+            .to_bytes()
+            .and_then(|bytes| Ok(style.write_file::<Pdl>(&bytes, &mut syntax, &mut text)?));
+        // The code is verified, so only a name that is too long for a file can fail.
+        listed.map_or_else(|error| format!("; {error}\n"), |()| text)
     }
 
-    pub(super) fn with_rewriter_labels(&self, style: Listing) -> Listing {
-        let starts = Spelling::new(&self.parts).starts.into_iter();
-        starts.fold(style, |style, (at, name)| style.label(at.into(), name))
+    /// Reads a [listing](Self::listing), which has an example. A constant or native function that
+    /// the directives do not declare is added to its table.
+    ///
+    /// # Errors
+    ///
+    /// The mistakes in the text, or else the first that the [verifier](Self::new) finds.
+    pub fn assemble(text: &[u8]) -> Result<Self, Diagnostics> {
+        let assembled = text::assemble_file::<Pdl>(text, &mut Syntax::default())?;
+        Self::from_bytes(&assembled.bytes).map_err(|error| {
+            let line = error
+                .instruction()
+                .and_then(|(section, at)| assembled.text_offset(section.name(), at.into()));
+            let start = line.unwrap_or(text.trim_ascii_end().len());
+            let mut diagnostics = Diagnostics::default();
+            diagnostics.add(text, Mistake::new(start..start, error));
+            diagnostics
+        })
     }
 }
 
@@ -55,97 +63,82 @@ impl fmt::Display for Program {
     }
 }
 
-/// Prints a table index as its entry. A duplicate entry is printed by index, since its value would
-/// assemble to the first copy.
-pub(super) struct Spelling<'p> {
-    parts: &'p Parts,
-    constants: Vec<Option<&'p Constant>>,
-    constraints: Vec<Option<&'p String>>,
-    rewrites: Vec<Option<&'p String>>,
-    /// The label of each rewriter that a pattern has, by its address.
-    starts: BTreeMap<u32, String>,
+/// Constants are numbered after the slots, and checked where they stand. A simple string, such as a
+/// key, is `"key"` instead of `attr "\"key\""`.
+#[derive(Default)]
+pub(super) struct Syntax {
+    slots: Option<u16>,
+    parser: Parser,
+    terms: Terms,
+    checked: HashSet<Constant>,
 }
 
-impl<'p> Spelling<'p> {
-    pub(super) fn new(parts: &'p Parts) -> Self {
-        let starts: BTreeSet<_> = parts.patterns.iter().map(|it| it.rewriter_address).collect();
-        Self {
-            parts,
-            constants: without_repeats(&parts.constants),
-            constraints: without_repeats(&parts.constraints),
-            rewrites: without_repeats(&parts.rewrites),
-            starts: starts.into_iter().zip((0..).map(|number| format!("R{number}"))).collect(),
-        }
+impl Syntax {
+    pub(super) fn of(parts: &Parts) -> Self {
+        Self { slots: Some(parts.memory.values), ..Self::default() }
     }
 
-    fn tables(&mut self, text: &mut String) {
-        let Parts { version, memory, constants, patterns, constraints, rewrites, .. } = self.parts;
-        let _ = write!(text, ".pdl {LISTING_VERSION}\n.llvm {}\n.memory ", *version as u32);
-        self.fields(memory, text);
-        for (index, constant) in (usize::from(memory.values)..).zip(constants) {
-            text.push_str("\n.constant ");
-            print_constant(constant, text);
-            let _ = write!(text, " ; m{index}");
+    fn check(&mut self, constant: Constant) -> Result<()> {
+        let Some(slots) = self.slots else {
+            self.slots = Some(0);
+            bail!("expected `.memory` before the first constant");
+        };
+        if !self.checked.contains(&constant) {
+            constant.parse(&mut self.terms)?;
+            self.checked.insert(constant);
         }
-        for (directive, names) in [("\n.constraint ", constraints), ("\n.rewrite ", rewrites)] {
-            for name in names {
-                text.push_str(directive);
-                print(name, text);
+        Constants::check_room(slots.into(), self.checked.len())
+    }
+}
+
+impl Dialect for Syntax {
+    fn parse(&mut self, slot: Slot, cursor: &mut Cursor<'_>) -> Result<Option<i128>, Mistake> {
+        let number = || { *cursor }.integer().ok();
+        match (slot.field.name, slot.type_name()) {
+            ("llvm", _) if !matches!(number(), Some(15 | 22)) => {
+                return Err(cursor.expected("15 or 22"));
             }
+            ("values", None) => self.slots = Some(number().unwrap_or(0) as u16),
+            _ => {}
         }
-        for (index, pattern) in patterns.iter().enumerate() {
-            text.push_str("\n.pattern ");
-            self.fields(pattern, text);
-            let _ = write!(text, " ; {index}");
+        Ok(None)
+    }
+
+    fn first_index(&self, list: &Field) -> Option<u64> {
+        match list.name {
+            "constant" => self.slots.map(u64::from),
+            "pattern" => Some(0),
+            _ => None,
         }
-        text.push('\n');
     }
 
-    fn fields(&mut self, value: &impl Value, text: &mut String) {
-        Printer::default().field_names(true).print(value, self, text);
-    }
-
-    fn spell(&self, slot: Slot, index: usize, text: &mut String) -> Option<()> {
-        match slot.type_name() {
-            Some("Mem") => {
-                let index = index.checked_sub(self.parts.memory.values.into())?;
-                print_constant((*self.constants.get(index)?)?, text);
-            }
-            Some("ConstraintId") => print((*self.constraints.get(index)?)?, text),
-            Some("RewriteId") => print((*self.rewrites.get(index)?)?, text),
-            _ if is_rewriter_address(slot) => text.push_str(self.starts.get(&(index as u32))?),
-            _ => return None,
+    fn print_entry(&mut self, _: &Field, text: &mut String) {
+        let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+        let key = text.strip_prefix(r#"attr "\""#).and_then(|it| it.strip_suffix(r#"\"""#));
+        if let Some(key) = key.filter(|key| key.bytes().all(is_plain)) {
+            *text = format!("\"{key}\"");
         }
-        Some(())
     }
-}
 
-impl Dialect for Spelling<'_> {
-    fn print(&mut self, slot: Slot, number: i128, text: &mut String) -> bool {
-        usize::try_from(number).is_ok_and(|index| self.spell(slot, index, text).is_some())
-    }
-}
-
-pub(super) fn is_rewriter_address(slot: Slot) -> bool {
-    slot.field.name == "rewriter_address"
-}
-
-fn without_repeats<T: Eq + std::hash::Hash>(table: &[T]) -> Vec<Option<&T>> {
-    let mut seen = HashSet::default();
-    table.iter().map(|entry| seen.insert(entry).then_some(entry)).collect()
-}
-
-fn print(value: &impl Value, text: &mut String) {
-    Printer::default().print(value, &mut (), text);
-}
-
-/// Prints a simple string, such as a key, as `"key"` instead of `attr "\"key\""`.
-fn print_constant(constant: &Constant, text: &mut String) {
-    let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
-    let inside =
-        |string: &str| Some(string.strip_prefix('"')?.strip_suffix('"')?.bytes().all(is_plain));
-    match constant {
-        Constant::Attribute(string) if inside(string) == Some(true) => text.push_str(string),
-        _ => print(constant, text),
+    fn parse_entry(
+        &mut self,
+        table: &Field,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<Option<String>, Mistake> {
+        if table.name != "constant" {
+            return Ok(None);
+        }
+        let start = cursor.token_start();
+        let constant = match cursor.rest() {
+            [b'"', ..] => Constant::Attribute(quoted(&cursor.string()?).to_string()),
+            _ => self.parser.parse::<Constant>(cursor, &mut ()).map_err(|mistake| {
+                let is_other = mistake.span.start == start && cursor.token_start() == start;
+                if is_other { cursor.expected(A_CONSTANT) } else { mistake }
+            })?,
+        };
+        let mut text = String::new();
+        Printer::default().print(&constant, &mut (), &mut text);
+        self.check(constant).map_err(|error| Mistake::new(start..cursor.offset(), error))?;
+        Ok(Some(text))
     }
 }

@@ -1,6 +1,5 @@
 //! A compiled program: bytecode and its tables.
 
-mod assembler;
 mod constants;
 mod effects;
 mod file;

@@ -1,6 +1,6 @@
-//! The code and tables of a program. Their derives give the layout of its file.
+//! The code and tables of a program.
 
-use opcodec::{Codec, Operand, Reader, Stream, Writer};
+use opcodec::Operand;
 
 use crate::bytecode::Version;
 
@@ -17,29 +17,23 @@ use crate::bytecode::Version;
 /// assert!(Program::new(Parts { memory, ..Parts::default() }).is_err());
 /// # Ok::<(), opcodec_pdl::Error>(())
 /// ```
-#[derive(Debug, Clone, Default, PartialEq, Eq, Operand)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Parts {
     /// Whose numbering and layouts the code has.
     pub version: Version,
     /// The memory that the code needs.
     pub memory: Memory,
     /// The constants. The first has the memory index `memory.values`.
-    #[op(count = u32)]
     pub constants: Vec<Constant>,
     /// The patterns that `RecordMatch` refers to.
-    #[op(count = u32)]
     pub patterns: Vec<Pattern>,
     /// The names of native constraints.
-    #[op(count = u32, with = Text)]
     pub constraints: Vec<String>,
     /// The names of native rewrites.
-    #[op(count = u32, with = Text)]
     pub rewrites: Vec<String>,
     /// The matcher's fields, each with its low byte first.
-    #[op(count = u32)]
     pub matcher: Vec<u8>,
     /// The fields of all rewriters, end to end.
-    #[op(count = u32)]
     pub rewriters: Vec<u8>,
 }
 
@@ -70,64 +64,27 @@ impl Memory {
 pub enum Constant {
     /// An attribute, such as `7 : i32`.
     #[op(text = "attr {0}")]
-    Attribute(#[op(with = Text)] String),
+    Attribute(#[op(count = u32)] String),
     /// A type, such as `i32`.
     #[op(text = "type {0}")]
-    Type(#[op(with = Text)] String),
+    Type(#[op(count = u32)] String),
     /// The name of an op, without quotes.
     #[op(text = "op {0}")]
-    OperationName(#[op(with = Text)] String),
+    OperationName(#[op(count = u32)] String),
 }
 
 /// What one `RecordMatch` stands for.
-#[derive(Debug, Clone, PartialEq, Eq, Operand)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pattern {
     /// Of several matches, the one with the highest benefit is applied. It is at most 32,767.
     pub benefit: u16,
     /// Where its rewriter starts, in fields.
     pub rewriter_address: u32,
     /// The name of its rewriter.
-    #[op(with = Text)]
     pub rewriter: String,
     /// The name of the root op that the pattern expects. It is informative only: the matcher runs
     /// on every op.
-    #[op(with = Flagged, whole)]
     pub root: Option<String>,
     /// The names of the ops that the pattern declares it may create.
-    #[op(count = u32, with = Text)]
     pub generated_ops: Vec<String>,
-}
-
-#[derive(Operand)]
-struct CountedText<'a>(#[op(count = u32)] &'a str);
-
-/// UTF-8 after its length in bytes.
-struct Text;
-
-impl<S: Stream, C> Codec<'_, String, S, C> for Text {
-    fn decode(reader: &mut Reader<'_, S>, _: &C) -> Result<String, opcodec::Error> {
-        CountedText::decode(reader, &()).map(|text| text.0.to_owned())
-    }
-
-    fn encode(text: &String, writer: &mut Writer<'_, S>, _: &C) -> Result<(), opcodec::Error> {
-        CountedText(text).encode(writer, &())
-    }
-}
-
-/// A flag, and then a [`Text`] if it is set.
-struct Flagged;
-
-impl<S: Stream, C> Codec<'_, Option<String>, S, C> for Flagged {
-    fn decode(reader: &mut Reader<'_, S>, cx: &C) -> Result<Option<String>, opcodec::Error> {
-        bool::decode(reader, cx)?.then(|| Text::decode(reader, cx)).transpose()
-    }
-
-    fn encode(
-        text: &Option<String>,
-        writer: &mut Writer<'_, S>,
-        cx: &C,
-    ) -> Result<(), opcodec::Error> {
-        text.is_some().encode(writer, cx)?;
-        text.iter().try_for_each(|text| Text::encode(text, writer, cx))
-    }
 }

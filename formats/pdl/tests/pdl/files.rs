@@ -43,10 +43,21 @@ fn the_layout_of_a_file() {
     assert_eq!(file, expected.concat());
     fails(
         Program::from_bytes(&[&file[..], &[0]].concat()),
-        "the file goes on after the program's end",
+        "at byte 0x51: the file goes on after its end",
     );
-    fails(Program::from_bytes(b"\x89PDL\x02\0"), "the file has version 2, and only 1 is known");
-    fails(Program::from_bytes(b"PDL"), "this is no compiled PDL program");
+    fails(
+        Program::from_bytes(b"\x89PDL\x02\0"),
+        "at byte 0x4: in pdl: the file has version 2, and the newest that is known is 1",
+    );
+    fails(
+        Program::from_bytes(b"\x89PDL\x01\0\x12\0"),
+        "at byte 0x6: in llvm: it requires `release == 15 || release == 22`",
+    );
+    fails(
+        Program::from_bytes(&file[..0x36]),
+        "at byte 0x33: in pattern[0].rewriter: the input ends too early",
+    );
+    fails(Program::from_bytes(b"PDL"), "at byte 0x0: this is no Pdl file: its magic is wrong");
     assert!((0..file.len()).all(|length| Program::from_bytes(&file[..length]).is_err()));
 }
 

@@ -56,6 +56,24 @@ fn a_listing_as_people_save_it_gives_the_same_program() {
 }
 
 #[test]
+fn other_spellings_of_version_1_give_the_same_program() {
+    let clean = Program::assemble(by_hand().as_bytes()).unwrap();
+    for changes in [
+        &[(".llvm 22", ".llvm 0x16"), ("values: 2, op_ranges: 0", "2 0"), ("m1", "m 1")][..],
+        &[("address: R0", "address: 0")],
+        &[("address: R0", "address: rewriters")],
+        &[("matcher:", "")],
+        &[("matcher:", ""), ("R0", "matcher")],
+        &[("rewriters:\nR0:", "R0:\nrewriters:")],
+        &[("rewriters:\nR0:\n", "R0: rewriters:")],
+        &[(PATTERN, ""), ("R0:\n", &format!("R0: {PATTERN}"))],
+    ] {
+        let text = changes.iter().fold(by_hand(), |text, (old, new)| text.replace(old, new));
+        assert_eq!(Program::assemble(text.as_bytes()).unwrap().parts(), clean.parts(), "{text}");
+    }
+}
+
+#[test]
 fn odd_texts_and_repeated_entries_survive() {
     let mut parts = Program::assemble(by_hand().as_bytes()).unwrap().parts().clone();
     let odd = "a\"; \\\n\r\u{1b}[2J\u{e9}";
@@ -72,10 +90,16 @@ fn odd_texts_and_repeated_entries_survive() {
 #[test]
 fn a_mistake_has_its_line() {
     for (right, wrong, line, complaint) in [
-        (".pdl 1", ".pdl 2", 1, "expected 1, the only known version of listings"),
+        (".pdl 1", ".pdl 2", 1, "version 2, and the newest that is known is 1"),
         (".llvm 22", ".llvm 18", 2, "expected 15 or 22"),
-        (".memory", ".memo", 3, "expected `.memory`"),
-        (".pattern", ".patern", 4, "expected `.constant`"),
+        (".memory", ".memo", 3, "unknown directive `memo`; did you mean `memory`?"),
+        (".pattern", ".patern", 4, "unknown directive `patern`; did you mean `pattern`?"),
+        (".memory", ".constant op \"a.b\"\n.memory", 3, "expected `.memory` before the first"),
+        ("\"creator\"", "\"\\xff\"", 18, "a string is not UTF-8"),
+        ("7 : i32", "\\xff", 10, "a string is not UTF-8"),
+        ("R0:", "R0", 17, "unknown instruction `R0`"),
+        ("EraseOp m0", "EraseOp x0", 19, "expected a slot such as `m0`, or a constant"),
+        ("EraseOp m0", ".units 14, 0, 14, 2", 19, "holds a !pdl.attribute, not a !pdl.operation"),
         ("address: R0", "address: L0", 4, "no label `L0` follows `rewriters:`"),
         ("[L0, L2]", "[L0]", 7, "targets"),
         ("GetAttribute", "GetAtribute", 9, "did you mean `GetAttribute`?"),
