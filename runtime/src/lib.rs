@@ -110,7 +110,7 @@ pub use schema::Framing;
 pub use set::ReadDecoder;
 pub use set::{
     Body, BodyContext, BodySet, Context, Decoder, Dispatch, Format, Header, Instruction,
-    InstructionSet, LengthAndOpcode, StreamOf, Tagged, ToEnd, VariantData, Version,
+    InstructionSet, LengthAndOpcode, Prefixed, StreamOf, Tagged, ToEnd, VariantData, Version,
 };
 #[cfg(feature = "alloc")]
 pub use set::{Encoder, File, FileError};

@@ -15,6 +15,7 @@ use crate::stream::{
 /// |---|---|
 /// | [`Bytes`], [`Words16`], [`Words32`], [`Words64`] | one unit of opcode, then the operands |
 /// | [`Tagged<S, N>`] | an opcode in any [`IntCodec`], then the operands |
+/// | [`Prefixed`](crate::Prefixed) | a byte of opcode, which after a prefix goes on with a number |
 /// | [`LengthAndOpcode<S, BITS>`] | length and opcode share the first unit |
 /// | [`ToEnd<F>`] | the header of `F`, then operands up to the end of the reader |
 ///

@@ -13,6 +13,7 @@ mod file_error;
 mod format;
 mod instruction;
 mod nested;
+mod prefixed;
 #[cfg(feature = "std")]
 mod read_decoder;
 
@@ -31,6 +32,7 @@ pub use file_error::FileError;
 pub use format::{Format, Header, LengthAndOpcode, Tagged, ToEnd};
 pub use instruction::{Dispatch, Instruction, StreamOf, VariantData};
 pub use nested::Nested;
+pub use prefixed::Prefixed;
 #[cfg(feature = "std")]
 pub use read_decoder::ReadDecoder;
 
