@@ -79,7 +79,7 @@ pub trait IntCodec {
 
 #[diagnostic::do_not_recommend]
 impl<N: IntCodec, T: Integer, S: Stream, C> Codec<'_, T, S, C> for N {
-    #[inline]
+    #[inline(always)]
     fn decode(reader: &mut Reader<'_, S>, _: &C) -> Result<T, Error> {
         N::read(reader)
     }

@@ -50,16 +50,11 @@ impl<T> From<T> for KeptWidth<T> {
 /// The width of the number that `bytes` start with, if it has a spare byte.
 #[inline(always)]
 fn padded_width(bytes: &[u8], is_signed: bool) -> Option<u8> {
-    let (mut width, mut before) = (1, *bytes.first().filter(|&&first| first >= 0x80)?);
-    for &byte in bytes.iter().take(10).skip(1) {
-        width += 1;
-        if byte < 0x80 {
-            let sign = if is_signed && before & 0x40 != 0 { 0x7f } else { 0 };
-            return (byte == sign).then_some(width);
-        }
-        before = byte;
-    }
-    None
+    let [0x80..=0xff, later @ ..] = bytes else { return None };
+    let width = 2 + later.iter().position(|&byte| byte < 0x80)?;
+    let &[.., before, last] = bytes.get(..width)? else { return None };
+    let sign = if is_signed && before & 0x40 != 0 { 0x7f } else { 0 };
+    (last == sign && width <= 10).then_some(width as u8)
 }
 
 const fn is_signed(kind: Kind) -> bool {
@@ -79,8 +74,10 @@ impl<'a, E: Codec<'a, T, S, C>, T: Value, S: Stream, C> Codec<'a, KeptWidth<T>, 
     #[inline(always)]
     fn decode(reader: &mut Reader<'a, S>, cx: &C) -> Result<KeptWidth<T>, Error> {
         const { assert!(S::UNIT_BITS == 8, "`KeptWidth` needs a stream of bytes") };
-        let width = padded_width(reader.peek_bytes(), const { is_signed(T::KIND) });
-        Ok(KeptWidth { value: E::decode(reader, cx)?, width })
+        let before = reader.peek_bytes();
+        let value = E::decode(reader, cx)?;
+        let own = before.get(..before.len() - reader.peek_bytes().len()).unwrap_or_default();
+        Ok(KeptWidth { value, width: padded_width(own, const { is_signed(T::KIND) }) })
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use super::{IntCodec, Integer, convert, narrow};
 use crate::error::Error;
 use crate::schema::Coding;
-use crate::stream::{Reader, Stream, Writer, out_of_range, sign_extend};
+use crate::stream::{Bytes, Reader, Stream, Writer, out_of_range, sign_extend};
 
 const TOO_LONG: Error = Error::invalid("a LEB128 number has more bytes than its width allows");
 const PADDED: Error = Error::invalid("a LEB128 number has spare bytes");
@@ -54,9 +54,11 @@ macro_rules! codecs {
             const __CODING: Option<Coding> =
                 Some(Coding::Leb { bits: BITS, minimal: $minimal, padded: $padded });
 
-            #[inline]
+            #[inline(always)]
             fn read<T: Integer, S: Stream>(reader: &mut Reader<'_, S>) -> Result<T, Error> {
-                read(reader, Self::BITS, $minimal)
+                // Naming the width checks it.
+                let _ = <Self as IntCodec>::BITS;
+                read::<T, S, BITS, $minimal>(reader)
             }
 
             #[inline]
@@ -74,16 +76,30 @@ codecs! {
 }
 
 #[inline(always)]
-fn read<T: Integer, S: Stream>(
+fn read<T: Integer, S: Stream, const BITS: u32, const MINIMAL: bool>(
     reader: &mut Reader<'_, S>,
-    bits: u32,
-    minimal: bool,
 ) -> Result<T, Error> {
     let byte = reader.read(8)?;
-    if byte < 0x80 && bits >= 7 {
+    if byte < 0x80 && BITS >= 7 {
         return convert(extend::<T>(byte).into());
     }
-    read_rest(reader, byte, bits, minimal)
+    if S::UNIT_BITS != 8 {
+        return read_rest(reader, byte, BITS, MINIMAL);
+    }
+    let (value, rest) = read_apart::<T, BITS, MINIMAL>(reader.cursor(), byte)?;
+    *reader = reader.with_cursor(rest, 0);
+    Ok(value)
+}
+
+/// [`read_rest`] as a call, which leaves what reads a number small enough to inline. It takes and gives
+/// only the bytes, as a reader that is lent to a call cannot stay in registers.
+#[inline(never)]
+fn read_apart<T: Integer, const BITS: u32, const MINIMAL: bool>(
+    bytes: &[u8],
+    first: u64,
+) -> Result<(T, &[u8]), Error> {
+    let mut reader = Reader::<Bytes>::new(bytes);
+    Ok((read_rest(&mut reader, first, BITS, MINIMAL)?, reader.cursor()))
 }
 
 #[inline(always)]

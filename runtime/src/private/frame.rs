@@ -62,7 +62,7 @@ impl<'a, F: Format> OpenInstruction<'a, F> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn open(reader: &Reader<'a, F::Stream>) -> Option<Self> {
         let mut after = *reader;
         let header = F::read_header(&mut after).ok()?;
