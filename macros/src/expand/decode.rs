@@ -30,7 +30,7 @@ impl Decoder<'_> {
     /// The body of `__decode` or `__dispatch`.
     pub(super) fn entry(&self) -> TokenStream {
         let (item, key) = (self.scope.item, select::key(self.scope, self.set));
-        if numbers::is_tabled(item) {
+        if self.is_tabled() {
             return self.call_through_table(&key);
         }
         let (fault, failure) = (self.new_fault(), self.failure());
@@ -39,13 +39,21 @@ impl Decoder<'_> {
             Sink::Value => quote!(let __failure = { #failure }; #lent),
             _ => failure,
         };
-        let known = select::branch(item, |arm| self.leaf(arm));
+        let branch =
+            if numbers::is_tabled(item) { select::branch_by_shape } else { select::branch };
+        let known = branch(item, |arm: &Arm| self.leaf(arm));
         quote! {
             #fault
             let __cx = __access.get();
             if let __p::Ok(__key) = #key { #known }
             #failure
         }
+    }
+
+    /// Dispatch is built only where it is used, so a large set of few shapes can have it inlined.
+    fn is_tabled(&self) -> bool {
+        let item = self.scope.item;
+        numbers::is_tabled(item) && (self.sink != Sink::Visitor || numbers::has_bulky_shapes(item))
     }
 
     /// A statement that reads the fields of an arm and delivers them.
@@ -162,7 +170,7 @@ impl Decoder<'_> {
 
     /// The methods that the entry calls.
     pub(super) fn methods(&self) -> TokenStream {
-        let tabled = numbers::is_tabled(self.scope.item).then(|| self.tabled_methods());
+        let tabled = self.is_tabled().then(|| self.tabled_methods());
         let explain = (self.sink == Sink::Value).then(|| self.explain());
         quote!(#tabled #explain)
     }

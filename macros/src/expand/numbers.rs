@@ -20,9 +20,14 @@ const MOST_FIELDS: usize = 150;
 const MOST_LISTED: u64 = 64;
 
 pub(super) fn is_large(item: &Item) -> bool {
+    item.variants.len() > MOST_INLINED || has_bulky_shapes(item)
+}
+
+/// Whether even one copy of each shape's code is too much for one function.
+pub(super) fn has_bulky_shapes(item: &Item) -> bool {
     let variants = item.shapes.iter().map(|shape| &item.variants[shape.0[0]]);
     let fields = variants.filter(|it| !it.has_patterns()).map(|variant| variant.fields.len());
-    item.variants.len() > MOST_INLINED || fields.sum::<usize>() > MOST_FIELDS
+    item.shapes.len() > MOST_INLINED || fields.sum::<usize>() > MOST_FIELDS
 }
 
 /// Whether a table leads to the code of each shape. Patterns lead there by their own tree.

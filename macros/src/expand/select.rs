@@ -95,6 +95,16 @@ pub(super) fn branch(item: &Item, leaf: impl Fn(&Arm) -> TokenStream) -> TokenSt
     quote!(match #case { #(#arms)* _ => {} })
 }
 
+/// As [`branch`], with one leaf for all the cases of a shape.
+pub(super) fn branch_by_shape(item: &Item, leaf: impl Fn(&Arm) -> TokenStream) -> TokenStream {
+    let arms = known_arms(item).map(|arm| {
+        let (cases, leaf) = (cases(&arm), leaf(&arm));
+        quote!(#cases => { #leaf })
+    });
+    let case = case(item);
+    quote!(let __case = #case; match __case { #(#arms)* _ => {} })
+}
+
 /// A pattern for the cases of the arm.
 pub(super) fn cases(arm: &Arm) -> TokenStream {
     let numbers = arm.cases.iter().map(|case| literal(case.number));
