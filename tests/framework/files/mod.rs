@@ -3,6 +3,7 @@
 mod bodies;
 mod editing;
 mod fields;
+mod long_code;
 mod recursion;
 mod structure;
 mod symbols;

@@ -1,14 +1,17 @@
 //! The lines of one run of instructions: all the code, or one body.
 
-use alloc::collections::BTreeSet;
+use alloc::collections::{BTreeSet, btree_map};
 use alloc::format;
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::Write;
+use core::iter::Peekable;
 use core::mem::{replace, take};
+use core::slice;
 
 use super::Labels;
+use super::known_lines::{Key, KnownLines};
 use super::lister::{Aiming, Layout, Lister};
 use super::long_branches::labels_keep_layout;
 use super::scope::Beside;
@@ -175,19 +178,14 @@ impl<D: Dialect> Lister<'_, D> {
     ) -> Result<(), Error> {
         let (mut decoder, mut rest) = (Decoder::<I::Op<'_>>::new(code, context()), code);
         let mut reassembly = Reassembly::<I>::new(context());
+        let known = self.known_lines_of::<I>();
         let (mut labels, mut entries) =
             (labels.iter().peekable(), beside.entries.iter().peekable());
+        let mut next_mark = 0;
         loop {
             let start = decoder.position();
-            for name in
-                labels.next_if(|(position, _)| **position == start).iter().flat_map(|it| it.1)
-            {
-                self.start_line(self.indent - 1);
-                self.text.extend([name, ":\n"]);
-            }
-            while let Some((_, entry)) = entries.next_if(|(position, _)| *position == start) {
-                self.start_line(self.indent);
-                self.text.extend([entry, "\n"]);
+            if start >= next_mark {
+                next_mark = self.marks(start, &mut labels, &mut entries);
             }
             let op = decoder.decode_next_apart();
             let op = match &op {
@@ -195,10 +193,18 @@ impl<D: Dialect> Lister<'_, D> {
                 Some(Err(error)) => return Err(*error),
                 None => return Ok(()),
             };
+            let ahead = rest.peek_bytes();
             let units = rest.split(decoder.position() - start)?;
+            let key =
+                known.and_then(|it| Some((it, Key::of(op, ahead, units.peek_bytes().len())?)));
+            if let Some(line) = key.and_then(|(set, key)| self.known_lines.get(set)?.get(key)) {
+                self.text.push_str(line);
+                reassembly.position += units.remaining();
+                continue;
+            }
             self.at = Place::new(start, decoder.position());
+            let (line_start, is_canonical) = (self.text.len(), reassembly.gives(op, units));
             self.start_line(self.indent);
-            let is_canonical = reassembly.gives(op, units);
             if is_canonical {
                 self.print(Layout::Instruction, |out| print(op, out))?;
             }
@@ -206,9 +212,50 @@ impl<D: Dialect> Lister<'_, D> {
                 let shown = if is_in_braces { code.file_offset(start) } else { start };
                 let text = (!is_canonical).then(|| self.apart(|out| print(op, out)));
                 self.comment(units, shown, text);
+                self.text.push('\n');
+                continue;
             }
             self.text.push('\n');
+            if let Some((set, key)) = key
+                && let Some(known) = self.known_lines.get_mut(set)
+            {
+                known.insert(key, self.text.get(line_start..).unwrap_or_default());
+            }
         }
+    }
+
+    /// Lists the labels and side-table entries at `position`, and tells where the next ones are.
+    #[inline(never)]
+    fn marks(
+        &mut self,
+        position: u64,
+        labels: &mut Peekable<btree_map::Iter<'_, u64, Vec<String>>>,
+        entries: &mut Peekable<slice::Iter<'_, (u64, String)>>,
+    ) -> u64 {
+        for name in labels.next_if(|label| *label.0 == position).iter().flat_map(|label| label.1) {
+            self.start_line(self.indent - 1);
+            self.text.extend([name, ":\n"]);
+        }
+        while let Some((_, entry)) = entries.next_if(|entry| entry.0 == position) {
+            self.start_line(self.indent);
+            self.text.extend([entry, "\n"]);
+        }
+        let next = [labels.peek().map(|label| *label.0), entries.peek().map(|entry| entry.0)];
+        next.into_iter().flatten().min().unwrap_or(u64::MAX)
+    }
+
+    /// Where the lines of the set `I` are kept, if here its bytes alone decide their text.
+    fn known_lines_of<I: InstructionSet>(&mut self) -> Option<usize> {
+        let sees_tables = self.scopes.last().is_some_and(|scope| scope.sees_tables);
+        if !const { KnownLines::may_serve::<I, D>() } || sees_tables {
+            return None;
+        }
+        let place = self.known_lines.iter().position(|known| known.is_for::<I>(self.indent));
+        let place = place.unwrap_or_else(|| {
+            self.known_lines.push(KnownLines::new::<I>(self.indent));
+            self.known_lines.len() - 1
+        });
+        self.known_lines.get(place)?.is_usable.then_some(place)
     }
 
     /// Ends the line of some `units`. They have `text` only if the line could not be that text.

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::fmt::{self, Write};
 use core::mem::{replace, take};
 
+use super::known_lines::KnownLines;
 use super::scope::Scope;
 use super::{Labels, Listing, Outline};
 use crate::error::Error;
@@ -58,6 +59,7 @@ pub(super) struct Lister<'l, D> {
     pub(super) omits_target: bool,
     pub(super) has_left_out_body: bool,
     pub(super) scopes: Vec<Scope>,
+    pub(super) known_lines: Vec<KnownLines>,
     /// The deepest entry of a table that has been shown for its index.
     pub(super) entry_depth: u8,
     /// Why printing has stopped.
@@ -82,6 +84,7 @@ impl<'l, D: Dialect> Lister<'l, D> {
             omits_target: false,
             has_left_out_body: false,
             scopes: Vec::new(),
+            known_lines: Vec::new(),
             entry_depth: 0,
             failure: None,
             outlines: None,

@@ -2,6 +2,7 @@
 
 mod code;
 mod file;
+mod known_lines;
 mod lister;
 mod long_branches;
 mod scope;
