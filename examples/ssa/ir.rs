@@ -5,34 +5,34 @@ use opcodec::{Abs, Body, Bytes, Instruction, List, Operand, Sleb, Table, Uleb, V
 /// A file. Version 2 has `select`, the `wraps` of a sum, and the column of a location.
 #[derive(Operand)]
 #[op(magic = b"\x7fSSA")]
-pub(crate) struct Module<'a> {
+pub struct Module<'a> {
     #[op(file_version = 1..=2)]
-    pub(crate) version: u8,
+    pub version: u8,
     #[op(name = "string", count = Uleb)]
-    pub(crate) strings: Table<Text, &'a str>,
+    pub strings: Table<Text, &'a str>,
     #[op(name = "type", count = Uleb)]
-    pub(crate) types: Table<TypeId, Type>,
+    pub types: Table<TypeId, Type>,
     #[op(name = "function", count = Uleb, each = *cx)]
-    pub(crate) functions: Table<FunctionId, Function<'a>>,
+    pub functions: Table<FunctionId, Function<'a>>,
 }
 
 /// An index into the strings.
 #[derive(Clone, Copy, Operand)]
 #[op(prefix = "s")]
-pub(crate) struct Text(#[op(with = Uleb)] u32);
+pub struct Text(#[op(with = Uleb)] u32);
 
 /// An index into the types.
 #[derive(Clone, Copy, Operand)]
 #[op(prefix = "t")]
-pub(crate) struct TypeId(#[op(with = Uleb)] u32);
+pub struct TypeId(#[op(with = Uleb)] u32);
 
 /// An index into the functions.
 #[derive(Clone, Copy, Operand)]
 #[op(prefix = "f")]
-pub(crate) struct FunctionId(#[op(with = Uleb)] u32);
+pub struct FunctionId(#[op(with = Uleb)] u32);
 
 #[derive(Operand)]
-pub(crate) enum Type {
+pub enum Type {
     /// A signed integer of this many bits.
     #[op(text = "i{0}")]
     Integer(u8),
@@ -44,55 +44,55 @@ pub(crate) enum Type {
 
 #[derive(Operand)]
 #[op(context = Version, text = "{name} -> {result} {code}")]
-pub(crate) struct Function<'a> {
+pub struct Function<'a> {
     #[op(key)]
     name: Text,
     result: TypeId,
     /// The arguments of its first block are its parameters.
-    pub(crate) code: Region<'a>,
+    pub code: Region<'a>,
 }
 
 /// Blocks, and the places in the source that their instructions come from.
 #[derive(Clone, Operand)]
 #[op(context = Version)]
-pub(crate) struct Region<'a> {
+pub struct Region<'a> {
     #[op(size = Uleb)]
-    pub(crate) body: Body<'a, Op<'a>, Version>,
+    pub body: Body<'a, Op<'a>, Version>,
     #[op(name = "loc", within = body, count = Uleb, each = *cx)]
-    pub(crate) locations: Vec<Location>,
+    pub locations: Vec<Location>,
 }
 
 #[derive(Clone, Copy, Operand)]
 #[op(context = Version, text = "{at} {line}:{column}")]
-pub(crate) struct Location {
+pub struct Location {
     #[op(with = Uleb)]
-    pub(crate) at: Abs<u32>,
+    pub at: Abs<u32>,
     #[op(with = Uleb)]
-    pub(crate) line: u32,
+    pub line: u32,
     #[op(with = Uleb, versions = 2.., default = 1)]
-    pub(crate) column: u32,
+    pub column: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Operand)]
 #[op(prefix = "%", defined_once)]
-pub(crate) struct Value(#[op(use, with = Uleb)] pub(crate) u32);
+pub struct Value(#[op(use, with = Uleb)] pub u32);
 
 #[derive(Clone, Copy, Operand)]
 #[op(prefix = "^", defined_once)]
-pub(crate) struct Block(#[op(target, with = Uleb)] u32);
+pub struct Block(#[op(target, with = Uleb)] u32);
 
 #[derive(Clone, Copy, Operand)]
 #[op(text = "{0}: {1}")]
-pub(crate) struct Argument(#[op(def)] Value, TypeId);
+pub struct Argument(#[op(def)] Value, TypeId);
 
 /// A block, and the values of its arguments.
 #[derive(Clone, Copy, Operand)]
 #[op(text = "{0}{1}")]
-pub(crate) struct Edge<'a>(Block, #[op(count = Uleb)] List<'a, Value>);
+pub struct Edge<'a>(Block, #[op(count = Uleb)] List<'a, Value>);
 
 #[derive(Instruction)]
 #[op(format = Bytes, context = Version, syntax = Assignment, no_visitor, no_handler)]
-pub(crate) enum Op<'a> {
+pub enum Op<'a> {
     /// Starts a block.
     #[op(name = "block")]
     Block(#[op(def)] Block, #[op(count = Uleb)] List<'a, Argument>),
@@ -132,7 +132,7 @@ pub(crate) enum Op<'a> {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Operand)]
-pub(crate) enum Overflow {
+pub enum Overflow {
     #[default]
     #[op(name = "traps")]
     Traps,
