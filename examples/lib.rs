@@ -1,6 +1,6 @@
-//! The instruction sets of two examples. The benchmarks, the fuzzer and the bare-metal check use them too.
+//! The declarations of four examples. The benchmarks, the fuzzer and the bare-metal check use them too.
 
-#![no_std]
+#![cfg_attr(not(feature = "files"), no_std)]
 #![allow(missing_docs, reason = "an instruction's name and operands say what it does")]
 
 extern crate alloc;
@@ -12,5 +12,18 @@ pub mod register_vm {
 
 pub mod riscv {
     pub mod isa;
+    pub mod operands;
+}
+
+#[cfg(feature = "files")]
+pub mod ssa {
+    pub mod ir;
+}
+
+#[cfg(feature = "files")]
+pub mod wasm {
+    pub mod counters;
+    pub mod isa;
+    pub mod module;
     pub mod operands;
 }

@@ -4,6 +4,7 @@
 
 pub mod riscv;
 pub mod spirv;
+pub mod wasm;
 
 use std::collections::BTreeMap;
 use std::hint::black_box;

@@ -8,3 +8,4 @@ mod strip_example;
 
 mod riscv;
 mod spirv;
+mod wasm;

@@ -3,7 +3,6 @@
 //! `cargo run --example ssa -- asm examples/data/sum.ssa -o sum.bin`, and then `dis`, `check --deep`,
 //! `cfg`, `convert --to-version 1` or `optimize sum.bin small.bin`
 
-mod ir;
 mod passes;
 #[cfg(test)]
 mod tests;
@@ -14,8 +13,7 @@ use std::process::ExitCode;
 use opcodec::File;
 use opcodec::command::clap::{Command, arg, value_parser};
 use opcodec::command::{Tool, WholeFile, files};
-
-use crate::ir::Module;
+use opcodec_examples::ssa::ir::{self, Module};
 
 fn main() -> ExitCode {
     let paths =

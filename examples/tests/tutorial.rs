@@ -1,9 +1,7 @@
 //! The second tutorial shows the SSA example as it is.
 
-#[path = "../ssa/ir.rs"]
-mod ir;
-
 use opcodec::File;
+use opcodec_examples::ssa::ir;
 
 const PAGE: &str = include_str!("../../docs/tutorial-ir.md");
 

@@ -72,3 +72,16 @@ pub fn large_bitcode() -> Vec<PathBuf> {
     let folder = path_from_env("OPCODEC_LARGE_BITCODE");
     ["libclc.bc", "rocm.bc", "libstd.bc"].map(|name| folder.join(name)).into()
 }
+
+/// WebAssembly modules from npm, the largest first. They are from Go, from Rust with wasm-bindgen, from
+/// Emscripten without and with SIMD, and from an early Rust.
+pub fn npm_wasm() -> [PathBuf; 5] {
+    let files = [
+        "esbuild-wasm/esbuild.wasm",
+        "@resvg/resvg-wasm/index_bg.wasm",
+        "sql.js/dist/sql-wasm.wasm",
+        "@jsquash/webp/codec/enc/webp_enc_simd.wasm",
+        "source-map/lib/mappings.wasm",
+    ];
+    files.map(|file| path_from_env("OPCODEC_NODE_MODULES").join(file))
+}
