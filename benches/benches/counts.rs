@@ -1,4 +1,4 @@
-//! Machine instructions for each SPIR-V or RISC-V instruction and each bitcode record, counted by callgrind.
+//! Machine instructions for each instruction of a format, or each bitcode record, counted by callgrind.
 //!
 //! Noise cannot move these figures, so tune by them. The program runs itself under valgrind once for
 //! each job. An argument keeps to the jobs whose names hold it.
@@ -8,12 +8,13 @@ use std::hint::black_box;
 use std::mem::forget;
 use std::process::Command;
 
-use opcodec::Instruction;
-use opcodec_benches::riscv;
+use opcodec::{File, Instruction};
 use opcodec_benches::spirv::{by_for_loop, by_selective_visitor, by_try_each};
+use opcodec_benches::{riscv, wasm};
 use opcodec_bitcode::bitstream::{Entry, Totals};
 use opcodec_bitcode::{Reader, text};
 use opcodec_examples::riscv::isa;
+use opcodec_examples::wasm::module::Module as Wasm;
 use opcodec_spirv::{Module, ModuleWriter};
 use opcodec_tests::{corpus, tools};
 
@@ -44,6 +45,11 @@ const BITCODE: [Job; 6] = [
 ];
 
 const RISCV: [Job; 1] = [("RISC-V decode, in a for loop", decode_riscv)];
+
+const WASM: [Job; 2] = [
+    ("WebAssembly decode, by dispatch", |file| counted(|| wasm::by_visitor(file).count > 0)),
+    ("WebAssembly dis", |file| counted(|| Wasm::disassemble(file).is_ok())),
+];
 
 /// Callgrind counts inside this function alone.
 #[inline(never)]
@@ -109,10 +115,11 @@ fn main() {
     let filter =
         env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let instructions_in = |file: &[u8]| Module::new(file).unwrap().instructions().count();
-    let formats: [(&[Job], _, Count); 3] = [
+    let formats: [(&[Job], _, Count); 4] = [
         (&SPIRV, spirv, instructions_in),
         (&BITCODE, bitcode, records_in),
         (&RISCV, riscv::code(), |code| isa::Op::decode_all(code).count()),
+        (&WASM, corpus::read(&corpus::npm_wasm()[0]), |file| wasm::by_visitor(file).count as usize),
     ];
     for (jobs, file, items_in) in formats {
         for (name, job) in jobs {
