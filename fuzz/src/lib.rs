@@ -1,6 +1,7 @@
 //! What must hold for any input, by format. A target is one of these functions.
 
 pub mod bitcode;
+pub mod files;
 pub mod pdl;
 pub mod sets;
 pub mod spirv;
