@@ -100,7 +100,7 @@ impl<'a, F: Format> OpenInstruction<'a, F> {
     }
 
     /// Checks that no operand is left, and moves `reader` past the instruction.
-    #[inline]
+    #[inline(always)]
     pub fn close(&self, reader: &mut Reader<'a, F::Stream>, fault: &mut Fault) -> bool {
         let may_be_left = match F::FRAMING {
             Framing::Operands => true,

@@ -106,7 +106,7 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
         if let Some(output) = I::__dispatch(&mut self.reader, &mut self.context, visitor) {
             return Some(Ok(output));
         }
-        let error = error_at::<I>(self.reader, &self.context);
+        let error = error_at::<I>(self.reader.__apart(), &self.context);
         self.reader.end_here();
         Some(Err(error))
     }

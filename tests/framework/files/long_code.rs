@@ -37,7 +37,7 @@ fn an_opcode_goes_on_after_a_prefix() {
 
 #[test]
 fn a_number_that_no_bytes_decode_as_is_no_opcode() {
-    for opcode in [0xfc, 0x100, 0xfb_01, 0xfd_0001, 0xfd_01_0000_0000] {
+    for opcode in [0xfc, 0x100, 0xfb_01, 0xfd_0001, 0xfd01_0000_0000] {
         let error = Op::encode_all([Op::Other(opcode)]).unwrap_err();
         assert!(matches!(error.kind(), ErrorKind::InvalidValue { value, .. } if value == opcode));
     }
