@@ -4,6 +4,7 @@ mod bodies;
 mod editing;
 mod fields;
 mod listing;
+mod long_code;
 mod recursion;
 mod structure;
 mod symbols;
