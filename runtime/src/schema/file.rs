@@ -105,7 +105,7 @@ impl Kind {
     }
 
     /// The derived type in it, past any list, `Box` or body.
-    #[cfg(any(feature = "verify", feature = "reference"))]
+    #[cfg(any(feature = "text", feature = "verify", feature = "reference"))]
     pub(crate) fn schema_within(self) -> Option<&'static Schema> {
         match self.innermost() {
             Self::Derived(schema) => Some(schema),

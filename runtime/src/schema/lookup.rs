@@ -40,7 +40,7 @@ pub fn field_at(variant: &'static Variant, index: usize) -> &'static Field {
 }
 
 /// `schema` and each derived type that it can hold, in bodies too.
-#[cfg(any(feature = "verify", feature = "reference"))]
+#[cfg(any(feature = "text", feature = "verify", feature = "reference"))]
 pub(crate) fn reachable(schema: &'static Schema) -> alloc::vec::Vec<&'static Schema> {
     let (mut found, mut seen) = (alloc::vec![schema], alloc::collections::BTreeSet::new());
     seen.insert(core::ptr::from_ref(schema));

@@ -30,7 +30,7 @@ pub(crate) use file::TableKind;
 pub use file::{BodyKind, Link};
 #[cfg(feature = "alloc")]
 pub(crate) use lookup::any_within;
-#[cfg(any(feature = "verify", feature = "reference"))]
+#[cfg(any(feature = "text", feature = "verify", feature = "reference"))]
 pub(crate) use lookup::reachable;
 #[doc(hidden)]
 pub use lookup::{field_at, variant_at};

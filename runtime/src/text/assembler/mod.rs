@@ -1,6 +1,8 @@
 //! The assembler. It reads a whole text as the schema directs, and then has builders lay it out.
 
 mod directives;
+mod effects;
+mod entries;
 mod layout;
 mod scopes;
 mod source;
@@ -12,8 +14,9 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::mem::take;
 
+pub(super) use self::effects::Effect;
 use self::layout::Layout;
-pub(super) use self::scopes::{Effect, Program};
+pub(super) use self::scopes::Program;
 use self::symbols::Numbering;
 use super::{Cursor, Diagnostics, Dialect, Mistake, Parser};
 use crate::builder::bodies::make_file;

@@ -3,17 +3,15 @@
 use alloc::format;
 use alloc::vec::Vec;
 use core::mem::replace;
-use std::collections::HashMap;
 
-use foldhash::fast::RandomState;
-
+use super::effects::Effect;
+use super::entries::{Entries, Filling};
 use super::source::Source;
 use super::symbols::{Numbering, Symbols};
 use crate::builder::Binding;
 use crate::operand::Label;
-use crate::reflect::Recorder;
-use crate::reflect::rewrite::{Changes, rewrite};
-use crate::schema::{Field, Kind, Link, Schema, TableKind, field_at, variant_at};
+use crate::reflect::rewrite::rewrite;
+use crate::schema::{Field, Kind, Schema, TableKind, field_at, variant_at};
 use crate::text::diagnostics::MOST_MISTAKES;
 use crate::text::{Cursor, Mistake, excerpt};
 
@@ -33,8 +31,8 @@ pub(in crate::text) struct Program {
     /// What the pass before this has found.
     pub(super) numbering: Option<Numbering>,
     /// What has been done while one of several forms is tried.
-    effects: Vec<Effect>,
-    attempts: usize,
+    pub(super) effects: Vec<Effect>,
+    pub(super) attempts: usize,
 }
 
 pub(super) struct Scope {
@@ -49,37 +47,6 @@ pub(super) struct Scope {
     bodies: Vec<(&'static str, usize)>,
 }
 
-/// The place of the first entry with each recording.
-pub(super) type Places = HashMap<Vec<u8>, usize, RandomState>;
-
-/// The entries of a table or a side table. They join the recording when their scope ends.
-pub(super) struct Entries {
-    field: &'static Field,
-    pub(super) table: Option<TableKind>,
-    pub(super) scope: usize,
-    /// Those that the text lists. They have the first numbers, wherever they stand.
-    pub(super) recordings: Vec<Vec<u8>>,
-    pub(super) places: Places,
-    /// Those that the text only mentions.
-    mentioned: Vec<Vec<u8>>,
-    mentioned_places: Places,
-    /// Whether an entry was mentioned before any like it was listed.
-    has_missed: bool,
-    /// Whether one was listed after that, so that the mention needs another pass for its number.
-    pub(super) is_late: bool,
-    /// The number of entries at the end of each list in the text.
-    ends: Vec<usize>,
-}
-
-/// What trying a form can do, and so must be able to take back.
-pub(in crate::text) enum Effect {
-    Entry(usize, Vec<u8>),
-    MentionedEntry(usize, Vec<u8>),
-    ListEnd(usize),
-    Mention(usize, (usize, core::ops::Range<usize>)),
-    Mistake(Mistake),
-}
-
 impl Program {
     pub(super) fn new(numbering: Option<Numbering>) -> Self {
         Self { numbering, ..Self::default() }
@@ -87,79 +54,6 @@ impl Program {
 
     pub(super) fn is_full(&self) -> bool {
         self.mistakes.len() >= MOST_MISTAKES
-    }
-
-    pub(in crate::text) fn apply(&mut self, effect: Effect) {
-        // Only its place matters while the effect is in force.
-        let note = match effect {
-            Effect::Entry(index, recording) => self.lists.get_mut(index).map(|list| {
-                if list.table.is_some_and(|table| table.key().is_none()) {
-                    list.places.entry(recording.clone()).or_insert(list.recordings.len());
-                }
-                list.recordings.push(recording);
-                list.is_late = list.has_missed;
-                self.symbols.is_needed |= list.is_late;
-                Effect::Entry(index, Vec::new())
-            }),
-            Effect::MentionedEntry(index, recording) => self.lists.get_mut(index).map(|list| {
-                list.mentioned_places.insert(recording.clone(), list.mentioned.len());
-                list.mentioned.push(recording);
-                Effect::MentionedEntry(index, Vec::new())
-            }),
-            Effect::ListEnd(index) => self.lists.get_mut(index).map(|list| {
-                list.ends.push(list.recordings.len());
-                Effect::ListEnd(index)
-            }),
-            Effect::Mention(index, mention) => self.sources.get_mut(index).map(|source| {
-                source.mentions.push(mention);
-                Effect::Mention(index, (0, 0..0))
-            }),
-            Effect::Mistake(mistake) => {
-                self.mistakes.push(mistake);
-                Some(Effect::Mistake(Mistake::new(0..0, "")))
-            }
-        };
-        self.effects.extend(note.filter(|_| self.attempts > 0));
-    }
-
-    /// Starts to try a form, and gives what [`take_back`](Self::take_back) needs.
-    pub(in crate::text) fn attempt(&mut self) -> usize {
-        self.attempts += 1;
-        self.effects.len()
-    }
-
-    /// Ends an attempt, and gives its effects in order, which it has undone.
-    pub(in crate::text) fn take_back(&mut self, first: usize) -> Vec<Effect> {
-        self.attempts -= 1;
-        let notes = self.effects.split_off(first);
-        let mut undone: Vec<_> =
-            notes.into_iter().rev().filter_map(|note| self.undo(note)).collect();
-        undone.reverse();
-        undone
-    }
-
-    fn undo(&mut self, note: Effect) -> Option<Effect> {
-        Some(match note {
-            Effect::Entry(index, _) => {
-                let list = self.lists.get_mut(index)?;
-                let recording = list.recordings.pop()?;
-                if list.places.get(&recording) == Some(&list.recordings.len()) {
-                    list.places.remove(&recording);
-                }
-                Effect::Entry(index, recording)
-            }
-            Effect::MentionedEntry(index, _) => {
-                let list = self.lists.get_mut(index)?;
-                let recording = list.mentioned.pop()?;
-                list.mentioned_places.remove(&recording);
-                Effect::MentionedEntry(index, recording)
-            }
-            Effect::ListEnd(index) => self.lists.get_mut(index)?.ends.pop().and(Some(note))?,
-            Effect::Mention(index, _) => {
-                Effect::Mention(index, self.sources.get_mut(index)?.mentions.pop()?)
-            }
-            Effect::Mistake(_) => Effect::Mistake(self.mistakes.pop()?),
-        })
     }
 
     pub(super) fn innermost(&self) -> Option<&Scope> {
@@ -311,26 +205,6 @@ impl Program {
         replace(&mut self.scope, self.lists.get(list).map(|list| list.scope))
     }
 
-    /// The place of the first entry with this `recording`, which is added if there is none.
-    pub(in crate::text) fn intern(&mut self, list: usize, recording: Vec<u8>) -> usize {
-        let Some(entries) = self.lists.get_mut(list) else { return 0 };
-        if let Some(&place) = entries.places.get(&recording) {
-            return place;
-        }
-        entries.has_missed = true;
-        let (listed, next) = (entries.recordings.len(), entries.mentioned.len());
-        let mentioned = entries.mentioned_places.get(&recording).copied();
-        let whole = self.whole_table(list);
-        if let Some(&place) = whole.and_then(|(_, places)| places.get(&recording)) {
-            return place;
-        }
-        let first = whole.map_or(listed, |&(length, _)| length);
-        if mentioned.is_none() {
-            self.apply(Effect::MentionedEntry(list, recording));
-        }
-        first + mentioned.unwrap_or(next)
-    }
-
     /// Reads `label`, or `label - label`.
     pub(in crate::text) fn target(&mut self, cursor: &mut Cursor<'_>) -> Option<Label> {
         let to = self.mention(cursor)?;
@@ -362,63 +236,5 @@ impl Program {
     pub(super) fn label(&mut self, binding: Binding) -> Option<Label> {
         let index = self.sources.get_mut(self.source?)?.new_label(binding);
         Some(Label { builder: self.source? as u32, index: index as u32 })
-    }
-}
-
-impl Entries {
-    fn new(field: &'static Field, table: Option<TableKind>, scope: usize) -> Self {
-        let (recordings, places, mentioned, mentioned_places, ends) = Default::default();
-        let (has_missed, is_late) = (false, false);
-        Self {
-            field,
-            table,
-            scope,
-            recordings,
-            places,
-            mentioned,
-            mentioned_places,
-            has_missed,
-            is_late,
-            ends,
-        }
-    }
-
-    fn len(&self) -> usize {
-        self.recordings.len() + self.mentioned.len()
-    }
-
-    fn takes(&self, field: &Field) -> bool {
-        match (self.table, field.link) {
-            (Some(table), Some(Link::Table { index, .. })) => core::ptr::eq(table.index, *index),
-            (None, Some(Link::Within { .. })) => self.field.name == field.name,
-            _ => false,
-        }
-    }
-}
-
-/// Puts entries into their lists. Each has the number of its lists that have been met.
-struct Filling<'f>(Vec<(&'f Entries, usize)>);
-
-impl Changes<'_> for Filling<'_> {
-    fn entries(&mut self, field: &'static Field, out: &mut Recorder) -> bool {
-        let Some((list, met)) = self.0.iter_mut().find(|(list, _)| list.takes(field)) else {
-            return false;
-        };
-        let start =
-            met.checked_sub(1).and_then(|before| list.ends.get(before)).copied().unwrap_or(0);
-        *met += 1;
-        // The last list also takes the entries that were only mentioned.
-        let end = list.ends.get(*met - 1).filter(|_| *met < list.ends.len()).copied();
-        let entries =
-            list.recordings.get(start..end.unwrap_or(list.recordings.len())).unwrap_or_default();
-        let mentioned =
-            if end.is_none() && *met == list.ends.len().max(1) { &list.mentioned[..] } else { &[] };
-        let Ok(()) = out.number((entries.len() + mentioned.len()) as u64);
-        out.bytes.extend(entries.iter().chain(mentioned).flatten());
-        true
-    }
-
-    fn enters_scopes(&self) -> bool {
-        false
     }
 }

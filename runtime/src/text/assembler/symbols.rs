@@ -5,7 +5,8 @@
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
-use super::scopes::{Entries, Places, Program, Scope};
+use super::entries::{Entries, Places};
+use super::scopes::{Program, Scope};
 use crate::reflect::rewrite::take;
 use crate::reflect::spelling::prefix_of;
 use crate::schema::{Kind, Role, Schema, TableKind, variant_at};

@@ -14,7 +14,7 @@ use super::Labels;
 use super::known_lines::{Key, KnownLines};
 use super::lister::{Aiming, Layout, Lister};
 use super::long_branches::labels_keep_layout;
-use super::scope::Beside;
+use super::side_tables::Beside;
 use crate::error::Error;
 use crate::operand::Place;
 use crate::reflect::Recorder;

@@ -6,6 +6,8 @@ mod known_lines;
 mod lister;
 mod long_branches;
 mod scope;
+mod side_tables;
+mod tables;
 
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -13,7 +15,7 @@ use alloc::vec::Vec;
 
 pub(crate) use self::code::Outline;
 use self::lister::Lister;
-pub(super) use self::scope::leads_with_place;
+pub(super) use self::side_tables::leads_with_place;
 use super::{Dialect, Printer};
 use crate::error::Error;
 use crate::set::{File, FileError, Format, InstructionSet};
