@@ -150,11 +150,12 @@ fn editing(name: &str, file: &[u8]) {
     let [usual, more, longer] = [(1, 1), (10, 1), (1, 10)].map(|it| enlarged(file, it.0, it.1));
     let count = |file| _ = black_box(add_counters(file).unwrap());
     take_turns(
-        &format!("{name}: add a counter to each function"),
+        &format!("{name}: add a counter to each function, against ten modules"),
         &[
-            ("opcodec", &|| count(&usual)),
-            ("opcodec, ten times the functions", &|| count(&more)),
-            ("opcodec, each ten times as long", &|| count(&longer)),
+            // Passes of one length are as likely to be disturbed.
+            ("opcodec", &|| (0..10).for_each(|_| count(&usual))),
+            ("one module with ten times the functions", &|| count(&more)),
+            ("one module whose functions are ten times as long", &|| count(&longer)),
         ],
     );
 }
