@@ -71,15 +71,18 @@ pub(crate) fn is_generic_named(ty: &Type, name: &str) -> bool {
 #[derive(Clone, Copy)]
 pub(crate) struct Unwrapped<'a> {
     pub(crate) inner: &'a Type,
-    pub(crate) keeps_width: bool,
+    /// How many `KeptWidth` lie around it. A second is for the number after the field's `size`.
+    pub(crate) kept_widths: u8,
     pub(crate) is_boxed: bool,
 }
 
 pub(crate) fn unwrapped(ty: &Type) -> Unwrapped<'_> {
     let kept = arguments_of(ty, "KeptWidth").next();
-    let boxed = arguments_of(kept.unwrap_or(ty), "Box").next();
-    let inner = boxed.or(kept).unwrap_or(ty);
-    Unwrapped { inner, keeps_width: kept.is_some(), is_boxed: boxed.is_some() }
+    let second = kept.and_then(|kept| arguments_of(kept, "KeptWidth").next());
+    let kept_widths = u8::from(kept.is_some()) + u8::from(second.is_some());
+    let value = second.or(kept).unwrap_or(ty);
+    let boxed = arguments_of(value, "Box").next();
+    Unwrapped { inner: boxed.unwrap_or(value), kept_widths, is_boxed: boxed.is_some() }
 }
 
 /// The type that a field's keys apply to.

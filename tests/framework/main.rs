@@ -21,6 +21,7 @@ mod large_set;
 mod named_constants;
 mod numbering;
 mod operands;
+mod pattern_parts;
 mod patterns;
 mod reflection;
 mod relaxation;

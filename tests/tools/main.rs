@@ -3,6 +3,7 @@
 mod flow;
 mod lock;
 mod lock_files;
+mod lock_patterns;
 mod lock_released;
 mod lock_samples;
 mod reference;

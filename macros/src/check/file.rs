@@ -118,9 +118,13 @@ fn containers(Field { ty, keys, .. }: &Field, errors: &mut Errors) {
         let why = "does not apply to a `Body`; give its length with `size = u32` or the like";
         refuse(keys, &["count", "len", "rest", "end", "each", "nested"], why, errors);
     }
+    if wrapped.kept_widths > 1 && !keys.has_any(&["size", "whole"]) {
+        errors
+            .on(ty, "a second `KeptWidth` is for the number after a `size`; add one, or remove it");
+    }
     let lists_tables = inside_list(wrapped.inner).and_then(table_index).is_some();
     let index = table_index(wrapped.inner);
-    if lists_tables || index.is_some() && (wrapped.keeps_width || wrapped.is_boxed) {
+    if lists_tables || index.is_some() && (wrapped.kept_widths > 0 || wrapped.is_boxed) {
         errors.on(ty, "a `Table` is a field by itself; put it in a struct, and wrap that");
     }
     if let Some(index) = index {

@@ -36,10 +36,13 @@ fn composed(storage: &Storage) -> Option<TokenStream> {
     if storage.wrapped.is_boxed {
         wrap(quote!(Boxed), quote!());
     }
+    if storage.wrapped.kept_widths > 1 {
+        wrap(quote!(KeepsWidth), quote!());
+    }
     if let Some(size) = storage.size {
         wrap(quote!(WithSize), quote!(#size,));
     }
-    if storage.wrapped.keeps_width {
+    if storage.wrapped.kept_widths > 0 {
         wrap(quote!(KeepsWidth), quote!());
     }
     if let Some(order) = storage.order {

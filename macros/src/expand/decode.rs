@@ -101,9 +101,10 @@ impl Decoder<'_> {
         let attempts = arms.map(|arm| {
             let (number, leaf) = (select::cases(&arm), self.leaf(&arm));
             let fallback = item.variant_of(&arm).fallback.then(|| quote!(|| #falls_back));
+            let at_end = pattern::or_at_end(item, &arm);
             quote! {
                 let __cx = __access.get();
-                if !__reader.is_strict() && let __p::Ok(__key) = #key && (#case == #number #fallback) {
+                if !__reader.is_strict() && let __p::Ok(__key) = #key && (#case == #number #fallback #at_end) {
                     #leaf
                     #refused
                 }

@@ -4,8 +4,8 @@ use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Type;
 
-use super::file;
 use super::scope::Scope;
+use super::{file, pattern};
 use crate::model::{
     Alignment, Class, Element, Field, Fold, Length, Link, Presence, Snippet, Source, Storage,
     Variant, Versions,
@@ -139,7 +139,8 @@ pub(super) fn item(scope: &Scope) -> TokenStream {
     };
     let magic = item.magic.map(file::magic_bytes).map(|magic| quote!(.__file(#magic)));
     let once = item.defined_once.then(|| quote!(.__defined_once()));
-    quote!(.__stored(__s::Tag::#tag, #frame) #magic #once)
+    let widths = pattern::described(item);
+    quote!(.__stored(__s::Tag::#tag, #frame) #magic #once #widths)
 }
 
 fn coding(scope: &Scope, codec: &Type) -> TokenStream {

@@ -45,8 +45,7 @@ pub(super) fn entry(scope: &Scope, Set { format, .. }: &Set) -> TokenStream {
 /// A `match` that writes all but the header to `__window`, and gives the offset of the end.
 fn operands(scope: &Scope) -> TokenStream {
     let arms = scope.shapes().map(|(shape, variant)| {
-        let write = |widths| quote!(__p::write_words(__writer, __words, #widths)?);
-        let held = variant.has_patterns().then(|| pattern::write_forms(scope, shape, write));
+        let held = variant.has_patterns().then(|| pattern::write_fields(scope, shape));
         let (pattern, fields) = (scope.pattern(shape), storage::encode_fields(scope, variant));
         // With a writer for each arm, a call that is not inlined slows only its own.
         quote!(#pattern => {

@@ -53,7 +53,7 @@ fn whole_bytes(scope: &Scope, storage: &Storage) -> Option<TokenStream> {
         if let Some(order) = storage.order {
             check(quote!((#bits > 1)), order, "a stream of bits has no byte order; remove `order`");
         }
-        if storage.wrapped.keeps_width {
+        if storage.wrapped.kept_widths > 0 {
             let message = "`KeptWidth` needs a stream of bytes; use the type inside it";
             check(quote!((#bits == 8)), storage.ty, message);
         }

@@ -63,8 +63,11 @@ fn shape_of(item: &Item) -> Option<TokenStream> {
 }
 
 fn index_of(item: &Item) -> TokenStream {
+    let yielded = &item.yielded_numbers();
     let encodings = item.variants.iter().enumerate().flat_map(|(index, variant)| {
         let numbered = variant.encodings.iter().filter(|encoding| !encoding.codes.is_empty());
+        let numbered =
+            numbered.filter(move |encoding| !yielded.contains(&(index, *encoding.codes.start())));
         numbered.map(move |encoding| (literal(index), encoding))
     });
     if !is_large(item) {

@@ -17,7 +17,13 @@ fn discriminants(scope: &Scope) -> Option<Vec<(Option<usize>, u64)>> {
         |variant: &Variant| variant.encodings.first().map(|it| (it.base, *it.codes.start()));
     let numbers: Vec<_> = known(scope).map(number).collect::<Option<_>>()?;
     let distinct: std::collections::HashSet<_> = numbers.iter().collect();
-    (!scope.item.is_versioned() && distinct.len() == numbers.len()).then_some(numbers)
+    let is_distinct = distinct.len() == numbers.len() && !shares_numbers(scope);
+    (!scope.item.is_versioned() && is_distinct).then_some(numbers)
+}
+
+/// Whether a variant that stores no number has been counted to that of another.
+fn shares_numbers(scope: &Scope) -> bool {
+    !scope.item.yielded_numbers().is_empty()
 }
 
 pub(super) fn declare(scope: &Scope, set: &Set) -> TokenStream {
@@ -160,7 +166,12 @@ fn number_conversions(scope: &Scope) -> TokenStream {
             }
         };
     }
-    let number = if known(scope).next().is_some() {
+    let number = if shares_numbers(scope) {
+        quote!(match __number_of(self.__index(), 0) {
+            __p::Some(__number) => __number,
+            __p::None => 0,
+        })
+    } else if known(scope).next().is_some() {
         quote!(self as __p::u64)
     } else {
         quote!(match self {})

@@ -302,7 +302,7 @@ fn storage<'a>(
         _ => (Presence::Always, *ty),
     };
     let wrapped = match unwrapped(ty) {
-        _ if whole => Unwrapped { inner: ty, keeps_width: false, is_boxed: false },
+        _ if whole => Unwrapped { inner: ty, kept_widths: 0, is_boxed: false },
         wrapped => wrapped,
     };
     let runs_to_end =

@@ -10,7 +10,8 @@ use proc_macro2::Span;
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::{Pattern, Variant};
+use super::pattern::stores_number;
+use super::{Item, Pattern, Variant};
 use crate::errors::Errors;
 use crate::parse::{self, Alias, Code, Derive, FromValue, Input, Key, Numbers};
 use crate::types::{free_names, is_parameter};
@@ -30,6 +31,31 @@ pub(crate) struct Encoding {
     /// The last variant with a `#[cfg]` that its number is counted from.
     pub(super) after_cfg: Option<usize>,
     pub(crate) pattern: Option<Pattern>,
+}
+
+impl Item<'_> {
+    /// Each variant and number that is not stored and names another variant: the one that stores
+    /// it, or else an earlier one.
+    pub(crate) fn yielded_numbers(&self) -> BTreeSet<(usize, u64)> {
+        let is_stored = |variant: &Variant| variant.patterns().any(|pattern| pattern.holds_code);
+        let mut variants: Vec<_> = self.variants.iter().enumerate().collect();
+        variants.retain(|(_, variant)| variant.has_patterns() && !variant.unknown);
+        variants.sort_by_key(|(_, variant)| !is_stored(variant));
+        let mut users = BTreeMap::<u64, Vec<(usize, &Encoding)>>::new();
+        let mut yielded = BTreeSet::new();
+        for (index, variant) in variants {
+            for own in &variant.encodings {
+                let number = *own.codes.start();
+                let users = users.entry(number).or_default();
+                if users.iter().any(|(at, it)| *at != index && overlap(&it.versions, &own.versions))
+                {
+                    yielded.insert((index, number));
+                }
+                users.push((index, own));
+            }
+        }
+        yielded
+    }
 }
 
 impl Encoding {
@@ -337,7 +363,10 @@ impl Numbering<'_> {
     }
 
     fn find_collisions(&mut self, assignments: &[Assignment], version_range: &RangeInclusive<u32>) {
-        let mut known: Vec<_> = assignments.iter().filter(|it| it.base.is_none()).collect();
+        let is_stored =
+            |it: &&Assignment| stores_number(self.input, &self.input.variants[it.variant]);
+        let known = assignments.iter().filter(|it| it.base.is_none());
+        let mut known: Vec<_> = known.filter(is_stored).collect();
         known.sort_by_key(|assignment| *assignment.codes.start());
         let Some((mut reaching, rest)) = known.split_first() else { return };
         for assignment in rest {

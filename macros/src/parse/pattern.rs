@@ -8,6 +8,11 @@ use syn::{Error, Expr, ExprLit, Lit, LitStr, Meta, MetaNameValue, Result, Token}
 
 use super::values::{FromValue, evaluate_signed, ungrouped};
 
+/// The name of bits that are ignored.
+pub(crate) const IGNORED: &str = "_";
+/// The word that stands for extension words.
+pub(crate) const GAP: &str = "..";
+
 /// The value of `bits`: a variant's forms.
 #[derive(Clone)]
 pub(crate) struct Forms(pub(crate) Vec<Form>);
@@ -33,10 +38,26 @@ pub(crate) enum Term {
     Name(String),
 }
 
+impl Term {
+    pub(crate) fn is_ignored(&self) -> bool {
+        matches!(self, Self::Name(name) if name == IGNORED)
+    }
+
+    /// Its name, unless it is a number or is ignored.
+    pub(crate) fn field(&self) -> Option<&String> {
+        match self {
+            Self::Name(name) if name != IGNORED => Some(name),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Text {
     /// Each word's parts, from its highest bit down.
     pub(crate) words: Vec<Vec<Part>>,
+    /// The index of each word that follows a `..`.
+    pub(crate) gaps: Vec<usize>,
     pub(crate) rules: Vec<Rule>,
     pub(crate) span: Span,
 }
@@ -49,6 +70,8 @@ pub(crate) struct Part {
     pub(crate) width: u32,
     /// What is added to the field's stored bits.
     pub(crate) bias: Option<i128>,
+    /// Whether it lies in the same bits as the part before it.
+    pub(crate) is_shared: bool,
 }
 
 /// `name=term` or `name!=number`.
@@ -102,6 +125,7 @@ fn argument(expr: &Expr) -> Result<Argument> {
     };
     let term = match name_in(value) {
         Some(field) => Term::Name(field.to_string()),
+        None if matches!(ungrouped(value), Expr::Infer(_)) => Term::Name(IGNORED.to_owned()),
         None => Term::Number(evaluate_signed(value)?),
     };
     Ok(Argument { name, value: term, span: value.span() })
@@ -130,25 +154,44 @@ impl FromMeta for Layouts {
 }
 
 fn text(source: &LitStr) -> Result<Text> {
-    let mut text = Text { words: Vec::new(), rules: Vec::new(), span: source.span() };
+    let span = source.span();
+    let mut text = Text { words: Vec::new(), gaps: Vec::new(), rules: Vec::new(), span };
     for word in source.value().split(',') {
+        text.add_word(word).map_err(|why| Error::new(span, why))?;
+    }
+    // Extension words follow the pattern anyway.
+    text.gaps.pop_if(|gap| *gap == text.words.len());
+    Ok(text)
+}
+
+impl Text {
+    fn add_word(&mut self, word: &str) -> std::result::Result<(), String> {
+        let (gaps, tokens): (Vec<_>, Vec<_>) = word.split_whitespace().partition(|it| *it == GAP);
         let mut parts = Vec::new();
-        for token in word.split_whitespace() {
+        for token in tokens {
             let read = match rule(token) {
-                Some(rule) => rule.map(|rule| text.rules.push(rule)),
+                Some(rule) => rule.map(|rule| self.rules.push(rule)),
+                None if token.contains('=') => shared_parts(token).map(|more| parts.extend(more)),
                 None => parts_in(token).map(|more| parts.extend(more)),
             };
-            read.map_err(|why| Error::new(source.span(), format!("in `{token}`: {why}")))?;
+            read.map_err(|why| format!("in `{token}`: {why}"))?;
         }
-        let width: u64 = parts.iter().map(|part| u64::from(part.width)).sum();
-        if !(1..=64).contains(&width) {
-            let message =
-                format!("a word has 1 to 64 bits, and one here has {width}; commas part the words");
-            return Err(Error::new(source.span(), message));
+        let stored = parts.iter().filter(|part| !part.is_shared);
+        match (gaps.len(), stored.map(|part| u64::from(part.width)).sum()) {
+            (0, 1..=64u64) => self.words.push(parts),
+            (0, width) => {
+                return Err(format!(
+                    "a word has 1 to 64 bits, and one here has {width}; commas part the words"
+                ));
+            }
+            (1, 0) if self.words.len() > self.gaps.last().copied().unwrap_or(0) => {
+                self.gaps.push(self.words.len());
+            }
+            (1, 0) => return Err("`..` must follow a word of bits; move it, or remove it".into()),
+            _ => return Err("`..` is a word by itself; put commas around it".into()),
         }
-        text.words.push(parts);
+        Ok(())
     }
-    Ok(text)
 }
 
 type Read<T> = std::result::Result<T, &'static str>;
@@ -158,6 +201,9 @@ const TOKENS: &str = "expected bits such as `0110` or `0x33:7`, a field such as 
 
 fn rule(token: &str) -> Option<Read<Rule>> {
     let (name, term_text) = token.split_once('=')?;
+    if name.contains([':', '[']) {
+        return None;
+    }
     let (name, equal) = name.strip_suffix('!').map_or((name, true), |name| (name, false));
     Some(match (term(name), term(term_text)) {
         (Ok(Term::Name(_)), Ok(Term::Name(_))) if !equal => Err("`!=` takes a number"),
@@ -166,12 +212,30 @@ fn rule(token: &str) -> Option<Read<Rule>> {
     })
 }
 
+/// The parts of `rd[5]=rn[5]`.
+fn shared_parts(token: &str) -> Read<Vec<Part>> {
+    const SIDES: &str = "shared bits have one slice of a field on each side, as in `rd[5]=rn[5]`";
+    let mut parts: Vec<Part> = Vec::new();
+    for side in token.split('=') {
+        let Ok(Ok([part])) = parts_in(side).map(<[Part; 1]>::try_from) else { return Err(SIDES) };
+        if part.of.field().is_none() {
+            return Err(SIDES);
+        }
+        if parts.first().is_some_and(|first| first.width != part.width) {
+            return Err("these slices share their bits; give them one width");
+        }
+        parts.push(Part { is_shared: !parts.is_empty(), ..part });
+    }
+    Ok(parts)
+}
+
 fn parts_in(token: &str) -> Read<Vec<Part>> {
     let digits = token.replace('_', "");
     if !digits.is_empty() && digits.bytes().all(|digit| matches!(digit, b'0' | b'1')) {
         let value = u64::from_str_radix(&digits, 2).map_err(|_| "a word has at most 64 bits")?;
         let width = u32::try_from(digits.len()).unwrap_or(u32::MAX);
-        return Ok(vec![Part { of: Term::Number(value.into()), low: 0, width, bias: None }]);
+        let of = Term::Number(value.into());
+        return Ok(vec![Part { of, low: 0, width, bias: None, is_shared: false }]);
     }
     let (body, bias) = match token.find(['+', '-']) {
         Some(sign) => (&token[..sign], Some(number(&token[sign..])?)),
@@ -191,7 +255,11 @@ fn parts_in(token: &str) -> Read<Vec<Part>> {
             return Err("the number does not fit in its width");
         }
     }
-    Ok(ranges.into_iter().map(|(low, width)| Part { of: of.clone(), low, width, bias }).collect())
+    if of.is_ignored() && (bias.is_some() || body.ends_with(']')) {
+        return Err("ignored bits have only a width, as in `_:5`");
+    }
+    let part = |(low, width)| Part { of: of.clone(), low, width, bias, is_shared: false };
+    Ok(ranges.into_iter().map(part).collect())
 }
 
 /// The lowest bit and the width of `high:low`, or of one bit.

@@ -17,7 +17,8 @@ const NO_LEB: Error = Error::invalid(
 /// A value, and the width of the LEB128 number that it starts with: itself, its `count` or its `size`.
 ///
 /// Linkers pad such numbers so that they can patch them. The field's keys apply to the `T`. Text has
-/// the width after a `~`.
+/// the width after a `~`. On a field with both keys, a `KeptWidth<KeptWidth<T>>` keeps both widths: the
+/// outer that of the `size`, and the inner that of the `count`.
 ///
 /// ```
 /// use opcodec::{Bytes, Instruction, KeptWidth, Uleb};

@@ -70,6 +70,10 @@ pub trait Origin: 'static {
     const ANCHOR: Anchor;
     /// The units from that point to it.
     const OFFSET: i32 = 0;
+    /// The anchor plus the offset is rounded down to a multiple of this many units.
+    const ALIGN: u32 = 1;
+    /// Whether a label is rounded down in the same way, so that the target names its page.
+    const ROUNDS_TARGET: bool = false;
 }
 
 macro_rules! origins {
@@ -174,8 +178,16 @@ impl<N> Aim<N> {
 impl<N: Integer + Copy, O: Origin, const SCALE: i32> Target<N, O, SCALE> {
     pub(crate) const ADDRESSING: &'static Addressing = {
         assert!(SCALE != 0, "the scale of a branch target cannot be 0");
-        let (anchor, offset) = (O::ANCHOR, O::OFFSET);
-        &Addressing { anchor, offset, scale: SCALE, bits: N::BITS, signed: N::SIGNED }
+        assert!(O::ALIGN != 0, "the `ALIGN` of an origin cannot be 0; use 1 for no rounding");
+        &Addressing {
+            anchor: O::ANCHOR,
+            offset: O::OFFSET,
+            align: O::ALIGN,
+            rounds_target: O::ROUNDS_TARGET,
+            scale: SCALE,
+            bits: N::BITS,
+            signed: N::SIGNED,
+        }
     };
 
     /// The target that is stored as `number`.
@@ -280,6 +292,7 @@ impl Addressing {
     pub(crate) fn number_for(&self, position: i128, at: Place) -> Result<i128, Error> {
         use crate::error::ErrorKind;
 
+        let position = if self.rounds_target { self.rounded(position) } else { position };
         let (distance, scale) = (position - self.origin(at), i128::from(self.scale));
         if distance % scale != 0 {
             let step = self.scale.unsigned_abs();
@@ -300,7 +313,13 @@ impl Addressing {
             Anchor::Start => at.start,
             Anchor::End => at.end,
         };
-        i128::from(anchor) + i128::from(self.offset)
+        self.rounded(i128::from(anchor) + i128::from(self.offset))
+    }
+
+    #[inline(always)]
+    fn rounded(&self, position: i128) -> i128 {
+        // The test spares a division where the addressing is no constant.
+        if self.align > 1 { position - position.rem_euclid(self.align.into()) } else { position }
     }
 }
 

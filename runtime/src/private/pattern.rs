@@ -73,6 +73,22 @@ pub fn no_match<S: Stream>(
     reader.place(kind.into(), position)
 }
 
+/// Whether none of `patterns` has all its fixed bits in the input. They are as for [`no_match`].
+#[cold]
+#[inline(never)]
+pub fn matches_none<S: Stream>(
+    reader: Reader<'_, S>,
+    patterns: &[(u64, u64, u32, u32)],
+    version: u32,
+) -> bool {
+    let (window, present) = last_window(reader);
+    !patterns.iter().any(|&(mask, value, since, until)| {
+        (since..=until).contains(&version)
+            && mask & !low_mask(present) == 0
+            && window & mask == value
+    })
+}
+
 #[inline(always)]
 pub fn read_words<S: Stream, const N: usize>(
     reader: &mut Reader<'_, S>,
@@ -178,6 +194,11 @@ pub fn check_same<T: BitField>(value: &T, bits: Result<u64, Error>) -> Result<()
         return Ok(());
     }
     Err(ErrorKind::Invalid { reason: "no form of the instruction holds this value" }.into())
+}
+
+#[inline(always)]
+pub fn check_shared(stored: u64, own: u64, mask: u64, reason: &'static str) -> Result<(), Error> {
+    if (stored ^ own) & mask == 0 { Ok(()) } else { Err(Error::invalid(reason)) }
 }
 
 #[inline(always)]

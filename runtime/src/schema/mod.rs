@@ -63,6 +63,12 @@ pub struct Schema {
     pub magic: Option<&'static [u8]>,
     /// Whether each of its numbers has one definition, as a value in SSA form has.
     pub defined_once: bool,
+    /// The greatest common divisor of the widths of a set's patterns, if they hold every field, or 0.
+    #[allow(dead_code, reason = "it is for listings")]
+    pub(crate) granule_bits: u32,
+    /// The bits that choose a variant, if the set's catch-all can be shorter than those, or 0.
+    #[cfg_attr(not(feature = "std"), allow(dead_code, reason = "only streaming and tests ask"))]
+    pub(crate) lookahead_bits: u32,
 }
 
 /// The sort of type that a [`Schema`] describes.
@@ -238,8 +244,8 @@ pub enum Kind {
     Body(&'static BodyKind),
 }
 
-/// How a branch target's number names a position: the anchor, plus `offset`, plus the number times
-/// `scale`.
+/// How a branch target's number names a position: the anchor plus `offset`, rounded down to a
+/// multiple of `align`, plus the number times `scale`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Addressing {
@@ -247,6 +253,10 @@ pub struct Addressing {
     pub anchor: Anchor,
     /// The units from the anchor to the position of a zero.
     pub offset: i32,
+    /// The position of a zero is rounded down to a multiple of this many units.
+    pub align: u32,
+    /// Whether a label's position is rounded down in the same way.
+    pub rounds_target: bool,
     /// The units in one step.
     pub scale: i32,
     /// The width of the number's Rust type.
@@ -515,12 +525,24 @@ impl Schema {
             frame,
             magic,
             defined_once: false,
+            granule_bits: 0,
+            lookahead_bits: 0,
         }
     }
 
     #[doc(hidden)]
     pub const fn __file(self, magic: &'static [u8]) -> Self {
         Self { magic: Some(magic), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __granule(self, granule_bits: u32) -> Self {
+        Self { granule_bits, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __lookahead(self, lookahead_bits: u32) -> Self {
+        Self { lookahead_bits, ..self }
     }
 
     #[doc(hidden)]

@@ -17,7 +17,8 @@ const MOST_ROOM: usize = 64 << 20;
 ///
 /// It reads only when it lacks a whole instruction, so one that has arrived is never held back. The
 /// time is linear in an instruction's size, however the reads cut it. It keeps 64 KiB, or one instruction of up to 64 MiB. Instructions borrow from that buffer, so this is
-/// no `Iterator`.
+/// no `Iterator`. Only a catch-all that is shorter than the fixed bits of other patterns waits, for
+/// those bits or for the end of the source.
 ///
 /// ```
 /// use opcodec::{Bytes, Instruction, ReadDecoder};
@@ -104,6 +105,7 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
     pub fn read(&mut self) -> io::Result<Option<I::Op<'_>>> {
         // An instruction that outlived this loop would keep the buffer from being filled in it.
         let is_whole = self.arriving.is_none()
+            && !lacks_lookahead::<I>(self.input.reader())
             && I::Op::__decode_in(&mut self.input.reader(), &self.context).is_ok();
         if !is_whole && !self.await_instruction()? {
             return Ok(None);
@@ -129,6 +131,9 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
             let stop = loop {
                 match &I::Op::decode_from(&mut reader, &mut self.context) {
                     Ok(op) => match f(op) {
+                        Ok(()) if lacks_lookahead::<I>(reader) => {
+                            break Ok(ErrorKind::UnexpectedEnd.into());
+                        }
                         Ok(()) => {}
                         Err(error) => break Err(error),
                     },
@@ -161,6 +166,11 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
                 }
             }
             let Some(error) = error.filter(|error| is_empty || error.is_incomplete()) else {
+                if is_undecided::<I>(self.input.reader(), &self.context)
+                    && self.input.read_more()?
+                {
+                    continue;
+                }
                 break;
             };
             if !self.input.fill(error)? {
@@ -170,6 +180,18 @@ impl<I: InstructionSet, R: Read> ReadDecoder<I, R> {
         self.arriving = None;
         Ok(true)
     }
+}
+
+#[inline(always)]
+fn lacks_lookahead<I: InstructionSet>(reader: Reader<'_, StreamOfSet<I>>) -> bool {
+    reader.remaining()
+        < const { I::SET.lookahead_bits.div_ceil(StreamOfSet::<I>::UNIT_BITS) as u64 }
+}
+
+/// Whether the next instruction is a catch-all that more input could turn into another.
+fn is_undecided<I: InstructionSet>(mut reader: Reader<'_, StreamOfSet<I>>, cx: &I::Start) -> bool {
+    lacks_lookahead::<I>(reader)
+        && I::Op::__decode_in(&mut reader, cx).is_ok_and(|op| op.variant().unknown)
 }
 
 /// Whether an expression or a user's codec can see a `Vec` or a string in a variant as it is decoded.
@@ -209,21 +231,28 @@ impl<R: Read> Input<R> {
 
     /// Reads more of the instruction that `error` is about, and says whether there is one.
     fn fill(&mut self, error: Error) -> io::Result<bool> {
+        if self.end - self.start == MOST_ROOM {
+            let reason = "it is longer than the limit of 64 MiB for a streamed instruction";
+            return Err(error.with_kind(ErrorKind::Invalid { reason }).into());
+        }
+        match self.read_more()? {
+            false if self.end > 0 => Err(error.into()),
+            has_more => Ok(has_more),
+        }
+    }
+
+    /// Reads once, and says whether the source gave anything.
+    fn read_more(&mut self) -> io::Result<bool> {
         if self.start > 0 {
             self.room.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
-        }
-        if self.end == MOST_ROOM {
-            let reason = "it is longer than the limit of 64 MiB for a streamed instruction";
-            return Err(error.with_kind(ErrorKind::Invalid { reason }).into());
         }
         if self.end == self.room.len() {
             self.room.resize((2 * self.end).max(FIRST_ROOM), 0);
         }
         loop {
             match self.source.read(self.room.get_mut(self.end..).unwrap_or_default()) {
-                Ok(0) if self.end == 0 => return Ok(false),
-                Ok(0) => return Err(error.into()),
+                Ok(0) => return Ok(false),
                 Ok(count) => self.end += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 Err(error) => return Err(error),

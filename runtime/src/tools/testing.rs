@@ -23,6 +23,7 @@ use alloc::vec::Vec;
 use arbitrary::Unstructured;
 
 use crate::reflect::{Draft, Recorder};
+use crate::schema::Variant;
 use crate::set::StreamOfSet;
 use crate::stream::Stored;
 use crate::text::{Listing, assemble};
@@ -72,6 +73,9 @@ pub fn check_in<I: InstructionSet>(context: impl Fn() -> I::Start) -> Coverage {
             if push::<I>(&recording, &mut encoder) {
                 reached.insert(index);
                 program.push(recording);
+                if variants.get(index).is_some_and(ends_program::<I>) {
+                    break;
+                }
             }
         }
         instructions += program.len();
@@ -87,6 +91,11 @@ pub fn check_in<I: InstructionSet>(context: impl Fn() -> I::Start) -> Coverage {
 
 type Code<'a, I> = Reader<'a, StreamOfSet<I>>;
 type Recording = Vec<u8>;
+
+/// A short catch-all and the code after it can read back as a longer instruction.
+fn ends_program<I: InstructionSet>(variant: &Variant) -> bool {
+    variant.unknown && I::SET.lookahead_bits > 0
+}
 
 /// Random operands for the variant at `index`.
 fn made_up<I: InstructionSet>(index: usize, random: &mut fastrand::Rng) -> Option<Recording> {
@@ -170,6 +179,9 @@ fn check_damaged<I: InstructionSet>(
             panic!("`{}` is decoded, but cannot be encoded: {error}", op.display());
         }
         program.push(Recorder::of(&op));
+        if ends_program::<I>(op.variant()) {
+            break;
+        }
     }
     read_back::<I>(encoder.buffer().reader(), &program, &context);
     check_listing::<I>(encoder.buffer().reader(), &context);

@@ -6,6 +6,7 @@ mod read;
 mod write;
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::ptr;
 
 use proc_macro2::{Literal, TokenStream};
@@ -13,11 +14,11 @@ use quote::quote;
 
 pub(super) use self::checks::all as checks;
 pub(super) use self::read::fields as read_fields;
-pub(super) use self::write::forms as write_forms;
+pub(super) use self::write::instruction as write_fields;
 use super::scope::Scope;
 use super::{numbers, select};
-use crate::model::pattern::{Candidate, Held, Pattern, Slice, Tree, low_mask};
-use crate::model::{Arm, Class, Item, Variant};
+use crate::model::pattern::{Candidate, Held, Pattern, Slice, Tree, Word, low_mask};
+use crate::model::{Arm, Class, Item, Source, Variant};
 use crate::types::is_primitive;
 
 fn hex(bits: u64) -> Literal {
@@ -108,26 +109,82 @@ fn node(
     }
 }
 
+/// The bits of the key that some pattern tests, and the lowest.
+fn tested_bits(item: &Item) -> u64 {
+    let candidates = Candidate::all(&item.variants, item.big_endian);
+    candidates.iter().fold(1, |tested, candidate| tested | candidate.fixed.mask)
+}
+
 /// The key of the instruction at `__reader`: as many of its first bytes as the patterns test.
 pub(super) fn window(item: &Item) -> TokenStream {
-    let candidates = Candidate::all(&item.variants, item.big_endian);
-    let tested = candidates.iter().fold(1, |tested, candidate| tested | candidate.fixed.mask);
-    let bytes = (tested.ilog2() as usize / 8 + 1).next_power_of_two();
+    let bytes = (tested_bits(item).ilog2() as usize / 8 + 1).next_power_of_two();
     quote!(__p::Ok::<_, __rt::Error>(__p::window::<_, #bytes>(__reader)))
 }
 
-/// The error for input at `__reader` that matches no pattern.
-pub(super) fn no_match(item: &Item) -> TokenStream {
+/// The mask, the value and the versions of each pattern but the catch-all's.
+fn known_rows(item: &Item) -> TokenStream {
     let cases = Candidate::all(&item.variants, item.big_endian);
     let rows = cases.iter().filter(|case| !item.variants[case.variant].unknown).map(|case| {
         let (mask, value) = (hex(case.fixed.mask), hex(case.fixed.value));
         let (since, until) = (case.versions.start(), case.versions.end());
         quote!((#mask, #value, #since, #until))
     });
+    quote!(&[#(#rows),*])
+}
+
+/// The case of `__key` in `__version`, among the patterns that its first `bits` can choose.
+fn case_within(item: &Item, bits: u32) -> TokenStream {
+    let mut candidates = Candidate::all(&item.variants, item.big_endian);
+    candidates.retain(|candidate| candidate.fixed.mask & !low_mask(bits) == 0);
+    Arms::of(item).to_case(&Tree::new(candidates))
+}
+
+/// A second way for `__key` to choose the arm of a short catch-all. The key has zeros past the end
+/// of the input, which can match a longer pattern.
+pub(super) fn or_at_end(item: &Item, arm: &Arm) -> Option<TokenStream> {
+    let encoding = item.variant_of(arm).encodings.get(arm.form)?;
+    let fixed = encoding.pattern.as_ref().filter(|it| it.is_short)?.window(item.big_endian);
+    let (mask, value) = (hex(fixed.mask), hex(fixed.value));
+    let (rows, version) = (known_rows(item), numbers::version(item));
+    let applies = numbers::applies(&encoding.versions).into_iter();
+    Some(quote!(|| {
+        let __version: __p::u32 = #version;
+        __key & #mask == #value #(&& #applies)* && __p::matches_none(*__reader, #rows, __version)
+    }))
+}
+
+/// The calls that tell a set's schema about the widths of its patterns.
+pub(super) fn described(item: &Item) -> Option<TokenStream> {
+    let Class::Instructions(_) = item.class else { return None };
+    let granule = granule_bits(item).map(|bits| quote!(.__granule(#bits)));
+    let is_short = item.catch_all().is_some_and(|(_, it)| it.patterns().any(|it| it.is_short));
+    let lookahead = is_short.then(|| {
+        let bits = tested_bits(item).ilog2() + 1;
+        quote!(.__lookahead(#bits))
+    });
+    Some(quote!(#granule #lookahead))
+}
+
+/// The greatest common divisor of the patterns' widths, if they hold every field.
+fn granule_bits(item: &Item) -> Option<u32> {
+    fn divisor(left: u32, right: u32) -> u32 {
+        if right == 0 { left } else { divisor(right, left % right) }
+    }
+    let is_held = |variant: &Variant| {
+        variant.has_patterns()
+            && variant.fields.iter().all(|it| matches!(it.source, Source::Pattern))
+    };
+    let widths = item.variants.iter().flat_map(Variant::patterns).map(Pattern::width);
+    widths.reduce(divisor).filter(|_| item.variants.iter().all(is_held))
+}
+
+/// The error for input at `__reader` that matches no pattern.
+pub(super) fn no_match(item: &Item) -> TokenStream {
+    let rows = known_rows(item);
     let firsts = item.variants.iter().flat_map(|variant| variant.patterns());
     let shown = firsts.map(|pattern| pattern.words[0].width).max().unwrap_or(0);
     let version = numbers::version(item);
-    quote!(__p::no_match(*__reader, &[#(#rows),*], #version, #shown))
+    quote!(__p::no_match(*__reader, #rows, #version, #shown))
 }
 
 /// The bits up to the highest that is stored.
@@ -135,9 +192,19 @@ fn field_width(slices: &[Slice]) -> u32 {
     slices.iter().map(|slice| slice.low + slice.width).max().unwrap_or(0)
 }
 
-fn widths(pattern: &Pattern) -> TokenStream {
-    let widths = pattern.words.iter().map(|word| word.width);
+fn widths(words: &[Word]) -> TokenStream {
+    let widths = words.iter().map(|word| word.width);
     quote!([#(#widths),*])
+}
+
+/// An array of these elements of `__words`, and one of their widths.
+fn words_in(pattern: &Pattern, run: Range<usize>) -> (TokenStream, TokenStream) {
+    let widths = widths(&pattern.words[run.clone()]);
+    if run.len() == pattern.words.len() {
+        return (quote!(__words), widths);
+    }
+    let indices = run.into_iter();
+    (quote!([#(__words[#indices]),*]), widths)
 }
 
 /// Whether the field at `index` may keep words after the pattern. Every form must store its bits

@@ -1,5 +1,7 @@
 //! Taking fields out of a pattern's words.
 
+use std::ops::Range;
+
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -17,26 +19,40 @@ pub(in crate::expand) fn fields(scope: &Scope, variant: &Variant) -> Option<Toke
     let locals = held.map(|(index, _)| local(index));
     let locals = quote!((#(#locals,)*));
     let form = |pattern: &Pattern| {
-        let (widths, fields) = (widths(pattern), from_words(scope, variant, pattern));
-        let late =
-            pattern.late_words().filter(|(_, word)| word.fixed.mask != 0).map(|(index, word)| {
-                let (mask, value) = (hex(word.fixed.mask), hex(word.fixed.value));
-                storage::check_read(scope, quote!(__p::check_fixed(__words[#index], #mask, #value)))
-            });
-        quote!({
-            let __words = __p::read_words(__operands, #widths, __fault)?;
-            #(#late)*
-            #fields
-            #locals
-        })
+        let read = pattern.runs().map(|run| read_run(scope, variant, pattern, run));
+        quote!({ #(#read)* #locals })
     };
     let mut forms: Vec<_> = variant.patterns().map(form).collect();
     let (last, numbers) = (forms.pop()?, (0..forms.len()).map(literal));
     Some(quote!(let #locals = match __form { #(#numbers => #forms)* _ => #last };))
 }
 
-/// Statements that bind the pattern's fields, given `__words`.
-pub(super) fn from_words(scope: &Scope, variant: &Variant, pattern: &Pattern) -> TokenStream {
+/// Statements that read the words between two `..`, and the extension words that follow them.
+fn read_run(scope: &Scope, variant: &Variant, pattern: &Pattern, run: Range<usize>) -> TokenStream {
+    let widths = widths(&pattern.words[run.clone()]);
+    let read = quote!(__p::read_words(__operands, #widths, __fault)?);
+    let words = if run.start == 0 {
+        read
+    } else {
+        let (earlier, later) = (0..run.start, 0..run.len());
+        quote!({ let __later = #read; [#(__words[#earlier],)* #(__later[#later]),*] })
+    };
+    let fields = from_words(scope, variant, pattern, run);
+    quote!(let __words = #words; #fields)
+}
+
+/// Statements that check the words of `run` in `__words`, and bind the fields that end in them.
+pub(super) fn from_words(
+    scope: &Scope,
+    variant: &Variant,
+    pattern: &Pattern,
+    run: Range<usize>,
+) -> TokenStream {
+    let late = pattern.late_words().filter(|(index, it)| run.contains(index) && it.fixed.mask != 0);
+    let late = late.map(|(index, word)| {
+        let (mask, value) = (hex(word.fixed.mask), hex(word.fixed.value));
+        storage::check_read(scope, quote!(__p::check_fixed(__words[#index], #mask, #value)))
+    });
     let bind = |Slot { field, held }: &Slot| {
         let (name, ty) = (local(*field), scope.field_type(variant.fields[*field].ty));
         let call = match held {
@@ -71,10 +87,13 @@ pub(super) fn from_words(scope: &Scope, variant: &Variant, pattern: &Pattern) ->
         let checked = storage::read_value(scope, quote!(__p::check_differs(&#name, #bits)), field);
         quote!(#checked;)
     };
+    let last = pattern.words.len() - 1;
+    let ends_here = |slot: &&Slot| run.contains(&slot.last_word().unwrap_or(last));
+    let forbidden = pattern.forbidden.iter().filter(|_| run.contains(&last));
     // Words after the pattern are in the order of the fields, and a copy needs its original.
-    let mut slots: Vec<_> = pattern.slots.iter().collect();
+    let mut slots: Vec<_> = pattern.slots.iter().filter(ends_here).collect();
     slots.sort_by_key(|slot| if let Held::SameAs(_) = slot.held { usize::MAX } else { slot.field });
-    slots.into_iter().map(bind).chain(pattern.forbidden.iter().map(refuse)).collect()
+    late.chain(slots.into_iter().map(bind)).chain(forbidden.map(refuse)).collect()
 }
 
 fn gather(&Slice { word, shift, low, width }: &Slice) -> TokenStream {

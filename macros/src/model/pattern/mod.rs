@@ -4,10 +4,12 @@ mod overlap;
 mod resolve;
 mod tree;
 
+use std::ops::Range;
+
 use proc_macro2::Span;
 
 pub(super) use self::overlap::check as check_overlaps;
-pub(super) use self::resolve::attach;
+pub(super) use self::resolve::{attach, stores_number};
 pub(crate) use self::tree::{Candidate, Tree};
 use crate::parse::Input;
 
@@ -17,11 +19,18 @@ const WINDOW_BITS: u32 = 64;
 #[derive(Clone)]
 pub(crate) struct Pattern {
     pub(crate) words: Vec<Word>,
+    /// The index of each word that follows a `..`.
+    pub(crate) gaps: Vec<usize>,
+    /// How many of the words can choose the variant: those before a `..`, or an operand's first.
+    pub(crate) leading: usize,
     pub(crate) slots: Vec<Slot>,
+    pub(crate) shared: Vec<Shared>,
     /// A field, and a value that it may not have.
     pub(crate) forbidden: Vec<(usize, i128)>,
     /// Whether a pattern of a higher rank takes some of this one's encodings.
     pub(crate) outranked: bool,
+    /// Whether it is a catch-all that ends before the fixed bits of a pattern that outranks it.
+    pub(crate) is_short: bool,
     /// Whether some of its bits are the variant's number.
     pub(crate) holds_code: bool,
     /// As a user would write it, with no layout.
@@ -41,6 +50,15 @@ pub(crate) struct Word {
 pub(crate) struct Fixed {
     pub(crate) mask: u64,
     pub(crate) value: u64,
+}
+
+/// Bits that several fields get, which lie from `shift` in a word.
+#[derive(Clone, Debug)]
+pub(crate) struct Shared {
+    pub(crate) word: usize,
+    pub(crate) shift: u32,
+    /// As in `rd[5]=rn[5]`.
+    pub(crate) text: String,
 }
 
 /// Where a pattern keeps one field.
@@ -77,6 +95,14 @@ impl Slice {
     }
 }
 
+impl Slot {
+    /// The last word that has bits of the field.
+    pub(crate) fn last_word(&self) -> Option<usize> {
+        let Held::Bits { slices, .. } = &self.held else { return None };
+        slices.iter().map(|slice| slice.word).max()
+    }
+}
+
 impl Fixed {
     /// Whether some number has the bits of both.
     pub(crate) fn meets(self, other: Self) -> bool {
@@ -87,6 +113,16 @@ impl Fixed {
 impl Pattern {
     pub(crate) fn width(&self) -> u32 {
         self.words.iter().map(|word| word.width).sum()
+    }
+
+    pub(crate) fn leading_width(&self) -> u32 {
+        self.words[..self.leading].iter().map(|word| word.width).sum()
+    }
+
+    /// The runs of words that `..` parts.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let ends = self.gaps.iter().copied().chain([self.words.len()]);
+        ends.scan(0, |start, end| Some(std::mem::replace(start, end)..end))
     }
 
     /// Each word, after the bits that come before it.
@@ -100,13 +136,14 @@ impl Pattern {
     pub(crate) fn late_words(&self) -> impl Iterator<Item = (usize, Word)> {
         let late = self.placed_words().enumerate();
         late.filter_map(|(index, (at, word))| {
-            (at + word.width > WINDOW_BITS).then_some((index, word))
+            (index >= self.leading || at + word.width > WINDOW_BITS).then_some((index, word))
         })
     }
 
     /// The fixed bits of the window, which is the first eight bytes as a little-endian number.
     pub(crate) fn window(&self, big_endian: bool) -> Fixed {
-        self.placed_words().fold(Fixed::default(), |window, (at, Word { width, fixed })| {
+        let leading = self.placed_words().take(self.leading);
+        leading.fold(Fixed::default(), |window, (at, Word { width, fixed })| {
             let place = |bits: u64| {
                 (if big_endian { bits.swap_bytes() >> (64 - width) } else { bits })
                     .unbounded_shl(at)
@@ -123,7 +160,8 @@ impl Pattern {
         let widths: Vec<_> = self.words.iter().map(|word| word.width).collect();
         let late: Vec<_> =
             self.late_words().map(|(_, word)| (word.fixed.mask, word.fixed.value)).collect();
-        format!("{widths:?} {late:?} {:?} {:?} {}", self.slots, self.forbidden, self.outranked)
+        let Self { gaps, slots, shared, forbidden, outranked, .. } = self;
+        format!("{widths:?} {gaps:?} {late:?} {slots:?} {shared:?} {forbidden:?} {outranked}")
     }
 }
 

@@ -1,11 +1,11 @@
 //! Patterns that the same input matches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Candidate, Pattern, is_big_endian, low_mask};
 use crate::errors::Errors;
-use crate::model::Variant;
 use crate::model::numbering::overlap;
+use crate::model::{Source, Variant};
 use crate::parse::{Derive, Input};
 
 /// Reports the overlaps that no rank settles, and marks the lower pattern of the others.
@@ -13,14 +13,15 @@ pub(in crate::model) fn check(input: &Input, variants: &mut [Variant], errors: &
     if input.derive == Derive::Operand && !have_one_width(variants, errors) {
         return;
     }
-    let (mut outranked, mut reported) = (BTreeSet::new(), BTreeSet::new());
+    let (mut outranked, mut reported) = (BTreeMap::new(), BTreeSet::new());
     let cases = Candidate::all(variants, is_big_endian(input));
     for (index, lower) in cases.iter().enumerate() {
         let meets = |higher: &&Candidate| {
             higher.fixed.meets(lower.fixed) && overlap(&higher.versions, &lower.versions)
         };
         for higher in cases[..index].iter().filter(meets) {
-            outranked.insert((lower.variant, lower.form));
+            let is_short = outranked.entry((lower.variant, lower.form)).or_insert(false);
+            *is_short |= goes_past(higher, pattern(variants, lower));
             let Some(fault) = fault(variants, higher, lower) else { continue };
             if reported.insert(lower.variant) {
                 let [ours, theirs] = [lower, higher].map(|case| pattern(variants, case).span);
@@ -30,9 +31,16 @@ pub(in crate::model) fn check(input: &Input, variants: &mut [Variant], errors: &
             }
         }
     }
-    for (variant, form) in outranked {
-        variants[variant].encodings[form].pattern.iter_mut().for_each(|it| it.outranked = true);
+    for ((variant, form), is_short) in outranked {
+        if let Some(pattern) = &mut variants[variant].encodings[form].pattern {
+            (pattern.outranked, pattern.is_short) = (true, is_short);
+        }
     }
+}
+
+/// Whether the bits that choose `case` go on past those of `other`.
+fn goes_past(case: &Candidate, other: &Pattern) -> bool {
+    case.fixed.mask & !low_mask(other.leading_width()) != 0
 }
 
 fn pattern<'v>(variants: &'v [Variant], case: &Candidate) -> &'v Pattern {
@@ -40,8 +48,7 @@ fn pattern<'v>(variants: &'v [Variant], case: &Candidate) -> &'v Pattern {
 }
 
 fn fault(variants: &[Variant], higher: &Candidate, lower: &Candidate) -> Option<String> {
-    let width = pattern(variants, lower).width();
-    let window = higher.fixed.mask;
+    let width = pattern(variants, lower).leading_width();
     if higher.variant == lower.variant {
         Some(", its own variant; make a fixed bit differ".to_owned())
     } else if variants[higher.variant].rank == variants[lower.variant].rank {
@@ -52,22 +59,30 @@ fn fault(variants: &[Variant], higher: &Candidate, lower: &Candidate) -> Option<
             String::new()
         };
         Some(format!("{example}; make a fixed bit differ, or give the one that wins `rank = 1`"))
-    } else if window & !low_mask(width) != 0 {
+    } else if goes_past(higher, pattern(variants, lower)) && !may_be_short(&variants[lower.variant])
+    {
         Some(format!(", whose fixed bits go on past these {width}; make an earlier one differ"))
     } else {
         None
     }
 }
 
-/// An operand is read as one number, before its pattern is known.
+/// Whether it is a catch-all that ends with the bits that choose it. The encoder would not notice
+/// later ones that make it another variant.
+fn may_be_short(variant: &Variant) -> bool {
+    variant.unknown
+        && variant.fields.iter().all(|field| matches!(field.source, Source::Pattern))
+        && variant.patterns().all(|pattern| pattern.gaps.is_empty())
+}
+
+/// An operand's first word is read before its pattern is known.
 fn have_one_width(variants: &[Variant], errors: &mut Errors) -> bool {
     let mut patterns = variants.iter().flat_map(Variant::patterns).peekable();
     let width = patterns.peek().map_or(0, |first| first.words[0].width);
-    let Some(odd) = patterns.find(|pattern| pattern.words.len() > 1 || pattern.width() != width)
-    else {
+    let Some(odd) = patterns.find(|pattern| pattern.words[0].width != width) else {
         return true;
     };
-    errors
-        .at(odd.span, format!("an operand's patterns are one word of one width; use {width} bits"));
+    let message = format!("an operand's patterns start with a word of one width; use {width} bits");
+    errors.at(odd.span, message);
     false
 }

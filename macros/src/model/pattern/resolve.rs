@@ -7,10 +7,10 @@ use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::{Error, Member, Result};
 
-use super::{Fixed, Held, Pattern, Slice, Slot, Word, low_mask};
+use super::{Fixed, Held, Pattern, Shared, Slice, Slot, Word, low_mask};
 use crate::errors::Errors;
 use crate::model::{Encoding, Source, Variant};
-use crate::parse::pattern::{Argument, Form, Part, Rule, Term, Text};
+use crate::parse::pattern::{Argument, Form, GAP, IGNORED, Part, Rule, Term, Text};
 use crate::parse::{self, Derive, Input};
 
 /// The name of the variant's number in a pattern.
@@ -46,7 +46,7 @@ pub(in crate::model) fn attach(
         for form in &forms.0 {
             for mut text in texts(input, form, &fields)? {
                 text.span = if is_default { source.ident.span() } else { text.span };
-                let pattern = resolve(&text, &fields, code);
+                let pattern = resolve(&text, &fields, code, input.derive);
                 let pattern = Some(pattern.map_err(|why| Error::new(text.span, why))?);
                 variant.encodings.push(Encoding { pattern, ..number.clone() });
             }
@@ -58,6 +58,20 @@ pub(in crate::model) fn attach(
         variant.encodings.clear();
         errors.push(error);
     }
+}
+
+/// Whether a variant's number is in the stream. It is, unless it has patterns and none has `code`.
+pub(in crate::model) fn stores_number(input: &Input, source: &parse::Variant) -> bool {
+    let fields: Vec<_> = source.fields.iter().map(|field| name_of(&field.member)).collect();
+    let has_code = |text: &Text| {
+        let mut names = text.words.iter().flatten().filter_map(|part| part.of.field());
+        names.any(|name| name == CODE && !fields.contains(name))
+    };
+    let holds_code = |form| texts(input, form, &fields).is_ok_and(|it| it.iter().any(has_code));
+    let default = source.attrs.bits.as_ref().or(input.attrs.bits.as_ref());
+    let versioned = source.attrs.encoding.iter().map(|each| each.bits.as_ref().or(default));
+    let mut all = versioned.chain(source.attrs.encoding.is_empty().then_some(default));
+    all.any(|forms| forms.is_none_or(|forms| forms.0.iter().any(holds_code)))
 }
 
 fn name_of(member: &Member) -> String {
@@ -114,10 +128,9 @@ fn bind(
 ) -> Result<BTreeMap<String, Term>> {
     let parts = || texts.iter().flat_map(|text| text.words.iter().flatten());
     let mut names: Vec<&String> = Vec::new();
-    for part in parts() {
-        match &part.of {
-            Term::Name(name) if !names.contains(&name) => names.push(name),
-            _ => {}
+    for name in parts().filter_map(|part| part.of.field()) {
+        if !names.contains(&name) {
+            names.push(name);
         }
     }
     let mut bound = BTreeMap::new();
@@ -154,50 +167,41 @@ fn substitute(text: &Text, bound: &BTreeMap<String, Term>, span: Span) -> Text {
     let word =
         |word: &Vec<Part>| word.iter().map(|part| Part { of: term(&part.of), ..*part }).collect();
     let rule = |rule: &Rule| match term(&Term::Name(rule.name.clone())) {
-        Term::Name(name) => Some(Rule { name, equal: rule.equal, term: term(&rule.term) }),
-        Term::Number(_) => None,
+        Term::Name(name) if name != IGNORED || name == rule.name => {
+            Some(Rule { name, equal: rule.equal, term: term(&rule.term) })
+        }
+        _ => None,
     };
     let (words, rules) = (text.words.iter().map(word), text.rules.iter().filter_map(rule));
-    Text { words: words.collect(), rules: rules.collect(), span }
+    Text { words: words.collect(), gaps: text.gaps.clone(), rules: rules.collect(), span }
 }
 
 type Resolved<T> = std::result::Result<T, String>;
 
-fn resolve(text: &Text, fields: &[String], code: Option<u64>) -> Resolved<Pattern> {
+fn resolve(text: &Text, fields: &[String], code: Option<u64>, of: Derive) -> Resolved<Pattern> {
+    let leading = match (of, text.gaps.first()) {
+        (Derive::Operand, None) => 1,
+        (Derive::Operand, Some(_)) => {
+            return Err("`..` is for the pattern of an instruction; remove it".to_owned());
+        }
+        (_, gap) => gap.copied().unwrap_or(text.words.len()),
+    };
     let mut pattern = Pattern {
         words: Vec::new(),
+        gaps: text.gaps.clone(),
+        leading,
         slots: Vec::new(),
+        shared: Vec::new(),
         forbidden: Vec::new(),
         outranked: false,
+        is_short: false,
         holds_code: false,
         text: String::new(),
         span: text.span,
     };
     let mut code_mask = 0;
-    for (word, parts) in text.words.iter().enumerate() {
-        let width = parts.iter().map(|part| part.width).sum();
-        let (mut shift, mut fixed) = (width, Fixed::default());
-        pattern.text.push_str(if word == 0 { "" } else { "," });
-        for part in parts {
-            shift -= part.width;
-            let slice = Slice { word, shift, low: part.low, width: part.width };
-            let number = match (&part.of, code) {
-                (Term::Number(number), _) => *number as u64,
-                (Term::Name(name), Some(code)) if name == CODE && !fields.contains(name) => {
-                    code_mask |= slice.mask();
-                    code
-                }
-                (Term::Name(name), _) => {
-                    pattern.add_slice(name, field_index(name, fields)?, slice, part.bias)?;
-                    continue;
-                }
-            };
-            let bits = (number & slice.mask()) >> slice.low;
-            fixed.mask |= low_mask(slice.width) << shift;
-            fixed.value |= bits << shift;
-            let _ = write!(pattern.text, " {bits:00$b}", slice.width as usize);
-        }
-        pattern.words.push(Word { width, fixed });
+    for parts in &text.words {
+        code_mask |= pattern.add_word(parts, fields, code)?;
     }
     if let Some(code) = code.filter(|code| code_mask != 0 && code & !code_mask != 0) {
         let bits = code_mask.count_ones();
@@ -216,7 +220,90 @@ fn field_index(name: &str, fields: &[String]) -> Resolved<usize> {
     })
 }
 
+/// The bits that a number gives to a part.
+fn bits_of(number: u64, part: &Part) -> u64 {
+    number >> part.low & low_mask(part.width)
+}
+
+fn text_of(name: &str, part: &Part) -> String {
+    let bias = part.bias.map_or(String::new(), |bias| format!("{bias:+}"));
+    match (part.low, part.width) {
+        (0, width) => format!("{name}:{width}{bias}"),
+        (low, 1) => format!("{name}[{low}]{bias}"),
+        (low, width) => format!("{name}[{}:{low}]{bias}", low + width - 1),
+    }
+}
+
+/// Those of the parts in one place that decide its bits. What a layout has been given in the place
+/// of a field leaves shared bits to the other fields.
+fn deciding(place: &[Part]) -> Resolved<Vec<&Part>> {
+    let number = |part: &Part| match part.of {
+        Term::Number(number) => Some(bits_of(number as u64, part)),
+        Term::Name(_) => None,
+    };
+    let fields: Vec<_> = place.iter().filter(|part| part.of.field().is_some()).collect();
+    let first = place.iter().find(|part| number(part).is_some()).unwrap_or(&place[0]);
+    let expected = if fields.is_empty() { number(first) } else { Some(0) };
+    if place.iter().filter_map(number).any(|bits| Some(bits) != expected) {
+        let message = "a number here sets bits that it shares; make them 0, or make all that \
+                       share them numbers that agree";
+        return Err(message.to_owned());
+    }
+    Ok(if fields.is_empty() { vec![first] } else { fields })
+}
+
 impl Pattern {
+    /// Gives the bits of the variant's number that the word holds.
+    fn add_word(&mut self, parts: &[Part], fields: &[String], code: Option<u64>) -> Resolved<u64> {
+        let word = self.words.len();
+        let width = parts.iter().filter(|part| !part.is_shared).map(|part| part.width).sum();
+        self.text.push_str(if word == 0 { "" } else { "," });
+        self.text.extend(self.gaps.contains(&word).then(|| format!(" {GAP},")));
+        let (mut shift, mut fixed, mut code_mask) = (width, Fixed::default(), 0);
+        for place in parts.chunk_by(|_, next| next.is_shared) {
+            let place = deciding(place)?;
+            let part = place[0];
+            shift -= part.width;
+            let number = match (&part.of, code) {
+                (Term::Number(number), _) => *number as u64,
+                (term, _) if term.is_ignored() => {
+                    let _ = write!(self.text, " {IGNORED}:{}", part.width);
+                    continue;
+                }
+                (Term::Name(name), Some(code))
+                    if name == CODE && !fields.contains(name) && place.len() == 1 =>
+                {
+                    code_mask |= low_mask(part.width) << part.low;
+                    code
+                }
+                (Term::Name(_), _) => {
+                    self.add_fields(&place, fields, shift)?;
+                    continue;
+                }
+            };
+            let bits = bits_of(number, part);
+            fixed.mask |= low_mask(part.width) << shift;
+            fixed.value |= bits << shift;
+            let _ = write!(self.text, " {bits:00$b}", part.width as usize);
+        }
+        self.words.push(Word { width, fixed });
+        Ok(code_mask)
+    }
+
+    /// Gives the bits from `shift` in the next word to each field in that `place`.
+    fn add_fields(&mut self, place: &[&Part], fields: &[String], shift: u32) -> Resolved<()> {
+        let (word, mut sides) = (self.words.len(), Vec::new());
+        for (name, part) in place.iter().filter_map(|part| Some((part.of.field()?, part))) {
+            let slice = Slice { word, shift, low: part.low, width: part.width };
+            self.add_slice(name, field_index(name, fields)?, slice, part.bias)?;
+            sides.push(text_of(name, part));
+        }
+        let text = sides.join("=");
+        let _ = write!(self.text, " {text}");
+        self.shared.extend((sides.len() > 1).then_some(Shared { word, shift, text }));
+        Ok(())
+    }
+
     fn add_slice(
         &mut self,
         name: &str,
@@ -224,12 +311,6 @@ impl Pattern {
         slice: Slice,
         bias: Option<i128>,
     ) -> Resolved<()> {
-        let _ = match (slice.low, slice.width) {
-            (0, width) => write!(self.text, " {name}:{width}"),
-            (low, 1) => write!(self.text, " {name}[{low}]"),
-            (low, width) => write!(self.text, " {name}[{}:{low}]", low + width - 1),
-        };
-        self.text.extend(bias.map(|bias| format!("{bias:+}")));
         match self.slots.iter_mut().find(|slot| slot.field == field).map(|slot| &mut slot.held) {
             Some(Held::Bits { slices, bias: known }) => {
                 if let Some(twice) = slices.iter().find(|other| other.mask() & slice.mask() != 0) {

@@ -22,7 +22,7 @@ impl Reference {
     /// `role`, `type` and `layout`.
     ///
     /// Only where they apply, a type has `magic` and `defined_once`, and a field has `versions`, `default`
-    /// and `link`.
+    /// and `link`. The `type` of a branch target can have `align` and `rounds_target`.
     pub fn json(&self) -> String {
         let sets = self.types.iter().filter(|each| each.is_root).map(|each| each.name.as_str());
         let types = self.types.iter().map(|each| self.type_json(&each.name, each.schema));
@@ -85,7 +85,13 @@ impl Reference {
             Kind::Array { element, length } => {
                 json!({ "kind": "array", "of": self.kind_json(*element), "length": length })
             }
-            Kind::Target(it) => json!({ "kind": "target", "bits": it.bits, "signed": it.signed }),
+            Kind::Target(it) => with_present(
+                json!({ "kind": "target", "bits": it.bits, "signed": it.signed }),
+                [
+                    ("align", (it.align != 1).then(|| it.align.into())),
+                    ("rounds_target", it.rounds_target.then_some(Value::Bool(true))),
+                ],
+            ),
             Kind::Recursive(inner) => self.kind_json(inner()),
             Kind::Body(body) => {
                 json!({ "kind": "body", "of": self.kind_json(Kind::Derived((body.set)())) })

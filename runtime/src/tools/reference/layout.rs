@@ -166,7 +166,9 @@ fn storage(kind: Kind, storage: &Storage) -> String {
 }
 
 fn target(kind: Kind) -> Option<String> {
-    let Kind::Target(&Addressing { anchor, offset, scale, .. }) = kind else { return None };
+    let Kind::Target(&Addressing { anchor, offset, align, rounds_target, scale, .. }) = kind else {
+        return None;
+    };
     let anchor = match anchor {
         Anchor::Zero => "the code's start",
         Anchor::Start => "the instruction's start",
@@ -175,7 +177,9 @@ fn target(kind: Kind) -> Option<String> {
     };
     let offset = if offset == 0 { String::new() } else { format!(" {offset:+}") };
     let scale = if scale == 1 { String::new() } else { format!(" in steps of {scale}") };
-    Some(format!("from {anchor}{offset}{scale}"))
+    let align = if align == 1 { String::new() } else { format!(" rounded down to {align}") };
+    let label = if rounds_target { " to a target that is rounded alike" } else { "" };
+    Some(format!("from {anchor}{offset}{align}{label}{scale}"))
 }
 
 fn coding(of: Coding) -> String {

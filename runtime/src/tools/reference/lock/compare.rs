@@ -238,9 +238,8 @@ impl<'l> Comparison<'l> {
             Some(order) => text.replace(&format!(", {order}"), ""),
             None => text.into(),
         });
-        if !was.contains(KEPT_WIDTH) {
-            is = is.replace(KEPT_WIDTH, "");
-        }
+        let added = is.matches(KEPT_WIDTH).count().saturating_sub(was.matches(KEPT_WIDTH).count());
+        is = is.replacen(KEPT_WIDTH, "", added);
         was == is || is_only_wider(&was, &is)
     }
 

@@ -146,7 +146,8 @@ impl<'l> Renumbering<'l> {
             (Key::Pattern(own), Key::Pattern(other)) => {
                 let [own, other] = [own, other].map(|text| Pattern::parse(text, |name| name));
                 let big_endian = self.new.heading.starts_with("big-endian");
-                own.zip(other).is_none_or(|(own, other)| own.overlaps(&other, big_endian))
+                let in_operand = self.new.class != "set";
+                own.zip(other).is_none_or(|(own, it)| own.overlaps(&it, big_endian, in_operand))
             }
             _ => false,
         })
