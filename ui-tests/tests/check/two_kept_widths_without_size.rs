@@ -1,6 +1,6 @@
-use opcodec::{KeptWidth, Operand, Uleb};
+use opcodec::{KeptWidth, Operand};
 
 #[derive(Operand)]
-struct Numbers(#[op(count = Uleb)] KeptWidth<KeptWidth<Vec<u8>>>);
+struct Numbers(#[op(count = opcodec::Uleb)] KeptWidth<KeptWidth<Vec<u8>>>);
 
 fn main() {}

@@ -61,7 +61,12 @@ fn fault(variants: &[Variant], higher: &Candidate, lower: &Candidate) -> Option<
         Some(format!("{example}; make a fixed bit differ, or give the one that wins `rank = 1`"))
     } else if goes_past(higher, pattern(variants, lower)) && !may_be_short(&variants[lower.variant])
     {
-        Some(format!(", whose fixed bits go on past these {width}; make an earlier one differ"))
+        let fix = if variants[lower.variant].unknown {
+            "hold all the fields of this catch-all in a pattern with no `..`"
+        } else {
+            "make an earlier one differ"
+        };
+        Some(format!(", whose fixed bits go on past these {width}; {fix}"))
     } else {
         None
     }
