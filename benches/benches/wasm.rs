@@ -139,10 +139,10 @@ fn enlarged(file: &[u8], copies: usize, length: usize) -> Vec<u8> {
     let longer = Vec::from_iter(module.functions().map(|it| it.body.bytes().repeat(length)));
     let is_code = |section: &Section| matches!(section, Section::Code(_));
     let Some(Section::Code(mut all)) = module.sections.into_iter().find(is_code) else { panic!() };
-    for (code, longer) in all.value.iter_mut().zip(&longer) {
+    for (code, longer) in all.value.value.iter_mut().zip(&longer) {
         code.0.value.body = Body::new(longer);
     }
-    all.value = vec![all.value; copies].concat();
+    all.value.value = vec![all.value.value; copies].concat();
     Module { version: 1, sections: vec![Section::Code(all)] }.to_bytes().unwrap()
 }
 

@@ -1,6 +1,6 @@
 //! A pass that makes each function count its calls.
 
-use opcodec::{Body, Error, ErrorKind, File, FileError, List};
+use opcodec::{Body, Error, ErrorKind, File, FileError, KeptWidth, List};
 
 use super::isa::{Op, OpBuilder};
 use super::module::{
@@ -33,14 +33,14 @@ pub fn add_counters(bytes: &[u8]) -> Result<Vec<u8>, FileError> {
     let mut bodies = bodies.iter();
 
     module.sections.retain(|section| !is_custom(section, |name| name.starts_with(".debug_")));
-    insert_if_missing(&mut module.sections, Section::Global(Vec::new().into()));
-    insert_if_missing(&mut module.sections, Section::Export(Vec::new().into()));
+    insert_if_missing(&mut module.sections, Section::Global(KeptWidth::from(Vec::new()).into()));
+    insert_if_missing(&mut module.sections, Section::Export(KeptWidth::from(Vec::new()).into()));
     for section in &mut module.sections {
         match section {
-            Section::Global(all) => all.value.extend(&mut globals),
-            Section::Export(all) => all.value.extend(&mut exports),
+            Section::Global(all) => all.value.value.extend(&mut globals),
+            Section::Export(all) => all.value.value.extend(&mut exports),
             Section::Code(all) => {
-                for (code, edited) in all.value.iter_mut().zip(&mut bodies) {
+                for (code, edited) in all.value.value.iter_mut().zip(&mut bodies) {
                     code.0.value.body = Body::new(edited);
                 }
             }
@@ -64,7 +64,9 @@ fn count_calls((function, counter): (&Function, GlobalIndex)) -> Result<Vec<u8>,
 /// Why a module with this section can get no counters.
 fn obstacle(section: &Section) -> Option<&'static str> {
     match section {
-        Section::Export(all) if all.value.iter().any(|it| it.name.starts_with(EXPORT_PREFIX)) => {
+        Section::Export(all)
+            if all.value.value.iter().any(|it| it.name.starts_with(EXPORT_PREFIX)) =>
+        {
             Some("the module has counters already")
         }
         _ if is_custom(section, |name| name == "linking") => {
@@ -81,9 +83,9 @@ fn is_custom(section: &Section, has_name: impl Fn(&str) -> bool) -> bool {
 fn globals_in(section: &Section) -> u32 {
     let count = match section {
         Section::Import(all) => {
-            all.value.iter().filter(|it| matches!(it.item, Imported::Global(_))).count()
+            all.value.value.iter().filter(|it| matches!(it.item, Imported::Global(_))).count()
         }
-        Section::Global(all) => all.value.len(),
+        Section::Global(all) => all.value.value.len(),
         _ => 0,
     };
     count as u32

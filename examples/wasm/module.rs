@@ -16,23 +16,24 @@ pub struct Module<'a> {
     pub sections: Vec<Section<'a>>,
 }
 
-/// Many writers leave five bytes for a size that they do not know yet, so each keeps its width.
+/// Many writers leave five bytes for a size that they do not know yet, so each keeps its width. A
+/// second `KeptWidth` is for the count after the size.
 #[derive(Clone, Operand)]
 #[op(stream = Bytes)]
 pub enum Section<'a> {
     Custom(#[op(size = U32)] KeptWidth<Custom<'a>>),
-    Type(#[op(size = U32, count = U32)] KeptWidth<Vec<FunctionType<'a>>>),
-    Import(#[op(size = U32, count = U32)] KeptWidth<Vec<Import<'a>>>),
+    Type(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<FunctionType<'a>>>>),
+    Import(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<Import<'a>>>>),
     /// The type of each function of the `Code` section.
-    Function(#[op(size = U32, count = U32)] KeptWidth<Vec<TypeIndex>>),
-    Table(#[op(size = U32, count = U32)] KeptWidth<Vec<TableType>>),
-    Memory(#[op(size = U32, count = U32)] KeptWidth<Vec<Limits>>),
-    Global(#[op(size = U32, count = U32)] KeptWidth<Vec<Global<'a>>>),
-    Export(#[op(size = U32, count = U32)] KeptWidth<Vec<Export<'a>>>),
+    Function(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<TypeIndex>>>),
+    Table(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<TableType>>>),
+    Memory(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<Limits>>>),
+    Global(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<Global<'a>>>>),
+    Export(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<Export<'a>>>>),
     Start(#[op(size = U32)] KeptWidth<FunctionIndex>),
-    Element(#[op(size = U32, count = U32)] KeptWidth<Vec<Elements<'a>>>),
-    Code(#[op(size = U32, count = U32)] KeptWidth<Vec<Code<'a>>>),
-    Data(#[op(size = U32, count = U32)] KeptWidth<Vec<Data<'a>>>),
+    Element(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<Elements<'a>>>>),
+    Code(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<Code<'a>>>>),
+    Data(#[op(size = U32, count = U32)] KeptWidth<KeptWidth<Vec<Data<'a>>>>),
     DataCount(#[op(size = U32, with = U32)] KeptWidth<u32>),
     #[op(unknown)]
     Unknown(u8, #[op(size = U32)] KeptWidth<&'a [u8]>),
@@ -180,7 +181,7 @@ impl<'a> Module<'a> {
     /// The functions that it defines. Their bodies are not decoded.
     pub fn functions(&self) -> impl Iterator<Item = &Function<'a>> {
         let codes = self.sections.iter().flat_map(|section| match section {
-            Section::Code(codes) => codes.value.as_slice(),
+            Section::Code(codes) => codes.value.value.as_slice(),
             _ => &[],
         });
         codes.map(|code| &code.0.value)

@@ -33,6 +33,14 @@ fn every_kind_of_section_comes_back() {
 }
 
 #[test]
+fn a_section_keeps_the_width_of_its_count() {
+    let count = [HEADER, b"\x03\x03\x81\x00\x07"].concat();
+    assert!(listing(&count).ends_with(".section Function([7]~2)\n"));
+    let both = [HEADER, b"\x03\x83\x80\x00\x81\x00\x07"].concat();
+    assert!(listing(&both).ends_with(".section Function([7]~2~3)\n"));
+}
+
+#[test]
 fn an_object_file_keeps_the_room_for_its_relocations() {
     let text = listing(OBJECT);
     for line in ["call 2~5", "call_indirect 0~5, 0~5", "i32.load p2align=2 offset=0~5"] {
@@ -74,7 +82,7 @@ fn a_body_is_decoded_only_when_it_is_read() {
     let mut module = Module::from_bytes(&bytes).unwrap();
     for section in &mut module.sections {
         if let Section::Code(all) = section {
-            all.value[0].0.value.body = Body::new(&[0xfd, 0x9a, 0x01]);
+            all.value.value[0].0.value.body = Body::new(&[0xfd, 0x9a, 0x01]);
         }
     }
     let bytes = module.to_bytes().unwrap();

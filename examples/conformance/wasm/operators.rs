@@ -209,7 +209,7 @@ fn module_of(bodies: &[Vec<u8>]) -> Vec<u8> {
     let empty = Module::assemble(empty).unwrap();
     let mut module = Module::from_bytes(&empty).unwrap();
     let Some(Section::Code(all)) = module.sections.last_mut() else { panic!() };
-    for (code, body) in all.value.iter_mut().zip(bodies) {
+    for (code, body) in all.value.value.iter_mut().zip(bodies) {
         code.0.value.body = Body::new(body);
     }
     module.to_bytes().unwrap()
