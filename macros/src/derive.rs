@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use syn::DeriveInput;
 
 use crate::errors::Errors;
+use crate::model::spelled;
 use crate::parse::Derive;
 use crate::{check, expand, model, parse};
 
@@ -16,8 +17,14 @@ pub(crate) fn derive(derive: Derive, item: TokenStream) -> TokenStream {
     let input = parse::input(derive, &item, &mut errors);
     check::input(&input, &mut errors);
     let model = model::lower(&input, &mut errors);
+    let spellings = spelled::resolve(&input, &mut errors);
+    let declared = spelled::declaration(&input, &spellings);
+    let spelled_input =
+        declared.as_ref().map(|it| parse::input(Derive::Instruction, it, &mut errors));
+    let spelled =
+        spelled_input.as_ref().map(|it| spelled::lower(it, &spellings, &model, &mut errors));
     match errors.into_tokens() {
-        None => expand::item(&model),
+        None => expand::item(&model, &spellings, spelled.as_ref()),
         Some(errors) => [errors, expand::stub(&model)].into_iter().collect(),
     }
 }

@@ -97,7 +97,8 @@ pub use operand::framed::{Flagged, WithSize};
 pub use operand::{
     Abs, AnyTarget, BitField, Codec, Fixed, FromEnd, FromLabel, FromStart, FromZero, IntCodec,
     Integer, IntoOperand, KeptWidth, Label, Leb, List, ListIter, MinimalLeb, Natural, Operand,
-    Origin, PaddedLeb, Place, Rel, SignedVbr, Sleb, Str, Target, Uleb, Vbr, View, Width,
+    Origin, PaddedLeb, Place, RegisterList, Rel, SignedVbr, Sleb, Str, Target, Uleb, Vbr, View,
+    Width,
 };
 #[cfg(feature = "alloc")]
 pub use reflect::owned::Owned;
@@ -105,7 +106,7 @@ pub use reflect::reborrow::Reborrow;
 pub use reflect::slot::Slot;
 pub use reflect::value::{OperandVisitor, Scalar, Value};
 #[doc(inline)]
-pub use schema::Framing;
+pub use schema::{Conventions, Directive, Framing, NumberStyle};
 #[cfg(feature = "std")]
 pub use set::ReadDecoder;
 pub use set::{

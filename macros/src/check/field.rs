@@ -14,7 +14,7 @@ pub(super) fn all(input: &Input, variant: &Variant, errors: &mut Errors) {
     let holds_number =
         variant.attrs.unknown.is_present() && input.attrs.select.is_none() && !input.is_patterned;
     for (index, field) in variant.fields.iter().enumerate() {
-        at_most_one(&field.keys, &["def", "use", "type", "target"], errors);
+        at_most_one(&field.keys, &["def", "use", "type", "target", "address"], errors);
         if input.is_mask() {
             flag(field, errors);
         } else {

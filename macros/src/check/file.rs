@@ -68,10 +68,6 @@ pub(super) fn fields(input: &Input, variant: &Variant, errors: &mut Errors) {
         if input.attrs.context.is_none() && !input.damaged {
             refuse(keys, &["versions"], NEEDS_CONTEXT, errors);
         }
-        if field.attrs.versions.is_none() && !field.damaged {
-            let why = "is the value in versions that lack the field; add `versions = 2..`";
-            refuse(keys, &["default"], why, errors);
-        }
         if let Some(end) = field.attrs.end.as_ref().filter(|end| end.value > 0xff) {
             errors.at(end.span, "an end is one byte; use a number from 0 to 255");
         }

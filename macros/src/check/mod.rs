@@ -2,6 +2,7 @@
 
 mod field;
 mod file;
+mod text;
 
 use syn::Data;
 
@@ -17,6 +18,7 @@ pub(crate) fn input(input: &Input, errors: &mut Errors) {
     item_keys(input, errors);
     item_body(input, errors);
     file::item(input, errors);
+    text::all(input, errors);
     for variant in &input.variants {
         variant_keys(input, variant, errors);
         field::all(input, variant, errors);

@@ -6,7 +6,7 @@ use quote::quote;
 use super::decode::{self, Decoder, Sink};
 use super::scope::{Header, Scope};
 use super::storage::{self, Locals};
-use super::{encode, handler, numbers, opcode, skip, visitor};
+use super::{encode, handler, numbers, opcode, skip, spelled, visitor};
 use crate::model::Set;
 
 /// The bodies of the functions that the two traits require.
@@ -62,6 +62,7 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
         (opcode::of_instruction(scope, set, &quote!(__p)), opcode::of_index(scope, set));
     let (data, interpret) = (data(scope, set), handler::with_body(scope, set, steps));
     let (fill, is_tabled) = (set.fill.iter(), numbers::is_tabled(item));
+    let spellings = scope.has_spellings().then(|| spelled::methods(scope));
     let inline = if is_tabled { quote!(never) } else { quote!(always) };
     let (dispatch, display) = (dispatch_impl(scope, set, &dispatch), display(scope));
     quote! {
@@ -86,6 +87,8 @@ pub(super) fn with_bodies(scope: &Scope, set: &Set, bodies: Bodies) -> TokenStre
             fn update(&self, __cx: &mut #context) { #update }
 
             #(fn __filler() -> __p::Option<Self> { let __op: Self = #fill; __p::Some(__op) })*
+
+            #spellings
 
             #[inline]
             fn __index(&self) -> __p::u16 { #index }

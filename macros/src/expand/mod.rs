@@ -24,6 +24,7 @@ mod schema;
 mod scope;
 mod select;
 mod skip;
+mod spelled;
 mod storage;
 mod stub;
 mod value;
@@ -33,19 +34,26 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use self::scope::Scope;
+use crate::model::spelled::Spelled;
 use crate::model::{Class, Item};
 
-pub(crate) fn item(item: &Item) -> TokenStream {
-    let scope = Scope::new(item);
+/// `spelled` is the enum of a set's spellings, if it has any.
+pub(crate) fn item(item: &Item, spellings: &[Spelled], spelled: Option<&Item>) -> TokenStream {
+    let scope = Scope { spellings, ..Scope::new(item) };
     let codec = match &item.class {
         Class::Instructions(set) => instruction::implement(&scope, set),
         _ => operand::implement(&scope),
     };
-    let (schema, value, numbers) =
-        (schema::define(&scope), value::implement(&scope), numbers::tables(item));
+    let (schema, value, numbers) = (
+        schema::define(&scope, &checks::all(&scope)),
+        value::implement(&scope),
+        numbers::tables(item),
+    );
     let (cases, constants) = (select::functions(item), constants::define(item));
     let field_types = field_types::check(&scope);
-    with_declarations(&scope, quote!(#field_types #constants #schema #value #numbers #cases #codec))
+    let spelled = spelled.map(spelled::declare);
+    let hidden = quote!(#field_types #constants #spelled #schema #value #numbers #cases #codec);
+    with_declarations(&scope, hidden)
 }
 
 /// Stub impls for an item that failed to derive, so that its users report no follow-on errors.

@@ -4,16 +4,17 @@ use std::collections::HashMap;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 
 use super::scope::{Header, Scope};
 use super::{checks, constants, described};
 use crate::model::{Class, Encoding, Field, Piece, Variant};
 
 /// Defines `Self::__OPCODEC_SCHEMA`, and with it the checks that need the type checker.
-pub(super) fn define(scope: &Scope) -> TokenStream {
+pub(super) fn define(scope: &Scope, checks: &[TokenStream]) -> TokenStream {
     let mut lists = FieldLists::default();
     let schema = schema(scope, &mut lists);
-    let checks = checks::all(scope);
     let (outside, value) = if scope.is_generic() {
         (TokenStream::new(), quote!({ #(const { #checks };)* &#schema }))
     } else {
@@ -52,10 +53,12 @@ fn schema(scope: &Scope, lists: &mut FieldLists) -> TokenStream {
     let variants = item.variants.iter().map(|each| variant(each, lists.name(scope, &each.fields)));
     let (selected, open_ended) = (item.select().is_some(), checks::is_open_ended(scope));
     let storage = described::item(scope);
+    let conventions = item.conventions.into_iter();
+    let spellings = scope.has_spellings().then(|| quote!(.__spelled(__Spelled::__OPCODEC_SCHEMA)));
     quote! {
         __rt::schema::Schema::__new(
             #name, #doc, __rt::schema::Class::#class, &[#(#variants),*], #selected, #open_ended,
-        ) #storage
+        ) #storage #(.__following(&const { #conventions }))* #spellings
     }
 }
 
@@ -67,13 +70,18 @@ fn variant(variant: &Variant, fields: TokenStream) -> TokenStream {
             Piece::Text(text) => quote!(Text(#text)),
             Piece::Field(index) => quote!(Field(#index)),
             Piece::Optional(lead, index) => quote!(Optional(#lead, #index)),
+            Piece::Mark(text) => quote!(Mark(#text)),
+            Piece::NameEnd => quote!(NameEnd),
         });
         quote!(.__template(&[#(__rt::schema::Piece::#pieces),*]))
     });
     let rules = described::rules(variant);
     let labelled = variant.labelled.then(|| quote!(.__labelled()));
+    let key = variant.shares_name.then(|| variant.ident.unraw().to_string()).into_iter();
+    let optional = variant.is_optional.then(|| quote!(.__optional()));
     let plain = quote! {
         __Variant::__new(#name, #doc, #fields, &[#(#encodings),*]) #(#template)* #labelled #rules
+        #(.__keyed(#key))* #optional
     };
     if aliases.is_empty() && !terminator && !unknown {
         return plain;
@@ -106,8 +114,22 @@ fn field(scope: &Scope, field: &Field) -> TokenStream {
         quote!(.__spelled(__rt::schema::Spelling::#spelling))
     });
     let storage = described::field(scope, field);
+    let text = text_keys(scope, field);
     let read_back = field.is_read_back.then(|| quote!(.__read_back()));
-    quote!(__Field::__new(#name, #doc, #kind, #role) #flag #spelling #storage #read_back)
+    quote!(__Field::__new(#name, #doc, #kind, #role) #flag #spelling #storage #read_back #text)
+}
+
+/// The calls that tell the assembler more of a field.
+fn text_keys(scope: &Scope, field: &Field) -> TokenStream {
+    let (signless, ty) = (field.signless_bits.into_iter(), scope.field_in_constant(field.ty));
+    let default = field.text_default.map(|default| {
+        let message = "only an integer, a newtype of one, a `bool` or an enum can be left out of a \
+                       text; remove `default`, or add `versions`";
+        let kind = scope.kind(field);
+        let check = checks::require(quote!(__p::can_have_default(#kind)), default.span(), message);
+        quote!(.__default({ #check; || __p::default_number::<#ty>(&#default) }))
+    });
+    quote!(#(.__signless(#signless))* #default)
 }
 
 /// Lists of fields, each defined once for all the variants that have it.
@@ -126,9 +148,10 @@ impl FieldLists {
         let describe =
             |field @ Field { name, doc, ty, role, spelling, is_read_back, .. }: &Field| {
                 let (kind, storage) = (scope.kind(field), described::field(scope, field));
+                let text = text_keys(scope, field);
                 format!(
                     "{name} {doc:?} {} {role:?} {spelling:?} {is_read_back};",
-                    quote!(#ty #kind #storage)
+                    quote!(#ty #kind #storage #text)
                 )
             };
         let fresh = self.indices.len();

@@ -7,6 +7,7 @@ use syn::{GenericParam, Generics, Lifetime, Type, parse_quote};
 
 use super::field_types::checked;
 use super::{codec, numbers};
+use crate::model::spelled::Spelled;
 use crate::model::{Class, Field, Item, Shape, Variant};
 use crate::types::{free_names, inside_list, inside_option, with_static_lifetimes};
 
@@ -22,6 +23,7 @@ pub(super) struct Scope<'a> {
     pub(super) context: TokenStream,
     /// Whether a mistake in a field's type is one error. A large set would build too slowly for it.
     pub(super) hides_errors: bool,
+    pub(super) spellings: &'a [Spelled<'a>],
 }
 
 /// The two parts of an `impl` that hold its parameters and bounds.
@@ -51,7 +53,12 @@ impl<'a> Scope<'a> {
             stream,
             context: item.context.map_or(quote!(()), ToTokens::to_token_stream),
             hides_errors: !numbers::is_large(item),
+            spellings: &[],
         }
+    }
+
+    pub(super) fn has_spellings(&self) -> bool {
+        !self.spellings.is_empty()
     }
 
     pub(super) fn name(&self) -> String {

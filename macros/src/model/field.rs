@@ -32,6 +32,10 @@ pub(crate) struct Field<'a> {
     /// Whether an expression reads it while its variant is being decoded.
     pub(crate) is_read_back: bool,
     pub(crate) link: Option<Link>,
+    /// If it is `signless`: the bits that a pattern gives it, or more than any type has.
+    pub(crate) signless_bits: Option<u8>,
+    /// Its value where a text leaves it out.
+    pub(crate) text_default: Option<&'a Expr>,
 }
 
 /// What a field is to the rest of its file.
@@ -202,6 +206,7 @@ pub(super) fn lower<'a>(
             (attrs.use_, "Use"),
             (attrs.type_, "Type"),
             (attrs.target, "Target"),
+            (attrs.address, "Address"),
         ];
         Field {
             member: &field.member,
@@ -216,6 +221,8 @@ pub(super) fn lower<'a>(
             source,
             is_read_back: false,
             link: link(field, &variant.fields, errors),
+            signless_bits: attrs.signless.is_present().then_some(u8::MAX),
+            text_default: attrs.default.as_deref().filter(|_| attrs.versions.is_none()),
         }
     };
     variant.fields.iter().enumerate().map(lower_one).collect()

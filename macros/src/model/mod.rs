@@ -7,6 +7,7 @@ pub(crate) mod pattern;
 mod selection;
 mod shape;
 mod snippet;
+pub(crate) mod spelled;
 mod template;
 
 use std::cell::OnceCell;
@@ -53,6 +54,7 @@ pub(crate) struct Item<'a> {
     /// Whether one of its fields makes `context`, so that it needs none from outside.
     pub(crate) sets_version: bool,
     pub(crate) defined_once: bool,
+    pub(crate) conventions: Option<&'a Expr>,
     /// Whether an error's path names its fields. Other operands spend no code on that.
     pub(crate) is_structure: bool,
 }
@@ -81,6 +83,10 @@ pub(crate) struct Variant<'a> {
     pub(crate) ident: &'a Ident,
     methods: OnceCell<names::Methods>,
     pub(crate) name: String,
+    /// Whether another variant of the same version has its name.
+    pub(crate) shares_name: bool,
+    /// Whether it is a spelling that a directive turns on.
+    pub(crate) is_optional: bool,
     pub(crate) aliases: Vec<String>,
     pub(crate) doc: &'a str,
     pub(crate) attributes: &'a [Attribute],
@@ -180,7 +186,10 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
         pattern::check_overlaps(input, &mut variants, errors);
     }
     numbering::check_conditions(input, &variants, errors);
-    names::check(input, &variants, errors);
+    variants.iter_mut().for_each(narrow_signless_fields);
+    if input.item.ident != spelled::ENUM {
+        names::check(input, &mut variants, errors);
+    }
     if errors.count() > 0 {
         // The check of the constants would repeat mistakes that are already reported.
         constants.bases.clear();
@@ -205,11 +214,26 @@ pub(crate) fn lower<'a>(input: &'a Input, errors: &mut Errors) -> Item<'a> {
         magic: attrs.magic.as_deref(),
         sets_version: input.sets_version,
         defined_once: attrs.defined_once.is_present(),
+        conventions: attrs.conventions.as_deref(),
         big_endian: pattern::is_big_endian(input),
         is_structure,
         shapes: shape::group(&variants, is_structure),
         variants,
         constants,
+    }
+}
+
+/// A pattern can store fewer bits than a field's type has.
+fn narrow_signless_fields(variant: &mut Variant) {
+    for index in 0..variant.fields.len() {
+        let slots = variant.patterns().flat_map(|pattern| &pattern.slots);
+        let slices = slots.filter(|slot| slot.field == index).flat_map(|slot| match &slot.held {
+            pattern::Held::Bits { slices, .. } => &slices[..],
+            _ => &[],
+        });
+        let width = slices.map(|slice| (slice.low + slice.width) as u8).max();
+        let bits = &mut variant.fields[index].signless_bits;
+        *bits = bits.map(|whole| width.unwrap_or(whole));
     }
 }
 
@@ -282,7 +306,12 @@ fn variant<'a>(input: &Input, source: &'a parse::Variant, errors: &mut Errors) -
         align: attrs.align.as_deref().copied(),
         ident: source.ident,
         methods: OnceCell::new(),
-        name: attrs.name.as_deref().cloned().unwrap_or_else(|| source.ident.unraw().to_string()),
+        name: match &attrs.name {
+            Some(name) => template::split_name(input, name).0.to_owned(),
+            None => source.ident.unraw().to_string(),
+        },
+        shares_name: false,
+        is_optional: false,
         aliases: attrs.alias.iter().filter_map(alias_name).collect(),
         doc: &source.doc,
         attributes: source.attributes,

@@ -12,16 +12,23 @@ use super::numbering::overlap;
 use crate::errors::Errors;
 use crate::parse::{self, Alias, Derive, Input};
 
-pub(super) fn check(input: &Input, variants: &[Variant], errors: &mut Errors) {
-    let mut names = HashMap::<&str, Vec<(&Variant, Span)>>::new();
+pub(super) fn check(input: &Input, variants: &mut [Variant], errors: &mut Errors) {
+    let mut names = HashMap::<&str, Vec<(usize, Span)>>::new();
+    let mut sharing = Vec::new();
     let mut methods = HashMap::new();
-    for (variant, source) in variants.iter().zip(&input.variants) {
+    for (index, (variant, source)) in variants.iter().zip(&input.variants).enumerate() {
         for (name, span) in names_of(variant, source) {
             let owners = names.entry(name).or_default();
-            if let Some((owner, first)) = owners.iter().find(|(owner, _)| coexist(owner, variant)) {
-                clash(name, &owner.ident.to_string(), [*first, span], errors);
+            let rivals = || owners.iter().filter(|(owner, _)| coexist(&variants[*owner], variant));
+            if let Some(&(owner, first)) =
+                rivals().find(|it| read_alike(input, variants, [it.0, index]))
+            {
+                clash(name, &variants[owner].ident.to_string(), [first, span], errors);
             }
-            owners.push((variant, span));
+            let namesakes =
+                rivals().filter(|it| variants[it.0].name == name && variant.name == name);
+            sharing.extend(namesakes.flat_map(|it| [it.0, index]));
+            owners.push((index, span));
         }
         if input.derive == Derive::Instruction
             && let Some(owner) = methods.insert(&variant.methods().visitor, variant.ident)
@@ -34,6 +41,16 @@ pub(super) fn check(input: &Input, variants: &[Variant], errors: &mut Errors) {
         }
         fields(variant, source, errors);
     }
+    sharing.into_iter().for_each(|index| variants[index].shares_name = true);
+}
+
+/// Whether the assembler could never prefer the second of two variants that have one name.
+fn read_alike(input: &Input, variants: &[Variant], [first, second]: [usize; 2]) -> bool {
+    let (left, right) = (&variants[first], &variants[second]);
+    let has_operands = !left.fields.is_empty() || left.template.is_some();
+    let is_stored_alike = super::shape::key(first, left) == super::shape::key(second, right);
+    let is_bare_name = input.derive == Derive::Operand && !has_operands && right.fields.is_empty();
+    left.template == right.template && (is_stored_alike || is_bare_name)
 }
 
 /// The names of a set's opcode enum, and of its visitor, builder and handler traits.

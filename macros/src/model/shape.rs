@@ -26,7 +26,7 @@ pub(super) fn group(variants: &[Variant], name_themselves: bool) -> Vec<Shape> {
     shapes
 }
 
-fn key(index: usize, variant: &Variant) -> String {
+pub(super) fn key(index: usize, variant: &Variant) -> String {
     let mut key = String::new();
     for field in &variant.fields {
         match &field.source {

@@ -11,6 +11,7 @@ use syn::{Expr, Meta, Token, Type};
 
 use super::Keys;
 use super::pattern::{Forms, Layouts};
+use super::spelling::Spelling;
 use super::split::Entry;
 use super::values::{Alias, Code, Key, Numbers, Template};
 use crate::errors::Errors;
@@ -43,6 +44,9 @@ pub(crate) struct ItemAttrs {
     pub(crate) with: Option<Key<Type>>,
     pub(crate) magic: Option<Key<Expr>>,
     pub(crate) defined_once: Flag,
+    pub(crate) conventions: Option<Key<Expr>>,
+    #[darling(multiple)]
+    pub(crate) pseudo: Vec<Spelling>,
     #[darling(rename = "crate")]
     pub(crate) runtime: Option<Key<Type>>,
 }
@@ -68,6 +72,8 @@ pub(crate) struct VariantAttrs {
     pub(crate) fallback: Flag,
     pub(crate) data: Option<Key<Expr>>,
     pub(crate) text: Option<Key<Template>>,
+    #[darling(multiple)]
+    pub(crate) spelling: Vec<Spelling>,
 }
 
 pub(crate) struct EncodingAttrs {
@@ -131,6 +137,8 @@ pub(crate) struct FieldAttrs {
     #[darling(rename = "type")]
     pub(crate) type_: Flag,
     pub(crate) target: Flag,
+    pub(crate) address: Flag,
+    pub(crate) signless: Flag,
     pub(crate) name: Option<Key<String>>,
     pub(crate) hex: Flag,
     pub(crate) quoted: Flag,
@@ -141,7 +149,7 @@ pub(crate) struct FieldAttrs {
 }
 
 const FLAGS: &str = "own_display no_visitor no_builder no_handler terminator labelled unknown fallback \
-     whole nested view rest escape def use type target hex quoted defined_once recursive key";
+     whole nested view rest escape def use type target hex quoted defined_once recursive key address signless";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Level {
@@ -159,16 +167,17 @@ impl Level {
         let keys = match self {
             Self::Item => {
                 "format stream context reserved opcodes visitor builder handler no_visitor no_builder no_handler \
-                 syntax own_display select tag mask prefix with data bits layout fill magic defined_once crate"
+                 syntax own_display select tag mask prefix with data bits layout fill magic defined_once \
+                 conventions pseudo crate"
             }
             Self::Variant => {
                 "code name alias versions encoding terminator then unknown fallback data text labelled bits \
-                 rank require pad align"
+                 rank require pad align spelling"
             }
             Self::Field => {
                 "with whole nested view count len rest each context when fold escape def use type \
                  target name hex quoted bit alias unknown align origin end size order recursive versions default \
-                 file_version within key"
+                 file_version within key address signless"
             }
         };
         keys.split(' ')
@@ -201,7 +210,10 @@ pub(super) fn read<T: FromMeta + Default>(
             }
             Err(_)
                 if keys.has_any(&[&key])
-                    && !matches!(&*key, "alias" | "encoding" | "reserved" | "layout") =>
+                    && !matches!(
+                        &*key,
+                        "alias" | "encoding" | "reserved" | "layout" | "spelling" | "pseudo"
+                    ) =>
             {
                 errors.at(span, format!("`{key}` is given twice; remove one"));
             }

@@ -2,6 +2,7 @@
 
 mod attributes;
 pub(crate) mod pattern;
+pub(crate) mod spelling;
 mod split;
 mod values;
 
@@ -33,7 +34,6 @@ pub(crate) const STORAGE_KEYS: &[&str] = &[
     "order",
     "recursive",
     "versions",
-    "default",
 ];
 
 #[derive(Clone, Copy, PartialEq)]

@@ -19,9 +19,9 @@ use crate::stream::{Buffer, Stored};
 /// What the side tables of a new body must be told.
 pub(crate) enum Moves {
     None,
-    /// Their targets are labels of this code.
+    /// Their targets are labels, which have these positions.
     #[cfg(feature = "text")]
-    Labels(Built),
+    Labels(Vec<Option<u64>>),
     /// The body has a mistake that is already reported.
     #[cfg(feature = "text")]
     Failed,
@@ -114,7 +114,9 @@ impl<M> Changes<'_> for Making<'_, '_, M> {
                     .start()
             }
             #[cfg(feature = "text")]
-            (Moves::Labels(built), Aim::Label(label)) => built.position_of(label).ok_or(DAMAGED)?,
+            (Moves::Labels(positions), Aim::Label(label)) => {
+                positions.get(label.index as usize).copied().flatten().ok_or(DAMAGED)?
+            }
             #[cfg(feature = "text")]
             (Moves::Failed, _) => return Ok(Aim::Number(0)),
             (_, Aim::Label(_)) => {
@@ -178,17 +180,9 @@ impl<I: InstructionSet> Builder<I> {
     ) -> Result<(), Failure> {
         let old = Self { recorded: self.recorded.take_items(), set: self.set };
         for index in 0..old.recorded.items.len() {
-            let Some(variant) = old.variant_at(index) else {
-                let _ = old.append_units(index, &mut Buffer::new(), &mut context);
-                self.recorded.copy_item(&old.recorded, index);
-                continue;
-            };
             let recording = old.recorded.recording(index).0.peek_bytes();
-            let made = Self::with_bodies(recording, &context, maker);
-            let made = made.map_err(|error| match error.instruction() {
-                Some(_) => (index, error),
-                None => (index, error.in_instruction(Some(variant))),
-            })?;
+            let made =
+                make_instruction::<I>(recording, &context, maker).map_err(|it| (index, it))?;
             let op = I::__rebuild_op(&mut Stored::new(&made)).ok_or((index, DAMAGED))?;
             op.update(&mut context);
             self.record(&op);
@@ -196,22 +190,25 @@ impl<I: InstructionSet> Builder<I> {
         self.recorded.recorder.has_bodies = false;
         Ok(())
     }
+}
 
-    fn with_bodies(
-        recording: &[u8],
-        context: &I::Start,
-        maker: &mut impl MakeBody,
-    ) -> Result<Vec<u8>, Error> {
-        let encode = |recording: &[u8]| {
-            let op = I::__rebuild_op(&mut Stored::new(recording)).ok_or(DAMAGED)?;
-            let mut buffer = Buffer::new();
-            buffer
-                .append(|writer| op.encode_to(writer, context))
-                .map_err(Error::without_position)?;
-            Ok(buffer.into_bytes())
-        };
-        with_bodies(I::KIND, recording, maker, encode, |bytes, making| {
-            I::Op::peek(&crate::Reader::new(bytes), context)?.visit(making)
-        })
-    }
+/// The `recording` of an instruction with the bodies that `maker` makes.
+pub(crate) fn make_instruction<I: InstructionSet>(
+    recording: &[u8],
+    context: &I::Start,
+    maker: &mut impl MakeBody,
+) -> Result<Vec<u8>, Error> {
+    let encode = |recording: &[u8]| {
+        let op = I::__rebuild_op(&mut Stored::new(recording)).ok_or(DAMAGED)?;
+        let mut buffer = Buffer::new();
+        buffer.append(|writer| op.encode_to(writer, context)).map_err(Error::without_position)?;
+        Ok(buffer.into_bytes())
+    };
+    let made = with_bodies(I::KIND, recording, maker, encode, |bytes, making| {
+        I::Op::peek(&crate::Reader::new(bytes), context)?.visit(making)
+    });
+    let variant = Stored::new(recording).unsigned().and_then(|it| I::SET.variants.get(it as usize));
+    made.map_err(
+        |error| if error.instruction().is_some() { error } else { error.in_instruction(variant) },
+    )
 }

@@ -1,9 +1,8 @@
 //! The gap before an aligned instruction, which must never become other code.
 
-use super::Builder;
+use super::items::Output;
 use crate::error::Error;
-use crate::set::{Instruction, InstructionSet, StreamOfSet};
-use crate::stream::Buffer;
+use crate::set::{Instruction, InstructionSet};
 
 const COULD_RUN: Error = Error::invalid(
     "the gap that aligns it could run as code; name the instruction that fills gaps, as in \
@@ -16,29 +15,23 @@ const SWALLOWS: Error = Error::invalid(
 const UNEVEN: Error =
     Error::invalid("the gap that aligns it is no whole number of the set's `fill` instructions");
 
-impl<I: InstructionSet> Builder<I> {
-    /// Goes on to a multiple of `units`, even on an error. `can_run` says whether control can get here.
-    pub(super) fn fill_gap(
-        units: u64,
-        can_run: bool,
-        buffer: &mut Buffer<StreamOfSet<I>>,
-        context: &mut I::Start,
-    ) -> Result<(), Error> {
-        let start = buffer.position();
+impl<I: InstructionSet> Output<I> {
+    /// Goes on to a multiple of `units`, even on an error.
+    pub(crate) fn fill_gap(&mut self, units: u64) -> Result<(), Error> {
+        let start = self.buffer.position();
         let end = start.next_multiple_of(units);
         if let Some(filler) = I::Op::__filler() {
-            let filled = Self::repeat(&filler, end, buffer, context);
-            return filled.and(buffer.append_zeros(end - buffer.position()));
+            let filled = self.repeat(&filler, end);
+            return filled.and(self.buffer.append_zeros(end - self.buffer.position()));
         }
-        buffer.append_zeros(end - start)?;
-        if start < end && can_run {
+        self.buffer.append_zeros(end - start)?;
+        if start < end && self.can_run {
             return Err(COULD_RUN);
         }
         // A decoder meets these zeros though control does not.
-        let mut gap = buffer.reader();
-        gap.skip(start)?;
+        let mut gap = self.buffer.since(start);
         while !gap.is_empty() {
-            match I::Op::decode_from(&mut gap, context) {
+            match I::Op::decode_from(&mut gap, &mut self.context) {
                 Ok(_) => {}
                 Err(error) if error.is_incomplete() => return Err(SWALLOWS),
                 Err(_) => break,
@@ -47,20 +40,15 @@ impl<I: InstructionSet> Builder<I> {
         Ok(())
     }
 
-    fn repeat(
-        filler: &I::Op<'_>,
-        end: u64,
-        buffer: &mut Buffer<StreamOfSet<I>>,
-        context: &mut I::Start,
-    ) -> Result<(), Error> {
-        while let start = buffer.position()
+    fn repeat(&mut self, filler: &I::Op<'_>, end: u64) -> Result<(), Error> {
+        while let start = self.buffer.position()
             && start < end
         {
-            buffer.append(|writer| {
-                filler.encode_to(writer, context)?;
+            self.buffer.append(|writer| {
+                filler.encode_to(writer, &self.context)?;
                 if (start + 1..=end).contains(&writer.position()) { Ok(()) } else { Err(UNEVEN) }
             })?;
-            filler.update(context);
+            filler.update(&mut self.context);
         }
         Ok(())
     }

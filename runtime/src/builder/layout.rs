@@ -12,13 +12,11 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::bodies::{Conversion, MakeBody};
-use super::labels::Failure;
-use super::pass::{Pass, Stretch};
-use super::{Builder, Built};
+use super::items::Items;
+use super::pass::Pass;
 use crate::error::Error;
 use crate::operand::Place;
-use crate::set::{InstructionSet, StreamOfSet};
+use crate::set::InstructionSet;
 
 /// After this many passes no branch shrinks.
 const FREE_PASSES: usize = 8;
@@ -34,69 +32,40 @@ const UNSETTLED: Error = Error::invalid(
      to hold it in; move it, or store the target in a codec that takes spare bytes",
 );
 
-/// Why the code cannot be laid out.
-pub(crate) struct Failures {
-    pub(crate) first: Failure,
-    pub(crate) others: Vec<Failure>,
+pub(crate) struct Layout<'l, I: InstructionSet, L> {
+    pub(crate) items: &'l mut L,
+    /// Gives the context that each pass starts in.
+    pub(crate) context: &'l dyn Fn() -> I::Start,
 }
 
-impl<I: InstructionSet> Builder<I> {
-    pub(crate) fn lay_out(&mut self, context: impl Fn() -> I::Start) -> Result<Built, Failures> {
-        self.lay_out_with(context, &mut Conversion)
-    }
-
-    /// Lays the code out, with the bodies that `maker` makes of those that were recorded.
-    pub(crate) fn lay_out_with(
-        &mut self,
-        context: impl Fn() -> I::Start,
-        maker: &mut impl MakeBody,
-    ) -> Result<Built, Failures> {
-        if self.recorded.recorder.has_bodies {
-            self.make_bodies(context(), maker)
-                .map_err(|first| Failures { first, others: Vec::new() })?;
-        }
-        let mut pass = self.settle(&context, Vec::new(), 1..usize::MAX);
-        if !pass.failures.is_empty() {
-            pass = self.search(&context, &pass).unwrap_or(pass);
-        }
-        let failures = pass.failures.into_iter().chain(self.recorded.bad_binding());
-        let mut failures = failures.map(|(index, error)| {
-            let start = pass.places.get(index).map_or(0, |place| place.start());
-            (index, self.locate(error, index, start))
-        });
-        if let Some(first) = failures.next() {
-            return Err(Failures { first, others: failures.collect() });
-        }
-        let positions = self.recorded.positions(&pass.places);
-        Ok(Built { bytes: pass.bytes, builder: self.recorded.id, positions, places: pass.places })
+impl<I: InstructionSet, L: Items<I>> Layout<'_, I, L> {
+    /// The last pass, which has failures if no layout was found.
+    pub(crate) fn run(mut self) -> Pass {
+        let pass = self.settle(Vec::new(), 1..usize::MAX);
+        if pass.failures.is_empty() { pass } else { self.search(&pass).unwrap_or(pass) }
     }
 
     /// Encodes until nothing moves, with no instruction shorter than `least` says. Each pass after
     /// the first takes its number from `numbers`.
-    pub(super) fn settle(
-        &mut self,
-        context: &impl Fn() -> I::Start,
-        mut least: Vec<u64>,
-        numbers: Range<usize>,
-    ) -> Pass {
-        let mut pass = self.encode(context(), &[], &least, Vec::new());
-        if self.recorded.recorder.label_uses.is_empty() {
+    pub(super) fn settle(&mut self, mut least: Vec<u64>, numbers: Range<usize>) -> Pass {
+        let mut pass = self.encode(&[], &least, Vec::new());
+        if !self.items.has_labels() {
             return pass;
         }
-        let careful_passes = LEAST_PASSES.max(PASS_BUDGET / self.recorded.items.len());
+        let careful_passes = LEAST_PASSES.max(PASS_BUDGET / self.items.count());
         let (mut earlier, mut idle_passes) = (Vec::new(), 0);
         for number in numbers.clone() {
             let spare = core::mem::replace(&mut earlier, pass.places);
             // The sweep's estimate can be wrong, and must not keep a settled layout moving.
             if number >= 2 && idle_passes == 0 {
-                self.sweep_back(&context(), &mut earlier);
+                self.sweep_back(&(self.context)(), &mut earlier);
             }
             if number == careful_passes {
                 least = alloc::vec![u64::MAX; earlier.len()];
             } else if number >= FREE_PASSES {
                 idle_passes = if raise(&mut least, &earlier) { 0 } else { idle_passes + 1 };
             }
-            pass = self.encode(context(), &earlier, &least, spare);
+            pass = self.encode(&earlier, &least, spare);
             if pass.places == earlier {
                 break;
             }
@@ -110,9 +79,8 @@ impl<I: InstructionSet> Builder<I> {
 
     fn blame_moving_branch(&self, pass: &mut Pass, earlier: &[Place]) {
         let mut sizes = pass.places.iter().zip(earlier).enumerate();
-        let moving = sizes.find(|(index, (is, was))| {
-            self.recorded.uses_labels(*index) && is.size() != was.size()
-        });
+        let moving = sizes
+            .find(|(index, (is, was))| self.items.uses_labels(*index) && is.size() != was.size());
         if pass.failures.is_empty() {
             pass.failures.push((moving.map_or(0, |(index, _)| index), UNSETTLED));
         }
@@ -123,7 +91,7 @@ impl<I: InstructionSet> Builder<I> {
     fn sweep_back(&mut self, context: &I::Start, places: &mut [Place]) {
         // The growth of each instruction and of all after it.
         let mut growth = alloc::vec![0; places.len()];
-        for index in (0..self.recorded.items.len()).rev() {
+        for index in (0..self.items.count()).rev() {
             let (Some(&at), Some(&later)) = (places.get(index), growth.get(index + 1)) else {
                 return;
             };
@@ -132,11 +100,10 @@ impl<I: InstructionSet> Builder<I> {
                 Some(places.get(bound)?.start() + between)
             };
             let size = at.size();
-            let is_known = self.recorded.uses_labels(index)
-                && self.size(index, at.start(), Stretch::NONE, context) == Some(size)
-                && self.recorded.fill_labels(index, at, position).is_ok();
-            let grown =
-                is_known.then(|| self.size(index, at.start(), Stretch::NONE, context)).flatten();
+            let is_known = self.items.uses_labels(index)
+                && self.items.size(index, at.start(), context) == Some(size)
+                && self.items.fill_labels(index, at, position).is_ok();
+            let grown = is_known.then(|| self.items.size(index, at.start(), context)).flatten();
             if let Some(total) = growth.get_mut(index) {
                 *total = later + grown.map_or(0, |grown| grown.saturating_sub(size));
             }
@@ -146,13 +113,6 @@ impl<I: InstructionSet> Builder<I> {
         for ((place, before), after) in places.iter_mut().zip(&growth).zip(afters) {
             *place = Place::new(place.start() + all - before, place.end() + all - after);
         }
-    }
-
-    fn locate(&self, error: Error, index: usize, start: u64) -> Error {
-        if error.position().is_some() {
-            return error;
-        }
-        error.in_instruction(self.variant_at(index)).at::<StreamOfSet<I>>(start)
     }
 }
 

@@ -3,9 +3,11 @@
 pub(crate) mod bodies;
 mod edit;
 mod gap;
+pub(crate) mod items;
 mod labels;
-mod layout;
-mod pass;
+pub(crate) mod layout;
+pub(crate) mod pass;
+mod recorded;
 mod replace;
 mod search;
 pub(crate) mod stale;
@@ -75,20 +77,18 @@ struct Recorded {
 struct Item {
     bytes_end: usize,
     uses_end: usize,
-    /// Whether it is units of the stream, and no instruction.
-    is_raw: bool,
 }
 
 impl Recorded {
-    fn end_item(&mut self, is_raw: bool) {
+    fn end_item(&mut self) {
         let (bytes_end, uses_end) = (self.recorder.bytes.len(), self.recorder.label_uses.len());
-        self.items.push(Item { bytes_end, uses_end, is_raw });
+        self.items.push(Item { bytes_end, uses_end });
     }
 }
 
 /// The index of the instruction that a label stands before.
 #[derive(Clone, Copy)]
-pub(crate) enum Binding {
+enum Binding {
     Unbound,
     Once(usize),
     Again(usize),
@@ -109,13 +109,8 @@ fn fresh_id() -> u32 {
 
 impl<I> Builder<I> {
     pub(crate) fn new() -> Self {
-        Self::with_labels(fresh_id(), Vec::new())
-    }
-
-    /// A builder whose labels are those of `id`, bound by the index of their instructions.
-    pub(crate) fn with_labels(id: u32, bindings: Vec<Binding>) -> Self {
-        let (recorder, (items, stray_binding, stale_target)) =
-            (Recorder::keeping_places(), Default::default());
+        let (id, recorder, (items, bindings, stray_binding, stale_target)) =
+            (fresh_id(), Recorder::keeping_places(), Default::default());
         let recorded = Recorded { id, recorder, items, bindings, stray_binding, stale_target };
         Self { recorded, set: PhantomData }
     }
@@ -136,15 +131,8 @@ impl<I> Builder<I> {
 
     pub(crate) fn record(&mut self, op: &impl Value) -> &mut Self {
         self.recorded.recorder.record(op);
-        self.recorded.end_item(false);
+        self.recorded.end_item();
         self
-    }
-
-    /// Appends units as they are. If they are an instruction, it still updates the context.
-    #[cfg(feature = "text")]
-    pub(crate) fn record_units(&mut self, units: &Vec<u64>) {
-        self.recorded.recorder.record(units);
-        self.recorded.end_item(true);
     }
 
     /// A label to [bind](Self::bind_label) later.

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Binding, Builder, Built, Item, Recorded};
+use super::{Binding, Builder, Built, Recorded};
 use crate::error::Error;
 use crate::reflect::{LabelUse, Recorder};
 use crate::set::InstructionSet;
@@ -92,7 +92,7 @@ impl Recorded {
         core::mem::replace(self, emptied)
     }
 
-    pub(super) fn copy_item(&mut self, from: &Self, index: usize) {
+    fn copy_item(&mut self, from: &Self, index: usize) {
         let ((bytes, uses), start) = (from.extent(index), self.recorder.bytes.len());
         let uses = from.recorder.label_uses.get(uses).unwrap_or_default().iter();
         let moved = |used: &LabelUse| LabelUse {
@@ -101,7 +101,7 @@ impl Recorded {
         };
         self.recorder.label_uses.extend(uses.map(moved));
         self.recorder.bytes.extend(from.recorder.bytes.get(bytes).unwrap_or_default());
-        self.end_item(matches!(from.items.get(index), Some(Item { is_raw: true, .. })));
+        self.end_item();
     }
 
     fn restore_labels(&mut self, index: usize) {

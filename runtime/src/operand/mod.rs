@@ -9,6 +9,7 @@ mod into_operand;
 mod kept_width;
 mod leb;
 mod list;
+mod register_list;
 mod standard;
 mod string;
 #[cfg(feature = "alloc")]
@@ -24,6 +25,7 @@ pub use into_operand::IntoOperand;
 pub use kept_width::{KeepsWidth, KeptWidth};
 pub use leb::{Leb, MinimalLeb, PaddedLeb};
 pub use list::{List, ListIter};
+pub use register_list::RegisterList;
 pub(crate) use standard::try_array;
 pub use string::Str;
 #[cfg(feature = "alloc")]

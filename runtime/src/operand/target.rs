@@ -280,20 +280,38 @@ impl AnyTarget {
     /// The position that it names in the instruction `at`, unless that is negative or it is a label.
     #[inline]
     pub fn resolve(self, at: Place) -> Option<u64> {
+        self.address(at)?.try_into().ok()
+    }
+
+    /// The same, though it be negative.
+    #[inline]
+    pub(crate) fn address(self, at: Place) -> Option<i128> {
         let is_known = self.addressing.anchor != Anchor::Elsewhere;
         let distance = self.number().filter(|_| is_known)? * i128::from(self.addressing.scale);
-        u64::try_from(self.addressing.origin(at) + distance).ok()
+        Some(self.addressing.origin(at) + distance)
     }
 }
 
 impl Addressing {
+    /// The target that stores `number`.
+    #[cfg(any(feature = "text", feature = "verify"))]
+    pub(crate) fn target(&'static self, number: i128) -> AnyTarget {
+        AnyTarget { aim: Aim::Number(number), addressing: self }
+    }
+
     /// The number that names `position` in the instruction `at`.
     #[cfg(feature = "alloc")]
     pub(crate) fn number_for(&self, position: i128, at: Place) -> Result<i128, Error> {
+        let position = if self.rounds_target { self.rounded(position) } else { position };
+        self.number_at(position - self.origin(at))
+    }
+
+    /// The number that names what lies `distance` units from the origin.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn number_at(&self, distance: i128) -> Result<i128, Error> {
         use crate::error::ErrorKind;
 
-        let position = if self.rounds_target { self.rounded(position) } else { position };
-        let (distance, scale) = (position - self.origin(at), i128::from(self.scale));
+        let scale = i128::from(self.scale);
         if distance % scale != 0 {
             let step = self.scale.unsigned_abs();
             return Err(ErrorKind::MisalignedLabel { distance: distance as i64, step }.into());

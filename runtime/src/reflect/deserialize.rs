@@ -248,7 +248,7 @@ impl Seed<'_> {
 
 fn index_of<E: Error>(schema: &'static Schema, key: &str) -> Result<usize, E> {
     let is_named = |(index, variant): (usize, &Variant)| {
-        (key.starts_with(variant.name) && key_of(schema, index) == key)
+        (key.starts_with(variant.key) && key_of(schema, index) == key)
             || variant.aliases.contains(&key)
     };
     let found = schema.variants.iter().enumerate().position(is_named);

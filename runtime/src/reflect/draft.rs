@@ -265,11 +265,7 @@ impl Draft {
             }
             _ => return Err(OTHER_KIND),
         };
-        let least = if is_signed { -(1 << bits >> 1) } else { 0 };
-        if !(least..least + (1 << bits)).contains(&value) {
-            return Err(too_wide(value, bits));
-        }
-        self.number(value as u64);
+        self.number(fitted(value, bits, is_signed)?);
         Ok(())
     }
 
@@ -302,9 +298,20 @@ impl Draft {
         let Ok(()) = self.recorder.byte_string(bytes);
     }
 
-    #[cfg(any(feature = "text", feature = "serde"))]
+    #[cfg(feature = "serde")]
     pub(crate) fn append(&mut self, part: &Self) {
         self.recorder.bytes.extend_from_slice(&part.recorder.bytes);
+    }
+}
+
+/// The bits that a recording has for `value`, if an integer of this width and sign holds it.
+#[inline]
+pub(crate) fn fitted(value: i128, bits: u32, is_signed: bool) -> Result<u64, Error> {
+    let least = if is_signed { -(1 << bits >> 1) } else { 0 };
+    if (least..least + (1 << bits)).contains(&value) {
+        Ok(value as u64)
+    } else {
+        Err(too_wide(value, bits))
     }
 }
 

@@ -4,7 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use crate::error::Error;
-use crate::operand::{Aim, AnyTarget, Place};
+use crate::operand::Place;
 use crate::reflect::Reflect;
 use crate::schema::{Anchor, Field, Kind, Role, Schema, Variant};
 use crate::set::{Decoder, Instruction};
@@ -52,9 +52,9 @@ impl Branches {
             let label = || slot.type_name().filter(|name| self.label_types.contains(name));
             let to = match (slot.kind, slot.role) {
                 (Kind::Target(addressing), _) if addressing.anchor == Anchor::Elsewhere => None,
+                (_, Some(Role::Address)) => None,
                 (Kind::Target(addressing), _) => {
-                    let target = AnyTarget { aim: Aim::Number(number), addressing };
-                    Some(Destination::Position(target.resolve(at)))
+                    Some(Destination::Position(addressing.target(number).resolve(at)))
                 }
                 (_, Some(Role::Target)) => label().map(|name| Destination::Label((name, number))),
                 (_, Some(Role::Def)) => {
@@ -108,16 +108,18 @@ fn types_with_role(kind: Kind, wanted: Role, role: Option<Role>, found: &mut BTr
     }
 }
 
-/// The positions that the branches of an instruction name.
+/// Shows `see` the targets of an instruction, but for those of its side tables.
 #[cfg(feature = "text")]
-pub(crate) fn for_each_landing(op: &impl crate::Value, at: Place, see: impl FnMut(AnyTarget, u64)) {
-    struct Landings<F>(Place, F);
+pub(crate) fn for_each_target(op: &impl crate::Value, see: impl FnMut(crate::AnyTarget)) {
+    use crate::AnyTarget;
 
-    impl<F: FnMut(AnyTarget, u64)> crate::OperandVisitor for Landings<F> {
+    struct Targets<F>(F);
+
+    impl<F: FnMut(AnyTarget)> crate::OperandVisitor for Targets<F> {
         type Error = core::convert::Infallible;
 
         fn target(&mut self, target: AnyTarget) -> Result<(), Self::Error> {
-            target.resolve(self.0).into_iter().for_each(|position| self.1(target, position));
+            self.0(target);
             Ok(())
         }
 
@@ -130,5 +132,5 @@ pub(crate) fn for_each_landing(op: &impl crate::Value, at: Place, see: impl FnMu
         }
     }
 
-    let Ok(()) = op.visit(&mut Landings(at, see));
+    let Ok(()) = op.visit(&mut Targets(see));
 }

@@ -12,7 +12,7 @@ pub(crate) mod census;
 mod deserialize;
 pub(crate) mod display;
 #[cfg(feature = "reflect")]
-mod draft;
+pub(crate) mod draft;
 #[cfg(any(feature = "text", feature = "verify"))]
 pub(crate) mod flow;
 pub(crate) mod output;
@@ -22,13 +22,14 @@ pub(crate) mod owned;
 pub(crate) mod path;
 pub(crate) mod reborrow;
 #[cfg(feature = "alloc")]
-mod recorder;
+pub(crate) mod recorder;
 #[cfg(feature = "alloc")]
 pub(crate) mod rewrite;
 #[cfg(feature = "reflect")]
 mod roles;
 #[cfg(feature = "serde")]
 mod serialize;
+pub(crate) mod shown;
 pub(crate) mod slot;
 pub(crate) mod spelling;
 mod standard;
@@ -43,7 +44,7 @@ pub(crate) use reborrow::Reborrow;
 pub(crate) use recorder::{LabelUse, Recorder};
 #[cfg(feature = "reflect")]
 pub use roles::Reflect;
-#[cfg(feature = "text")]
+#[cfg(feature = "command")]
 pub(crate) use roles::record_changed;
 pub(crate) use slot::{Slot, integer_in};
 pub(crate) use value::{OperandVisitor, Scalar, Value};

@@ -5,7 +5,7 @@ use core::fmt::{self, Formatter, Write};
 use super::display::print;
 use super::{Slot, Value};
 use crate::operand::AnyTarget;
-use crate::schema::Field;
+use crate::schema::{Conventions, Field};
 use crate::set::{Body, BodyContext, BodySet};
 
 /// Where the text goes, and how much it must say.
@@ -17,6 +17,21 @@ pub(crate) trait Output: Write + Sized {
     const IS_LISTING: bool = false;
 
     fn names_fields(&self) -> bool {
+        false
+    }
+
+    /// Those of the whole text, if there is more to it than one value.
+    fn conventions(&self) -> Option<&'static Conventions> {
+        None
+    }
+
+    /// Whether a template's marks are written.
+    fn shows_marks(&self) -> bool {
+        false
+    }
+
+    /// Whether the name of this value's variant goes before its template.
+    fn names_variant<T: Value>(&mut self, value: &T) -> bool {
         false
     }
 

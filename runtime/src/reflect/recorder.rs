@@ -56,12 +56,14 @@ impl LabelUse {
     }
 }
 
-fn padded(is_label: bool, bits: u64) -> [u8; LABEL_BYTES] {
-    core::array::from_fn(|index| match index {
-        0 => is_label.into(),
-        10 => (bits >> 63) as u8,
-        _ => (bits >> (7 * (index - 1))) as u8 | 0x80,
-    })
+#[inline]
+pub(crate) fn padded(is_label: bool, bits: u64) -> [u8; LABEL_BYTES] {
+    // The low 56 bits are spread to seven in each byte, by halves.
+    let low = bits & 0x0fff_ffff | (bits & 0x00ff_ffff_f000_0000) << 4;
+    let low = low & 0x0000_3fff_0000_3fff | (low & 0x0fff_c000_0fff_c000) << 2;
+    let low = low & 0x007f_007f_007f_007f | (low & 0x3f80_3f80_3f80_3f80) << 1;
+    let [b0, b1, b2, b3, b4, b5, b6, b7] = (low | 0x8080_8080_8080_8080).to_le_bytes();
+    [is_label.into(), b0, b1, b2, b3, b4, b5, b6, b7, (bits >> 56) as u8 | 0x80, (bits >> 63) as u8]
 }
 
 impl Recorder {

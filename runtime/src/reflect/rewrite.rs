@@ -55,7 +55,7 @@ pub(crate) fn rewrite<'r>(
 }
 
 /// The fields that are recorded after a derived value's first numbers, which this reads.
-fn recorded_fields(
+pub(crate) fn recorded_fields(
     schema: &'static Schema,
     stored: &mut Stored<'_>,
 ) -> Option<impl Iterator<Item = &'static Field> + Clone + use<>> {

@@ -37,8 +37,8 @@ impl<T: Value> Serialize for Owned<T> {
 
 /// The name of a variant. Of several that share one, as versions can, the second is `name#2`.
 pub(super) fn key_of(schema: &'static Schema, index: usize) -> Cow<'static, str> {
-    let name = crate::schema::variant_at(schema, index).name;
-    match schema.variants.iter().take(index).filter(|earlier| earlier.name == name).count() {
+    let name = crate::schema::variant_at(schema, index).key;
+    match schema.variants.iter().take(index).filter(|earlier| earlier.key == name).count() {
         0 => name.into(),
         earlier => format!("{name}#{}", earlier + 1).into(),
     }

@@ -3,7 +3,7 @@
 use core::convert::Infallible;
 
 use super::{OperandVisitor, Scalar, Value};
-use crate::schema::{Field, Kind, Role};
+use crate::schema::{Field, Kind, Role, Schema};
 
 /// Where a number stands in an instruction. `Reflect` has an example.
 #[derive(Debug, Clone, Copy)]
@@ -46,4 +46,30 @@ pub(crate) fn integer_in(value: &impl Value) -> i128 {
     let mut last = Last(0);
     let Ok(()) = value.visit(&mut last);
     last.0
+}
+
+/// The number of an integer or a `bool`, or the index of an enum's variant.
+#[inline]
+pub fn default_number<T: Value>(value: &T) -> i128 {
+    struct First;
+
+    impl OperandVisitor for First {
+        type Error = i128;
+
+        #[inline]
+        fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), i128> {
+            Err((scalar == Scalar::Bool(true)).into())
+        }
+
+        #[inline]
+        fn enter(&mut self, _: &'static Schema, index: usize) -> Result<(), i128> {
+            Err(index as i128)
+        }
+    }
+
+    if const { T::KIND.is_integer() } {
+        integer_in(value)
+    } else {
+        value.visit(&mut First).err().unwrap_or(0)
+    }
 }

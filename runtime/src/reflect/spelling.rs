@@ -3,13 +3,55 @@
 use core::fmt::{self, Write};
 
 use crate::operand::Str;
-use crate::schema::{Class, Field, Kind, Length, Role, Schema, Syntax, Variant};
+use crate::schema::{
+    Class, Conventions, Field, Kind, Length, NumberStyle, Role, Schema, Syntax, Variant,
+};
 
 pub(crate) const fn syntax_of(kind: Kind) -> Syntax {
     match kind {
         Kind::Derived(&Schema { class: Class::Instructions(syntax), .. }) => syntax,
         _ => Syntax::Commas,
     }
+}
+
+pub(crate) const fn conventions_of(kind: Kind) -> &'static Conventions {
+    if let Kind::Derived(schema) = kind { schema.conventions } else { Conventions::USUAL }
+}
+
+/// The bits of an integer or a branch target, inside any newtypes, and whether it has a sign.
+pub(crate) const fn width_of(kind: Kind) -> Option<(u32, bool)> {
+    match (kind.inside_newtype(), kind) {
+        (Some(inner), _) => width_of(inner),
+        (_, Kind::Unsigned { bits }) => Some((bits, false)),
+        (_, Kind::Signed { bits }) => Some((bits, true)),
+        (_, Kind::Target(addressing)) => Some((addressing.bits, addressing.signed)),
+        _ => None,
+    }
+}
+
+/// Writes `number` in hexadecimal. The styles of data sheets show all the digits of its `bits`.
+pub(crate) fn write_hex(
+    out: &mut impl Write,
+    style: NumberStyle,
+    number: u64,
+    bits: u32,
+) -> fmt::Result {
+    let digits = bits.div_ceil(4).clamp(1, 16) as usize;
+    match style {
+        NumberStyle::Dollar => write!(out, "${number:0digits$X}"),
+        NumberStyle::Suffix => {
+            let shown = digits.max(number.checked_ilog(16).unwrap_or(0) as usize + 1);
+            let zero = if number >> (4 * (shown - 1)) > 9 { "0" } else { "" };
+            write!(out, "{zero}{number:0digits$X}h")
+        }
+        NumberStyle::Prefix | NumberStyle::C => write!(out, "{number:#x}"),
+    }
+}
+
+/// Whether a template's `text` ends in a plus, for which a minus can stand before a negative number.
+#[inline]
+pub(crate) fn ends_in_plus(text: &str) -> bool {
+    text.as_bytes().trim_ascii_end().ends_with(b"+")
 }
 
 /// Whether a value's fields count as operands of the instruction that holds it.
@@ -113,6 +155,10 @@ pub(super) fn write_text(out: &mut impl Write, text: Str<'_>) -> fmt::Result {
     match text.to_str() {
         Ok(plain) if plain.bytes().fold(true, |all, byte| all & needs_no_escape(byte)) => {
             ["\"", plain, "\""].into_iter().try_for_each(|part| out.write_str(part))
+        }
+        // `\0` and a digit could be read as octal.
+        _ if text.as_bytes().windows(2).any(|pair| matches!(pair, [0, b'0'..=b'7'])) => {
+            write!(out, "\"{}\"", text.as_bytes().escape_ascii())
         }
         _ => write!(out, "{text:?}"),
     }

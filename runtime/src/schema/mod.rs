@@ -19,12 +19,16 @@
 //! assert!(matches!(load.fields[1].kind, Kind::Signed { bits: 32 }));
 //! ```
 
+mod conventions;
 mod file;
 mod lookup;
 mod storage;
 
 use core::ops::RangeInclusive;
 
+#[cfg(feature = "text")]
+pub(crate) use conventions::Operator;
+pub use conventions::{Conventions, Directive, NumberStyle};
 #[cfg(any(feature = "text", feature = "verify"))]
 pub(crate) use file::TableKind;
 pub use file::{BodyKind, Link};
@@ -63,8 +67,12 @@ pub struct Schema {
     pub magic: Option<&'static [u8]>,
     /// Whether each of its numbers has one definition, as a value in SSA form has.
     pub defined_once: bool,
+    /// What the text of a set or a file has beside its instructions.
+    pub conventions: &'static Conventions,
+    /// The other spellings of a set's instructions, and its pseudo-instructions, each as a variant.
+    pub spellings: Option<&'static Schema>,
     /// The greatest common divisor of the widths of a set's patterns, if they hold every field, or 0.
-    #[allow(dead_code, reason = "it is for listings")]
+    #[cfg_attr(not(feature = "text"), allow(dead_code, reason = "only a listing asks"))]
     pub(crate) granule_bits: u32,
     /// The bits that choose a variant, if the set's catch-all can be shorter than those, or 0.
     #[cfg_attr(not(feature = "std"), allow(dead_code, reason = "only streaming and tests ask"))]
@@ -104,6 +112,8 @@ pub enum Syntax {
 pub struct Variant {
     /// The name in text.
     pub name: &'static str,
+    /// Its name, or if others of the same version share that, its name in Rust.
+    pub key: &'static str,
     /// Its doc comment.
     pub doc: &'static str,
     /// Its operands, in the order of the stream.
@@ -130,6 +140,8 @@ pub struct Variant {
     pub has_then: bool,
     /// Where two patterns match the same bits, the higher rank wins.
     pub rank: i128,
+    /// Whether it is a spelling that counts only once a directive has turned such spellings on.
+    pub is_optional: bool,
 }
 
 /// A part of a [`Variant`]'s template.
@@ -140,8 +152,13 @@ pub enum Piece {
     Text(&'static str),
     /// The field at this index.
     Field(u16),
-    /// This text and then the `Option` at this index, or neither if that is absent.
+    /// This text and then the field at this index, or neither if that is absent or has its default.
+    /// For a `bool` it is the text alone.
     Optional(&'static str, u16),
+    /// Text that can be left out. A listing has it where the assembler would choose another variant.
+    Mark(&'static str),
+    /// The pieces before it are joined to the instruction's name.
+    NameEnd,
 }
 
 /// How the integers of a [`Field`] are printed.
@@ -155,6 +172,8 @@ pub enum Spelling {
     Hex,
     /// A list of them is a string: `"abc"`.
     Quoted,
+    /// A list has no brackets, and its runs are ranges: `r0-r3, r7`.
+    Ranges,
 }
 
 /// The numbers that a [`Variant`] has in some versions of its set.
@@ -191,6 +210,11 @@ pub struct Field {
     /// What it is to the rest of its file.
     pub link: Option<&'static Link>,
     role: Option<Role>,
+    /// If it is `signless`: the bits that it is stored in, or more than its type has.
+    #[cfg_attr(not(feature = "text"), allow(dead_code, reason = "only the assembler asks"))]
+    pub(crate) signless_bits: Option<u8>,
+    /// The number, or the index of the variant, that it has if a text leaves it out.
+    default_number: Option<fn() -> i128>,
     /// Whether an expression reads it while its variant is being decoded.
     #[cfg_attr(not(feature = "std"), allow(dead_code, reason = "only `ReadDecoder` asks"))]
     pub(crate) is_read_back: bool,
@@ -208,6 +232,8 @@ pub enum Role {
     Type,
     /// A place that it can branch to.
     Target,
+    /// A place that it reads or writes, and does not branch to.
+    Address,
 }
 
 /// The type of an operand.
@@ -310,6 +336,17 @@ impl Kind {
         }
     }
 
+    /// Whether it is an operand enum in which some variants have a template in place of their name.
+    pub(crate) const fn has_forms(self) -> bool {
+        let Self::Derived(&Schema { class: Class::Enum, mut variants, .. }) = self else {
+            return false;
+        };
+        while let [Variant { template: None, .. }, rest @ ..] = variants {
+            variants = rest;
+        }
+        !variants.is_empty()
+    }
+
     /// The type inside any `Option`, list or array.
     pub(crate) const fn innermost(self) -> Self {
         match self {
@@ -376,8 +413,32 @@ impl Field {
             storage,
             link: None,
             role,
+            signless_bits: None,
+            default_number: None,
             is_read_back: false,
         }
+    }
+
+    /// What it is if a text leaves it out. A variant with fields cannot be told by one number.
+    #[inline]
+    pub(crate) fn text_default(&self) -> Option<i128> {
+        let number = self.default_number?();
+        match self.kind {
+            Kind::Derived(schema) if schema.class == Class::Enum => {
+                variant_at(schema, number as usize).fields.is_empty().then_some(number)
+            }
+            _ => Some(number),
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn __signless(self, bits: u8) -> Self {
+        Self { signless_bits: Some(bits), ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __default(self, number: fn() -> i128) -> Self {
+        Self { default_number: Some(number), ..self }
     }
 
     #[doc(hidden)]
@@ -434,6 +495,7 @@ impl Variant {
     ) -> Self {
         Self {
             name,
+            key: name,
             doc,
             fields,
             encodings,
@@ -447,6 +509,7 @@ impl Variant {
             align: 1,
             has_then: false,
             rank: 0,
+            is_optional: false,
         }
     }
 
@@ -498,6 +561,16 @@ impl Variant {
     }
 
     #[doc(hidden)]
+    pub const fn __keyed(self, key: &'static str) -> Self {
+        Self { key, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+
+    #[doc(hidden)]
     pub const fn __labelled(self) -> Self {
         Self { labelled: true, ..self }
     }
@@ -525,9 +598,21 @@ impl Schema {
             frame,
             magic,
             defined_once: false,
+            conventions: Conventions::USUAL,
+            spellings: None,
             granule_bits: 0,
             lookahead_bits: 0,
         }
+    }
+
+    #[doc(hidden)]
+    pub const fn __following(self, conventions: &'static Conventions) -> Self {
+        Self { conventions, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn __spelled(self, spellings: &'static Schema) -> Self {
+        Self { spellings: Some(spellings), ..self }
     }
 
     #[doc(hidden)]

@@ -54,6 +54,12 @@ impl<'a, I: Instruction<'a>> Decoder<'a, I> {
         self.reader
     }
 
+    /// Goes on in other code, with the context that it has.
+    #[cfg(feature = "text")]
+    pub(crate) fn resume(&mut self, reader: Reader<'a, StreamOf<'a, I>>) {
+        self.reader = reader;
+    }
+
     /// The context, as the instructions so far have left it.
     #[inline]
     pub fn context(&self) -> &I::Context {

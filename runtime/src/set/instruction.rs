@@ -4,7 +4,7 @@ use crate::error::Error;
 use crate::reflect::Value;
 use crate::schema::{Schema, Variant, variant_at};
 use crate::set::{Access, Context, Decoder, Format};
-use crate::stream::{Geometry, Reader, Writer};
+use crate::stream::{Geometry, Reader, Stored, Writer};
 
 /// The stream that the set `I` is stored in.
 pub type StreamOf<'a, I> = <<I as Instruction<'a>>::Format as Format>::Stream;
@@ -140,7 +140,7 @@ pub trait Instruction<'a>: Value {
     ///
     /// # Errors
     ///
-    /// If an instruction does not decode.
+    /// If the bytes are no whole units of the stream.
     #[cfg(feature = "text")]
     fn disassemble(bytes: &[u8]) -> Result<alloc::string::String, Error>
     where
@@ -231,6 +231,22 @@ pub trait Instruction<'a>: Value {
     #[doc(hidden)]
     fn __filler() -> Option<Self> {
         None
+    }
+
+    /// Shows `visitor` each spelling that gives this instruction, and says whether it took one.
+    #[doc(hidden)]
+    #[inline]
+    fn __spellings<V: crate::__private::SpellingVisitor>(&self, _: &mut V) -> bool {
+        false
+    }
+
+    /// Gives `emit` the instructions that the recording of a spelling stands for.
+    #[doc(hidden)]
+    fn __expand(
+        _recording: &mut Stored<'a>,
+        _emit: &mut dyn FnMut(Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        Err(crate::__private::no_spelling())
     }
 
     #[doc(hidden)]

@@ -50,6 +50,24 @@ impl<S: Stream> Buffer<S> {
         Self { bytes: Vec::with_capacity(bytes), ..Self::new() }
     }
 
+    /// An empty buffer whose first unit has this `position`. In a stream of bits, that is zero.
+    pub(crate) fn starting_at(position: u64) -> Self {
+        Self { drained: position * S::UNIT_BYTES as u64, ..Self::new() }
+    }
+
+    /// Makes it such a buffer, and keeps its memory.
+    pub(crate) fn restart_at(&mut self, position: u64) {
+        (self.end, self.drained) = (0, position * S::UNIT_BYTES as u64);
+    }
+
+    /// A reader of what was written from `position` on.
+    pub(crate) fn since(&self, position: u64) -> Reader<'_, S> {
+        let (start, length) =
+            (self.drained / S::UNIT_BYTES as u64, self.end / S::UNIT_BYTES as u64);
+        let written = Reader::resume_at(self.as_bytes(), start).split(length).ok();
+        written.and_then(|written| written.at(position)).unwrap_or(Reader::new(&[]))
+    }
+
     /// The units written so far.
     #[inline]
     pub fn position(&self) -> u64 {
@@ -113,7 +131,7 @@ impl<S: Stream> Buffer<S> {
         })
     }
 
-    #[cfg(feature = "testing")]
+    #[cfg(feature = "text")]
     pub(crate) fn append_units(&mut self, units: Reader<'_, S>) -> Result<(), Error> {
         self.append(|writer| units.units().try_for_each(|unit| writer.write(unit, S::UNIT_BITS)))
     }

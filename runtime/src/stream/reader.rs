@@ -329,6 +329,12 @@ impl<'a, S: Stream> Reader<'a, S> {
         self.with_cursor(self.bytes, self.position())
     }
 
+    /// The same units, as if the first had this `position`. It is not for a stream of bits.
+    #[cfg(feature = "text")]
+    pub(crate) fn moved_to(self, position: u64) -> Self {
+        Self { end: position.saturating_add(self.remaining()), ..self }
+    }
+
     /// Drops what remains, and keeps the position.
     #[inline(always)]
     pub(crate) fn end_here(&mut self) {

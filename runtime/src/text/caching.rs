@@ -143,11 +143,14 @@ impl CachingPrinter {
 fn moves_or_spells_numbers(schema: &Schema, variant: &Variant) -> bool {
     let order = variant.template.unwrap_or_default().iter().filter_map(|piece| match *piece {
         schema::Piece::Field(index) | schema::Piece::Optional(_, index) => Some(index),
-        schema::Piece::Text(_) => None,
+        _ => None,
     });
     schema.class == Class::Instructions(Syntax::Assignment)
         || !order.is_sorted_by(|one, next| one < next)
-        || variant.fields.iter().any(|field| field.spelling == Spelling::Hex)
+        || variant.fields.iter().any(|field| {
+            matches!(field.spelling, Spelling::Hex | Spelling::Ranges)
+                || field.text_default().is_some()
+        })
 }
 
 fn pieces_of(line: &str) -> Box<[Piece]> {

@@ -37,12 +37,16 @@ impl Mistake {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
+    /// The included file that it is in.
+    pub file: Option<String>,
     /// The line, from 1.
     pub line: usize,
     /// The character in that line, from 1.
     pub column: usize,
     /// What is wrong.
     pub message: String,
+    /// The calls of macros and the includes that lead to it, from the inside out.
+    pub trail: Vec<Diagnostic>,
     /// The part of the line that is shown, and the bytes of it that are marked.
     source: String,
     marked: Range<usize>,
@@ -79,8 +83,14 @@ impl Diagnostics {
             self.is_full = true;
             return;
         }
-        let diagnostic = Diagnostic::new(text, mistake);
-        let place = |each: &Diagnostic| (each.line, each.column);
+        self.insert(Diagnostic::new(text, mistake));
+    }
+
+    pub(super) fn insert(&mut self, diagnostic: Diagnostic) {
+        let place = |each: &Diagnostic| {
+            let outermost = each.trail.last().unwrap_or(each);
+            (outermost.line, outermost.column)
+        };
         let index = self.found.partition_point(|each| place(each) <= place(&diagnostic));
         self.found.insert(index, diagnostic);
         self.is_full = self.found.len() == MOST_MISTAKES;
@@ -131,7 +141,8 @@ impl Diagnostic {
         let through_mark = [before.as_str(), &excerpt(marked)].concat();
         let marked = before.len()..through_mark.len();
         let source = through_mark + &excerpt(after);
-        Self { line, column, message: printable(message.as_bytes()), source, marked }
+        let message = printable(message.as_bytes());
+        Self { file: None, line, column, message, trail: Vec::new(), source, marked }
     }
 }
 
@@ -148,7 +159,7 @@ fn split_near(bytes: &[u8], index: usize) -> (&[u8], &[u8]) {
 }
 
 /// The bytes as text that a terminal does not act on.
-fn printable(bytes: &[u8]) -> String {
+pub(super) fn printable(bytes: &[u8]) -> String {
     let mut text = String::new();
     for character in String::from_utf8_lossy(bytes).chars() {
         match character {
@@ -173,14 +184,18 @@ pub fn excerpt(bytes: &[u8]) -> String {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { line, column, message, source, marked } = self;
+        let Self { file, line, column, message, trail, source, marked } = self;
+        if let Some(file) = file {
+            write!(f, "in {file}, ")?;
+        }
         // The line is shown as it is, so the library only draws the mark, and must cut nothing.
         let mark = AnnotationKind::Primary.span(marked.clone());
         let snippet = Snippet::source(source.replace(' ', "_")).line_start(*line).annotation(mark);
         let renderer = Renderer::plain().term_width(u16::MAX.into());
         let shown = renderer.render(&[Group::with_level(Level::ERROR).element(snippet)]);
         let mark = shown.lines().rfind(|row| row.ends_with('^')).unwrap_or_default();
-        write!(f, "line {line}, column {column}: {message}\n {line} | {source}\n {mark}")
+        write!(f, "line {line}, column {column}: {message}\n {line} | {source}\n {mark}")?;
+        trail.iter().try_for_each(|step| write!(f, "\n{step}"))
     }
 }
 

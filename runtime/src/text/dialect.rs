@@ -109,6 +109,39 @@ pub trait Dialect {
     fn directive(&mut self, cursor: &mut Cursor<'_>) -> Result<bool, Mistake> {
         Ok(false)
     }
+
+    /// Reads a directive of yours, and gives the text that is assembled in its place. That is how it
+    /// emits data and defines names.
+    ///
+    /// ```
+    /// use opcodec::text::{Cursor, Dialect, Mistake, assemble};
+    /// # #[derive(opcodec::Instruction)]
+    /// # #[op(format = opcodec::Bytes)]
+    /// # struct Push(u8);
+    ///
+    /// struct Pascal;
+    ///
+    /// impl Dialect for Pascal {
+    ///     fn expand(&mut self, line: &mut Cursor) -> Result<Option<String>, Mistake> {
+    ///         if !line.eat(".pascal") {
+    ///             return Ok(None);
+    ///         }
+    ///         let (name, text) = (line.word().escape_ascii(), line.string()?);
+    ///         Ok(Some(format!("{name}: .byte {}, \"{}\"", text.len(), text.escape_ascii())))
+    ///     }
+    /// }
+    ///
+    /// let code = assemble::<Push>(b"Push hello\n.pascal hello \"hi\"", || (), &mut Pascal)?.bytes;
+    /// assert_eq!(code, b"\0\x02\x02hi");
+    /// # Ok::<(), opcodec::text::Diagnostics>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the line is this dialect's, and wrong.
+    fn expand(&mut self, line: &mut Cursor<'_>) -> Result<Option<String>, Mistake> {
+        Ok(None)
+    }
 }
 
 impl Dialect for () {}

@@ -1,18 +1,19 @@
 //! The syntax of one instruction, read as its schema directs.
 
 use alloc::string::ToString;
-use alloc::vec::Vec;
 use core::mem::{replace, swap, take};
 
 use super::assembler::Effect;
-use super::cursor::{Cursor, is_word_byte};
+use super::cursor::Cursor;
+use super::expression::Follow;
 use super::nesting::Effort;
-use super::{Dialect, Mistake, Names, Parser, scalars};
-use crate::operand::Label;
-use crate::reflect::spelling::{is_enclosed, is_listed_by_element, is_spread, label_of, syntax_of};
+use super::{Dialect, Mistake, Parser, scalars};
+use crate::reflect::spelling::{
+    conventions_of, is_enclosed, is_listed_by_element, is_spread, label_of, syntax_of,
+};
 use crate::reflect::{Draft, Slot};
 use crate::schema::{
-    Anchor, Class, Field, Kind, Link, Piece, Role, Schema, Syntax, Variant, field_at, variant_at,
+    Class, Field, Kind, Link, Role, Schema, Spelling, Syntax, Variant, field_at, variant_at,
 };
 
 /// What a value inherits from the fields that enclose it.
@@ -24,12 +25,24 @@ pub(super) struct ParseSite {
     pub(super) hoists: bool,
     /// Whether it is inside its field's list.
     pub(super) is_listed: bool,
+    /// Whether it is joined to the instruction's name.
+    pub(super) is_suffix: bool,
+    pub(super) signless_bits: Option<u8>,
+    pub(super) follow: Follow,
 }
 
 impl ParseSite {
+    #[inline]
     pub(super) fn inside(self, field: &'static Field) -> Self {
         let hoists = self.hoists && field.role() != Some(Role::Def) && is_spread(field.kind);
-        Self { field: Some(field), role: self.role.or(field.role()), hoists, is_listed: false }
+        let (role, signless_bits) =
+            (self.role.or(field.role()), self.signless_bits.or(field.signless_bits));
+        Self { field: Some(field), role, hoists, is_listed: false, signless_bits, ..self }
+    }
+
+    #[inline]
+    pub(super) fn before(self, follow: Follow) -> Self {
+        Self { follow, ..self }
     }
 }
 
@@ -38,9 +51,13 @@ pub(super) struct Line<'p, 't> {
     pub(super) dialect: &'p mut dyn Dialect,
     pub(super) cursor: Cursor<'t>,
     /// What remains of the text before the `=`.
-    definitions: Cursor<'t>,
+    pub(super) definitions: Cursor<'t>,
     /// Where the last comma ended, so that no second one is taken.
-    comma_end: usize,
+    pub(super) comma_end: usize,
+    /// Where the last prefix or text of a template ended, and its last byte.
+    pub(super) text_end: (usize, u8),
+    /// The value that is being read, with all its parts.
+    pub(super) root: Kind,
 }
 
 pub(super) type Outcome = Result<(), Mistake>;
@@ -50,11 +67,15 @@ impl Parser {
     pub(super) fn read(
         &mut self,
         kind: Kind,
+        follow: Follow,
         cursor: &mut Cursor<'_>,
         dialect: &mut dyn Dialect,
     ) -> Outcome {
+        if self.program.scope.is_none() && !conventions_of(kind).is_usual {
+            cursor.conventions = conventions_of(kind);
+        }
         let hoists = syntax_of(kind) == Syntax::Assignment;
-        self.read_at(kind, ParseSite { hoists, ..ParseSite::default() }, cursor, dialect)
+        self.read_at(kind, ParseSite { hoists, follow, ..ParseSite::default() }, cursor, dialect)
     }
 
     /// The same for a value that stands by itself in `field`, or in its list.
@@ -83,6 +104,7 @@ impl Parser {
         let (start, mut draft) = (cursor.token_start(), take(&mut self.draft));
         if self.depth == 0 && self.entry_depth == 0 {
             self.effort = Effort::new(start);
+            self.choices.clear();
         }
         draft.recorder.bytes.clear();
         self.operands.clear();
@@ -90,7 +112,15 @@ impl Parser {
         let definitions = cursor.split_off(equals.unwrap_or(0));
         cursor.take(equals.is_some().into());
         let comma_end = cursor.token_start();
-        let mut line = Line { parser: self, dialect, cursor: *cursor, definitions, comma_end };
+        let mut line = Line {
+            parser: self,
+            dialect,
+            cursor: *cursor,
+            definitions,
+            comma_end,
+            text_end: (usize::MAX, 0),
+            root: kind,
+        };
         let outcome = line.value(kind, place, &mut draft);
         let mut definitions = line.definitions;
         if outcome.is_ok() {
@@ -116,7 +146,7 @@ impl Line<'_, '_> {
         }
     }
 
-    fn is_at_close(&mut self) -> bool {
+    pub(super) fn is_at_close(&mut self) -> bool {
         self.cursor.is_at_line_end() || matches!(self.cursor.rest(), [b')' | b']' | b'}', ..])
     }
 
@@ -132,8 +162,7 @@ impl Line<'_, '_> {
                 number => number,
             };
             if let Some(number) = number {
-                let span = start..self.cursor.offset();
-                return draft.integer(kind, number).map_err(|error| Mistake::new(span, error));
+                return self.record(kind, Ok(number), start, draft);
             }
         }
         match kind {
@@ -146,6 +175,11 @@ impl Line<'_, '_> {
                 draft.number(is_present.into());
                 if is_present { self.enclosed(*inner, place, draft) } else { Ok(()) }
             }
+            Kind::List(element)
+                if place.field.is_some_and(|it| it.spelling == Spelling::Ranges) =>
+            {
+                self.ranges(*element, place, draft)
+            }
             Kind::List(element) => self.list(*element, place, draft).map(drop),
             Kind::Array { element, length } => match self.list(*element, place, draft)? {
                 found if found == length => Ok(()),
@@ -154,24 +188,11 @@ impl Line<'_, '_> {
                     Err(Mistake::new(start..self.cursor.offset(), message))
                 }
             },
-            Kind::Target(_) if let Some(label) = self.label()? => {
-                [1, label.to_bits()].into_iter().for_each(|number| draft.number(number));
-                Ok(())
-            }
-            Kind::Target(addressing) if addressing.anchor == Anchor::Zero => {
-                self.cursor.eat("@");
-                scalars::parse(kind, &mut self.cursor, draft)
+            Kind::Target(addressing) => self.target(addressing, place, draft),
+            Kind::Unsigned { bits: ..=64 } | Kind::Signed { bits: ..=64 } => {
+                self.integer(kind, place, draft)
             }
             _ => scalars::parse(kind, &mut self.cursor, draft),
-        }
-    }
-
-    fn label(&mut self) -> Result<Option<Label>, Mistake> {
-        match self.parser.program.scope {
-            Some(_) => {
-                Ok(self.parser.here.take().or_else(|| self.parser.program.target(&mut self.cursor)))
-            }
-            None => self.dialect.parse_target(&mut self.cursor),
         }
     }
 
@@ -180,7 +201,7 @@ impl Line<'_, '_> {
             return self.value(kind, place, draft);
         }
         self.cursor.expect("(")?;
-        self.value(kind, place, draft)?;
+        self.value(kind, place.before(Follow::CLOSE), draft)?;
         self.cursor.expect(")")
     }
 
@@ -208,7 +229,7 @@ impl Line<'_, '_> {
         } else {
             self.cursor.expect("[")?;
             let entries = self.list_apart(place);
-            let place = ParseSite { is_listed: true, ..place };
+            let place = ParseSite { is_listed: true, follow: Follow::OPERAND, ..place };
             while self.has_element() {
                 let before = self.cursor.token_start();
                 match entries {
@@ -234,19 +255,18 @@ impl Line<'_, '_> {
         place: ParseSite,
         draft: &mut Draft,
     ) -> Outcome {
-        if self.parser.names.table(schema).has_templates {
-            return self.best_form(schema, place, draft);
+        let is_newtype = Kind::Derived(schema).inside_newtype().is_some();
+        let place =
+            ParseSite { signless_bits: place.signless_bits.filter(|_| is_newtype), ..place };
+        match schema.class {
+            Class::Mask => self.mask(schema, place, draft),
+            Class::Group { .. } => self.variant(schema, 0, place, draft),
+            _ => self.named(schema, place, draft),
         }
-        let index = match schema.class {
-            Class::Mask => return self.mask(schema, place, draft),
-            Class::Group { .. } => 0,
-            _ => self.name(schema)?,
-        };
-        self.variant(schema, index, place, draft)
     }
 
     /// The variant at `index`, after its name.
-    fn variant(
+    pub(super) fn variant(
         &mut self,
         schema: &'static Schema,
         index: usize,
@@ -258,13 +278,20 @@ impl Line<'_, '_> {
         match (schema.class, variant.template) {
             (_, Some(pieces)) => self.template(variant, pieces, place, draft),
             (Class::Enum, _) if variant.fields.is_empty() => Ok(()),
-            (Class::Enum, _) => self.parameters(|line| line.fields(variant, place, draft)),
+            (Class::Enum, _) => {
+                self.parameters(|line| line.fields(variant, place.before(Follow::CLOSE), draft))
+            }
             (Class::Group { prefix }, _) => {
                 self.literal(prefix)?;
                 match variant.fields {
                     // The dialect has been asked about the newtype, so it is not asked again.
                     [only] if Kind::Derived(schema).is_integer() => {
-                        self.value(only.kind, ParseSite { field: None, ..place }, draft)
+                        let signless_bits = place.signless_bits.or(only.signless_bits);
+                        self.value(
+                            only.kind,
+                            ParseSite { field: None, signless_bits, ..place },
+                            draft,
+                        )
                     }
                     _ => self.fields(variant, place, draft),
                 }
@@ -273,82 +300,29 @@ impl Line<'_, '_> {
         }
     }
 
-    /// Of an enum with templates, the variant that reads the most text.
-    fn best_form(
-        &mut self,
-        schema: &'static Schema,
-        place: ParseSite,
-        draft: &mut Draft,
-    ) -> Outcome {
-        let (start, comma_end, here) = (self.cursor, self.comma_end, self.parser.here);
-        let variants = schema.variants.iter().enumerate();
-        let templated = variants.filter(|(_, each)| each.template.is_some()).map(|(i, _)| Some(i));
-        let attempts = templated.chain([None]).map(|index| {
-            let (mut part, first_effect) = (Draft::new(), self.parser.program.attempt());
-            self.parser.here = here;
-            (self.cursor, self.comma_end) = (start, comma_end);
-            let index = index.map_or_else(|| self.name(schema), Ok);
-            let outcome = index.and_then(|index| self.variant(schema, index, place, &mut part));
-            let reach =
-                outcome.as_ref().map_or_else(|wrong| wrong.span.start, |()| self.cursor.offset());
-            let after =
-                (self.cursor, self.parser.here, self.parser.program.take_back(first_effect));
-            (core::cmp::Reverse((outcome.is_ok(), reach)), outcome, after, part)
-        });
-        let Some((_, outcome, (cursor, here, effects), part)) =
-            attempts.min_by_key(|attempt| attempt.0)
-        else {
-            return Ok(());
-        };
-        (self.cursor, self.parser.here) = (cursor, here);
-        effects.into_iter().for_each(|effect| self.parser.program.apply(effect));
-        draft.append(&part);
-        outcome
-    }
-
-    /// The longest name of `schema` that the text starts with.
-    fn name(&mut self, schema: &'static Schema) -> Result<usize, Mistake> {
-        let (rest, table) = (self.cursor.rest(), self.parser.names.table(schema));
-        let limit = rest.iter().take(table.longest).take_while(|byte| **byte > b' ').count();
-        let found = (1..=limit).rev().find_map(|length| {
-            let (name, after) = rest.split_at(length);
-            let goes_on = matches!(after, [b'.', next, ..] | [next, ..] if is_word_byte(*next));
-            let splits_word =
-                goes_on && name.last().is_some_and(|&last| last != b'.' && is_word_byte(last));
-            Some((length, if splits_word { None } else { table.find(name) }?))
-        });
-        let Some((length, index)) = found else { return Err(self.unknown_name(schema)) };
-        self.cursor.take(length);
-        let is_current = |variant: &Variant| {
-            variant.encodings.iter().any(|each| each.versions.contains(&self.parser.version))
-        };
-        let first = variant_at(schema, index);
-        if schema.class == Class::Mask || is_current(first) {
-            return Ok(index);
+    /// Records what a field is if the text leaves it out, and says whether it can be.
+    #[inline]
+    pub(super) fn leave_out(&mut self, field: &'static Field, draft: &mut Draft) -> bool {
+        match (field.kind, field.text_default()) {
+            (Kind::Optional(_), _) => draft.number(0),
+            (kind, Some(number)) if kind.is_integer() => {
+                return draft.integer(kind, number).is_ok();
+            }
+            (_, Some(number)) => draft.number(number as u64),
+            _ => return false,
         }
-        let mut variants = schema.variants.iter();
-        Ok(variants.position(|each| each.name == first.name && is_current(each)).unwrap_or(index))
-    }
-
-    #[cold]
-    fn unknown_name(&mut self, schema: &'static Schema) -> Mistake {
-        let start = self.cursor.token_start();
-        match (self.cursor.word(), schema.class) {
-            ([], Class::Instructions(_)) => self.cursor.expected("an instruction"),
-            ([], _) => self.cursor.expected(format_args!("a name of {}", schema.name)),
-            (name, _) => Mistake::new(start..self.cursor.offset(), Names::unknown(schema, name)),
-        }
+        true
     }
 
     fn mask(&mut self, schema: &'static Schema, place: ParseSite, draft: &mut Draft) -> Outcome {
         let (start, mut bits) = (self.cursor.token_start(), 0);
         loop {
             let before = self.cursor;
-            bits |= match self.name(schema) {
-                Ok(index) => 1 << field_at(variant_at(schema, 0), index).bit.unwrap_or(0),
-                Err(unknown) => {
-                    self.cursor = before;
-                    if self.cursor.eat("None") { 0 } else { self.raw_bits().ok_or(unknown)? }
+            bits |= match self.flag(schema) {
+                Some(index) => 1 << field_at(variant_at(schema, 0), index).bit.unwrap_or(0),
+                None if self.cursor.eat("None") => 0,
+                None => {
+                    self.raw_bits().ok_or_else(|| super::forms::unknown_name(schema, before))?
                 }
             };
             if !self.cursor.eat("|") {
@@ -361,9 +335,16 @@ impl Line<'_, '_> {
             let refuse = |error| Mistake::new(span, error);
             draft.mask(schema, bits, refuse, |draft, field, kind| {
                 line.skip_comma();
-                line.value(kind, place.inside(field), draft)
+                line.value(kind, place.inside(field).before(Follow::OPERAND), draft)
             })
         })
+    }
+
+    fn flag(&mut self, mask: &'static Schema) -> Option<usize> {
+        let (text, ignores_case) = (self.cursor.rest(), self.cursor.conventions.ignores_case);
+        let flag = *self.parser.names.table(mask).at_start(text, false, ignores_case).first()?;
+        self.cursor.take(flag.name_length.into());
+        Some(flag.index.into())
     }
 
     fn raw_bits(&mut self) -> Option<u64> {
@@ -376,7 +357,8 @@ impl Line<'_, '_> {
             read(self)?;
             return self.cursor.expect(")");
         }
-        let after = replace(&mut self.cursor, Cursor::new(b""));
+        let nothing = self.cursor.split_adjacent(0);
+        let after = replace(&mut self.cursor, nothing);
         let outcome = read(self);
         self.cursor = after;
         outcome.map_err(|_| after.expected("`(` and parameters straight after the name"))
@@ -388,7 +370,9 @@ impl Line<'_, '_> {
         place: ParseSite,
         draft: &mut Draft,
     ) -> Outcome {
-        variant.fields.iter().try_for_each(|field| {
+        (1..).zip(variant.fields).try_for_each(|(count, field)| {
+            let place =
+                if count == variant.fields.len() { place } else { place.before(Follow::OPERAND) };
             let is_hoisted = place.hoists && field.role() == Some(Role::Def);
             if is_hoisted {
                 swap(&mut self.cursor, &mut self.definitions);
@@ -417,10 +401,9 @@ impl Line<'_, '_> {
         let is_named = label == Some(field.name.as_bytes());
         if is_named {
             self.cursor = after_label;
-        } else if label.is_some() && matches!(field.kind, Kind::Optional(_)) {
-            draft.number(0);
+        } else if (label.is_some() || self.is_at_close()) && self.leave_out(field, draft) {
             return Ok(());
-        } else if label.is_some() && !is_spread(field.kind) {
+        } else if label.is_some() && !is_spread(field.kind) && !field.kind.has_forms() {
             return Err(self.cursor.expected(format_args!("the operand `{}`", field.name)));
         }
         let start = self.cursor.token_start();
@@ -430,54 +413,10 @@ impl Line<'_, '_> {
         };
         self.parser.operands.push((field, start..self.cursor.offset()));
         outcome.map_err(|mistake| match own {
-            Some(name) if mistake.span == (start..start) => {
+            Some(name) if mistake.span == (start..start) && !self.cursor.is_quiet => {
                 Mistake::new(mistake.span, format_args!("the operand `{name}` is missing"))
             }
             _ => mistake,
         })
-    }
-
-    fn template(
-        &mut self,
-        variant: &'static Variant,
-        pieces: &[Piece],
-        place: ParseSite,
-        draft: &mut Draft,
-    ) -> Outcome {
-        let mut parts: Vec<_> = variant.fields.iter().map(|_| Draft::new()).collect();
-        for piece in pieces {
-            match *piece {
-                Piece::Text(text) => text.split(' ').try_for_each(|word| self.literal(word))?,
-                Piece::Optional(lead, index) if !self.cursor.eat(lead.trim()) => {
-                    parts.get_mut(usize::from(index)).into_iter().for_each(|part| part.number(0));
-                }
-                Piece::Field(index) | Piece::Optional(_, index) => {
-                    let field = field_at(variant, index.into());
-                    let Some(part) = parts.get_mut(usize::from(index)) else { continue };
-                    let start = self.cursor.token_start();
-                    let place = ParseSite { hoists: false, ..place.inside(field) };
-                    match field.within() {
-                        Some(_) => self.side_table(field, place, part)?,
-                        None => self.value(field.kind, place, part)?,
-                    }
-                    self.parser.operands.push((field, start..self.cursor.offset()));
-                }
-            }
-        }
-        parts.iter().for_each(|part| draft.append(part));
-        Ok(())
-    }
-
-    /// Moves past a prefix or a template's text. An operand can follow with no blank between.
-    fn literal(&mut self, text: &str) -> Outcome {
-        let before = self.cursor;
-        for part in
-            text.as_bytes().chunk_by(|&left, &right| is_word_byte(left) && is_word_byte(right))
-        {
-            if self.cursor.take(part.len()) != part {
-                return Err(before.expected(format_args!("`{text}`")));
-            }
-        }
-        Ok(())
     }
 }

@@ -26,21 +26,27 @@ mod caching;
 mod cursor;
 pub(crate) mod diagnostics;
 mod dialect;
+mod expression;
 #[cfg(feature = "floats")]
 mod float;
+mod forms;
 mod line;
 mod listing;
 mod names;
 mod nesting;
+mod numbers;
 mod parser;
 mod pieces;
 mod printer;
 mod scalars;
 mod scanner;
+mod template;
 
-pub use assembler::{Assembled, assemble, assemble_file};
+pub use assembler::{Assembled, Assembler, assemble, assemble_file};
 pub use caching::CachingPrinter;
 pub use cursor::Cursor;
+#[cfg(feature = "command")]
+pub(crate) use cursor::whole_integer;
 pub use diagnostics::{Diagnostic, Diagnostics, Mistake, excerpt};
 pub use dialect::Dialect;
 #[cfg(feature = "floats")]

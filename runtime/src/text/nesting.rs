@@ -68,7 +68,11 @@ impl Line<'_, '_> {
     pub(super) fn body(&mut self, body: &BodyKind, place: ParseSite, draft: &mut Draft) -> Outcome {
         self.deeper(|line| {
             let field = place.field.filter(|_| !place.is_listed);
-            let source = line.parser.braces((body.set)(), field, &mut line.cursor, line.dialect)?;
+            // A mistake in the body is reported even if this form is only being tried.
+            let is_quiet = take(&mut line.cursor.is_quiet);
+            let source = line.parser.braces((body.set)(), field, &mut line.cursor, line.dialect);
+            (line.cursor.is_quiet, line.parser.choices.found.has_body) = (is_quiet, true);
+            let source = source?;
             draft.recorder.empty_body(source as u64);
             Ok(())
         })
@@ -87,7 +91,7 @@ impl Line<'_, '_> {
     ) -> Outcome {
         let (start, mut part) = (self.cursor.token_start(), Draft::new());
         self.parser.program.open(Some(schema), start);
-        let read = self.derived(schema, place, &mut part);
+        let read = self.with_one_reading(|line| line.derived(schema, place, &mut part));
         let whole = read.and_then(|()| self.parser.program.complete(part.recorder.bytes));
         self.parser.program.leave();
         whole.map(|recording| draft.recorder.bytes.extend(recording))
@@ -127,7 +131,7 @@ impl Line<'_, '_> {
 
     pub(super) fn entry(&mut self, list: usize, kind: Kind, place: ParseSite) -> Outcome {
         let mut part = Draft::new();
-        self.enclosed(kind, place, &mut part)?;
+        self.with_one_reading(|line| line.enclosed(kind, place, &mut part))?;
         self.parser.program.apply(Effect::Entry(list, part.recorder.bytes));
         Ok(())
     }
@@ -138,7 +142,9 @@ impl Line<'_, '_> {
         if !matches!(slot.kind, Kind::Derived(_)) {
             return Ok(None);
         }
-        match (self.parser.program.table(slot.kind), slot.role) {
+        let table = self.parser.program.table(slot.kind);
+        self.parser.choices.found.has_symbol |= table.is_some() || slot.role.is_some();
+        match (table, slot.role) {
             (Some((_, table)), _) if starts_as_index(table.index, self.cursor.rest()) => Ok(None),
             (Some((list, table)), _) => self.index_of_entry(list, table).map(Some),
             (None, Some(role)) => self.parser.program.name(slot.kind, role, &mut self.cursor),
@@ -156,7 +162,7 @@ impl Line<'_, '_> {
         let (start, text) = (self.cursor.token_start(), self.cursor.rest());
         let outer = (self.parser.program.visit_scope_of(list), self.parser.program.source.take());
         self.parser.entry_depth += 1;
-        let recording = self.spelled_entry(table);
+        let recording = self.with_one_reading(|line| line.spelled_entry(table));
         self.parser.entry_depth -= 1;
         (self.parser.program.scope, self.parser.program.source) = outer;
         let (recording, span) = (recording?, start..self.cursor.offset());

@@ -6,6 +6,8 @@ use core::fmt;
 use core::ops::Range;
 
 use super::assembler::Program;
+use super::expression::Follow;
+use super::forms::Choices;
 use super::nesting::Effort;
 use super::{Cursor, Dialect, Mistake, Names};
 use crate::error::Error;
@@ -43,12 +45,13 @@ pub struct Parser {
     pub(super) depth: u8,
     pub(super) entry_depth: u8,
     pub(super) effort: Effort,
+    pub(super) choices: Choices,
 }
 
 impl Parser {
     /// A parser for the latest version of a set.
     pub fn new() -> Self {
-        let (names, draft, span, operands, program, here, depth, entry_depth, effort) =
+        let (names, draft, span, operands, program, here, depth, entry_depth, effort, choices) =
             Default::default();
         Self {
             version: u32::MAX,
@@ -61,6 +64,7 @@ impl Parser {
             depth,
             entry_depth,
             effort,
+            choices,
         }
     }
 
@@ -79,7 +83,7 @@ impl Parser {
         cursor: &mut Cursor<'_>,
         dialect: &mut impl Dialect,
     ) -> Result<T::At<'_>, Mistake> {
-        self.read(T::KIND, cursor, dialect)?;
+        self.read(T::KIND, Follow::OPERAND, cursor, dialect)?;
         self.draft.finish::<T>().map_err(|error| self.locate(error))
     }
 

@@ -25,6 +25,11 @@ impl<'t> Scanner<'t> {
         Self { rest: without_bom(text), end: text.len() }
     }
 
+    /// The same, for a text whose first byte has this `offset`.
+    pub(super) fn placed(text: &'t [u8], offset: usize) -> Self {
+        Self { rest: without_bom(text), end: offset + text.len() }
+    }
+
     /// At an [`offset`](Self::offset) in `text`.
     #[inline]
     pub fn starting_at(text: &'t [u8], offset: usize) -> Self {

@@ -48,7 +48,8 @@ pub struct Coverage {
 ///
 /// - what the encoder takes decodes as the same values, and has the size that was predicted;
 /// - its listing, with and without field names, assembles to the same units;
-/// - a cut or damaged copy decodes without a panic, and what it gives meets the same rules.
+/// - a cut or damaged copy decodes without a panic, and what it gives meets the same rules;
+/// - the listing of that copy, and of random units, assembles to them, at any load address.
 ///
 /// # Panics
 ///
@@ -81,10 +82,15 @@ pub fn check_in<I: InstructionSet>(context: impl Fn() -> I::Start) -> Coverage {
         instructions += program.len();
         read_back::<I>(encoder.buffer().reader(), &program, &context);
         check_listing::<I>(encoder.buffer().reader(), &context);
+        check_any::<I>(
+            &Vec::from_iter((0..48).map(|_| random.u8(..) >> random.u8(..4))),
+            &mut random,
+            &context,
+        );
         check_damaged::<I>(encoder.into_bytes(), &mut random, &context);
     }
     let missed = variants.iter().enumerate().filter(|(index, _)| !reached.contains(index));
-    let missed = missed.map(|(_, variant)| variant.name).collect();
+    let missed = missed.map(|(_, variant)| variant.key).collect();
     assert!(instructions > 0, "no instruction of `{}` could be encoded", I::SET.name);
     Coverage { instructions, missed }
 }
@@ -108,7 +114,8 @@ fn made_up<I: InstructionSet>(index: usize, random: &mut fastrand::Rng) -> Optio
     for field in draft.variant(I::SET, index).ok()?.fields {
         draft.fill(field.kind, &mut input).ok()?;
     }
-    Some(draft.recorder.bytes)
+    // A type can put its parts in order, as a list of registers does.
+    rebuilt::<I>(&draft.recorder.bytes).map(|op| Recorder::of(&op))
 }
 
 fn rebuilt<I: InstructionSet>(recording: &[u8]) -> Option<I::Op<'_>> {
@@ -146,17 +153,39 @@ fn read_back<I: InstructionSet>(
 }
 
 fn check_listing<I: InstructionSet>(code: Code<'_, I>, context: impl Fn() -> I::Start) {
-    let mut expected = Buffer::new();
-    assert_eq!(expected.append_units(code), Ok(()));
     for field_names in [false, true] {
-        let mut text = String::new();
-        let listed =
-            Listing::new().field_names(field_names).write::<I>(code, &context, &mut (), &mut text);
-        assert_eq!(listed, Ok(()), "after:\n{text}");
-        match assemble::<I>(text.as_bytes(), &context, &mut ()) {
-            Ok(code) => assert_eq!(code.bytes, expected.as_bytes(), "the code of:\n{text}"),
-            Err(mistakes) => panic!("a listing does not assemble:\n{mistakes}"),
-        }
+        check_style::<I>(&Listing::new().field_names(field_names), code, &context);
+    }
+}
+
+/// Lists any `bytes` with options of chance.
+fn check_any<I: InstructionSet>(
+    bytes: &[u8],
+    random: &mut fastrand::Rng,
+    context: impl Fn() -> I::Start,
+) {
+    let mut style = Listing::new().follow(random.u8(..4) == 0).offsets(random.bool());
+    if StreamOfSet::<I>::UNIT_BITS > 1 && random.bool() {
+        let base = random.u64(..0x200);
+        style = style
+            .base(base)
+            .label(random.u64(..0x200), "known")
+            .data(base + random.u64(..32)..base + random.u64(..16));
+    }
+    check_style::<I>(&style, Reader::new(bytes), &context);
+}
+
+fn check_style<I: InstructionSet>(
+    style: &Listing,
+    code: Code<'_, I>,
+    context: &dyn Fn() -> I::Start,
+) {
+    let (mut expected, mut text) = (Buffer::new(), String::new());
+    assert_eq!(expected.append_units(code), Ok(()));
+    assert_eq!(style.write::<I>(code, context, &mut (), &mut text), Ok(()), "after:\n{text}");
+    match assemble::<I>(text.as_bytes(), context, &mut ()) {
+        Ok(code) => assert_eq!(code.bytes, expected.as_bytes(), "the code of:\n{text}"),
+        Err(mistakes) => panic!("a listing does not assemble:\n{mistakes}\n{text}"),
     }
 }
 
@@ -171,6 +200,7 @@ fn check_damaged<I: InstructionSet>(
         let place = random.usize(..=bytes.len());
         bytes.iter_mut().skip(place).take(1).for_each(|byte| *byte ^= 1 << random.u8(..8));
     }
+    check_any::<I>(&bytes, random, &context);
     let (mut encoder, mut program) = (Encoder::new(Buffer::new(), context()), Vec::new());
     let decoded = Decoder::<I::Op<'_>>::new(Reader::new(&bytes), context()).map_while(Result::ok);
     for op in decoded.take_while(|op| crate::reflect::census::of_bodies(op, &mut |_, _| {}).is_ok())

@@ -15,8 +15,10 @@ enum Op {
     Comment(u8),
     #[op(text = "{0? by }")]
     Required(u8),
+    #[op(text = "{?}{0}")]
+    EmptyMark(u8),
     #[op(text = "{0?}")]
-    Unmarked(Option<u8>),
+    Unmarked(bool),
 }
 
 fn main() {}

@@ -1,288 +1,326 @@
-//! The lines of a file's listing: `.name` and a value for a field, and `name:` and code for a body.
+//! The lines that are no instructions: directives, constants and the calls of macros.
 
+use alloc::string::String;
 use alloc::vec::Vec;
-use core::mem::take;
+use core::ops::Range;
 
-use super::Effect;
-use super::layout::NOT_HELD;
-use super::source::Source;
-use crate::__private::file_version;
-use crate::reflect::Recorder;
-use crate::reflect::spelling::is_listed_by_element;
-use crate::schema::{Field, Kind, Link, Schema, TableKind, variant_at};
-use crate::set::File;
-use crate::stream::Stored;
-use crate::text::{Cursor, Dialect, Mistake, Parser, names};
+use super::data::Data;
+use super::holes::datum;
+use super::macros::{Insertion, Macro, never_ends};
+use super::source::{Content, Needs, Placing, Sort};
+use super::texts::Origin;
+use super::values::Term;
+use super::{Effect, Program};
+use crate::schema::{Class, Directive, FormatSchema, Operator, Schema, Syntax};
+use crate::text::cursor::is_name_byte;
+use crate::text::expression::{Expression, Follow};
+use crate::text::forms::Found;
+use crate::text::{Cursor, Mistake, Parser, names};
 
-/// A file as its text gives it. Each body in its recording is empty, and has its source for an offset.
-pub(super) struct FileText {
-    pub(super) recording: Vec<u8>,
-    /// The source of each body that is a field of the file itself.
-    pub(super) bodies: Vec<(&'static str, usize)>,
-    parts: Vec<Part>,
-}
-
-struct Part {
-    field: &'static Field,
-    recording: Vec<u8>,
-    /// Where its lines start in the text.
-    offsets: Vec<usize>,
-}
-
-impl FileText {
-    /// Where the text has the line that a `path` starts in.
-    pub(super) fn offset_of(&self, path: &str) -> usize {
-        let line = |part: &Part| {
-            let rest = path
-                .strip_prefix(part.field.name)
-                .filter(|it| it.is_empty() || it.starts_with(['.', '[']))?;
-            let index = rest.strip_prefix('[').and_then(|it| it.split(']').next()?.parse().ok());
-            part.offsets.get(index.unwrap_or(0)).or(part.offsets.last()).copied()
-        };
-        self.parts.iter().find_map(line).unwrap_or(0)
-    }
-
-    /// Finds the string that is not UTF-8 and must be. A schema does not say which must, but
-    /// rebuilding the file stops right after it.
-    pub(super) fn refused_string<F: File>(&self, text: &[u8]) -> Option<Mistake> {
-        let mut stored = Stored::new(&self.recording);
-        if F::__rebuild_file(&mut stored).is_some() {
-            return None;
-        }
-        let read = self.recording.strip_suffix(stored.0.peek_bytes())?;
-        let mut cursor = Cursor::new(text);
-        while !cursor.is_at_line_end() || cursor.next_line() {
-            let start = cursor.token_start();
-            if !cursor.rest().starts_with(b"\"") {
-                cursor.take(1);
-            } else if let Ok(string) = cursor.string()
-                && str::from_utf8(&string).is_err()
-                && read.ends_with(&Recorder::of(&string.as_slice()))
-            {
-                return Some(Mistake::new(start..cursor.offset(), NOT_HELD));
+/// Moves past the name of a directive, if one comes next.
+pub(super) fn directive_at(cursor: &mut Cursor<'_>) -> Option<Directive> {
+    let (mut ahead, conventions) = (*cursor, cursor.conventions);
+    let sign = usize::from(matches!(ahead.rest(), [first, ..] if first.is_ascii_punctuation()));
+    let length = sign + ahead.rest().iter().skip(sign).take_while(|&&it| is_name_byte(it)).count();
+    let word = Some(ahead.take(length)).filter(|word| !word.is_empty())?;
+    let (after, directive) = conventions.all_directives().find_map(|(name, directive)| {
+        let (first, second) = name.as_bytes().split_at_checked(word.len())?;
+        let mut after = conventions.is_name(word, first).then_some(ahead)?;
+        match second {
+            [] => Some((after, directive)),
+            [b' ', second @ ..] => {
+                let is_same = conventions.is_name(after.take(second.len()), second);
+                (is_same && !after.touches(is_name_byte)).then_some((after, directive))
             }
+            _ => None,
         }
-        None
-    }
-}
-
-/// A text that starts with an unknown version is not read, since it can have another syntax.
-fn unknown_version(fields: &[Field], mut cursor: Cursor<'_>) -> Option<Mistake> {
-    let name = cursor.word().strip_prefix(b".")?;
-    let field = fields.iter().find(|field| field.name.as_bytes() == name)?;
-    let &Link::FileVersion { first, last } = field.link? else { return None };
-    let start = cursor.token_start();
-    let version = u64::try_from(cursor.integer().ok()?).ok()?;
-    let error = file_version(&version, first, last).err()?;
-    Some(Mistake::new(start..cursor.offset(), error))
-}
-
-/// A body of the file, as the lines that are no directives go into it.
-#[derive(Clone, Copy)]
-struct Section {
-    name: &'static str,
-    set: &'static Schema,
-    source: usize,
-    scope: Option<usize>,
+    })?;
+    *cursor = after;
+    Some(directive)
 }
 
 impl Parser {
-    pub(super) fn file(
+    /// Reads a line that is no instruction of `set`, and says whether it did.
+    #[inline]
+    pub(super) fn other_line(
         &mut self,
-        kind: Kind,
+        set: Option<&'static Schema>,
         cursor: &mut Cursor<'_>,
-        dialect: &mut dyn Dialect,
-    ) -> FileText {
-        let mut file = FileText { recording: Vec::new(), bodies: Vec::new(), parts: Vec::new() };
-        let Kind::Derived(schema) = kind else { return file };
-        let (root, fields) = (self.program.open(Some(schema), 0), variant_at(schema, 0).fields);
-        file.parts.extend(fields.iter().map(|field| Part {
-            field,
-            recording: Vec::new(),
-            offsets: Vec::new(),
-        }));
-        let sections: Vec<_> = fields
-            .iter()
-            .enumerate()
-            .filter_map(|(index, field)| self.section(field, index))
-            .collect();
-        file.bodies.extend(sections.iter().map(|section| (section.name, section.source)));
-
-        if let Some(mistake) = unknown_version(fields, *cursor) {
-            self.program.apply(Effect::Mistake(mistake));
-            return file;
-        }
-        let (mut current, mut turns) = (sections.first().copied(), Vec::new());
-        while !cursor.is_at_end() && !self.program.is_full() {
-            self.recovering(cursor, |parser, cursor| {
-                (parser.program.scope, parser.program.source, parser.program.is_in_code) =
-                    (Some(root), None, false);
-                while let Some(section) = &mut current
-                    && let Some(label) = cursor.label()
-                {
-                    if let Some(&next) = sections.iter().find(|it| parser.opens(it, label)) {
-                        turns.push([section.source, next.source]);
-                        *section = next;
-                    }
-                    parser.bind(section.source, label, cursor)?;
-                }
-                if !cursor.is_at_line_end() {
-                    parser.file_line(&mut file.parts, current, cursor, dialect)?;
-                }
-                cursor.expect_line_end()
-            });
-            cursor.next_line();
-        }
-        for turn in turns {
-            if let Ok([before, next]) = self.program.sources.get_disjoint_mut(turn) {
-                next.adopt_last_labels(before);
-            }
-        }
-        if !self.program.mistakes.is_empty() {
-            for section in &sections {
-                self.program
-                    .sources
-                    .get_mut(section.source)
-                    .into_iter()
-                    .for_each(Source::drop_early_mentions);
-            }
-        }
-        self.program.scope = Some(root);
-        let end = cursor.offset();
-        let joined = self.join(&file, end).and_then(|recording| self.program.complete(recording));
-        match joined {
-            Ok(recording) => file.recording = recording,
-            Err(mistake) if self.program.mistakes.is_empty() => {
-                self.program.apply(Effect::Mistake(mistake))
-            }
-            Err(_) => {}
-        }
-        file
-    }
-
-    /// `index` tells its scope from that of another body.
-    fn section(&mut self, field: &'static Field, index: usize) -> Option<Section> {
-        let Kind::Body(body) = field.kind else { return None };
-        let source = self.program.source_beside(field)?;
-        self.start_code(source, usize::MAX - index);
-        let scope = self.program.scope;
-        self.program.leave();
-        Some(Section { name: field.name, set: (body.set)(), source, scope })
-    }
-
-    /// Whether `label` starts the section. Once that has begun with no label, its name is free.
-    fn opens(&self, section: &Section, label: &[u8]) -> bool {
-        label == section.name.as_bytes()
-            && (self.program.sources.get(section.source))
-                .is_some_and(|source| source.items.is_empty() || source.defines(label))
-    }
-
-    fn file_line(
-        &mut self,
-        parts: &mut [Part],
-        section: Option<Section>,
-        cursor: &mut Cursor<'_>,
-        dialect: &mut dyn Dialect,
-    ) -> Result<(), Mistake> {
+    ) -> Result<bool, Mistake> {
         let (start, mut ahead) = (cursor.token_start(), *cursor);
-        let word = ahead.word();
-        let is_directive = |part: &&mut Part| !matches!(part.field.kind, Kind::Body(_));
-        let name = word.strip_prefix(b".");
-        if let Some(part) =
-            parts.iter_mut().filter(is_directive).find(|it| name == Some(it.field.name.as_bytes()))
+        let name = match ahead.name() {
+            [] if ahead.eat(cursor.conventions.here) => cursor.conventions.here.as_bytes(),
+            name => name,
+        };
+        if !self.program.macros.is_empty()
+            && let Some(called) = self.program.macros.get(name).cloned()
         {
             *cursor = ahead;
-            return self.directive(part, start, cursor, dialect);
+            return self.program.call(&called, start, cursor).and(Ok(true));
         }
-        let is_code = |it: &Section| {
-            name.is_none_or(|name| name == b"units" || self.names.find(it.set, word).is_some())
-        };
-        if let Some(section) = section.filter(is_code) {
-            (self.program.scope, self.program.source, self.program.is_in_code) =
-                (section.scope, Some(section.source), true);
-            return self.statement(section.set, cursor, dialect);
-        }
-        if dialect.directive(cursor)? {
-            return Ok(());
-        }
-        let known = parts.iter_mut().filter(is_directive).map(|part| part.field.name);
-        Err(match name {
-            Some(name) => {
-                Mistake::new(start..ahead.offset(), names::unknown("directive", name, known))
+        let table = set.map(|set| self.names.table(set));
+        let is_mnemonic =
+            table.is_some_and(|it| it.named(name, cursor.conventions.ignores_case).is_some());
+        let sign = match ahead.rest() {
+            _ if name.is_empty()
+                || set.is_some_and(|it| it.class == Class::Instructions(Syntax::Assignment)) =>
+            {
+                0
             }
-            None => cursor.expected(format_args!(
-                "a directive, such as `.{}`",
-                { known }.next().unwrap_or("")
-            )),
+            [b':', b'=', ..] => 2,
+            [b'=', b' ' | b'\t', ..] if !(is_mnemonic && table.is_some_and(|it| it.has_equals)) => {
+                1
+            }
+            [b'=', ..] if !is_mnemonic || ahead.offset() == start + name.len() => 1,
+            _ => 0,
+        };
+        if is_mnemonic && sign == 0 {
+            return Ok(false);
+        }
+        if sign == 0
+            && let Some(directive) = directive_at(cursor)
+        {
+            return self
+                .directive(directive, set.and_then(|it| it.frame), start, cursor)
+                .and(Ok(true));
+        }
+        ahead.take(sign);
+        if sign == 0 && (name.is_empty() || directive_at(&mut ahead) != Some(Directive::Constant)) {
+            return Ok(false);
+        }
+        *cursor = ahead;
+        let frame = set.and_then(|it| it.frame);
+        self.constant_line(name, start..start + name.len(), frame, cursor).and(Ok(true))
+    }
+
+    /// To give the current address a value is to set the origin.
+    fn constant_line(
+        &mut self,
+        name: &[u8],
+        span: Range<usize>,
+        frame: Option<FormatSchema>,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<(), Mistake> {
+        if name == cursor.conventions.here.as_bytes() {
+            return self.directive(Directive::Origin, frame, span.start, cursor);
+        }
+        let (value, _) = self.program.expression(cursor)?;
+        self.program.define(name, value, span)
+    }
+
+    /// `frame` is that of the code, if the line is in any.
+    fn directive(
+        &mut self,
+        directive: Directive,
+        frame: Option<FormatSchema>,
+        start: usize,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<(), Mistake> {
+        let (program, opening) = (&mut *self.program, start..cursor.offset());
+        match directive {
+            Directive::Constant => {
+                let (name, end) = (cursor.name(), cursor.offset());
+                if name.is_empty() {
+                    return Err(cursor.expected("a name"));
+                }
+                cursor.eat(",");
+                self.constant_line(name, end - name.len()..end, frame, cursor)
+            }
+            Directive::Include => program.include(start, cursor),
+            Directive::If | Directive::IfDefined | Directive::IfUndefined => {
+                program.open_condition(directive, start, cursor);
+                Ok(())
+            }
+            Directive::ElseIf | Directive::Else | Directive::EndIf => {
+                program.end_branch(directive, start, cursor)
+            }
+            Directive::Macro => program.define_macro(start, cursor),
+            Directive::Repeat => {
+                program.repeat(opening, cursor);
+                Ok(())
+            }
+            Directive::EndMacro | Directive::EndRepeat => {
+                Err(Mistake::new(opening, "nothing is open that this could end"))
+            }
+            Directive::Local if program.texts.in_main(start) == start => {
+                Err(Mistake::new(opening, "only a macro has names of its own"))
+            }
+            Directive::Local | Directive::Ignored => {
+                cursor.skip_line();
+                Ok(())
+            }
+            Directive::Error => {
+                Err(Mistake::new(opening, String::from_utf8_lossy(&cursor.string()?)))
+            }
+            Directive::OptionalSpellings(is_on) => {
+                self.choices.takes_optional = is_on;
+                Ok(())
+            }
+            _ => match frame.filter(|_| program.source.is_some()) {
+                None => Err(Mistake::new(opening, "this directive belongs among instructions")),
+                Some(frame) => program.in_code(directive, frame, start, cursor),
+            },
+        }
+    }
+}
+
+/// The mistake of a line that starts with a dot and is no directive. `others` are further names.
+#[cold]
+pub(super) fn unknown_directive<'o>(
+    mut cursor: Cursor<'_>,
+    others: impl Iterator<Item = &'o str>,
+) -> Mistake {
+    let (start, word) = (cursor.token_start(), cursor.word());
+    let known = cursor.conventions.all_directives().filter_map(|(name, _)| name.strip_prefix('.'));
+    let known: Vec<&str> = others.chain(known.map(|name| -> &str { name })).collect();
+    cursor.mistake(
+        start,
+        names::unknown("directive", word.get(1..).unwrap_or(word), known.into_iter()),
+    )
+}
+
+impl Program {
+    /// Reports a mistake after which the line still counts as read.
+    pub(super) fn blame(&mut self, mistake: Mistake) {
+        self.apply(Effect::Mistake(mistake));
+    }
+
+    pub(super) fn expression(&mut self, cursor: &mut Cursor<'_>) -> Result<(Term, Found), Mistake> {
+        let mut expression = Expression::new(self, cursor, Found::default());
+        Ok((expression.read(Follow::CLOSE)?, expression.found))
+    }
+
+    /// An expression whose value is needed at once.
+    pub(super) fn number(&mut self, cursor: &mut Cursor<'_>) -> Result<i128, Mistake> {
+        let (start, (term, _)) = (cursor.token_start(), self.expression(cursor)?);
+        self.constant(term).map_err(|error| cursor.mistake(start, error))
+    }
+
+    fn include(&mut self, start: usize, cursor: &mut Cursor<'_>) -> Result<(), Mistake> {
+        let (name, call) = (cursor.string()?, start..cursor.offset());
+        let (bytes, origin) =
+            (self.texts.load(&name, &call)?, Origin::File(self.texts.files.len() - 1));
+        self.texts
+            .insert(&bytes, origin, call)
+            .map(|text| self.insertion = Some(Insertion::Text(text)))
+    }
+
+    fn repeat(&mut self, call: Range<usize>, cursor: &mut Cursor<'_>) {
+        let start = cursor.token_start();
+        let count = self.number(cursor).and_then(|it| {
+            u64::try_from(it).map_err(|_| cursor.mistake(start, "a count cannot be negative"))
+        });
+        let counter = cursor.eat(",").then(|| (cursor.word().into(), None));
+        let count = count.and_then(|count| cursor.expect_line_end().and(Ok(count)));
+        match (
+            Macro::read(Vec::from_iter(counter), [Directive::Repeat, Directive::EndRepeat], cursor),
+            count,
+        ) {
+            (None, _) => {
+                self.blame(Mistake::new(call, never_ends("repeat", Directive::EndRepeat, cursor)))
+            }
+            (_, Err(mistake)) => self.blame(mistake),
+            (Some(body), Ok(count)) => {
+                self.insertion = Some(Insertion::Repeat { body, count, call })
+            }
+        }
+    }
+
+    fn in_code(
+        &mut self,
+        directive: Directive,
+        frame: FormatSchema,
+        start: usize,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<(), Mistake> {
+        match directive {
+            Directive::Data(_) | Directive::Terminated | Directive::Units => {
+                self.data(directive, frame, start, cursor)
+            }
+            Directive::IncludeBinary => {
+                let bytes = self.binary_file(start, cursor)?;
+                self.add_data(Data::of_bytes(bytes, frame), Sort::Data, start, cursor)
+            }
+            _ => self.placing(directive, frame, start, cursor),
+        }
+    }
+
+    fn binary_file(&mut self, start: usize, cursor: &mut Cursor<'_>) -> Result<Vec<u8>, Mistake> {
+        let name = cursor.string()?;
+        let first = if cursor.eat(",") { self.number(cursor)? } else { 0 };
+        let (count, call) =
+            (cursor.eat(",").then(|| self.number(cursor)).transpose()?, start..cursor.offset());
+        let bytes = self.texts.load(&name, &call)?;
+        self.texts.spend(bytes.len(), &call)?;
+        let ends =
+            [first, count.map_or(bytes.len() as i128, |count| first + count)].map(usize::try_from);
+        let part = if let [Ok(first), Ok(end)] = ends { bytes.get(first..end) } else { None };
+        part.map(Vec::from).ok_or_else(|| {
+            Mistake::new(call, format_args!("the file has only {} bytes", bytes.len()))
         })
     }
 
-    fn directive(
+    /// Reads a directive that a layout carries out. Only an assertion may look ahead, or it might never end.
+    fn placing(
         &mut self,
-        part: &mut Part,
+        directive: Directive,
+        frame: FormatSchema,
         start: usize,
         cursor: &mut Cursor<'_>,
-        dialect: &mut dyn Dialect,
     ) -> Result<(), Mistake> {
-        let (field, is_element) = (part.field, is_listed_by_element(part.field));
-        if !is_element && !part.offsets.is_empty() {
-            return Err(Mistake::new(
-                start..cursor.offset(),
-                format_args!("`.{}` is given twice", field.name),
+        let (first, (mut term, found)) = (cursor.token_start(), self.expression(cursor)?);
+        if found.looks_ahead && directive != Directive::Assert {
+            return Err(cursor.mistake(
+                first,
+                "this decides where later lines go, so its names must be defined before it",
             ));
         }
-        part.offsets.push(start);
-        let kind = match field.kind {
-            Kind::Optional(&inner) => inner,
-            Kind::List(&element) if is_element => element,
-            whole => whole,
-        };
-        let kind =
-            if let (Kind::Recursive(inner), true) = (kind, is_element) { inner() } else { kind };
-        self.program.aim_within(field);
-        let table = TableKind::of(field).filter(|_| is_element);
-        let full = table.map_or(Ok(None), |table| dialect.parse_entry(table.field, cursor))?;
-        match full {
-            Some(text) => {
-                let read = self.read_field(kind, field, &mut Cursor::new(text.as_bytes()), dialect);
-                read.map_err(|mistake| Mistake::new(start..cursor.offset(), mistake.message))?;
+        if directive == Directive::AlignToPower {
+            term = self
+                .binary(Operator::ShiftLeft, Term::Number(1), term)
+                .map_err(|it| cursor.mistake(first, it))?;
+        }
+        let placing = match directive {
+            Directive::Origin => Placing::Origin,
+            Directive::Assert => {
+                let message = if cursor.eat(",") { cursor.string()? } else { Vec::new() };
+                Placing::Assert { message: String::from_utf8_lossy(&message).into() }
             }
-            None => self.read_field(kind, field, cursor, dialect)?,
+            Directive::Space => Placing::Space { fill: self.fill(frame, cursor)?.unwrap_or(0) },
+            _ => Placing::Align { fill: self.fill(frame, cursor)? },
+        };
+        let (needs, value) = match term {
+            Term::Number(value) => (Needs::None, value),
+            Term::Node(_) => {
+                (if directive == Directive::Assert { Needs::Any } else { Needs::Earlier }, 1)
+            }
+        };
+        let operand = self.node_of(term);
+        let Some(source) = self.source.and_then(|it| self.sources.get_mut(it)) else {
+            return Ok(());
+        };
+        if let Placing::Origin = placing {
+            if !source.is_whole || frame.unit_bits == 1 {
+                return Err(
+                    cursor.mistake(start, "a body, or a stream of bits, starts at address 0")
+                );
+            }
+            source.origins.push(source.items.len());
         }
-        let recording = take(&mut self.draft.recorder.bytes);
-        match self.program.list_of(field).filter(|_| is_element) {
-            Some(list) => self.program.apply(Effect::Entry(list, recording)),
-            None => part.recording.extend(recording),
-        }
+        source.add(start, needs, Content::Placing { placing, operand, value });
         Ok(())
     }
 
-    /// The recording of the file, with empty tables.
-    fn join(&self, file: &FileText, end: usize) -> Result<Vec<u8>, Mistake> {
-        let mut out = Recorder::default();
-        let Ok(()) = out.number(0);
-        for (index, Part { field, recording, offsets }) in file.parts.iter().enumerate() {
-            let count = if self.program.list_of(field).is_some() && is_listed_by_element(field) {
-                0
-            } else {
-                offsets.len()
-            };
-            match (field.kind, file.bodies.iter().find(|(name, _)| *name == field.name)) {
-                (_, Some(&(_, source))) => out.empty_body(source as u64),
-                (Kind::List(_), _) if !is_listed_by_element(field) && count > 0 => {}
-                (Kind::Optional(_) | Kind::List(_), _) => _ = out.number(count as u64),
-                _ if count == 0 => {
-                    let later = file.parts.iter().skip(index).filter_map(|it| it.offsets.first());
-                    let place = later.min().copied().unwrap_or(end);
-                    return Err(Mistake::new(
-                        place..place,
-                        format_args!("`.{}` is missing", field.name),
-                    ));
-                }
-                _ => {}
-            }
-            out.bytes.extend(recording);
+    /// The unit after a comma, if there is one.
+    fn fill(
+        &mut self,
+        frame: FormatSchema,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<Option<u64>, Mistake> {
+        if !cursor.eat(",") {
+            return Ok(None);
         }
-        Ok(out.bytes)
+        let (start, number) = (cursor.token_start(), self.number(cursor)?);
+        datum(number, frame.unit_bits as u8).map(Some).map_err(|error| cursor.mistake(start, error))
     }
 }

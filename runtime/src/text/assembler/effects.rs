@@ -3,14 +3,16 @@
 use alloc::vec::Vec;
 
 use super::Program;
+use super::values::NodeId;
 use crate::text::Mistake;
 
 /// What trying a form can do, and so must be able to take back.
+#[derive(PartialEq)]
 pub(in crate::text) enum Effect {
     Entry(usize, Vec<u8>),
     MentionedEntry(usize, Vec<u8>),
     ListEnd(usize),
-    Mention(usize, (usize, core::ops::Range<usize>)),
+    Mention(usize, (NodeId, core::ops::Range<usize>)),
     Mistake(Mistake),
 }
 
@@ -55,8 +57,13 @@ impl Program {
     }
 
     /// Ends an attempt, and gives its effects in order, which it has undone.
+    #[inline]
     pub(in crate::text) fn take_back(&mut self, first: usize) -> Vec<Effect> {
         self.attempts -= 1;
+        if self.effects.len() == first { Vec::new() } else { self.undo_from(first) }
+    }
+
+    fn undo_from(&mut self, first: usize) -> Vec<Effect> {
         let notes = self.effects.split_off(first);
         let mut undone: Vec<_> =
             notes.into_iter().rev().filter_map(|note| self.undo(note)).collect();

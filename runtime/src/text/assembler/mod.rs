@@ -1,43 +1,101 @@
-//! The assembler. It reads a whole text as the schema directs, and then has builders lay it out.
+//! The assembler. It reads a whole text as the schema directs, and then lays it out.
 
+mod conditions;
+mod data;
 mod directives;
 mod effects;
 mod entries;
+mod file;
+mod holes;
+mod labels;
 mod layout;
+mod macros;
+mod options;
+mod output;
+mod placing;
+mod rehearsal;
+mod repeats;
 mod scopes;
 mod source;
 mod statements;
 mod symbols;
+mod texts;
+mod values;
 
 use alloc::collections::BTreeMap;
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::mem::take;
+use std::path::PathBuf;
 
 pub(super) use self::effects::Effect;
-use self::layout::Layout;
+pub use self::options::Assembler;
+pub(super) use self::placing::checked_address;
+pub(super) use self::rehearsal::Rehearsal;
 pub(super) use self::scopes::Program;
-use self::symbols::Numbering;
-use super::{Cursor, Diagnostics, Dialect, Mistake, Parser};
-use crate::builder::bodies::make_file;
-use crate::set::{Context, File, InstructionSet};
+pub(super) use self::values::{Node, Term, Unary, wrapped};
+use super::{Diagnostics, Dialect};
+use crate::schema::{Coding, Schema, Tag, Variant, reachable};
+use crate::set::{File, InstructionSet, StreamOfSet};
+use crate::stream::Geometry;
 
-/// A text is read again while its names, keys and entries still change their numbers, up to this many times.
-const MOST_PASSES: usize = 12;
-
-/// What [`assemble`] or [`assemble_file`] made of a text.
+/// What [`assemble`], [`assemble_file`] or an [`Assembler`], which has an example, made of a text.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Assembled {
     /// The code or the file. A bit stream's last byte is padded with zeros.
     pub bytes: Vec<u8>,
-    /// The position of each label outside braces, in units of its code's stream.
+    /// The address of the first of them.
+    pub origin: u64,
+    /// The address of each label outside braces that is not local, in units of its code's stream.
     pub labels: BTreeMap<String, u64>,
+    /// The value of each constant.
+    pub constants: BTreeMap<String, i128>,
+    /// The files that the text includes.
+    pub files: Vec<PathBuf>,
+    /// Each line of the text after its address and its units, if the assembler was asked for that.
+    pub annotated: String,
     /// By the name of a file's body: where each instruction ends, and its offset in the text.
     lines: BTreeMap<&'static str, Vec<(u64, usize)>>,
 }
 
+/// Whether the bytes of each instruction depend on its operands alone, and not on its place.
+pub(super) fn is_rigid<I: InstructionSet>() -> bool {
+    size_of::<I::Start>() == 0
+        && !StreamOfSet::<I>::PACKED
+        && !I::SET.open_ended
+        && !reachable(I::SET).into_iter().any(may_read_position)
+}
+
+/// Alignment does, and a user's codec can.
+fn may_read_position(schema: &Schema) -> bool {
+    let in_variant = |variant: &Variant| {
+        let mut stored = variant.fields.iter().map(|field| field.storage);
+        variant.align > 1
+            || stored.any(|it| it.alignment.is_some() || matches!(it.coding, Coding::Custom(_)))
+    };
+    matches!(schema.tag, Tag::Codec(Coding::Custom(_))) || schema.variants.iter().any(in_variant)
+}
+
 impl Assembled {
+    fn empty() -> Self {
+        let (bytes, origin, labels, constants, files, annotated, lines) = Default::default();
+        Self { bytes, origin, labels, constants, files, annotated, lines }
+    }
+
+    /// A line `name = 0x1f` for each label and constant, from the lowest value up. Another text can
+    /// include it.
+    pub fn symbols(&self) -> String {
+        let labels = self.labels.iter().map(|(name, &address)| (address.into(), name));
+        let mut all: Vec<_> =
+            labels.chain(self.constants.iter().map(|(name, &value)| (value, name))).collect();
+        all.sort_unstable();
+        let line = |(value, name): (i128, _)| {
+            format!("{name} = {}{:#x}\n", if value < 0 { "-" } else { "" }, value.unsigned_abs())
+        };
+        all.into_iter().map(line).collect()
+    }
+
     /// The byte of the text at which the line starts that gave the unit at `position` of `body`,
     /// which is a field of the file itself. [`assemble_file`] has an example.
     pub fn text_offset(&self, body: &str, position: u64) -> Option<usize> {
@@ -69,14 +127,7 @@ pub fn assemble<I: InstructionSet>(
     context: impl Fn() -> I::Start,
     dialect: &mut impl Dialect,
 ) -> Result<Assembled, Diagnostics> {
-    let version = context().version();
-    let (mut parser, source) = read(text, |parser| {
-        parser.set_version(version);
-        parser.all_code(I::SET, &mut Cursor::new(text), dialect)
-    })?;
-    let mut layout = Layout::new(&mut parser, text, dialect, Vec::from([("", source)]));
-    let built = layout.code::<I>(source, &context);
-    layout.finish(built.map(|built| built.bytes).unwrap_or_default())
+    Assembler::new().assemble::<I>(text, context, dialect)
 }
 
 /// [`File::assemble`], with a [`Dialect`] of yours.
@@ -117,46 +168,5 @@ pub fn assemble_file<F: File>(
     text: &[u8],
     dialect: &mut impl Dialect,
 ) -> Result<Assembled, Diagnostics> {
-    let (mut parser, file) =
-        read(text, |parser| parser.file(F::KIND, &mut Cursor::new(text), dialect))?;
-    let mut layout = Layout::new(&mut parser, text, dialect, file.bodies.clone());
-    let bytes = make_file::<F>(&file.recording, &mut layout).unwrap_or_else(|error| {
-        let start = file.offset_of(error.path());
-        layout.blame(file.refused_string::<F>(text).unwrap_or(Mistake::new(start..start, error)));
-        Vec::new()
-    });
-    layout.finish(bytes)
-}
-
-/// Has `pass` read the text, and again until each name has its number.
-fn read<T>(
-    text: &[u8],
-    mut pass: impl FnMut(&mut Parser) -> T,
-) -> Result<(Parser, T), Diagnostics> {
-    let (mut parser, mut numbering) = (Parser::new(), None);
-    let mut passes = 0;
-    loop {
-        passes += 1;
-        *parser.program = Program::new(numbering);
-        let outcome = pass(&mut parser);
-        let program = &mut parser.program;
-        let next = program.symbols.is_needed.then(|| Numbering::of(program));
-        let mut mistakes = take(&mut program.mistakes);
-        if next == program.numbering || passes == MOST_PASSES {
-            if next != program.numbering {
-                mistakes.push(Mistake::new(
-                    0..0,
-                    "the names, keys and entries of this text depend on each other",
-                ));
-            }
-            return report(text, mistakes).into_result((parser, outcome));
-        }
-        numbering = next;
-    }
-}
-
-fn report(text: &[u8], mistakes: Vec<Mistake>) -> Diagnostics {
-    let mut diagnostics = Diagnostics::default();
-    mistakes.into_iter().for_each(|mistake| diagnostics.add(text, mistake));
-    diagnostics
+    Assembler::new().assemble_file::<F>(text, dialect)
 }

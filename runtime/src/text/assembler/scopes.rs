@@ -4,21 +4,23 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::mem::replace;
 
+use super::conditions::Condition;
 use super::effects::Effect;
 use super::entries::{Entries, Filling};
+use super::labels::Constants;
+use super::macros::{Insertion, Macros};
 use super::source::Source;
 use super::symbols::{Numbering, Symbols};
-use crate::builder::Binding;
-use crate::operand::Label;
+use super::texts::Texts;
 use crate::reflect::rewrite::rewrite;
-use crate::schema::{Field, Kind, Schema, TableKind, field_at, variant_at};
+use crate::schema::{Conventions, Field, Kind, Schema, TableKind, field_at, variant_at};
 use crate::text::diagnostics::MOST_MISTAKES;
-use crate::text::{Cursor, Mistake, excerpt};
+use crate::text::{Mistake, excerpt};
 
 /// It is empty, and so ignored, while a `Parser` reads single values.
 #[derive(Default)]
 pub(in crate::text) struct Program {
-    pub(super) sources: Vec<Source>,
+    pub(in crate::text) sources: Vec<Source>,
     pub(super) scopes: Vec<Scope>,
     pub(super) lists: Vec<Entries>,
     /// The innermost scope.
@@ -33,6 +35,20 @@ pub(in crate::text) struct Program {
     /// What has been done while one of several forms is tried.
     pub(super) effects: Vec<Effect>,
     pub(super) attempts: usize,
+    pub(super) conventions: Option<&'static Conventions>,
+    pub(super) constants: Constants,
+    /// Whether an integer can wait for a label, as one of an instruction can.
+    pub(in crate::text) takes_labels: bool,
+    /// How far into its line's data the next value is.
+    pub(in crate::text) units_into_line: u64,
+    /// The address of a set's schema, and whether brackets are one of its addressing modes.
+    pub(in crate::text) bracket_modes: Option<(usize, bool)>,
+    pub(super) texts: Texts,
+    pub(super) insertion: Option<Insertion>,
+    pub(super) macros: Macros,
+    pub(super) conditions: Vec<Condition>,
+    /// How many of those were opened outside the text or the body that is being read.
+    pub(super) outer_conditions: usize,
 }
 
 pub(super) struct Scope {
@@ -48,12 +64,12 @@ pub(super) struct Scope {
 }
 
 impl Program {
-    pub(super) fn new(numbering: Option<Numbering>) -> Self {
-        Self { numbering, ..Self::default() }
+    pub(super) fn following(conventions: &'static Conventions) -> Self {
+        Self { conventions: Some(conventions), ..Self::default() }
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.mistakes.len() >= MOST_MISTAKES
+        self.mistakes.len() >= MOST_MISTAKES || self.texts.is_exhausted
     }
 
     pub(super) fn innermost(&self) -> Option<&Scope> {
@@ -121,7 +137,7 @@ impl Program {
     }
 
     pub(super) fn report_unbound(&mut self, source: usize) {
-        let most = MOST_MISTAKES.saturating_sub(self.mistakes.len());
+        let most = if self.is_full() { 0 } else { MOST_MISTAKES - self.mistakes.len() };
         let bodies = self.innermost().map_or(&[][..], |scope| &scope.bodies);
         let in_other_body = |label: &[u8]| {
             let (own, _) = bodies.iter().find(|body| body.1 == source)?;
@@ -130,7 +146,10 @@ impl Program {
             let (other, _) = bodies.iter().find(|body| defines(body.1))?;
             Some(format!("no label `{}` follows `{own}:`; it is in `{other}`", excerpt(label)))
         };
-        let unbound = self.sources.get(source).map(|it| it.unbound(most, in_other_body));
+        let unbound = self
+            .sources
+            .get(source)
+            .map(|it| it.unbound(most, self.constants.values.keys(), in_other_body));
         for mistake in unbound.unwrap_or_default() {
             self.apply(Effect::Mistake(mistake));
         }
@@ -203,38 +222,5 @@ impl Program {
     /// Makes the scope of a list the innermost, and gives the scope before.
     pub(in crate::text) fn visit_scope_of(&mut self, list: usize) -> Option<usize> {
         replace(&mut self.scope, self.lists.get(list).map(|list| list.scope))
-    }
-
-    /// Reads `label`, or `label - label`.
-    pub(in crate::text) fn target(&mut self, cursor: &mut Cursor<'_>) -> Option<Label> {
-        let to = self.mention(cursor)?;
-        let mut ahead = *cursor;
-        let Some(from) = ahead.eat("-").then(|| self.mention(&mut ahead)).flatten() else {
-            return Some(to);
-        };
-        *cursor = ahead;
-        self.label(Binding::Between { from, to })
-    }
-
-    fn mention(&mut self, cursor: &mut Cursor<'_>) -> Option<Label> {
-        let (index, mut ahead) = (self.source?, *cursor);
-        let name = Some(ahead.word())
-            .filter(|name| name.first().is_some_and(|first| !first.is_ascii_digit()))?;
-        *cursor = ahead;
-        let source = self.sources.get_mut(index)?;
-        let label = source.label(name);
-        if !source.is_bound(label) {
-            self.apply(Effect::Mention(
-                index,
-                (label, cursor.offset() - name.len()..cursor.offset()),
-            ));
-        }
-        Some(Label { builder: index as u32, index: label as u32 })
-    }
-
-    /// A new label of the code that targets name.
-    pub(super) fn label(&mut self, binding: Binding) -> Option<Label> {
-        let index = self.sources.get_mut(self.source?)?.new_label(binding);
-        Some(Label { builder: self.source? as u32, index: index as u32 })
     }
 }

@@ -1,6 +1,8 @@
 //! The text of one run of instructions, parsed and not yet laid out.
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -8,59 +10,151 @@ use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
-use crate::builder::Binding;
+use super::holes::{Hole, Shape};
+use super::labels::{is_global, written};
+use super::repeats::Repeats;
+use super::values::{Node, NodeId};
+use crate::error::Error;
+use crate::schema::Anchor;
 use crate::text::{Mistake, excerpt, names};
 
 #[derive(Default)]
 pub(in crate::text) struct Source {
     /// The scope that its instructions see.
     pub(super) scope: usize,
-    pub(super) recordings: Vec<u8>,
-    pub(super) items: Vec<Item>,
-    /// The index of each label's binding.
-    pub(super) labels: HashMap<Vec<u8>, usize, RandomState>,
-    pub(super) bindings: Vec<Binding>,
+    /// Whether it is all of the text, and so can choose its addresses.
+    pub(super) is_whole: bool,
+    pub(super) origin: u64,
+    pub(in crate::text) items: Vec<Item>,
+    /// The indices of the items that set the address.
+    pub(super) origins: Vec<usize>,
+    pub(super) readings: Vec<Reading>,
+    pub(super) holes: Vec<Hole>,
+    /// The recordings of the readings, and the data.
+    pub(super) bytes: Vec<u8>,
+    pub(super) has_labels: bool,
+    pub(super) has_bodies: bool,
+    pub(in crate::text) nodes: Vec<Node>,
+    pub(super) labels: HashMap<Vec<u8>, NodeId, RandomState>,
     /// Each use of a label that was not yet defined.
-    pub(super) mentions: Vec<(usize, Range<usize>)>,
+    pub(super) mentions: Vec<(NodeId, Range<usize>)>,
+    /// Each constant that waits for labels.
+    pub(super) definitions: Vec<(NodeId, Range<usize>)>,
+    pub(super) repeats: Option<Box<Repeats>>,
 }
 
-pub(super) struct Item {
-    /// Where its recording ends.
-    pub(super) end: usize,
+/// What one line puts into the code.
+pub(in crate::text) struct Item {
     /// Where it starts in the text.
     pub(super) offset: usize,
-    /// Whether it is units of the stream, and no instruction.
-    pub(super) is_raw: bool,
+    pub(super) needs: Needs,
+    pub(super) content: Content,
+}
+
+/// The addresses that an item's numbers depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Needs {
+    None,
+    Earlier,
+    Any,
+}
+
+pub(super) enum Content {
+    Instruction(Choice),
+    Data {
+        bytes: Range<usize>,
+        units: u64,
+        holes: Range<u32>,
+        sort: Sort,
+    },
+    /// `value` is its operand, as the last pass worked that out.
+    Placing {
+        placing: Placing,
+        operand: NodeId,
+        value: i128,
+    },
+}
+
+/// The readings of a line, and what its mark asks of them.
+#[derive(Clone, Default)]
+pub(super) struct Choice {
+    pub(super) readings: Range<u32>,
+    pub(super) least: u32,
+    pub(super) skipped_forms: u16,
+    pub(super) prefers_long: bool,
+    pub(super) has_body: bool,
+    /// A number that lines of the same text share, or 0.
+    pub(super) repeated: u32,
+}
+
+/// One instruction, spelling or pseudo-instruction that a line can be.
+pub(super) struct Reading {
+    pub(super) bytes: Range<usize>,
+    pub(super) holes: Range<u32>,
+    /// Why its holes cannot hold their present values.
+    pub(super) misfit: Option<Box<Error>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sort {
+    Data,
+    /// If they are an instruction, that changes the context.
+    Units,
+    /// An instruction that is encoded already.
+    Code {
+        can_run: bool,
+    },
+}
+
+/// A directive that only a layout can carry out.
+pub(super) enum Placing {
+    Origin,
+    Space { fill: u64 },
+    Align { fill: Option<u64> },
+    Assert { message: Box<str> },
+}
+
+pub(super) fn indices(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
 }
 
 impl Source {
-    pub(super) fn add(&mut self, recording: &[u8], offset: usize, is_raw: bool) {
-        self.recordings.extend_from_slice(recording);
-        self.items.push(Item { end: self.recordings.len(), offset, is_raw });
+    pub(super) fn add(&mut self, offset: usize, needs: Needs, content: Content) {
+        self.has_labels |= needs != Needs::None;
+        self.items.push(Item { offset, needs, content });
     }
 
-    pub(super) fn new_label(&mut self, binding: Binding) -> usize {
-        self.bindings.push(binding);
-        self.bindings.len() - 1
+    /// Adds a line whose holes are those from `first_hole` on.
+    #[inline]
+    pub(super) fn add_instruction(
+        &mut self,
+        offset: usize,
+        choice: Choice,
+        first_hole: usize,
+        looks_ahead: bool,
+    ) {
+        let is_relative =
+            |hole: &Hole| matches!(hole.shape, Shape::Target(to) if to.anchor != Anchor::Zero);
+        let needs = match self.holes.get(first_hole..).unwrap_or_default() {
+            [] => Needs::None,
+            holes if looks_ahead || holes.iter().any(is_relative) => Needs::Any,
+            _ => Needs::Earlier,
+        };
+        self.add(offset, needs, Content::Instruction(choice));
     }
 
-    pub(super) fn label(&mut self, name: &[u8]) -> usize {
+    pub(super) fn node(&mut self, node: Node) -> NodeId {
+        self.nodes.push(node);
+        (self.nodes.len() - 1) as NodeId
+    }
+
+    #[inline]
+    pub(in crate::text) fn label(&mut self, name: &[u8]) -> NodeId {
         self.labels.get(name).copied().unwrap_or_else(|| {
-            let label = self.new_label(Binding::Unbound);
+            let label = self.node(Node::Unbound);
             self.labels.insert(name.into(), label);
             label
         })
-    }
-
-    /// Makes the label whose name ends at `end` in the text stand for the next instruction.
-    pub(super) fn bind(&mut self, name: &[u8], end: usize) -> Result<(), Mistake> {
-        let label = self.label(name);
-        let Some(binding @ Binding::Unbound) = self.bindings.get_mut(label) else {
-            let message = format_args!("the label `{}` is already defined", excerpt(name));
-            return Err(Mistake::new(end - name.len()..end, message));
-        };
-        *binding = Binding::Once(self.items.len());
-        Ok(())
     }
 
     pub(super) fn defines(&self, name: &[u8]) -> bool {
@@ -71,10 +165,10 @@ impl Source {
     /// text, they stand before its first.
     pub(super) fn adopt_last_labels(&mut self, before: &Self) {
         for (name, &label) in &before.labels {
-            let is_last = matches!(before.bindings.get(label), Some(&Binding::Once(at)) if at == before.items.len());
-            let own = self.labels.get(name).and_then(|&own| self.bindings.get_mut(own));
-            if let Some(binding @ Binding::Unbound) = own.filter(|_| is_last) {
-                *binding = Binding::Once(0);
+            let is_last = matches!(before.nodes.get(label as usize), Some(&Node::At(at)) if at == before.items.len());
+            let own = self.labels.get(name).and_then(|&own| self.nodes.get_mut(own as usize));
+            if let Some(node @ Node::Unbound) = own.filter(|_| is_last) {
+                *node = Node::At(0);
             }
         }
     }
@@ -86,15 +180,17 @@ impl Source {
         self.mentions.retain(|(_, span)| span.start >= start);
     }
 
-    pub(super) fn is_bound(&self, label: usize) -> bool {
-        !matches!(self.bindings.get(label), Some(Binding::Unbound))
+    #[inline]
+    pub(super) fn is_bound(&self, label: NodeId) -> bool {
+        !matches!(self.nodes.get(label as usize), Some(Node::Unbound))
     }
 
     /// A mistake at the first use of each label that is never defined, up to `most`. `explain` can
-    /// give the message for a name.
-    pub(super) fn unbound(
-        &self,
+    /// give the message for a name, and `constants` are other names that it may have meant.
+    pub(super) fn unbound<'c>(
+        &'c self,
         most: usize,
+        constants: impl Iterator<Item = &'c Vec<u8>> + Clone,
         explain: impl Fn(&[u8]) -> Option<String>,
     ) -> Vec<Mistake> {
         let mut reported = BTreeSet::new();
@@ -102,15 +198,21 @@ impl Source {
             .mentions
             .iter()
             .filter(|&&(label, _)| !self.is_bound(label) && reported.insert(label));
-        let mistake = |(label, span): &(usize, Range<usize>)| {
+        let mistake = |(label, span): &(NodeId, Range<usize>)| {
             let name =
                 self.labels.iter().find(|(_, index)| *index == label).map_or(&[][..], |it| it.0);
-            let bound = self.labels.iter().filter(|(_, index)| self.is_bound(**index));
-            let mut known: Vec<_> =
-                bound.filter_map(|(name, _)| str::from_utf8(name).ok()).collect();
+            let bound =
+                self.labels.iter().filter(|(_, index)| self.is_bound(**index)).map(|it| it.0);
+            let known = bound.chain(constants.clone()).filter(|name| is_global(name));
+            let mut known: Vec<_> = known.filter_map(|name| str::from_utf8(name).ok()).collect();
             known.sort_unstable();
-            let message =
-                explain(name).unwrap_or_else(|| names::unknown("label", name, known.into_iter()));
+            let message = match is_global(name) {
+                true => explain(name)
+                    .unwrap_or_else(|| names::unknown("label", name, known.into_iter())),
+                false => {
+                    format!("no local label `{}:` is in reach of this line", excerpt(written(name)))
+                }
+            };
             Mistake::new(span.clone(), message)
         };
         unbound.take(most).map(mistake).collect()

@@ -4,6 +4,7 @@ use alloc::rc::Rc;
 use core::borrow::Borrow;
 use core::fmt::Write;
 
+use super::code::Standing;
 use super::lister::{Layout, Lister};
 use crate::error::Error;
 use crate::reflect::display::print_field;
@@ -111,6 +112,7 @@ impl<D: Dialect> OperandVisitor for Directives<'_, '_, D> {
         elements: impl ExactSizeIterator<Item = impl Borrow<T>>,
     ) -> Result<(), Error> {
         let (Some(field), lister) = (self.field, &mut *self.lister) else { return Ok(()) };
+        let mark = lister.conventions.comments.first().unwrap_or(&";");
         for (place, element) in (0..).zip(elements) {
             if const { T::KIND.is_scope() } {
                 lister.text.push('\n');
@@ -125,10 +127,10 @@ impl<D: Dialect> OperandVisitor for Directives<'_, '_, D> {
                 if lister.needs_number(table, place) {
                     let (prefix, first) =
                         (prefix_of(Kind::Derived(table.index)), lister.first_index(table));
-                    let _ = write!(lister.text, " ; {prefix}{}", first + place);
+                    let _ = write!(lister.text, " {mark} {prefix}{}", first + place);
                 }
             } else if let Some(first) = lister.dialect.first_index(field) {
-                let _ = write!(lister.text, " ; {}", first + place);
+                let _ = write!(lister.text, " {mark} {}", first + place);
             }
             lister.text.push('\n');
         }
@@ -143,6 +145,12 @@ impl<D: Dialect> OperandVisitor for Directives<'_, '_, D> {
         }
         self.lister.text.extend(["\n", name, ":\n"]);
         let context = || body.context().clone().into();
-        self.lister.code::<I::Set>(body.reader(), &context, &beside, Some(name.into()), false)
+        self.lister.code::<I::Set>(
+            body.reader(),
+            &context,
+            &beside,
+            Some(name.into()),
+            Standing::AfterLabel,
+        )
     }
 }

@@ -1,38 +1,38 @@
 //! The output that a listing is printed to. It knows the labels and tables around each operand.
 
 use alloc::format;
-use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Write};
 use core::mem::{replace, take};
 
-use super::known_lines::KnownLines;
+use super::aiming::Aiming;
+use super::code::Standing;
+use super::known_lines::KnownSet;
 use super::scope::Scope;
-use super::{Labels, Listing, Outline};
+use super::{Listing, Outline};
 use crate::error::Error;
 use crate::operand::{AnyTarget, Place};
 use crate::reflect::output::Output;
+use crate::reflect::slot::default_number;
 use crate::reflect::{Slot, Value};
-use crate::schema::{Anchor, Field};
+use crate::schema::{Conventions, Field};
 use crate::set::{Body, BodyContext, BodySet};
-use crate::text::Dialect;
+use crate::stream::Stored;
+use crate::text::assembler::Rehearsal;
+use crate::text::expression::Follow;
 use crate::text::printer::part_words;
+use crate::text::{Cursor, Dialect, Parser, Printer};
 
 const INDENT: &str = "    ";
 
-/// The labels that targets are printed as.
-#[derive(Clone, Default)]
-pub(super) struct Aiming {
-    pub(super) labels: Rc<Labels>,
-    /// Whether the code starts where an assembler would start it, so that absolute targets can move.
-    pub(super) starts_at_zero: bool,
-}
-
-impl Aiming {
-    pub(super) fn can_name(&self, target: AnyTarget) -> bool {
-        self.starts_at_zero || target.addressing.anchor != Anchor::Zero
-    }
+/// Which operands have the name of their variant before their template.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Naming {
+    Never,
+    Always,
+    /// Those that by themselves would be read as another variant.
+    WhereNeeded,
 }
 
 /// How the value that is being printed is laid out.
@@ -59,7 +59,23 @@ pub(super) struct Lister<'l, D> {
     pub(super) omits_target: bool,
     pub(super) has_left_out_body: bool,
     pub(super) scopes: Vec<Scope>,
-    pub(super) known_lines: Vec<KnownLines>,
+    pub(super) known_sets: Vec<KnownSet>,
+    pub(super) conventions: &'static Conventions,
+    pub(super) rehearsal: Rehearsal,
+    /// Reads single operands.
+    parser: Parser,
+    pub(super) naming: Naming,
+    pub(super) shows_marks: bool,
+    /// Whether the listing has turned optional spellings on.
+    pub(super) takes_optional: bool,
+    /// Whether a line is being tried, so that neither the dialect nor a table spells its operands.
+    pub(super) is_plain: bool,
+    /// Whether the instruction's syntax has no commas, so that a sum needs brackets.
+    pub(super) has_no_commas: bool,
+    /// Whether the code is in no file.
+    pub(super) is_flat: bool,
+    /// Room for a line that is tried.
+    pub(super) spare: String,
     /// The deepest entry of a table that has been shown for its index.
     pub(super) entry_depth: u8,
     /// Why printing has stopped.
@@ -70,7 +86,14 @@ pub(super) struct Lister<'l, D> {
 }
 
 impl<'l, D: Dialect> Lister<'l, D> {
-    pub(super) fn new(style: &'l Listing, dialect: &'l mut D, text: &'l mut String) -> Self {
+    pub(super) fn new(
+        style: &'l Listing,
+        conventions: &'static Conventions,
+        dialect: &'l mut D,
+        text: &'l mut String,
+    ) -> Self {
+        let mut rehearsal = Rehearsal::default();
+        rehearsal.restart(conventions, 0, false);
         Self {
             style,
             dialect,
@@ -84,7 +107,17 @@ impl<'l, D: Dialect> Lister<'l, D> {
             omits_target: false,
             has_left_out_body: false,
             scopes: Vec::new(),
-            known_lines: Vec::new(),
+            known_sets: Vec::new(),
+            conventions,
+            rehearsal,
+            parser: Parser::new(),
+            naming: Naming::WhereNeeded,
+            shows_marks: false,
+            takes_optional: false,
+            is_plain: false,
+            has_no_commas: false,
+            is_flat: false,
+            spare: String::new(),
             entry_depth: 0,
             failure: None,
             outlines: None,
@@ -164,15 +197,41 @@ impl<D: Dialect> Output for Lister<'_, D> {
 
     #[inline]
     fn spell(&mut self, slot: Slot, number: i128) -> bool {
-        self.dialect.print(slot, number, self.text)
-            || self.scopes.last().is_some_and(|scope| scope.sees_tables)
-                && self.spell_entry(slot, number)
+        let sees_tables = self.scopes.last().is_some_and(|scope| scope.sees_tables);
+        !self.is_plain
+            && (self.dialect.print(slot, number, self.text)
+                || sees_tables && self.spell_entry(slot, number))
     }
 
     fn spell_target(&mut self, target: AnyTarget) -> bool {
-        let position = target.resolve(self.at).filter(|_| self.aiming.can_name(target));
-        let name = position.and_then(|position| self.aiming.labels.get(&position)?.first());
-        name.inspect(|name| self.text.push_str(name)).is_some()
+        let brackets = self.has_no_commas || self.naming != Naming::Never;
+        self.aiming.write(target, self.at, self.conventions, brackets, self.text)
+    }
+
+    #[inline]
+    fn conventions(&self) -> Option<&'static Conventions> {
+        Some(self.conventions)
+    }
+
+    fn shows_marks(&self) -> bool {
+        self.shows_marks
+    }
+
+    fn names_variant<T: Value>(&mut self, value: &T) -> bool {
+        if self.naming != Naming::WhereNeeded {
+            return self.naming == Naming::Always;
+        }
+        let mut text = String::new();
+        Printer::default().print(value, &mut (), &mut text);
+        let mut cursor = Cursor::new(text.as_bytes());
+        match self.parser.read(T::KIND, Follow::OPERAND, &mut cursor, &mut ()) {
+            // Only the assembler can read a body.
+            Err(_) => !T::KIND.may_hold_body(),
+            Ok(()) => {
+                Stored::new(&self.parser.draft.recorder.bytes).unsigned().map(i128::from)
+                    != Some(default_number(value))
+            }
+        }
     }
 
     fn omits_target(&mut self) -> bool {
@@ -204,7 +263,8 @@ impl<D: Dialect> Output for Lister<'_, D> {
         self.text.push_str("{\n");
         let name = self.outlines.as_ref().map(|_| self.name_of(field, body.offset()));
         let context = || body.context().clone().into();
-        let listed = self.code::<I::Set>(body.reader(), &context, &beside, name, true);
+        let listed =
+            self.code::<I::Set>(body.reader(), &context, &beside, name, Standing::InBraces);
         if let Err(error) = listed {
             self.failure = Some(error);
             return Err(fmt::Error);
@@ -233,7 +293,7 @@ impl<D: Dialect> Output for Lister<'_, D> {
         print: impl FnOnce(&mut Self) -> fmt::Result,
     ) -> fmt::Result {
         let Some(labels) = self.labels_of_side_table(field) else { return Ok(()) };
-        let outer = replace(&mut self.aiming, Aiming { labels, starts_at_zero: true });
+        let outer = replace(&mut self.aiming, Aiming::of_labels(labels));
         print(self).map(|()| self.aiming = outer)
     }
 

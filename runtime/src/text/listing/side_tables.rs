@@ -10,8 +10,8 @@ use core::convert::Infallible;
 use core::mem::take;
 
 use super::Labels;
-use super::code::starts;
 use super::lister::Lister;
+use super::survey::Survey;
 use crate::operand::{AnyTarget, Place};
 use crate::reflect::display::print_field;
 use crate::reflect::{OperandVisitor, Recorder, Value};
@@ -37,11 +37,11 @@ impl<D: Dialect> Lister<'_, D> {
     /// Finds the name and the side tables of `value`, which is the innermost scope.
     pub(super) fn survey(&mut self, value: &impl Value, fields: &'static [Field]) {
         if fields.iter().any(|field| matches!(field.link, Some(Link::Within { .. } | Link::Key))) {
-            let mut survey =
-                Survey { lister: self, fields, field: None, starts: Vec::new(), is_second: false };
-            let Ok(()) = value.visit(&mut survey);
-            survey.is_second = true;
-            let Ok(()) = value.visit(&mut survey);
+            let mut scan =
+                Scan { lister: self, fields, field: None, starts: Vec::new(), is_second: false };
+            let Ok(()) = value.visit(&mut scan);
+            scan.is_second = true;
+            let Ok(()) = value.visit(&mut scan);
         }
     }
 
@@ -64,7 +64,7 @@ impl<D: Dialect> Lister<'_, D> {
 }
 
 /// Walks a scope's own fields twice: for where its bodies' instructions start, then for its side tables.
-struct Survey<'s, 'l, D> {
+struct Scan<'s, 'l, D> {
     lister: &'s mut Lister<'l, D>,
     fields: &'static [Field],
     field: Option<&'static Field>,
@@ -72,7 +72,7 @@ struct Survey<'s, 'l, D> {
     is_second: bool,
 }
 
-impl<D: Dialect> OperandVisitor for Survey<'_, '_, D> {
+impl<D: Dialect> OperandVisitor for Scan<'_, '_, D> {
     type Error = Infallible;
 
     fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Infallible> {
@@ -105,8 +105,9 @@ impl<D: Dialect> OperandVisitor for Survey<'_, '_, D> {
         &mut self,
         body: &Body<'_, I, C>,
     ) -> Result<(), Infallible> {
-        self.starts
-            .extend(self.field.map(|field| (field.name, starts(body.instructions(), |_, _| {}))));
+        let starts =
+            || Survey::of_body::<I::Set>(body.reader(), body.context().clone().into()).starts;
+        self.starts.extend(self.field.map(|field| (field.name, starts())));
         Ok(())
     }
 

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 use std::io::Write;
+use std::path::Path;
 use std::prelude::rust_2024::*;
 
 use anyhow::{Result, bail};
 use clap::ArgMatches;
 
 use super::Stats;
+use super::assembly::Products;
 use crate::schema::Schema;
 use crate::tools::graph::Graph;
 use crate::tools::reference::Reference;
@@ -92,6 +94,12 @@ pub trait FileFormat: Sync {
     /// The file that a listing describes.
     fn assemble(&self, text: &[u8], flags: &ArgMatches) -> Result<Vec<u8>> {
         bail!("{} has no assembler", self.title())
+    }
+
+    /// All that `asm` makes of the `text` in `path`.
+    #[doc(hidden)]
+    fn __products(&self, path: &Path, text: &[u8], flags: &ArgMatches) -> Result<Products> {
+        Ok(Products { bytes: self.assemble(text, flags)?, ..Products::default() })
     }
 
     /// The file that `asm` writes without `-o`. With none, `-o` is required.

@@ -8,8 +8,9 @@ use std::{fmt, format};
 
 use anyhow::{Context, Result, ensure};
 
+use super::assembly::{Products, symbols_file};
 use super::inputs::{Formats, is_folder};
-use super::output::Output;
+use super::output::{Output, write_together};
 use super::parallel::map_in_order;
 use super::progress::progress_line;
 use super::terminal::Escape;
@@ -114,7 +115,12 @@ pub(super) fn dis(
     offsets: bool,
 ) -> Result<()> {
     let inputs = formats.expand(paths);
-    protect::from_text(formats, inputs.iter().flatten().map(PathBuf::as_path), output)?;
+    let symbols = symbols_file(formats.flags);
+    protect::from_text(
+        formats,
+        inputs.iter().flatten().chain(&symbols).map(PathBuf::as_path),
+        output,
+    )?;
     // A line of progress would run into a listing on the screen, or in a pager.
     let is_stored = !files::is_standard(output);
     let output = Output::open(output)?;
@@ -152,17 +158,22 @@ pub(super) fn asm(
     output: Option<&Path>,
     name: Option<&str>,
 ) -> Result<()> {
-    let (format, bytes) = with_progress(watched(&[file]).then_some("assembling"), || {
+    let (format, products) = with_progress(watched(&[file]).then_some("assembling"), || {
         files::with_bytes(file, |text| {
             let format = formats.of_listing(file, text, name)?;
-            Ok((format, format.assemble(text, formats.flags)?))
+            Ok((format, format.__products(file, text, formats.flags)?))
         })
     })?;
     let Some(output) = output.or(format.default_output().map(Path::new)) else {
         return Err(missing_argument(&format!("-o OUT is required for {}", format.title())));
     };
-    protect::from_binary(file, output)?;
-    files::write(output, &bytes)
+    let Products { bytes, included, reports } = products;
+    let sources = || [file].into_iter().chain(included.iter().map(PathBuf::as_path));
+    protect::from_binary(file, output)
+        .and_then(|()| protect::ensure_no_input(sources(), output))?;
+    reports.iter().try_for_each(|(path, _)| protect::from_text(formats, sources(), path))?;
+    let reports = reports.iter().map(|(path, text)| (path.as_path(), text.as_bytes()));
+    write_together(&Vec::from_iter([(output, &bytes[..])].into_iter().chain(reports)))
 }
 
 pub(super) fn cfg(

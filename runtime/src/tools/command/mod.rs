@@ -17,6 +17,7 @@
 //! and run a [`Tool`].
 
 mod arguments;
+mod assembly;
 pub mod files;
 mod format;
 mod inputs;

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::prelude::rust_2024::*;
 
 use anyhow::{Result, ensure};
+use same_file::Handle;
 
 use super::files;
 use super::terminal::{Escape, is_text};
@@ -88,6 +89,36 @@ impl Output {
         buffered(Named { out: &mut draft, name }, fill)?;
         Ok(store(&path, draft).map_err(|error| cannot_write(name, &error))?)
     }
+}
+
+/// Writes each of several outputs, or none if one cannot be opened or two are one file.
+pub(super) fn write_together(all: &[(&Path, &[u8])]) -> Result<()> {
+    let outputs: Vec<_> = all.iter().map(|(path, _)| Output::open(path)).collect::<Result<_>>()?;
+    if outputs.len() > 1 {
+        without_interrupts(|| try_files(&outputs))?;
+    }
+    outputs.into_iter().zip(all).try_for_each(|(output, (_, bytes))| output.write(bytes))
+}
+
+/// Opens the files among `outputs`, and removes those that this has made.
+fn try_files(outputs: &[Output]) -> io::Result<()> {
+    let (mut made, mut opened) = (Vec::new(), Vec::new());
+    let tried = outputs.iter().try_for_each(|Output { name, target, .. }| {
+        let Target::File(path) = target else { return Ok(()) };
+        let is_new = !path.exists();
+        let file = File::options().write(true).create(true).truncate(false).open(path);
+        let handle =
+            file.and_then(Handle::from_file).map_err(|error| cannot_write(name, &error))?;
+        made.extend(is_new.then_some(path));
+        if opened.contains(&handle) {
+            return Err(cannot_write(name, &io::Error::other("two outputs name this file")));
+        }
+        opened.push(handle);
+        Ok(())
+    });
+    drop(opened);
+    made.into_iter().for_each(|path| _ = fs::canonicalize(path).and_then(fs::remove_file));
+    tried
 }
 
 /// The descriptor of this process that a path such as `/dev/stdout` leads to. Opening that path as a

@@ -45,7 +45,10 @@ pub(super) fn from_binary(input: &Path, output: &Path) -> Result<()> {
 
 const NEXT_STEP: &str = "name another file after -o, or remove this one first";
 
-fn ensure_no_input<'p>(inputs: impl IntoIterator<Item = &'p Path>, output: &Path) -> Result<()> {
+pub(super) fn ensure_no_input<'p>(
+    inputs: impl IntoIterator<Item = &'p Path>,
+    output: &Path,
+) -> Result<()> {
     let Some(written) = identity(output, Handle::stdout) else { return Ok(()) };
     for input in inputs {
         ensure!(

@@ -2,18 +2,23 @@
 
 use std::format;
 use std::io::Write;
+use std::path::Path;
 use std::prelude::rust_2024::*;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{ArgMatches, Command};
 
+use super::assembly::{
+    Products, listing_style, products, with_address_flags, with_common_flags, with_symbols,
+};
 use super::{FileFormat, ListOptions, Stats, Tool, counted};
 use crate::reflect::census;
 use crate::reflect::flow::{Branches, Destination};
 use crate::schema::Schema;
 use crate::set::StreamOfSet;
 use crate::stream::Geometry;
+use crate::text::{Assembled, Assembler, Dialect};
 use crate::tools::graph::Graph;
 use crate::tools::reference::Reference;
 use crate::tools::verify::{Problem, Verifier};
@@ -38,10 +43,11 @@ type Setup<I> = for<'x> fn(
 /// });
 /// assert_eq!(vm.verify(&[1, 13]).unwrap_err().to_string(), "at byte 0x0: Push: that is unlucky");
 /// ```
-pub struct RawCode<I: InstructionSet> {
+pub struct RawCode<I: InstructionSet, D = ()> {
     name: &'static str,
     context: fn() -> I::Start,
     setup: Setup<I>,
+    dialect: fn() -> D,
 }
 
 impl<I: InstructionSet> RawCode<I> {
@@ -57,7 +63,16 @@ impl<I: InstructionSet> RawCode<I> {
     /// whose end only a container can tell.
     pub fn with_context(name: &'static str, context: fn() -> I::Start) -> Self {
         const { assert!(!StreamOfSet::<I>::PACKED, "bits need a `FileFormat`") };
-        Self { name, context, setup: |verifier| verifier }
+        Self { name, context, setup: |verifier| verifier, dialect: || () }
+    }
+}
+
+impl<I: InstructionSet, D: Dialect> RawCode<I, D> {
+    /// Lists and assembles each file with the [`Dialect`] that `dialect` gives.
+    #[must_use]
+    pub fn dialect<E: Dialect>(self, dialect: fn() -> E) -> RawCode<I, E> {
+        let Self { name, context, setup, .. } = self;
+        RawCode { name, context, setup, dialect }
     }
 
     /// Lets `setup` add rules and options to the verifier of `check --deep`.
@@ -72,24 +87,16 @@ impl<I: InstructionSet> RawCode<I> {
         Tool(&[&self]).run(Command::new(self.name).about(about), |_| Ok(()))
     }
 
+    fn run(&self, assembler: &Assembler, text: &[u8]) -> Result<Assembled> {
+        Ok(assembler.assemble::<I>(text, self.context, &mut (self.dialect)())?)
+    }
+
     fn decoder<'x>(&self, bytes: &'x [u8]) -> Decoder<'x, I::Op<'x>> {
         Decoder::new(Reader::new(bytes), (self.context)())
     }
 }
 
-pub(super) fn with_listing_flags(subcommand: Command) -> Command {
-    let units = Arg::new("units").long("units").action(ArgAction::SetTrue);
-    match subcommand.get_name() {
-        "dis" => subcommand.arg(units.help("Show the bytes or words of each instruction")),
-        _ => subcommand,
-    }
-}
-
-pub(super) fn listing_style(options: &ListOptions<'_>) -> text::Listing {
-    text::Listing::new().offsets(options.offsets).units(options.flags.get_flag("units"))
-}
-
-impl<I: InstructionSet> FileFormat for RawCode<I> {
+impl<I: InstructionSet, D: Dialect> FileFormat for RawCode<I, D> {
     fn name(&self) -> &'static str {
         self.name
     }
@@ -99,7 +106,7 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
     }
 
     fn add_flags(&self, subcommand: Command) -> Command {
-        with_listing_flags(subcommand)
+        with_address_flags(with_common_flags(subcommand, I::SET.conventions), I::SET.conventions)
     }
 
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
@@ -114,8 +121,11 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
     }
 
     fn graphs(&self, bytes: &[u8], wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Graph>> {
-        let outlines =
-            text::Listing::new().outline::<I>(Reader::new(bytes), self.context, &mut ())?;
+        let outlines = text::Listing::new().outline::<I>(
+            Reader::new(bytes),
+            self.context,
+            &mut (self.dialect)(),
+        )?;
         Ok(outlines.into_iter().filter(|it| wanted(&it.name)).map(Graph::of_outline).collect())
     }
 
@@ -136,14 +146,21 @@ impl<I: InstructionSet> FileFormat for RawCode<I> {
     }
 
     fn list(&self, bytes: &[u8], options: &ListOptions<'_>, out: &mut dyn Write) -> Result<()> {
-        let (style, mut text) = (listing_style(options), String::new());
-        let listed = style.write::<I>(Reader::new(bytes), self.context, &mut (), &mut text);
+        let read = |assembler: &Assembler, text: &[u8]| self.run(assembler, text);
+        let (style, mut text) =
+            (with_symbols(listing_style(options), options.flags, read)?, String::new());
+        let listed =
+            style.write::<I>(Reader::new(bytes), self.context, &mut (self.dialect)(), &mut text);
         out.write_all(text.as_bytes())?;
         Ok(listed?)
     }
 
     fn assemble(&self, text: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
-        Ok(text::assemble::<I>(text, self.context, &mut ())?.bytes)
+        Ok(self.run(&Assembler::new(), text)?.bytes)
+    }
+
+    fn __products(&self, path: &Path, text: &[u8], flags: &ArgMatches) -> Result<Products> {
+        products(path, flags, |assembler| self.run(assembler, text))
     }
 
     /// Branches keep their numbers, so it refuses to change a size in code that has any.

@@ -3,14 +3,16 @@
 use std::format;
 use std::io::Write;
 use std::marker::PhantomData;
+use std::path::Path;
 use std::prelude::rust_2024::*;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use super::raw_code::{listing_style, with_listing_flags};
+use super::assembly::{Products, listing_style, products, with_common_flags};
 use super::{FileFormat, ListOptions, Stats, Tool, counted};
+use crate::reflect::spelling::conventions_of;
 use crate::reflect::{Draft, census, record_changed};
 use crate::schema::{Field, Kind, Link, Schema, variant_at};
 use crate::text::Cursor;
@@ -84,7 +86,7 @@ impl<F: File> FileFormat for WholeFile<F> {
         if subcommand.get_name() == "convert" && Self::fields().any(is_version) {
             return subcommand.arg(version.help("Write this version of the file"));
         }
-        with_listing_flags(subcommand)
+        with_common_flags(subcommand, conventions_of(F::KIND))
     }
 
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
@@ -136,6 +138,10 @@ impl<F: File> FileFormat for WholeFile<F> {
 
     fn assemble(&self, text: &[u8], _: &ArgMatches) -> Result<Vec<u8>> {
         Ok(F::assemble(text)?)
+    }
+
+    fn __products(&self, path: &Path, text: &[u8], flags: &ArgMatches) -> Result<Products> {
+        products(path, flags, |assembler| Ok(assembler.assemble_file::<F>(text, &mut ())?))
     }
 
     fn convert(&self, bytes: &[u8], flags: &ArgMatches) -> Result<Vec<u8>> {

@@ -258,6 +258,7 @@ fn role(role: Role) -> &'static str {
         Role::Use => "use",
         Role::Type => "type",
         Role::Target => "target",
+        Role::Address => "address",
     }
 }
 
@@ -326,7 +327,7 @@ pub(super) fn rows(schema: &'static Schema) -> Vec<Row> {
     }
     let has_number = |encoding: &&Encoding| !encoding.codes.is_empty();
     let rows = schema.variants.iter().map(|variant| Row {
-        name: variant.name,
+        name: variant.key,
         doc: variant.doc,
         aliases: variant.aliases,
         numbers: variant.encodings.iter().filter(has_number).map(Numbers::of).collect(),
@@ -343,6 +344,7 @@ fn notes(variant: &Variant) -> Vec<String> {
     let unnumbered = variant.encodings.iter().filter(|encoding| encoding.codes.is_empty());
     let patterns = unnumbered.map(|encoding| format!("in the pattern {}", Numbers::of(encoding)));
     let rules = [
+        (variant.key != variant.name).then(|| format!("named {}", variant.name)),
         (variant.align > 1).then(|| format!("aligned to {}", variant.align)),
         variant.pad.map(|units| format!("padded with {units} units")),
         variant.requires.map(|condition| format!("{REQUIRES}{condition}")),

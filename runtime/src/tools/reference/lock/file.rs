@@ -22,7 +22,7 @@ const RELEASED: &str = "released ";
 const END: &str = "end";
 /// What a catch-all has for numbers.
 const OTHER: &str = "other";
-const ROLES: [&str; 4] = ["def", "use", "type", "target"];
+const ROLES: [&str; 5] = ["def", "use", "type", "target", "address"];
 const THEN: &str = "changes the context";
 const RANK: &str = "rank ";
 

@@ -194,7 +194,7 @@ pub(super) fn mix(digest: u64, part: u64) -> u64 {
 
 fn name_of(schema: &Schema, variant: &Variant) -> Option<&'static str> {
     let is_group = matches!(schema.class, Class::Group { .. });
-    (!is_group).then_some(if variant.unknown { OTHER } else { variant.name })
+    (!is_group).then_some(if variant.unknown { OTHER } else { variant.key })
 }
 
 fn strip_name<'t>(text: &'t str, name: &str, aliases: &[&str]) -> Option<&'t str> {

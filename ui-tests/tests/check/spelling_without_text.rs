@@ -1,9 +1,7 @@
 use opcodec::{Bytes, Instruction};
 
 #[derive(Instruction)]
-#[op(format = Bytes)]
-enum Op {
-    Beep(#[op(default = 9)] u8),
-}
+#[op(format = Bytes, spelling(_0 = 0))]
+struct Push(u8);
 
 fn main() {}
