@@ -1,9 +1,15 @@
-//! The declarations of four examples. The benchmarks, the fuzzer and the bare-metal check use them too.
+//! The declarations of five examples. The benchmarks, the fuzzer and the bare-metal check use them too.
 
 #![cfg_attr(not(feature = "files"), no_std)]
 #![allow(missing_docs, reason = "an instruction's name and operands say what it does")]
 
 extern crate alloc;
+
+pub mod mos6502 {
+    pub mod isa;
+    pub mod modes;
+    pub mod syntax;
+}
 
 pub mod register_vm {
     pub mod isa;
@@ -13,6 +19,8 @@ pub mod register_vm {
 pub mod riscv {
     pub mod isa;
     pub mod operands;
+    mod pseudo;
+    pub mod syntax;
 }
 
 #[cfg(feature = "files")]

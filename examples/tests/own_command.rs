@@ -32,7 +32,12 @@ fn it_assembles_and_lists() {
         text("Psh 1", "asm a -o -", 1)
             .starts_with("error: a: line 1, column 1: unknown instruction")
     );
-    assert!(text([0, 1, 0], "dis a", 1).starts_with("    Push 1\nerror: a: at byte 0x2: Push"));
+    let cut = text([0, 1, 0], "dis a", 0);
+    assert!(
+        cut.starts_with("    Push 1\n    .byte 0x0 ")
+            && cut.ends_with("the input ends too early\n"),
+        "{cut}"
+    );
 }
 
 #[test]
@@ -85,4 +90,51 @@ fn converting_never_moves_code_under_a_branch() {
     assert_eq!(run([0, 0x81, 0, 8], "convert a -o -"), (0, vec![0, 1, 8]));
     let refusal = text([0, 0x81, 0, 6, 0xfd, 8], "convert a -o -", 1);
     assert!(refusal.starts_with("error: a: at byte 0x0: Push: it would change its size"));
+}
+
+#[test]
+fn asm_writes_all_of_its_files_or_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let succeeds = |arguments: &str| {
+        let mut command = tools::example("mos6502");
+        command.current_dir(&folder).args(arguments.split(' ')).output().unwrap().status.success()
+    };
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).ok();
+    fs::write(folder.path().join("a.s"), ".include \"b.inc\"\ntop: lda #N\njmp top").unwrap();
+    fs::write(folder.path().join("b.inc"), "PORT = $d000").unwrap();
+
+    let all = "asm a.s -o a.hex --hex --base $200 --symbols a.sym --listing a.lst";
+    assert!(!succeeds(all));
+    assert!(!succeeds("asm a.s -D N -o a.hex --symbols a.sym --listing none/a.lst"));
+    assert!(!succeeds("asm a.s -D N -o a.hex --symbols a.hex"));
+    assert!(!succeeds("asm a.s -D N -o a.hex --symbols b.inc"));
+    assert!(!succeeds("asm a.s -D N -o b.inc"));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+    assert_eq!(read("b.inc").unwrap(), "PORT = $d000");
+
+    assert!(succeeds(&format!("{all} -D N=7")));
+    assert_eq!(read("a.hex").unwrap(), ":05020000A9074C0002FB\n:00000001FF\n");
+    assert_eq!(read("a.sym").unwrap(), "N = 0x7\ntop = 0x200\nPORT = 0xd000\n");
+    assert!(read("a.lst").unwrap().contains("00000202  4c 00 02"));
+}
+
+#[test]
+fn dis_takes_addresses_and_names() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a"), [0xea, 0xad, 0, 0xd0, 0x4c, 1, 2, 0xea]).unwrap();
+    fs::write(folder.path().join("names"), "PORT = $d000\r\npoll = 0x201\r\n").unwrap();
+    let listed = |flags: &str| {
+        let mut command = tools::example("mos6502");
+        command.current_dir(&folder).args(["dis", "a", "--base", "0x200"]).args(flags.split(' '));
+        let text = String::from_utf8(command.output().unwrap().stdout).unwrap();
+        Vec::from_iter(text.lines().map(str::trim)).join(" / ")
+    };
+    assert_eq!(
+        listed("--entry $201 --follow --symbols names"),
+        "PORT = $D000 / .org $0200 / .byte $EA / poll: / lda PORT / jmp poll / .byte $EA"
+    );
+    assert_eq!(
+        listed("--no-labels --data 0x207..0x208"),
+        ".org $0200 / nop / lda $D000 / jmp $0201 / .byte $EA"
+    );
 }

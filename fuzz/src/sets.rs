@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use opcodec::graph::Graph;
 use opcodec::reference::{LockError, Reference};
+use opcodec::text::Listing;
 use opcodec::verify::Verifier;
 use opcodec::{Bytes, Instruction, Leb, List, Operand, Rel, Sleb, Uleb};
+use opcodec_examples::mos6502::isa::Op as Mos6502;
 use opcodec_examples::register_vm::isa::Op as Registers;
 use opcodec_examples::riscv::isa::Op as Riscv;
 use opcodec_tests::sample_set::{self, Machine, Packed, Words};
@@ -44,6 +46,7 @@ macro_rules! for_each_set {
         $check!(Packed, $input);
         $check!(Mixed, $input);
         $check!(Riscv, $input);
+        $check!(Mos6502, $input);
         $check!(Registers, $input);
     };
 }
@@ -62,10 +65,16 @@ macro_rules! check_code {
         }
 
         accepted(Verifier::new($set::decode_all(code)).run());
-        let listing = accepted($set::disassemble(code));
-        assert_eq!(listing.is_some(), $set::decode_all(code).all(|op| op.is_ok()));
-        if let Some(listing) = listing {
-            assert_eq!(required($set::assemble(&listing), &listing), code, "{listing}");
+        let moved = Listing::new().base(code.len() as u64).follow(code.len() % 2 == 0);
+        for style in [Listing::new(), moved] {
+            match style.list::<$set>(code) {
+                Ok(listing) => {
+                    assert_eq!(required($set::assemble(&listing), &listing), code, "{listing}")
+                }
+                Err(error) => assert!(code.len() % 4 != 0, "only a cut word is refused: {error}"),
+            }
+        }
+        if $set::decode_all(code).all(|op| op.is_ok()) {
             assert!(Graph::of::<$set>(code).unwrap().dot().to_string().contains("digraph"));
         }
     }};
@@ -73,13 +82,14 @@ macro_rules! check_code {
 
 macro_rules! check_text {
     ($set:ident, $text:expr) => {
-        if let Some(code) = accepted($set::assemble($text)) {
+        // A short text can ask for much space, which takes long to list.
+        if let Some(code) = accepted($set::assemble($text)).filter(|code| code.len() < 1 << 14) {
             check_code!($set, &code);
         }
     };
 }
 
-/// What decodes is encoded as the same values, and its listing assembles to the same bytes.
+/// What decodes is encoded as the same values, and any listing assembles to the same bytes.
 pub fn binary(code: &[u8]) {
     for_each_set!(check_code, code);
 }

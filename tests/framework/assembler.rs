@@ -2,8 +2,8 @@
 
 use opcodec::text::{Cursor, Listing, Parser, Printer, assemble};
 use opcodec::{
-    Abs, Bits, Bytes, Fixed, Instruction, List, Operand, Reader, Rel, Sleb, Str, Tagged, Uleb,
-    Version, testing,
+    Abs, Bits, Bytes, Fixed, Instruction, List, Operand, Rel, Sleb, Str, Tagged, Uleb, Version,
+    testing,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Operand)]
@@ -65,7 +65,7 @@ enum Op<'a> {
 const TEXT: &str = r#"L0:
     Const r1, -2
     JumpIf r1, L1
-    Switch [L0, L1, @1]
+    Switch [L0, L1, L0+1]
     Print "a\"\n\xff;"
     f32.round Places(2), 0.5
     lw r1, -4(r2)
@@ -95,6 +95,7 @@ fn mistakes(text: impl AsRef<[u8]>) -> Vec<String> {
 fn a_listing_and_its_code_give_each_other() {
     assert_eq!(Op::disassemble(&code()).unwrap(), TEXT);
     assert_eq!(Op::assemble(TEXT).unwrap(), code());
+    assert_eq!(Op::assemble(TEXT.replace("L0+1", "@1")).unwrap(), code());
     let verbose = Listing::new().offsets(true).units(true).field_names(true);
     let text = verbose.list::<Op>(&code()).unwrap();
     assert!(
@@ -169,14 +170,6 @@ fn what_only_encoding_finds_is_placed_at_its_operand() {
 fn a_branch_grows_with_its_distance() {
     let code = Op::assemble(format!("Far end\n{}end:", "ret\n".repeat(62))).unwrap();
     assert_eq!(code[..4], [9, 0xc1, 0, 0]);
-}
-
-#[test]
-fn code_that_does_not_decode_is_listed_up_to_the_fault() {
-    let mut text = String::new();
-    let listed = Listing::new().write::<Op>(Reader::new(&[0, 99]), || (), &mut (), &mut text);
-    assert_eq!(listed.unwrap_err().to_string(), "at byte 0x1: unknown opcode 99 (0x63)");
-    assert_eq!(text, "    Return\n");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod expect;
 mod alignment;
 mod allocations;
 mod assembler;
+mod assembly;
 mod caching;
 mod catch_all;
 mod context;

@@ -136,12 +136,12 @@ fn a_long_chain_takes_few_passes_in_either_direction() {
 }
 
 #[test]
-fn a_branch_that_is_long_only_by_its_own_length_is_listed_by_number() {
+fn a_branch_that_is_long_only_by_its_own_length_is_listed_with_its_size() {
     // It reaches 128 bytes ahead. In the short form that would be 125, which fits.
     let mut code = vec![2, 128, 0, 0, 0];
     code.resize(129, 0);
     let listing = Op::disassemble(&code).unwrap();
-    assert!(listing.starts_with("    Jump +128\n"), "{listing}");
+    assert!(listing.starts_with("    {size 5} Jump L0\n"), "{listing}");
     assert_eq!(Op::assemble(&listing).unwrap(), code);
 
     code[1] = 131;

@@ -3,6 +3,7 @@
 pub mod corpus;
 #[cfg(doctest)]
 mod manual;
+pub mod mos6502;
 pub mod riscv;
 pub mod sample_set;
 pub mod tools;

@@ -15,6 +15,12 @@ mod labels {}
 #[doc = include_str!("../../docs/text.md")]
 mod text {}
 
+#[doc = include_str!("../../docs/processor.md")]
+mod processor {}
+
+#[doc = include_str!("../../docs/assembly.md")]
+mod assembly {}
+
 #[doc = include_str!("../../docs/tools.md")]
 mod tools {}
 

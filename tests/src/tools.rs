@@ -1,5 +1,6 @@
 //! Running other programs.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 /// The standard output of a program that must succeed.
@@ -27,12 +28,33 @@ pub fn text(command: &mut Command) -> String {
 ///
 /// If it does not build.
 pub fn example(name: &str) -> Command {
+    Command::new(built_example(name, "dev"))
+}
+
+/// The program of an example that is built for speed.
+///
+/// # Panics
+///
+/// If it does not build.
+pub fn release_example(name: &str) -> PathBuf {
+    built_example(name, "release")
+}
+
+fn built_example(name: &str, profile: &str) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--workspace", "--message-format=json", "--example", name]);
+    cargo.args([
+        "build",
+        "--workspace",
+        "--message-format=json",
+        "--profile",
+        profile,
+        "--example",
+        name,
+    ]);
     let messages = text(cargo.current_dir(env!("CARGO_MANIFEST_DIR")));
     let executable = |line| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
         Some(message["executable"].as_str()?.to_owned())
     };
-    Command::new(messages.lines().find_map(executable).expect("cargo names the program"))
+    messages.lines().find_map(executable).expect("cargo names the program").into()
 }

@@ -55,7 +55,7 @@ fn a_body_is_not_decoded_until_it_is_asked_for_and_is_copied_whole() {
     let Op::Loop(body) = ops[1] else { panic!() };
     let error = body.instructions().find_map(Result::err).unwrap();
     assert_eq!(error.to_string(), "at byte 0x7: unknown opcode 238 (0xee)");
-    assert_eq!(Op::disassemble(&bytes).unwrap_err(), error);
+    assert!(Op::disassemble(&bytes).unwrap().ends_with(&format!("; Loop {{...}}: {error}\n")));
 
     let mut code = Op::builder();
     code.emit(&Op::End).emit(&Owned::new(&ops[1]).get());
@@ -128,7 +128,7 @@ fn every_tool_takes_the_deepest_regions_and_lays_each_out_once() {
         assert_eq!(Op::decode(&bytes).unwrap().to_string().matches('{').count(), 128);
 
         let deeper = Op::encode_all([Op::Loop(Body::new(&bytes))]).unwrap();
-        assert_eq!(Op::disassemble(&deeper).unwrap_err().kind(), ErrorKind::TooDeep { limit: 128 });
+        assert!(Op::disassemble(&deeper).unwrap().ends_with("deeper than the limit of 128\n"));
         assert!(mistakes(Op::assemble(loops(10_000)))[0].ends_with("deeper than the limit of 128"));
     });
 }
@@ -152,7 +152,7 @@ fn code_that_is_cut_out_of_a_file_lists_as_the_same_code() {
     let (mut reader, mut text) = (Reader::<Bytes>::new(&file), String::new());
     reader.skip(2).unwrap();
     Listing::new().write::<Op>(reader, Version::default, &mut (), &mut text).unwrap();
-    assert_eq!(text, "    Goto @4\nL0:\n    Yield\n    Skip L0\n    End\n");
+    assert_eq!(text, "    .org 0x2\n    Goto L0\nL0:\n    Yield\n    Skip L0\n    End\n");
     assert_eq!(Op::assemble(&text).unwrap(), file[2..]);
 }
 
