@@ -262,6 +262,7 @@ pub enum Op {
     #[op(spelling("li {rd}, {imm}", optional, require = rd != Zero))]
     #[op(spelling("mv {rd}, {zero}", optional, zero: Reg = Zero, imm = 0, require = rd != Zero))]
     #[op(spelling("addi {rd}, {zero}, {imm}", optional, zero: Reg = Zero, require = rd != Zero))]
+    #[op(spelling("sext.w {rd}, {zero}", optional, zero: Reg = Zero, imm = 0, require = rd != Zero))]
     #[op(spelling("addiw {rd}, {zero}, {imm}", optional, zero: Reg = Zero, require = rd != Zero))]
     CLi { #[op(def)] rd: Reg, imm: i8 },
     #[op(name = "c.addi16sp", bits = "011 imm[9] 00010 imm[4|6|8:7|5] 01 imm!=0", text = "sp, {imm}", rank = 1)]

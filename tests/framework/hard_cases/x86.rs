@@ -50,6 +50,7 @@ pub(crate) enum Rm {
     #[op(bits = Based, text = "{size} ptr [{base}{disp? + }]")]
     Based { size: Size, base: Base, #[op(default = 0)] disp: i32 },
     #[op(bits = Sib, rank = 1, text = "{size} ptr [{base}{index? + }{scale?*}{disp? + }]")]
+    #[op(require = index != Index::riz || scale == Scale::One)]
     Indexed {
         size: Size,
         base: Base,
