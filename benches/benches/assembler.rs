@@ -30,7 +30,7 @@ fn rules() -> String {
             .map(|it| if let Kind::Derived(mode) = it.kind { mode.name } else { "" });
         let (operand, bytes) = match mode {
             None => (if variant.template.is_some() { "a" } else { "" }, ""),
-            Some("") => ("{v: u16}", "@ { d = v - $ - 2, assert(d >= -128 && d < 128), d`8 }"),
+            Some("") => ("{v: u16}", "@ { d = v - $ - 2, $assert(d >= -128 && d < 128), d`8 }"),
             Some("Immediate") => ("#{v: i8}", "@ v"),
             Some("ZeroPage") => ("{v: u8}", "@ v"),
             Some("ZeroPageX") => ("{v: u8},x", "@ v"),

@@ -6,9 +6,9 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
-use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::holes::{Hole, Shape};
 use super::labels::{is_global, written};
@@ -35,7 +35,8 @@ pub(in crate::text) struct Source {
     pub(super) has_labels: bool,
     pub(super) has_bodies: bool,
     pub(in crate::text) nodes: Vec<Node>,
-    pub(super) labels: HashMap<Vec<u8>, NodeId, RandomState>,
+    /// In the order of the text, which keeps a million of them near the cache.
+    pub(super) labels: IndexMap<Vec<u8>, NodeId, RandomState>,
     /// Each use of a label that was not yet defined.
     pub(super) mentions: Vec<(NodeId, Range<usize>)>,
     /// Each constant that waits for labels.
