@@ -88,7 +88,12 @@ pub mod __private;
 #[cfg(feature = "alloc")]
 pub use builder::{Builder, Built, Edited};
 pub use error::{Error, ErrorKind};
-pub use interpreter::{Flow, Interpret, Interpreter, RunError, RunErrorKind};
+pub use interpreter::{
+    Emulator, Flow, Handlers, Hook, Interpret, Interpreter, Memory, Next, Replacement, RunError,
+    RunErrorKind,
+};
+#[cfg(feature = "alloc")]
+pub use interpreter::{Prepared, Profile, Sequence};
 pub use opcodec_macros::{Instruction, Operand, skip_others};
 #[cfg(feature = "alloc")]
 pub use operand::Table;

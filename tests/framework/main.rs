@@ -19,6 +19,7 @@ pub mod hygiene;
 mod interpreter;
 mod labels;
 mod large_set;
+mod loops;
 mod named_constants;
 mod numbering;
 mod operands;

@@ -12,6 +12,12 @@ mod context {}
 #[doc = include_str!("../../docs/labels.md")]
 mod labels {}
 
+#[doc = include_str!("../../docs/interpreters.md")]
+mod interpreters {}
+
+#[doc = include_str!("../../docs/emulators.md")]
+mod emulators {}
+
 #[doc = include_str!("../../docs/text.md")]
 mod text {}
 

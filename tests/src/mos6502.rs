@@ -62,3 +62,21 @@ table{number}:
     }
     text
 }
+
+/// The file that `cl65` builds of `source` for its simulator.
+///
+/// # Panics
+///
+/// If cc65 is not installed, or refuses the program.
+pub fn for_simulator(source: &Path, flags: &[&str]) -> tempfile::TempPath {
+    // cl65 leaves its object beside the source.
+    let folder = tempfile::tempdir().expect("a temporary folder can be made");
+    let copy = folder.path().join(source.file_name().expect("it is a file"));
+    std::fs::copy(source, &copy).expect("the source is there");
+    let program =
+        tempfile::NamedTempFile::new().expect("a temporary file can be made").into_temp_path();
+    tools::output(
+        Command::new("cl65").args(["-t", "sim6502"]).args(flags).arg("-o").arg(&program).arg(copy),
+    );
+    program
+}

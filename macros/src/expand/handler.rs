@@ -67,10 +67,10 @@ pub(super) fn with_body(scope: &Scope, set: &Set, steps: Steps) -> Option<TokenS
             type Error = __H::Error;
 
             #inline
-            fn __find_step(
+            fn __find_step<__T: __p::Steps>(
                 __reader: &__rt::Reader<#input, #stream>,
                 __cx: &#context,
-            ) -> __p::Option<__p::Step<#input, Self, __H>> { #find }
+            ) -> __p::Option<__p::Step<__T>> { #find }
 
             #[inline(always)]
             fn __handle<const __CASE: __p::u16>(
@@ -101,14 +101,14 @@ pub(super) fn steps(scope: &Scope, set: &Set) -> Steps {
 }
 
 fn find(scope: &Scope, set: &Set) -> TokenStream {
-    let Scope { item, input, .. } = scope;
+    let item = scope.item;
     let (count, key, case) =
         (select::case_count(item), select::key(scope, set), select::case(item));
     let look_up = |table: TokenStream, place: TokenStream| {
         let cases = (0..count).map(literal);
         quote! {
-            let __table: &[__p::Step<#input, Self, __H>] = &const {
-                let __steps: [__p::Step<#input, Self, __H>; #count] = [#(__p::step::<_, _, #cases>),*];
+            let __table: &[__p::Step<__T>] = &const {
+                let __steps: [__p::Step<__T>; #count] = [#(__T::step::<#cases>),*];
                 #table
             };
             let __key = #key.ok()?;
@@ -121,7 +121,7 @@ fn find(scope: &Scope, set: &Set) -> TokenStream {
     }
     // A key of one byte then needs no bounds check.
     let table = quote! {
-        let (mut __table, mut __key) = ([__p::other_step as _; 256], 0);
+        let (mut __table, mut __key) = ([__p::other_step::<__T> as _; 256], 0);
         while __key < 256 {
             let __case = __case_of(__key as __p::u64, 0) as __p::usize;
             if __case < #count { __table[__key] = __steps[__case]; }

@@ -37,6 +37,8 @@ pub use self::pattern::*;
 pub use self::rules::*;
 pub use self::runs::*;
 pub use self::spelled::*;
+#[cfg(feature = "alloc")]
+pub use crate::interpreter::prepared::fusion::{End, Then, case_named};
 pub use crate::interpreter::thread::*;
 pub use crate::operand::composed::*;
 pub use crate::operand::framed::*;

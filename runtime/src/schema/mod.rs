@@ -75,7 +75,6 @@ pub struct Schema {
     #[cfg_attr(not(feature = "text"), allow(dead_code, reason = "only a listing asks"))]
     pub(crate) granule_bits: u32,
     /// The bits that choose a variant, if the set's catch-all can be shorter than those, or 0.
-    #[cfg_attr(not(feature = "std"), allow(dead_code, reason = "only streaming and tests ask"))]
     pub(crate) lookahead_bits: u32,
 }
 

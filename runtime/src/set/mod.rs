@@ -40,7 +40,6 @@ use crate::reflect::{Reborrow, Value};
 use crate::schema::Schema;
 use crate::stream::Stored;
 
-#[cfg(feature = "alloc")]
 pub(crate) type StreamOfSet<I> = <<I as InstructionSet>::Frame as Format>::Stream;
 
 /// A derived set, for generic code that handles instructions of several lifetimes.

@@ -330,9 +330,9 @@ impl<'a, S: Stream> Reader<'a, S> {
     }
 
     /// The same units, as if the first had this `position`. It is not for a stream of bits.
-    #[cfg(feature = "text")]
+    #[inline(always)]
     pub(crate) fn moved_to(self, position: u64) -> Self {
-        Self { end: position.saturating_add(self.remaining()), ..self }
+        Self { end: position.wrapping_add(self.remaining()), ..self }
     }
 
     /// Drops what remains, and keeps the position.

@@ -76,7 +76,6 @@ impl<'b, S: Stream> Writer<'b, S> {
     }
 
     /// The same writer, after `origin` bytes that are elsewhere, or as many bits.
-    #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(super) fn after(self, origin: u64) -> Self {
         Self { origin, ..self }
@@ -89,7 +88,6 @@ impl<'b, S: Stream> Writer<'b, S> {
     }
 
     /// A writer at `position` that keeps in `room` what follows it.
-    #[cfg(feature = "text")]
     #[inline(always)]
     pub(crate) fn starting_at(room: &'b mut [u8], position: u64) -> Self {
         let offset = if S::PACKED { position % 8 } else { 0 };
