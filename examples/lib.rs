@@ -1,4 +1,4 @@
-//! The declarations of five examples. The benchmarks, the fuzzer and the bare-metal check use them too.
+//! The declarations of six examples. The benchmarks, the fuzzer and the bare-metal check use them too.
 
 #![cfg_attr(not(feature = "files"), no_std)]
 #![allow(missing_docs, reason = "an instruction's name and operands say what it does")]
@@ -6,6 +6,8 @@
 extern crate alloc;
 
 pub mod mos6502 {
+    pub mod cpu;
+    mod handlers;
     pub mod isa;
     pub mod modes;
     pub mod syntax;
@@ -21,6 +23,14 @@ pub mod riscv {
     pub mod operands;
     mod pseudo;
     pub mod syntax;
+}
+
+#[cfg(feature = "files")]
+pub mod script {
+    pub mod compiler;
+    pub mod file;
+    pub mod machine;
+    mod tokens;
 }
 
 #[cfg(feature = "files")]

@@ -7,7 +7,7 @@ use std::process::Command;
 use opcodec::Instruction;
 use opcodec::text::Listing;
 use opcodec_examples::mos6502::isa::Op;
-use opcodec_tests::mos6502::{by_ca65, generated};
+use opcodec_tests::mos6502::{by_ca65, for_simulator, generated};
 use opcodec_tests::tools;
 
 fn program(name: &str) -> PathBuf {
@@ -125,5 +125,65 @@ fn what_cc65_compiles_lists_with_its_data() {
                 "{listing}"
             );
         }
+    }
+}
+
+/// The exit status, the output and the cycles, in the example and in sim65.
+fn runs(file: &Path, arguments: &[&str]) -> [(Option<i32>, String, i64); 2] {
+    let mut commands = [tools::example("mos6502"), Command::new("sim65")];
+    commands[0].arg("run");
+    commands.map(|mut command| {
+        let output = command.arg("--cycles").arg(file).args(arguments).output().unwrap();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let counted = text.strip_suffix(" cycles\n").unwrap_or_else(|| panic!("{text}"));
+        let printed = counted.trim_end_matches(|it: char| it.is_ascii_digit());
+        (output.status.code(), printed.to_owned(), counted[printed.len()..].parse().unwrap())
+    })
+}
+
+#[test]
+fn programs_run_as_in_sim65() {
+    for (name, flags) in ["primes.c", "work.c", "patch.c"]
+        .into_iter()
+        .flat_map(|it| [(it, &[][..]), (it, &["-Oirs"])])
+    {
+        let [ours, theirs] = runs(&for_simulator(&program(name), flags), &["2"]);
+        assert!(!ours.1.is_empty());
+        assert_eq!((ours.0, &ours.1), (theirs.0, &theirs.1), "{name}");
+    }
+}
+
+/// sim65 differs from the data sheet in three things, which this keeps away from or allows for. It takes
+/// `rol $1234,x` for two bytes, it counts a branch's page from the branch and not from the next instruction,
+/// and it leaves out the last jump.
+#[test]
+fn each_opcode_has_the_results_and_the_cycles_of_sim65() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let ops = (0..=255).filter_map(|opcode| Op::decode_all(&[opcode, 0x40, 0xa0]).next()?.ok());
+    let is_left_out =
+        |op: &Op| op.variant().terminator || matches!(op, Op::Jsr(_) | Op::RolAbsoluteX(_));
+    let lines = Vec::from_iter(
+        ops.filter(|op| !is_left_out(op)).map(|op| op.to_string().replace("+64", "*+2")),
+    );
+    assert_eq!(lines.len(), 144);
+    for index in [2, 0xfe].repeat(8) {
+        let mut text = String::from(".org $0200\n");
+        for line in &lines {
+            let [a, cell, flags] = [(); 3].map(|()| random.u8(..));
+            // The stack is reset, pointers lead to data, and the decimal flag is clear.
+            text += &format!(
+                "ldx #$80\ntxs\nlda #$a0\nsta $3f\nsta $41\nsta $43\nlda #{cell}\nsta $40\nsta $a040\n"
+            );
+            text += &format!(
+                "lda #{}\npha\nldx #{index}\nldy #{index}\nlda #{a}\nplp\n.align 8, $ea\n{line}\n",
+                flags & !8
+            );
+            text += "php\ncld\nadc $10\nstx $10\nadc $10\nsty $10\nadc $10\nsta $10\npla\nand #$cf\nadc $10\nadc $40\nadc $a040\nsta $10\n";
+        }
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let code = Op::assemble(text + "jsr last\nlast: jmp $fff9").unwrap();
+        fs::write(&file, [&b"sim65\x02\0\0\0\x02\0\x02"[..], &code].concat()).unwrap();
+        let [ours, theirs] = runs(file.path(), &[]);
+        assert_eq!((ours.0, ours.2), (theirs.0, theirs.2 + 3));
     }
 }

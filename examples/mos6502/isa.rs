@@ -10,7 +10,7 @@ use super::syntax::CA65;
 
 /// An instruction: a mnemonic in one of its addressing modes.
 #[derive(Debug, Clone, Copy, PartialEq, Instruction)]
-#[op(format = Bytes, conventions = CA65, no_handler)]
+#[op(format = Bytes, conventions = CA65)]
 #[rustfmt::skip]
 pub enum Op {
     // Loads and stores

@@ -1,20 +1,48 @@
-//! A processor from its data sheet: an assembler and a disassembler for the MOS 6502, in ca65's syntax.
+//! A processor from its data sheet: an assembler, a disassembler and an emulator for the MOS 6502.
 //!
-//! The opcodes are in `isa.rs`, the addressing modes in `modes.rs` and the rest of the language in
-//! `syntax.rs`. Nothing here parses or prints.
+//! The opcodes are in `isa.rs`, the addressing modes in `modes.rs` and the rest of ca65's language in
+//! `syntax.rs`. `cpu.rs` and `handlers.rs` say what instructions do. Nothing here parses, prints or decodes.
 //!
 //! ```text
 //! cargo run --example mos6502 -- asm examples/mos6502/programs/sort.s -o sort.bin
 //! cargo run --example mos6502 -- dis sort.bin --base 0x8000 --follow
+//! cl65 -t sim6502 examples/mos6502/programs/primes.c -o primes
+//! cargo run --release --example mos6502 -- run primes
 //! ```
 
+mod simulator;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use opcodec::command::RawCode;
+use opcodec::command::clap::{Command, arg, value_parser};
+use opcodec::command::{RawCode, Tool, files};
 use opcodec_examples::mos6502::isa::Op;
 
 fn main() -> ExitCode {
-    RawCode::<Op>::new("mos6502").main()
+    let run = Command::new("run").about("Run what `cl65 -t sim6502` builds, as sim65 does").args([
+        arg!(<FILE>).value_parser(value_parser!(PathBuf)),
+        arg!([ARGUMENT] ... "What the program gets in argv"),
+        arg!(--cycles "Tell the cycles that it took"),
+        arg!(--"max-cycles" <COUNT> "Fail after this many cycles").value_parser(value_parser!(u64)),
+    ]);
+    let mut status = None;
+    let command = Command::new("mos6502").subcommand(run);
+    let outcome = Tool(&[&RawCode::<Op>::new("mos6502")]).run(command, |all| {
+        let (_, own) = all.subcommand().expect("one is required");
+        let path = own.get_one::<PathBuf>("FILE").expect("it is required");
+        let given = own.get_many::<String>("ARGUMENT").into_iter().flatten().cloned();
+        let arguments = Vec::from_iter([path.display().to_string()].into_iter().chain(given));
+        let limit = own.get_one("max-cycles").copied();
+        let (code, cycles) =
+            files::with_bytes(path, |file| simulator::run(file, &arguments, limit))?;
+        if own.get_flag("cycles") {
+            files::report(&format!("{cycles} cycles"));
+        }
+        status = Some(code);
+        Ok(())
+    });
+    status.map_or(outcome, ExitCode::from)
 }
 
 #[cfg(test)]

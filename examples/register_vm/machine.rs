@@ -1,10 +1,14 @@
 //! What each instruction does.
 
+use alloc::boxed::Box;
 use alloc::vec;
-use alloc::vec::Vec;
 
 use opcodec::{Flow, Place, Rel};
+#[cfg(feature = "prepared")]
+use opcodec::{Prepared, Reader, RunError, sequences};
 
+#[cfg(feature = "prepared")]
+use super::isa::Op;
 use super::isa::{Binary, OpHandler, Reg};
 
 const MEMORY_VALUES: usize = 1 << 20;
@@ -12,17 +16,41 @@ const OUTSIDE: &str = "the address is outside the memory";
 
 pub struct Machine {
     registers: [i64; 256],
-    memory: Vec<i64>,
+    memory: Box<[i64; MEMORY_VALUES]>,
 }
 
 type Step = Result<Flow<i64>, &'static str>;
+
+/// The code with all its pairs fused, and the longer sequences that a `Profile` finds in the programs.
+///
+/// # Errors
+///
+/// If the code is damaged.
+#[cfg(feature = "prepared")]
+pub fn prepare(code: &[u8]) -> Result<Prepared<Op, Machine>, RunError<&'static str>> {
+    let mut prepared = Prepared::new(Reader::new(code), ())?;
+    prepared.fuse_pairs().fuse(sequences![Op;
+        ["store", "add", "jlt"],
+        ["addi", "add", "jlt"],
+        ["addi", "load", "jlt"],
+        ["store", "addi", "jnz"],
+        ["addi", "and", "jnz"],
+        ["mul", "addi", "jlt"],
+        ["load", "load", "mul", "add"],
+        ["store", "addi", "store", "addi"],
+        ["addi", "load", "store", "addi"],
+        ["addi", "addi", "load", "add"],
+    ]);
+    Ok(prepared)
+}
 
 impl Machine {
     /// A machine with `argument` in r0, and zeros everywhere else.
     pub fn new(argument: i64) -> Self {
         let mut registers = [0; 256];
         registers[0] = argument;
-        Self { registers, memory: vec![0; MEMORY_VALUES] }
+        let memory = vec![0; MEMORY_VALUES].try_into().expect("it has that length");
+        Self { registers, memory }
     }
 
     #[inline]

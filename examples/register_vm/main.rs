@@ -9,12 +9,12 @@
 use std::error::Error;
 use std::process::ExitCode;
 
-use opcodec::{Instruction, Interpret};
+use opcodec::Instruction;
 use opcodec_examples::register_vm::isa::Op;
-use opcodec_examples::register_vm::machine::Machine;
+use opcodec_examples::register_vm::machine::{Machine, prepare};
 
 fn run(source: &[u8], argument: i64) -> Result<i64, Box<dyn Error>> {
-    Ok(Op::run(&mut Machine::new(argument), &Op::assemble(source)?)?)
+    Ok(prepare(&Op::assemble(source)?)?.run(&mut Machine::new(argument))?)
 }
 
 fn main() -> ExitCode {
@@ -41,6 +41,14 @@ mod tests {
         assert_eq!(run(include_bytes!("programs/fibonacci.s"), 20).unwrap(), 6765);
         assert_eq!(run(include_bytes!("programs/sieve.s"), 10_000).unwrap(), 1229);
         assert_eq!(run(include_bytes!("programs/collatz.s"), 1000).unwrap(), 871);
+        assert_eq!(run(include_bytes!("programs/queens.s"), 8).unwrap(), 92);
+        let entries = |row: i64| {
+            (0..9).flat_map(move |column| (0..9).map(move |at| (row * 9 + at) * (at * 9 + column)))
+        };
+        assert_eq!(
+            run(include_bytes!("programs/matrix.s"), 9).unwrap(),
+            (0..9).flat_map(entries).sum::<i64>()
+        );
         let mut numbers: Vec<i64> =
             (0..100).scan(1, |x, _| Some(*x).inspect(|_| *x = (*x * 75 + 74) & 0xffff)).collect();
         numbers.sort_unstable();

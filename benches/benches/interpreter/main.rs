@@ -1,61 +1,12 @@
-//! The generated loop beside C with computed goto, on the register machine's programs.
+//! The loops beside C, a `match` and other emulators. Preparing the code is timed too.
 
-use std::hint::black_box;
-use std::process::Command;
-use std::time::Instant;
-
-use opcodec::{Instruction, Interpret};
-use opcodec_benches::{print_ratios, record, reported};
-use opcodec_examples::register_vm::isa::Op;
-use opcodec_examples::register_vm::machine::Machine;
-use opcodec_tests::tools;
-
-const HERE: &str = env!("CARGO_MANIFEST_DIR");
-const PROGRAMS: [(&str, i64); 4] =
-    [("fibonacci", 26), ("sieve", 200_000), ("collatz", 10_000), ("sort", 2_000)];
-const COMPILERS: [&str; 2] = ["gcc", "clang-22"];
-/// The contenders take turns, so that a busy moment falls on all alike.
-const TURNS: usize = 10;
-
-#[inline(never)]
-fn run(machine: &mut Machine, code: &[u8]) -> i64 {
-    Op::run(machine, code).expect("the program is right")
-}
+mod emulator;
+mod registers;
+mod script;
 
 fn main() {
-    let scratch = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
-    for compiler in COMPILERS {
-        let source = format!("{HERE}/benches/interpreter/computed_goto.c");
-        tools::output(
-            Command::new(compiler).args(["-O2", &source, "-o"]).arg(scratch.join(compiler)),
-        );
-    }
-    for (name, argument) in PROGRAMS.repeat(TURNS) {
-        let source = std::fs::read(format!("{HERE}/../examples/register_vm/programs/{name}.s"));
-        let code = Op::assemble(source.expect("the program is there")).expect("it assembles");
-        let (mut result, file) = (0, scratch.join(name));
-        for _ in 0..5 {
-            // The C program's memory is mapped before its clock starts, too.
-            let mut machine = Machine::new(argument);
-            run(&mut machine, &Op::assemble(TOUCH_MEMORY).expect("it assembles"));
-            let start = Instant::now();
-            result = run(&mut machine, black_box(&code));
-            record(name, "opcodec", start.elapsed().as_secs_f64());
-        }
-        std::fs::write(&file, &code).expect("the code can be saved");
-        for compiler in COMPILERS {
-            let report = tools::text(
-                Command::new(scratch.join(compiler)).arg(&file).arg(argument.to_string()),
-            );
-            assert_eq!(reported(&report, "result"), result as f64);
-            record(name, &format!("computed goto, {compiler} -O2"), reported(&report, "seconds"));
-        }
-    }
-    print_ratios();
+    registers::race();
+    script::race();
+    emulator::race();
+    opcodec_benches::print_ratios();
 }
-
-const TOUCH_MEMORY: &str = "set r200, 0x100000
-    next: addi r200, r200, -1
-    store [r200], r201
-    jnz r200, next
-    halt r0";
