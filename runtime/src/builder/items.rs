@@ -74,23 +74,36 @@ pub(crate) struct Output<I: InstructionSet> {
     pub(crate) new_origin: Option<u64>,
     /// The earlier sections.
     pub(crate) bytes: Vec<u8>,
+    has_instruction: bool,
 }
 
 impl<I: InstructionSet> Output<I> {
+    pub(crate) fn new(address: u64, context: I::Start) -> Self {
+        Self {
+            buffer: Buffer::starting_at(address),
+            context,
+            can_run: true,
+            new_origin: None,
+            bytes: Vec::new(),
+            has_instruction: false,
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        !self.has_instruction && self.bytes.is_empty() && self.buffer.as_bytes().is_empty()
+    }
+
     /// Appends an instruction, and lets it change the context.
-    pub(crate) fn append(
-        &mut self,
-        op: &I::Op<'_>,
-        stretch: Stretch,
-        is_first: bool,
-    ) -> Result<(), Error> {
+    pub(crate) fn append(&mut self, op: &I::Op<'_>, stretch: Stretch) -> Result<(), Error> {
+        let follows_open_end = I::SET.open_ended && !self.is_empty();
         self.buffer.append(|writer| {
             stretch.apply(writer);
-            writer.closed = !is_first && I::SET.open_ended;
+            writer.closed = follows_open_end;
             op.encode_to(writer, &self.context)
         })?;
         op.update(&mut self.context);
         self.can_run = !op.variant().terminator;
+        self.has_instruction = true;
         Ok(())
     }
 }

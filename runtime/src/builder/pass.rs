@@ -8,7 +8,7 @@ use super::layout::Layout;
 use crate::error::Error;
 use crate::operand::Place;
 use crate::set::{InstructionSet, StreamOfSet};
-use crate::stream::{Buffer, Stream};
+use crate::stream::Stream;
 
 /// What labels stand for until they have a position. Some short forms refuse zero.
 pub(crate) const GUESSES: [i128; 2] = [0, 4];
@@ -28,9 +28,7 @@ impl<I: InstructionSet, L: Items<I>> Layout<'_, I, L> {
     pub(super) fn encode(&mut self, earlier: &[Place], least: &[u64], spare: Vec<Place>) -> Pass {
         let (count, address) = (self.items.count(), self.items.origin());
         let mut pass = Pass { places: spare, ..Pass::default() };
-        let (buffer, context) = (Buffer::starting_at(address), (self.context)());
-        let mut out =
-            Output { buffer, context, can_run: true, new_origin: None, bytes: Vec::new() };
+        let mut out = Output::new(address, (self.context)());
         let mut section = Section { address, first_item: 0, bytes_end: 0 };
         pass.places.clear();
         pass.places.reserve_exact(count + 1);

@@ -82,6 +82,6 @@ impl<I: InstructionSet> Items<I> for Builder<I> {
     fn append(&mut self, index: usize, least: u64, out: &mut Output<I>) -> Result<(), Error> {
         let op = I::__rebuild_op(&mut self.recorded.recording(index)).ok_or(DAMAGED)?;
         let stretch = Stretch::NONE.up_to(least, &op, out.buffer.position(), &out.context);
-        out.append(&op, stretch, index == 0)
+        out.append(&op, stretch)
     }
 }

@@ -19,7 +19,7 @@ use crate::error::Error;
 use crate::operand::Place;
 use crate::schema::Schema;
 use crate::set::{Body, BodyContext, BodySet, Instruction, InstructionSet};
-use crate::stream::{Buffer, Stored};
+use crate::stream::Stored;
 use crate::text::diagnostics::MOST_MISTAKES;
 use crate::text::forms::with_forms;
 use crate::text::{Diagnostics, Dialect, Mistake, Parser};
@@ -115,13 +115,8 @@ impl<'l> Sources<'l> {
         source: &mut Source,
         context: I::Start,
     ) -> Result<(), (usize, Error)> {
-        let mut out = Output::<I> {
-            buffer: Buffer::new(),
-            context,
-            can_run: false,
-            new_origin: None,
-            bytes: Vec::new(),
-        };
+        let mut out = Output::<I>::new(0, context);
+        out.can_run = false;
         for index in 0..source.items.len() {
             let with_body = match source.items.get(index).map(|item| &item.content) {
                 Some(Content::Instruction(choice)) if choice.has_body => {

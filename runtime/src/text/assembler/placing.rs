@@ -216,10 +216,8 @@ impl Placed<'_> {
                 .choose::<I>(index, least, start, &out.context)
                 .map(|it| (it.reading, it.stretch))?,
         };
-        let is_first =
-            index == 0 || I::SET.open_ended && start == self.source.origin && out.bytes.is_empty();
         for_each_op::<I>(self.recording(reading), |op| {
-            out.append(op, core::mem::replace(&mut stretch, Stretch::NONE), is_first)
+            out.append(op, core::mem::replace(&mut stretch, Stretch::NONE))
         })
     }
 
