@@ -164,6 +164,13 @@ pub(super) fn write_text(out: &mut impl Write, text: Str<'_>) -> fmt::Result {
     }
 }
 
+/// Data sections are long, and `Display` would make a call for each escape.
+pub(super) fn write_bytes(out: &mut impl Write, bytes: &[u8]) -> fmt::Result {
+    out.write_str("b\"")?;
+    bytes.escape_ascii().try_for_each(|byte| out.write_char((byte & 0x7f).into()))?;
+    out.write_char('"')
+}
+
 /// One element of a `quoted` list.
 #[inline]
 pub(super) fn write_character(out: &mut impl Write, number: i128) -> fmt::Result {

@@ -334,7 +334,7 @@ impl<'o, O: Output, const ASSIGNMENT: bool> Line<'o, O, ASSIGNMENT> {
             Scalar::F32(value) => write!(self.out, "{value:?}"),
             Scalar::F64(value) => write!(self.out, "{value:?}"),
             Scalar::Text(text) => spelling::write_text(self.out, text),
-            Scalar::Bytes(bytes) => write!(self.out, "b\"{}\"", bytes.escape_ascii()),
+            Scalar::Bytes(bytes) => spelling::write_bytes(self.out, bytes),
         }
     }
 }

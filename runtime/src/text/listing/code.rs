@@ -186,53 +186,60 @@ impl<D: Dialect> Lister<'_, D> {
             next: 0,
         };
         let first = if StreamOfSet::<I>::PACKED { 0 } else { code.position() };
-        let (mut plan, mut reassembly) = (plan.as_slice(), Reassembly::<I>::new(context(), first));
+        let mut plan = plan.iter().peekable();
+        let mut reassembly = Reassembly::<I>::new(context(), first);
         let sees_tables = self.scopes.last().is_some_and(|scope| scope.sees_tables);
         let keeps_lines = const { KnownSet::may_keep_lines::<I, D>() }
             && !sees_tables
             && self.known_sets.get(known).is_some_and(|it| it.is_rigid);
-        survey.for_each_part::<I>(code, context(), |part| {
-            let (Part::Op(_, units, _) | Part::Data(units, _)) = part;
-            let start = units.position();
-            if start >= marks.next {
-                self.marks(start, &mut marks);
-            }
-            let (op, ahead) = match part {
-                Part::Op(op, _, ahead) => (op, ahead),
-                Part::Data(_, error) => {
-                    reassembly.position += units.remaining();
-                    self.data(I::SET, units, error);
-                    return Ok(());
+        survey.for_each_part::<I>(
+            code,
+            context(),
+            #[inline(always)]
+            |part| {
+                let (Part::Op(_, units, _) | Part::Data(units, _)) = part;
+                let start = units.position();
+                if start >= marks.next {
+                    self.marks(start, &mut marks);
                 }
-            };
-            let planned = plan
-                .split_off(..usize::from(plan.first().is_some_and(|it| it.0 == start)))
-                .and_then(<[_]>::first);
-            let key = (keeps_lines && planned.is_none())
-                .then(|| Key::of(op, ahead, units.peek_bytes().len()))
-                .flatten();
-            if let Some(line) = key.and_then(|key| self.known_sets.get(known)?.line(key)) {
-                self.text.push_str(line);
-            } else {
-                let shown =
-                    if standing == Standing::InBraces { code.file_offset(start) } else { start };
-                self.line::<I>(
-                    op,
-                    units,
-                    planned.map(|it| it.1),
-                    (known, key, shown),
-                    &mut reassembly,
-                )?;
-            }
-            reassembly.pass(op, units.remaining());
-            Ok(())
-        })?;
+                let (op, ahead) = match part {
+                    Part::Op(op, _, ahead) => (op, ahead),
+                    Part::Data(_, error) => {
+                        reassembly.position += units.remaining();
+                        self.data(I::SET, units, error);
+                        return Ok(());
+                    }
+                };
+                let planned = plan.next_if(|it| it.0 == start);
+                let key = (keeps_lines && planned.is_none())
+                    .then(|| Key::of(op, ahead, units.peek_bytes().len()))
+                    .flatten();
+                if let Some(line) = key.and_then(|key| self.known_sets.get(known)?.line(key)) {
+                    self.text.push_str(line);
+                } else {
+                    let shown = if standing == Standing::InBraces {
+                        code.file_offset(start)
+                    } else {
+                        start
+                    };
+                    self.line::<I>(
+                        op,
+                        units,
+                        planned.map(|it| it.1),
+                        (known, key, shown),
+                        &mut reassembly,
+                    )?;
+                }
+                reassembly.pass(op, units.remaining());
+                Ok(())
+            },
+        )?;
         self.marks(code.position() + code.remaining(), &mut marks);
         Ok(())
     }
 
     /// Lists one instruction, whose offset is `shown`. With a `key` the line is kept for the next like it.
-    #[inline]
+    #[inline(never)]
     fn line<I: InstructionSet>(
         &mut self,
         op: &I::Op<'_>,
