@@ -185,4 +185,9 @@ mod tests {
         assert_eq!(report(&written).unwrap(), report(SAVED).unwrap());
         assert!(written.len() < SAVED.len());
     }
+
+    #[test]
+    fn any_bytes_list_and_assemble_back() {
+        assert_eq!(opcodec::testing::check::<Record>().missed, [""; 0]);
+    }
 }

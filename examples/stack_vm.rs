@@ -131,3 +131,8 @@ fn a_fault_names_its_instruction() {
 fn stored_programs_stay_valid() {
     opcodec::reference::Reference::of::<Op>().assert_locked("data/stack_vm.lock");
 }
+
+#[test]
+fn any_bytes_list_and_assemble_back() {
+    assert_eq!(opcodec::testing::check::<Op>().missed, [""; 0]);
+}

@@ -60,4 +60,12 @@ mod tests {
         let error = run(b"addi r1, r0, -1\nload r2, [r1]", 0).unwrap_err();
         assert_eq!(error.to_string(), "at byte 0x4: load: the address is outside the memory");
     }
+
+    #[test]
+    fn any_bytes_list_and_assemble_back() {
+        assert_eq!(
+            opcodec::testing::check::<opcodec_examples::register_vm::isa::Op>().missed,
+            [""; 0]
+        );
+    }
 }

@@ -96,3 +96,8 @@ fn a_damaged_file_is_refused_or_runs_as_it_does_unprepared() {
     }
     assert!(runs > 100);
 }
+
+#[test]
+fn any_bytes_list_and_assemble_back() {
+    assert_eq!(opcodec::testing::check::<Op>().missed, [""; 0]);
+}

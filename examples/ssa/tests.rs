@@ -1,8 +1,8 @@
 use opcodec::graph::Graph;
 use opcodec::reference::Reference;
-use opcodec::{ErrorKind, File};
+use opcodec::{ErrorKind, File, Version};
 
-use crate::ir::Module;
+use crate::ir::{Module, Op};
 use crate::passes::optimize;
 
 const SOURCE: &str = include_str!("../data/sum.ssa");
@@ -121,4 +121,11 @@ fn a_damaged_file_is_refused_or_comes_back() {
         }
     }
     assert!(listed > 100, "{listed}");
+}
+
+#[test]
+fn any_bytes_list_and_assemble_back() {
+    for version in [1, 2] {
+        opcodec::testing::check_in::<Op>(|| Version(version));
+    }
 }

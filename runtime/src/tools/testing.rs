@@ -30,7 +30,7 @@ use crate::text::{Listing, assemble};
 use crate::{Buffer, Decoder, Encoder, Instruction, InstructionSet, Reader, Stream, Value};
 
 const SEED: u64 = 0x6f70_636f_6465;
-const ATTEMPTS_PER_PROGRAM: usize = 16;
+const SHORTEST_PROGRAM: usize = 16;
 const ATTEMPTS_PER_VARIANT: usize = 64;
 const LEAST_PROGRAMS: usize = 256;
 
@@ -66,9 +66,13 @@ pub fn check<I: InstructionSet<Start: Default>>() -> Coverage {
 pub fn check_in<I: InstructionSet>(context: impl Fn() -> I::Start) -> Coverage {
     let (variants, mut random) = (I::SET.variants, fastrand::Rng::with_seed(SEED));
     let (mut reached, mut instructions) = (BTreeSet::new(), 0);
-    for _ in 0..LEAST_PROGRAMS.max(variants.len() * ATTEMPTS_PER_VARIANT / ATTEMPTS_PER_PROGRAM) {
+    let attempts = variants.len() * ATTEMPTS_PER_VARIANT;
+    // Each listing has a cost that grows with the set, so a large set gets longer programs, and not more.
+    let length =
+        SHORTEST_PROGRAM.max(if I::SET.open_ended { 0 } else { attempts / LEAST_PROGRAMS });
+    for _ in 0..LEAST_PROGRAMS.max(attempts / length) {
         let (mut encoder, mut program) = (Encoder::new(Buffer::new(), context()), Vec::new());
-        for _ in 0..ATTEMPTS_PER_PROGRAM {
+        for _ in 0..length {
             let index = random.usize(..variants.len());
             let Some(recording) = made_up::<I>(index, &mut random) else { continue };
             if push::<I>(&recording, &mut encoder) {

@@ -9,6 +9,7 @@ mod limits;
 mod listing;
 mod memory;
 mod positions;
+mod properties;
 mod records;
 mod renumbering;
 mod streams;

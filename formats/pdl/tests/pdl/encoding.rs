@@ -149,3 +149,10 @@ fn a_list_of_types_cannot_have_the_count_that_asks_for_inference() {
     };
     assert!(size(0xfffe).is_ok() && size(0xffff).is_err() && size(0x1_0000).is_err());
 }
+
+#[test]
+fn any_words_list_and_assemble_back() {
+    for version in [Version::Llvm15, Version::Llvm22] {
+        opcodec::testing::check_in::<Op>(|| Layout::new(version).with_constants(0, &[2, 0, 1]));
+    }
+}
