@@ -1,20 +1,19 @@
 //! The subcommands on LLVM bitcode, and on other bitstreams.
 
-use std::collections::BTreeMap;
 use std::io::Write;
 
 use anyhow::Result;
 use clap::{ArgMatches, Command};
-use opcodec::command::{FileFormat, ListOptions, Stats, counted, files};
+use opcodec::command::{FileFormat, Input, ListOptions, Stats, Visit, counted, files};
 use opcodec::graph::Graph;
 use opcodec::schema::Schema;
-use opcodec_bitcode::bitstream::{Cursor, Entry, Totals};
+use opcodec_bitcode::bitstream::Cursor;
+use opcodec_bitcode::container::Kind;
 use opcodec_bitcode::records::Record;
-use opcodec_bitcode::{BlockKind, Reader, Writer, text};
+use opcodec_bitcode::{Reader, Writer, text};
 use opcodec_module::ErrorKind;
-use serde_json::json;
 
-use crate::module;
+use crate::{histogram, members, module};
 
 pub(crate) struct Bitcode;
 
@@ -35,8 +34,24 @@ impl FileFormat for Bitcode {
         Cursor::is_bitstream(start)
     }
 
+    fn container(&self, start: &[u8]) -> Option<&'static str> {
+        Kind::of(start).map(Kind::description)
+    }
+
+    fn each_member(&self, input: &Input<'_>, visit: &mut Visit<'_>) -> Result<()> {
+        members::each(input, visit)
+    }
+
+    fn member_advice(&self) -> Option<&'static str> {
+        Some(members::ADVICE)
+    }
+
     fn add_flags(&self, subcommand: Command) -> Command {
-        if subcommand.get_name() == "convert" { module::add_flags(subcommand) } else { subcommand }
+        match subcommand.get_name() {
+            "convert" => members::add_flags(module::add_flags(subcommand)),
+            "dis" => members::add_flags(module::ir::add_flags(subcommand)),
+            _ => subcommand,
+        }
     }
 
     fn check(&self, bytes: &[u8], strict: bool) -> Result<String> {
@@ -63,37 +78,13 @@ impl FileFormat for Bitcode {
 
     fn stats(&self, bytes: &[u8]) -> Result<Stats> {
         let mut stats = Stats::new(self.name());
-        let (mut reader, mut totals) = (Reader::new(bytes)?, Totals::default());
-        let mut counts = BTreeMap::new();
-        while let Some(item) = reader.next()? {
-            let (Entry::Record(raw), Some(record)) = (&item.entry, &item.record) else { continue };
-            let Some(block) = item.context.block().filter(|it| *it != BlockKind::BlockInfo) else {
-                continue;
-            };
-            totals.add(raw);
-            let name = record.variant().filter(|it| !it.unknown).map(|it| it.name);
-            counts.entry((block, raw.code(), name.is_some())).or_insert((name, 0)).1 += 1;
-        }
-        for ((block, code, _), (name, count)) in counts {
-            let name = match (block, name) {
-                (BlockKind::Other(id), _) => format!("{id}.{code}"),
-                (_, Some(name)) => format!("{}.{name}", block.name()),
-                (_, None) => {
-                    stats.unknown += count;
-                    format!("{}.{code}", block.name())
-                }
-            };
-            *stats.by_name.entry(name).or_default() += count;
-        }
-        stats.extra.extend([
-            ("records".to_owned(), json!(totals.records)),
-            ("operands".to_owned(), json!(totals.operands)),
-            ("checksum".to_owned(), json!(format!("{:016x}", totals.checksum))),
-        ]);
-        Ok(stats)
+        histogram::count(bytes, &mut stats).map(|()| stats)
     }
 
     fn list(&self, bytes: &[u8], options: &ListOptions<'_>, out: &mut dyn Write) -> Result<()> {
+        if module::ir::is_wanted(options.flags) {
+            return module::ir::list(bytes, options.flags, out);
+        }
         let mut listing = text::Listing::new(bytes)?.offsets(options.offsets);
         while let Some(part) = listing.next_part()? {
             out.write_all(part.as_bytes())?;

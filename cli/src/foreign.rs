@@ -2,24 +2,17 @@
 
 use std::path::Path;
 
-const MACH_O: [&[u8]; 5] = [
-    b"\xce\xfa\xed\xfe",
-    b"\xcf\xfa\xed\xfe",
-    b"\xfe\xed\xfa\xce",
-    b"\xfe\xed\xfa\xcf",
-    b"\xca\xfe\xba\xbe",
-];
-/// An object has no magic, and starts with its machine: x86, x86-64, ARM or ARM64.
-const COFF: [&[u8]; 5] = [b"\x4c\x01", b"\x64\x86", b"\xc4\x01", b"\x64\xaa", b"MZ\x90\0"];
+use opcodec_bitcode::container::Kind;
 
 const LLVM_LINES: [&str; 6] =
     ["; ModuleID", "source_filename", "target triple", "target datalayout", "define ", "declare "];
 const PDLL_LINES: [&str; 4] = ["Pattern ", "Pattern{", "Constraint ", "Rewrite "];
 const MLIR_LINES: [&str; 3] = ["\"builtin.module\"", "module {", "module @"];
 
-const ARCHIVE: &str = "this is an archive; take its members out with `llvm-ar x FILE`";
-/// `llvm-objcopy` cannot take a section out of one.
-const COFF_OBJECT: &str = "this is a COFF object; compile with `-emit-llvm` to get bitcode";
+const CONTAINER: &str = "`check`, `stats`, `dis`, `cfg` and `symbols` read the bitcode in it, \
+    and `opcodec convert FILE -o OUT.bc` takes that out";
+const WINDOWS_PROGRAM: &str =
+    "this is a Windows program or DLL; give the objects that it is made of";
 const MLIR_BYTECODE: &str = "this is MLIR bytecode; convert it with \
     `mlir-opt --allow-unregistered-dialect --mlir-print-op-generic FILE`, \
     and give that text to `opcodec pdl`";
@@ -38,22 +31,11 @@ pub(crate) fn advice(path: &Path, start: &[u8]) -> Option<String> {
 }
 
 fn by_magic(start: &[u8]) -> Option<String> {
-    let object = |format: &str, section: &str| {
-        format!(
-            "this is {format} object; compile with `-emit-llvm`, or take embedded bitcode \
-             out with `llvm-objcopy --dump-section {section}=OUT.bc FILE /dev/null`"
-        )
-    };
-    let kinds: [(&[&[u8]], &str); 6] = [
-        (&[b"!<arch>\n", b"!<thin>\n"], ARCHIVE),
-        (&[b"\x7fELF"], &object("an ELF", ".llvmbc")),
-        (&MACH_O, &object("a Mach-O", "__LLVM,__bitcode")),
-        (&COFF, COFF_OBJECT),
-        (&[b"\0asm"], &object("a WebAssembly", ".llvmbc")),
-        (&[b"ML\xefR"], MLIR_BYTECODE),
-    ];
-    let fits = |magics: &[&[u8]]| magics.iter().any(|magic| start.starts_with(magic));
-    kinds.into_iter().find_map(|(magics, advice)| fits(magics).then(|| advice.to_owned()))
+    match Kind::of(start) {
+        Some(kind) => Some(format!("this is {kind}; {CONTAINER}")),
+        None if start.starts_with(b"MZ\x90\0") => Some(WINDOWS_PROGRAM.to_owned()),
+        None => start.starts_with(b"ML\xefR").then(|| MLIR_BYTECODE.to_owned()),
+    }
 }
 
 fn by_extension(path: &Path) -> Option<&'static str> {

@@ -3,12 +3,17 @@
 #![forbid(unsafe_code)]
 
 mod bitcode;
+mod cut;
+mod demangle;
 mod foreign;
+mod histogram;
+mod members;
 mod module;
 mod pdl;
 mod spirv;
+mod symbols;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Error, anyhow};
@@ -24,11 +29,9 @@ const ABOUT: &str = "Checks, lists, assembles and draws files of instructions. \
 #[derive(Subcommand)]
 enum Special {
     /// List the symbols of LLVM bitcode, as llvm-nm does
-    #[command(after_help = "Examples:\n  opcodec symbols a.bc")]
-    Symbols {
-        /// The file to list
-        file: PathBuf,
-    },
+    Symbols(symbols::Command),
+    #[command(flatten)]
+    Cut(cut::Command),
     /// Compile and run MLIR's rewrite patterns
     #[command(subcommand)]
     Pdl(pdl::Command),
@@ -39,7 +42,8 @@ fn main() -> ExitCode {
     let command = command.version(env!("CARGO_PKG_VERSION")).propagate_version(true).about(ABOUT);
     TOOL.run_with_advice(command, foreign::advice, |matches| {
         match Special::from_arg_matches(matches)? {
-            Special::Symbols { file } => module::symbols(&file),
+            Special::Symbols(command) => command.run(),
+            Special::Cut(command) => command.run(),
             Special::Pdl(command) => command.run(),
         }
     })

@@ -63,6 +63,20 @@ fn stats_has_the_totals_and_counts_untyped_records_of_the_ir_alone() {
 }
 
 #[test]
+fn stats_and_dis_use_the_names_of_blockinfo() {
+    assert!(stats(DIAGNOSTICS)["by_name"]["Diag.DiagInfo"].as_u64() > Some(0));
+    let listing = String::from_utf8(output("dis -", DIAGNOSTICS)).unwrap();
+    assert!(listing.contains("\nblock Diag width 4 {\n  raw ") && listing.contains(" DiagInfo ["));
+
+    let stream = |names: &str| {
+        format!("bitcode 2 magic \"DEMO\"\n{names}block 8 width 3 {{\nraw 1 []\n}}\n")
+    };
+    let names = "block 0 width 2 {\nSetBlockId id: 8\nRecordName code: 1, text: \"a\\nb\"\n}\n";
+    let joined = output("asm - -o -", (stream(names) + &stream("")).as_bytes());
+    assert_eq!(stats(&joined)["by_name"], json!({ "8.a\\nb": 1, "8.1": 1 }));
+}
+
+#[test]
 fn a_cut_file_is_an_error_with_its_place() {
     for arguments in ["check -", "stats -", "dis -", "convert - -o -"] {
         let Output { status, stderr, .. } = piped(arguments, &MODULE[..3400]);

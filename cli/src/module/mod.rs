@@ -1,14 +1,12 @@
 //! The subcommands that resolve whole modules of bitcode.
 
 mod convert;
+pub(crate) mod ir;
 
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
-use opcodec::command::files;
+use anyhow::{Context, Result};
 use opcodec_bitcode::MAGIC;
 use opcodec_bitcode::bitstream::Cursor;
-use opcodec_module::{LazyModule, Module};
+use opcodec_module::LazyModule;
 
 pub(crate) use convert::{add_flags, convert};
 
@@ -32,45 +30,4 @@ pub(crate) fn verify(bytes: &[u8]) -> Result<()> {
         each_module(bytes, |module| Ok(module.finish().map(drop)?))?;
     }
     Ok(())
-}
-
-/// The columns that `llvm-nm` leaves for an address, which it takes from the architecture's name.
-fn address_width(module: &Module) -> usize {
-    let triple = module.triple.to_string();
-    let architecture = triple.split('-').next().unwrap_or_default();
-    let is_wide =
-        architecture.contains("64") && !architecture.ends_with("_32") && architecture != "air64"
-            || ["amdgcn", "s390x", "systemz", "sparcv9", "bpf", "bpfel", "bpfeb", "ve", "spirv"]
-                .contains(&architecture);
-    if is_wide { 16 } else { 8 }
-}
-
-pub(crate) fn symbols(path: &Path) -> Result<()> {
-    let (mut width, mut missing) = (None, None);
-    let modules = files::with_bytes(path, |bytes| {
-        ensure!(Cursor::is_bitstream(bytes), crate::not_bitcode(path, bytes));
-        each_module(bytes, |lazy| {
-            width.get_or_insert(address_width(lazy.module()));
-            let globals = lazy.module().symbols().into_iter().map(|it| (it.name, it.letter));
-            let assembly = lazy.assembly_symbols().map_err(|error| missing = Some(error));
-            let assembly =
-                assembly.unwrap_or_default().iter().map(|it| (it.name.clone(), it.letter));
-            Ok(Vec::from_iter(globals.chain(assembly)))
-        })
-    })?;
-    let mut symbols = modules.concat();
-    symbols.sort_by(|left, right| left.0.cmp(&right.0));
-    files::print(|out| {
-        for (name, letter) in symbols {
-            let fill = if matches!(letter, 'U' | 'w') { " " } else { "-" };
-            write!(out, "{} {letter} ", fill.repeat(width.unwrap_or_default()))?;
-            // Control characters would reach the terminal, or pass for further symbols.
-            match str::from_utf8(&name) {
-                Ok(name) if !name.contains(char::is_control) => writeln!(out, "{name}")?,
-                _ => writeln!(out, "{name}")?,
-            }
-        }
-        Ok(())
-    })?;
-    missing.map_or(Ok(()), Err).with_context(|| path.display().to_string())
 }

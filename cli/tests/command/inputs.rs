@@ -49,11 +49,12 @@ fn every_subcommand_reads_spirv_in_hex() {
 #[test]
 fn another_format_is_named_with_the_next_step() {
     let licensed = format!("{}OpNop", "; a licence\n".repeat(1000));
-    let kinds: [(&str, &[u8], &str); 10] = [
-        ("a", b"!<arch>\n/   ", "this is an archive; take its members out with `llvm-ar x"),
-        ("a", b"\x7fELF\x02\x01", "this is an ELF object; "),
-        ("a", b"\xcf\xfa\xed\xfe", "this is a Mach-O object; "),
-        ("a", b"\x64\x86\x03\0", "this is a COFF object; "),
+    let kinds: [(&str, &[u8], &str); 11] = [
+        ("a", b"!<arch>\n/   ", "this is an archive"),
+        ("a", b"\x7fELF\x02\x01", "this is an ELF object"),
+        ("a", b"\xcf\xfa\xed\xfe", "this is a Mach-O object"),
+        ("a", b"\x64\x86\x03\0", "this is a COFF object"),
+        ("a", b"MZ\x90\0", "this is a Windows program"),
         ("a", b"; hello\ndefine void @f() {", "with `llvm-as FILE`"),
         ("a.ll", b"!0 = !{}", "with `llvm-as FILE`"),
         ("a.pdll", b"#include \"a.td\"", "this is PDLL; lower it with `mlir-pdll"),

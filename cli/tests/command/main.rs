@@ -1,6 +1,7 @@
 //! The command as a user runs it: output, messages, exit status and files.
 
 mod inputs;
+mod members;
 mod outputs;
 #[cfg(unix)]
 mod terminal;

@@ -39,12 +39,14 @@ fn text_does_not_replace_a_module() {
         ("c.bc", b"BC\xc0\xde"),
         ("d.hex", b"0x07230203"),
         ("e.o", b"\x7fELF"),
+        ("f.exe", b"MZ\x90\0"),
     ];
     for (arguments, expected) in [
         ("dis -o a.spv b.spv", "error: a.spv: it holds SPIR-V, which text does not replace"),
         ("cfg -o c.bc b.spv", "error: c.bc: it holds LLVM bitcode,"),
         ("dis -o d.hex b.spv", "error: d.hex: it holds SPIR-V,"),
-        ("schema pdl -o e.o", "error: e.o: it holds a binary,"),
+        ("schema pdl -o e.o", "error: e.o: it holds an ELF object,"),
+        ("schema pdl -o f.exe", "error: f.exe: it holds a binary,"),
     ] {
         assert!(refusal(&files, arguments).starts_with(expected), "{arguments}");
     }

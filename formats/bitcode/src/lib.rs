@@ -6,6 +6,7 @@
 //! | The records of LLVM's IR, one derived enum for each block | [`records`] |
 //! | A file as typed records | [`Reader`], [`Writer`] |
 //! | A file as text and back, with the feature `text` | `text` |
+//! | The bitcode in archives and objects, with the feature `container` | `container` |
 //!
 //! ```
 //! use opcodec_bitcode::records::{ModuleRecord, Record};
@@ -37,6 +38,8 @@
 
 pub mod bitstream;
 mod block;
+#[cfg(feature = "container")]
+pub mod container;
 mod context;
 mod dialect;
 mod error;
@@ -45,6 +48,7 @@ mod patch;
 mod positions;
 mod reader;
 pub mod records;
+mod symtab;
 #[cfg(feature = "text")]
 pub mod text;
 mod writer;
@@ -55,6 +59,7 @@ pub use dialect::Dialect;
 pub use error::Error;
 pub use patch::{Note, Patched};
 pub use reader::{Item, Reader, SkippedBody};
+pub use symtab::{ListedSymbol, SymbolTable};
 pub use writer::Writer;
 
 /// The first four bytes of a stream of LLVM's IR.

@@ -38,6 +38,39 @@ impl Attribute {
     }
 }
 
+/// The names that LLVM spells with underscores, which follow no rule.
+const UNDERSCORED: &str = "\
+    coro_elide_safe coro_only_destroy_when_complete dead_on_return dead_on_unwind \
+    dereferenceable_or_null disable_sanitizer_instrumentation fn_ret_thunk_extern \
+    hybrid_patchable inaccessiblemem_or_argmemonly nocf_check nosanitize_bounds \
+    nosanitize_coverage null_pointer_is_valid returns_twice sanitize_address \
+    sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag \
+    sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
+    sanitize_type speculative_load_hardening vscale_range";
+
+/// As in LLVM's assembly.
+pub(crate) fn keyword(kind: AttributeKind) -> String {
+    use AttributeKind::*;
+    let name = match kind {
+        Alignment => "align",
+        AllocatedPointer => "allocptr",
+        OptimizeForDebugging => "optdebug",
+        OptimizeNone => "optnone",
+        StructRet => "sret",
+        OptimizeForSize => "optsize",
+        SExt => "signext",
+        ZExt => "zeroext",
+        StackAlignment => "alignstack",
+        StackProtect => "ssp",
+        StackProtectReq => "sspreq",
+        StackProtectStrong => "sspstrong",
+        Other(number) => return number.to_string(),
+        _ => &format!("{kind:?}").to_lowercase(),
+    };
+    let is_same = |spelled: &&str| spelled.bytes().filter(|&it| it != b'_').eq(name.bytes());
+    UNDERSCORED.split(' ').find(is_same).unwrap_or(name).to_owned()
+}
+
 /// Each flag of the masks that releases up to 3.2 store, with the attribute that it stands for.
 #[rustfmt::skip]
 pub(crate) fn mask_flags(it: &mut AttributeFlags) -> impl Iterator<Item = (&mut bool, AttributeKind)> {

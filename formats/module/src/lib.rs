@@ -7,6 +7,7 @@ mod builder;
 mod check;
 mod constants;
 mod dropped;
+mod edit;
 mod enums;
 mod error;
 mod flags;
@@ -20,6 +21,8 @@ mod metadata;
 mod module;
 mod name;
 mod op;
+#[cfg(feature = "text")]
+mod print;
 mod read;
 mod symbols;
 mod types;
@@ -38,6 +41,7 @@ pub use body::{Body, Instruction, Location};
 pub use builder::{Builder, Rewrite};
 pub use constants::{Constant, Constants, Expression, InlineAsm};
 pub use dropped::Dropped;
+pub use edit::*;
 pub use enums::{
     BinaryOpcode, CastOpcode, CodeModel, ComdatKind, DllStorage, Linkage, Ordering, Predicate,
     RmwOpcode, ThreadLocal, UnnamedAddr, Visibility,
@@ -52,6 +56,8 @@ pub use metadata::{Attachment, AttachmentKind, Field, Metadata, MetadataItem, No
 pub use module::Module;
 pub use name::Name;
 pub use op::{Access, AllocaKind, Call, CallKind, DebugKind, Op, SyncScope};
+#[cfg(feature = "text")]
+pub use print::*;
 pub use read::{AssemblySymbol, LazyModule};
 pub use symbols::Symbol;
 pub use types::{FloatKind, Type, Types};

@@ -42,6 +42,7 @@ mod abbrev;
 mod cursor;
 mod entry;
 mod joined;
+mod names;
 mod pack;
 mod quick;
 mod scopes;
@@ -56,6 +57,9 @@ mod writer;
 pub use abbrev::{Abbrev, AbbrevOp};
 pub use cursor::Cursor;
 pub use entry::{Block, Definition, Entry, Record};
+pub use names::Names;
+#[cfg(feature = "text")]
+pub(crate) use names::Table as NameTable;
 pub(crate) use pack::Values;
 #[cfg(feature = "text")]
 pub(crate) use stored::{Meaning, StoredBits};

@@ -8,8 +8,8 @@ use opcodec::{List, Str, Value};
 use super::labels::prefix;
 use super::names::NamePrinter;
 use super::tail::print_tail;
-use super::{AGAIN, KEYWORD, VERSION, strings, tokens};
-use crate::bitstream::{Block, Cursor, Entry, UNABBREVIATED};
+use super::{AGAIN, KEYWORD, VERSION, given, strings, tokens};
+use crate::bitstream::{Block, Cursor, Entry, Names, UNABBREVIATED};
 use crate::patch::Outline;
 use crate::positions::{Counter, Run, Space};
 use crate::records::{FunctionRecord, MetadataRecord, ModuleRecord, RawRecord, Record, StrtabRef};
@@ -79,6 +79,7 @@ struct Lines<'a> {
     /// Where the last line starts, if it is an instruction that a location would add a label to.
     unlabelled: Option<usize>,
     names: NamePrinter<'a>,
+    given: Names,
     /// The name of each global, by its value id.
     globals: Vec<Option<StrtabRef>>,
     /// The string table of each module that is still to come.
@@ -111,6 +112,7 @@ impl<'a> Listing<'a> {
             location: Vec::new(),
             unlabelled: None,
             names: NamePrinter::new(file.len()),
+            given: Names::default(),
             globals: Vec::new(),
             tables: Vec::new().into_iter(),
         };
@@ -171,6 +173,7 @@ impl Lines<'_> {
     /// Ends the stream before, and starts the one at this byte. Each is a listing of its own.
     fn start_stream(&mut self, start: usize) {
         self.stream_start = Some(start);
+        self.given = Names::default();
         self.text.extend_from_slice(&self.footer);
         let Ok(cursor) = Cursor::starting_at(self.file, start) else { return };
         self.value(&format!("{KEYWORD} {VERSION} magic "), &&cursor.magic()[..]);
@@ -308,6 +311,9 @@ impl Lines<'_> {
             self.structure(item);
         }
         self.text.push(b'\n');
+        if self.block == Some(BlockKind::BlockInfo) {
+            self.given.note(&item.entry);
+        }
     }
 
     #[inline(never)]
@@ -343,9 +349,12 @@ impl Lines<'_> {
         }
         self.start(None);
         (self.depth, self.block) = (self.depth + 1, cx.block());
+        self.text.extend_from_slice(b"block ");
         match self.block {
-            Some(BlockKind::Other(_)) | None => self.value("block ", &block.id),
-            Some(kind) => self.text.extend(b"block ".iter().chain(kind.name().as_bytes())),
+            Some(BlockKind::Other(_)) | None => {
+                given::print(Some(&self.given.blocks), block.id.into(), &mut self.text);
+            }
+            Some(kind) => self.text.extend_from_slice(kind.name().as_bytes()),
         }
         self.number(b" width ", block.abbrev_width);
         if self.block == Some(BlockKind::Module) {
@@ -390,7 +399,9 @@ impl Lines<'_> {
         let start = self.text.len();
         match record {
             &Record::Raw(RawRecord { code, operands, blob }) => {
-                self.value("raw ", &code);
+                self.text.extend_from_slice(b"raw ");
+                let names = self.block.and_then(|block| self.given.records(block.id()));
+                given::print(names, code, &mut self.text);
                 self.value(" ", &List::<_>::new(operands));
                 blob.into_iter().for_each(|blob| self.value(" blob ", &blob));
             }

@@ -18,6 +18,7 @@
 //! ```
 
 mod assembler;
+mod given;
 mod labels;
 mod listing;
 mod names;

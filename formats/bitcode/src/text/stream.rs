@@ -12,8 +12,8 @@ use super::operands::Operands;
 use super::strings::join;
 use super::tail::parse_tail;
 use super::tokens::{self, Suffix, after, number};
-use super::{AGAIN, KEYWORD};
-use crate::bitstream::{Meaning, Values, Wrapper, Writer};
+use super::{AGAIN, KEYWORD, given};
+use crate::bitstream::{Meaning, Names, Values, Wrapper, Writer};
 use crate::patch::{self, Job, Outline};
 use crate::positions::{Counter, Defined, Needs, Run, Space, can_refer, numbers_mut};
 use crate::records::{FunctionRecord, RawRecord, Record, StringTableRecord};
@@ -50,6 +50,7 @@ pub(super) struct StreamAssembler<'l> {
     location: Vec<u64>,
     labels: Labels<'l>,
     names: NameParser,
+    given: Names,
     /// The first word of each open block's line.
     open: Vec<Span>,
     /// The label of the basic block that starts with the next instruction.
@@ -86,6 +87,7 @@ impl<'l> StreamAssembler<'l> {
             location: Vec::new(),
             labels: Labels::new(learnt, version > 1),
             names: NameParser::new(next_string_table(cursor, false)),
+            given: Names::default(),
             open: Vec::new(),
             block_label: None,
             call_label: None,
@@ -167,11 +169,12 @@ impl<'l> StreamAssembler<'l> {
 
     /// The block is opened even if its line is wrong, so that the later lines are read in it.
     fn enter(&mut self, cursor: &mut Cursor<'_>, span: Span) -> Outcome {
-        let id = tokens::block_id(cursor);
+        let id = given::block_id(&self.given.blocks, cursor);
         let kind = self.context.enter(*id.as_ref().unwrap_or(&u32::MAX));
         self.open.push(span.clone());
         let arguments = self.counter.enter(&self.context);
         match kind {
+            BlockKind::BlockInfo => self.given = Names::default(),
             BlockKind::Module => {
                 self.labels.enter_module(span.start);
                 self.faults.push(Vec::new());
@@ -297,7 +300,7 @@ impl<'l> StreamAssembler<'l> {
         let (start, mut ahead) = (cursor.token_start(), *cursor);
         let (name, span) = (ahead.word(), start..ahead.offset());
         let (defined, label) = if cursor.eat("raw") {
-            let (code, operands) = (number(cursor)?, tokens::list(cursor, number)?);
+            let (code, operands) = (self.raw_code(cursor)?, tokens::list(cursor, number)?);
             let blob = after("blob", cursor, Cursor::string)?;
             let record = RawRecord { code, operands: &operands, blob: blob.as_deref() };
             let mut suffix = tokens::suffix(cursor)?;
@@ -331,6 +334,18 @@ impl<'l> StreamAssembler<'l> {
         }
         self.define_id(defined.id, stated, id_span)?;
         self.define_numbers(defined, label, span)
+    }
+
+    fn raw_code(&self, cursor: &mut Cursor<'_>) -> Result<u64, Mistake> {
+        let names = self.context.block().and_then(|block| self.given.records(block.id()));
+        let start = cursor.token_start();
+        // After a mistake nothing is written, so the names may not have been learnt.
+        given::code(names, cursor)?.or(self.has_failed.then_some(0)).ok_or_else(|| {
+            Mistake::new(
+                start..cursor.offset(),
+                "BLOCKINFO gives no record of this block that name",
+            )
+        })
     }
 
     fn parse<'p>(
@@ -367,6 +382,7 @@ impl<'l> StreamAssembler<'l> {
             return Ok(Defined::default());
         }
         let Suffix { abbrev_id, wide, stored, .. } = suffix;
+        let is_block_info = self.context.block() == Some(BlockKind::BlockInfo);
         record.encode(tail, &mut self.writer, &mut self.context, |writer, mut values| {
             if let Record::Function(FunctionRecord::DebugLocation { .. }) = record {
                 if is_again && self.location == values.operands {
@@ -378,6 +394,9 @@ impl<'l> StreamAssembler<'l> {
             let wide = wide.as_ref().filter(|it| it.1 == tokens::digest_of(values.operands));
             let operands = wide.map_or(values.operands, |it| &it.0);
             let values = Values { operands, ..values };
+            if is_block_info {
+                self.given.learn(values.code, operands);
+            }
             writer.write_stored(Meaning::Record { id: abbrev_id, values }, stored)
         })?;
         let mut defined = self.counter.record(record, &self.context);

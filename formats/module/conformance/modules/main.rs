@@ -1,7 +1,9 @@
 //! Whole modules against LLVM 22: the same text, valid upgrades, symbols, and programs that run.
 
 mod corpus_files;
+mod edits;
 mod foreign;
+mod ir_text;
 mod linkage;
 mod programs;
 mod release;

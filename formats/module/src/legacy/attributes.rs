@@ -7,7 +7,7 @@ use super::hints::Sort;
 use super::lacks;
 use super::verdicts::Verdicts;
 use crate::AttributeKind::{self, *};
-use crate::attributes::mask_flags;
+use crate::attributes::{keyword, mask_flags};
 use crate::error::Result;
 use crate::{Attribute, Attributes, AttributesId, Dialect, GlobalKind, IndexMap, Module, Op, Slot};
 
@@ -75,31 +75,6 @@ pub(super) fn only_reads(all: &Attributes, list: Option<AttributesId>) -> bool {
     })
 }
 
-/// The names that LLVM spells with underscores, which follow no rule.
-const UNDERSCORED: &str = "\
-    coro_elide_safe coro_only_destroy_when_complete dead_on_return dead_on_unwind \
-    dereferenceable_or_null disable_sanitizer_instrumentation fn_ret_thunk_extern \
-    hybrid_patchable inaccessiblemem_or_argmemonly nocf_check nosanitize_bounds \
-    nosanitize_coverage null_pointer_is_valid returns_twice sanitize_address \
-    sanitize_alloc_token sanitize_hwaddress sanitize_memory sanitize_memtag \
-    sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread \
-    sanitize_type speculative_load_hardening vscale_range";
-
-/// As in LLVM's assembly.
-fn name(kind: AttributeKind) -> String {
-    let name = match kind {
-        Alignment => "align",
-        AllocatedPointer => "allocptr",
-        OptimizeForDebugging => "optdebug",
-        OptimizeNone => "optnone",
-        StructRet => "sret",
-        Other(number) => return number.to_string(),
-        _ => &format!("{kind:?}").to_lowercase(),
-    };
-    let is_same = |spelled: &&str| spelled.bytes().filter(|&it| it != b'_').eq(name.bytes());
-    UNDERSCORED.split(' ').find(is_same).unwrap_or(name).to_owned()
-}
-
 /// What the attributes of one slot need to know about each other.
 struct Neighbours {
     slot: Slot,
@@ -137,7 +112,7 @@ impl<'a> Lowered<'a> {
             let ways: Vec<_> =
                 [StructRet, ByVal, Nest, InReg].into_iter().filter(|&it| has(it)).collect();
             if let [first, second, ..] = *ways {
-                let (first, second) = (name(first), name(second));
+                let (first, second) = (keyword(first), keyword(second));
                 lowered.checks.push(lacks!(true, "{first} together with {second}"));
             }
             for &(slot, attribute) in group {
@@ -215,7 +190,7 @@ pub(super) fn judge(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
                 // It becomes an argument.
                 (_, Some(Alignment)) if is_of_intrinsic => continue,
                 (_, kind) => {
-                    verdicts.may_drop(Sort::Attribute, &kind.map(name).unwrap_or_default(), "")
+                    verdicts.may_drop(Sort::Attribute, &kind.map(keyword).unwrap_or_default(), "")
                 }
             };
             checks.push(label.map(|label| dropped.add(&label, count)));

@@ -1,12 +1,16 @@
 //! Metadata and debug information.
 
+mod links;
 mod packing;
+mod record;
 
 use opcodec::Instruction;
 use opcodec_bitcode::records::MetadataRecord;
 
 use crate::{ConstantId, GlobalId, IndexSet, MetadataId, Name, Value};
+pub(crate) use links::Links;
 pub(crate) use packing::Sort;
+pub(crate) use record::NodeRecords;
 
 /// The code that a variant of [`MetadataRecord`] has today.
 const fn code_of(name: &str) -> u8 {

@@ -5,10 +5,9 @@ use opcodec_bitcode::bitstream::{self, Entry};
 use opcodec_bitcode::records::{self, MetadataRecord, Record, TypeAndValue, ValueId};
 use opcodec_bitcode::{Dialect, Item, Reader};
 
-use super::links::Links;
 use super::{Resolver, each_record, no_such, pick, place_of, unknown_record};
 use crate::error::{Place, Result, ensure, invalid, unsupported};
-use crate::metadata::{Sort, TUPLE, word};
+use crate::metadata::{Links, Sort, TUPLE, word};
 use crate::{Attachment, GlobalId, MetadataId, MetadataItem, Name, Op, TypeId};
 
 const OLD_LOOP_HINT: &[u8] = b"llvm.vectorizer.";

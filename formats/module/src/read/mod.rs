@@ -7,7 +7,6 @@ mod constants;
 mod globals;
 mod instructions;
 mod lazy;
-mod links;
 mod metadata;
 mod sharing;
 mod symtab;

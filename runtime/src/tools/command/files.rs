@@ -2,14 +2,17 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::prelude::rust_2024::*;
 
 use anyhow::{Context, Result, ensure};
+use clap::ArgMatches;
 
+use super::batch::{LISTINGS_AHEAD, for_each_file};
+use super::members::work_on_each;
 use super::output::Output;
-use super::protect;
 use super::terminal::Escape;
+use super::{FileFormat, Input, Member, protect};
 use crate::tools::reference::inert;
 
 /// The bytes that are enough to tell any format.
@@ -64,6 +67,38 @@ pub fn with_bytes<T>(path: &Path, job: impl FnOnce(&[u8]) -> Result<T>) -> Resul
     let mut bytes = Vec::new();
     let read = open(path).and_then(|input| read_rest(input, &mut bytes));
     read.and_then(|()| job(&bytes)).with_context(|| input_name(path))
+}
+
+/// Does `work` on each [member](FileFormat::each_member) of each file, on all cores, and gives `take`
+/// the results in order. A bad file or member is reported, and the others are still done.
+///
+/// ```
+/// use opcodec::command::{Member, RawCode, files};
+/// # #[derive(opcodec::Instruction)]
+/// # #[op(format = opcodec::Bytes)]
+/// # enum Op { Halt }
+///
+/// let (format, mut sizes) = (RawCode::<Op>::new("vm"), Vec::new());
+/// let paths = ["missing".into(), "Cargo.toml".into()];
+/// let size = |member: &Member<'_>| Ok(member.bytes.len());
+/// assert!(files::for_each(&format, &paths, size, |size| Ok(sizes.push(size))).is_err());
+/// assert_eq!(sizes.len(), 1);
+/// ```
+///
+/// # Errors
+///
+/// The first of `take`, or else if anything was bad. A [`Tool`](super::Tool) does not print that again.
+pub fn for_each<R: Send>(
+    format: &dyn FileFormat,
+    paths: &[PathBuf],
+    work: impl Fn(&Member<'_>) -> Result<R> + Sync,
+    take: impl FnMut(R) -> Result<()>,
+) -> Result<()> {
+    let flags = &ArgMatches::default();
+    let work = |path: &Path| {
+        with_bytes(path, |bytes| work_on_each(format, &Input { path, bytes, flags }, &work))
+    };
+    for_each_file(paths.iter().cloned().map(Ok).collect(), None, LISTINGS_AHEAD, work, take)
 }
 
 /// Writes text to standard output. What was written before an error still comes out.

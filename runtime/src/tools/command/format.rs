@@ -8,8 +8,8 @@ use std::prelude::rust_2024::*;
 use anyhow::{Result, bail};
 use clap::ArgMatches;
 
-use super::Stats;
 use super::assembly::Products;
+use super::{Content, Input, Stats, Visit};
 use crate::schema::Schema;
 use crate::tools::graph::Graph;
 use crate::tools::reference::Reference;
@@ -40,6 +40,36 @@ pub trait FileFormat: Sync {
     /// as hex digits, converts that here.
     fn binary<'f>(&self, file: &'f [u8]) -> Result<Cow<'f, [u8]>> {
         Ok(file.into())
+    }
+
+    /// What a file is, such as `an archive`, if its first bytes are those of a container that
+    /// [`each_member`](Self::each_member) opens.
+    fn container(&self, start: &[u8]) -> Option<&'static str> {
+        None
+    }
+
+    /// Shows `visit` each member of a file, until that fails. The methods below then get each
+    /// member's bytes. A file that is no container is its own only member, and has no names.
+    ///
+    /// ```
+    /// use opcodec::command::{Content, Input, Visit, anyhow::Result};
+    ///
+    /// /// A `PACK` holds files of 16 bytes each.
+    /// fn each_member(input: &Input<'_>, visit: &mut Visit<'_>) -> Result<()> {
+    ///     let Some(pack) = input.bytes.strip_prefix(b"PACK") else {
+    ///         return visit(&[], Content::Code(input.bytes));
+    ///     };
+    ///     let mut files = pack.chunks(16).enumerate();
+    ///     files.try_for_each(|(index, file)| visit(&[index.to_string()], Content::Code(file)))
+    /// }
+    /// ```
+    fn each_member(&self, input: &Input<'_>, visit: &mut Visit<'_>) -> Result<()> {
+        visit(&[], Content::Code(input.bytes))
+    }
+
+    /// How to pick one member, for the error of `convert` on a container that has several.
+    fn member_advice(&self) -> Option<&'static str> {
+        None
     }
 
     /// Adds this format's own flags to `dis`, `asm` or `convert`, whichever `subcommand` is.

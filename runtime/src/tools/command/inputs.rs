@@ -10,8 +10,9 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 use walkdir::WalkDir;
 
+use super::members::{Outcomes, has_code, work_on_each};
 use super::terminal::is_text;
-use super::{Advice, FileFormat, files};
+use super::{Advice, FileFormat, Input, Member, files};
 use crate::text::diagnostics::wrong_encoding;
 
 /// How much of a file in no known format is read to tell what it is. A text can start with a licence.
@@ -32,7 +33,7 @@ pub(super) struct Formats<'r> {
 
 impl<'r> Formats<'r> {
     /// The paths, with each folder replaced by the files under it that have the first bytes or the
-    /// extension of a format.
+    /// extension of a format, or a member in one.
     pub(super) fn expand(&self, paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
         let mut found = Vec::new();
         for path in paths {
@@ -63,27 +64,45 @@ impl<'r> Formats<'r> {
         if known.any(|known| extension.eq_ignore_ascii_case(known)) {
             return path.is_file() || !path.exists();
         }
-        let is_known = |start: Vec<u8>| self.all.iter().any(|format| format.has_magic(&start));
+        let is_known = |start: Vec<u8>| match self.container(&start) {
+            Some(_) => self.with_file(path, |format, it| Ok(has_code(format, it))).unwrap_or(false),
+            None => self.all.iter().any(|format| format.has_magic(&start)),
+        };
         path.is_file() && File::open(path).and_then(files::read_start).map_or(true, is_known)
+    }
+
+    /// The format whose container starts with these bytes, and what that container is.
+    pub(super) fn container(&self, start: &[u8]) -> Option<(&'r dyn FileFormat, &'static str)> {
+        self.all.iter().find_map(|format| Some((*format, format.container(start)?)))
+    }
+
+    /// Reads a file, tells its format and does `job` on each member.
+    pub(super) fn with_members<T>(
+        &self,
+        path: &Path,
+        mut job: impl FnMut(&dyn FileFormat, &Member<'_>) -> Result<T>,
+    ) -> Result<Outcomes<T>> {
+        self.with_file(path, |format, input| work_on_each(format, input, |it| job(format, it)))
     }
 
     /// Reads a file, tells its format and does `job`. An error names the file.
     pub(super) fn with_file<T>(
         &self,
         path: &Path,
-        job: impl FnOnce(&dyn FileFormat, &[u8]) -> Result<T>,
+        job: impl FnOnce(&dyn FileFormat, &Input<'_>) -> Result<T>,
     ) -> Result<T> {
         let run = || {
             let mut input = files::open(path)?;
             // The wrong sort of file is refused before it is read, however large it is.
             let mut bytes = files::read_start(&mut input)?;
-            let Some(format) = self.find(|format| format.has_magic(&bytes)) else {
+            let format = self.container(&bytes).map(|(format, _)| format);
+            let Some(format) = format.or_else(|| self.find(|it| it.has_magic(&bytes))) else {
                 input.take(EXPLAINED_BYTES).read_to_end(&mut bytes)?;
                 return Err(self.unknown_file(path, &bytes));
             };
             self.without_foreign_flags(format)?;
             files::read_rest(input, &mut bytes)?;
-            job(format, &format.binary(&bytes)?)
+            job(format, &Input { path, bytes: &format.binary(&bytes)?, flags: self.flags })
         };
         run().with_context(|| files::input_name(path))
     }

@@ -1,68 +1,24 @@
 //! What each subcommand does.
 
 use std::collections::BTreeMap;
+use std::format;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::prelude::rust_2024::*;
-use std::{fmt, format};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::assembly::{Products, symbols_file};
+use super::batch::{LISTINGS_AHEAD, SUMMARIES_AHEAD, conclude, for_each_file};
 use super::inputs::{Formats, is_folder};
+use super::members::{Outcomes, ensure_single, walk, work_on_each};
 use super::output::{Output, write_together};
-use super::parallel::map_in_order;
 use super::progress::progress_line;
 use super::terminal::Escape;
 use super::tool::{is_closed_pipe, missing_argument, tell};
-use super::{FileFormat, ListOptions, Stats, files, protect};
+use super::{FileFormat, Input, ListOptions, Member, Stats, files, protect};
 use crate::tools::graph::Dot;
 use crate::tools::reference::Reference;
-
-/// How many finished results for each core can wait to be printed. Listings are large, so few do.
-const SUMMARIES_AHEAD: usize = 256;
-const LISTINGS_AHEAD: usize = 1;
-
-/// A failure whose causes have been printed.
-#[derive(Debug)]
-pub(super) struct AlreadyTold;
-
-impl fmt::Display for AlreadyTold {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("some files are bad")
-    }
-}
-
-impl core::error::Error for AlreadyTold {}
-
-/// Gives `take` the result of `work` on each input. It goes on after a bad file, but an error of
-/// `take` ends the run. The line of progress, if there is one, calls the work `activity`.
-fn for_each_file<R: Send>(
-    inputs: Vec<Result<PathBuf>>,
-    activity: Option<&'static str>,
-    ahead: usize,
-    work: impl Fn(&Path) -> Result<R> + Sync,
-    mut take: impl FnMut(R) -> Result<()>,
-) -> Result<()> {
-    let progress = progress_line(activity, inputs.len());
-    let mut has_failed = false;
-    let report = |result| {
-        progress.inc(1);
-        progress.suspend(|| match result {
-            Ok(done) => take(done),
-            Err(error) => {
-                has_failed = true;
-                tell(&error);
-                Ok(())
-            }
-        })
-    };
-    match map_in_order(inputs, ahead, |input| work(&input?), report) {
-        Err(error) if !has_failed || !is_closed_pipe(&error) => Err(error),
-        _ if has_failed => Err(AlreadyTold.into()),
-        _ => Ok(()),
-    }
-}
 
 pub(super) fn check(
     formats: &Formats<'_>,
@@ -71,12 +27,12 @@ pub(super) fn check(
     deep: bool,
 ) -> Result<()> {
     let check = |file: &Path| {
-        formats.with_file(file, |format, bytes| {
-            let summary = format.check(bytes, strict)?;
+        formats.with_members(file, |format, member| {
+            let summary = format.check(member.bytes, strict)?;
             if deep {
-                format.verify(bytes)?;
+                format.verify(member.bytes)?;
             }
-            Ok(format!("{}: ok, {summary}\n", files::input_name(file)))
+            Ok(format!("{member}: ok, {summary}\n"))
         })
     };
     // The exit status speaks for all the files, even if no one reads the lines any more.
@@ -91,13 +47,13 @@ pub(super) fn check(
 pub(super) fn stats(formats: &Formats<'_>, paths: &[PathBuf], json: bool) -> Result<()> {
     let mut totals = BTreeMap::<_, (Stats, u64)>::new();
     let (inputs, activity) = (formats.expand(paths), watched(paths).then_some("counting"));
-    let count = |file: &Path| formats.with_file(file, |format, bytes| format.stats(bytes));
+    let count = |file: &Path| formats.with_members(file, |format, it| format.stats(it.bytes));
     let counted = for_each_file(inputs, activity, SUMMARIES_AHEAD, count, |stats| {
         let (total, files) = totals.entry(stats.format).or_default();
         *files += 1;
         match only_file(paths) {
-            Some(_) => *total = stats,
-            None => total.absorb(stats, *files),
+            Some(_) if *files == 1 => *total = stats,
+            _ => total.absorb(stats, *files),
         }
         Ok(())
     });
@@ -131,25 +87,59 @@ pub(super) fn dis(
         true => Escape::AllButColors,
         false => Escape::when(to_terminal),
     };
-    let list = |file: &Path, out: &mut dyn Write| {
-        formats.with_file(file, |format, bytes| {
-            escape(format).write(out, |out| format.list(bytes, &options, out))
-        })
+    let only = only_file(paths);
+    let list = |format: &dyn FileFormat, member: &Member<'_>, out: &mut dyn Write| {
+        if only.is_none() || !member.names.is_empty() {
+            Escape::when(to_terminal).write(out, |out| Ok(writeln!(out, "; {member}")?))?;
+        }
+        escape(format).write(out, |out| format.list(member.bytes, &options, out))
     };
-    if let Some(file) = only_file(paths) {
-        return output.write_unescaped(|out| with_progress(activity, || list(file, out)));
+    if let Some(file) = only {
+        return output.write_unescaped(|out| list_directly(formats, file, activity, list, out));
     }
-    let with_title = |file: &Path| {
-        let mut text = Vec::new();
-        let title = |out: &mut dyn Write| Ok(writeln!(out, "; {}", files::input_name(file))?);
-        Escape::when(to_terminal).write(&mut text, title)?;
-        list(file, &mut text)?;
-        Ok(text)
+    let to_text = |file: &Path| {
+        formats.with_members(file, |format, member| {
+            let mut text = Vec::new();
+            list(format, member, &mut text).map(|()| text)
+        })
     };
     output.write_unescaped(|out| {
         let print = |text: Vec<u8>| Ok(out.write_all(&text).and_then(|()| out.flush())?);
-        for_each_file(inputs, activity, LISTINGS_AHEAD, with_title, print)
+        for_each_file(inputs, activity, LISTINGS_AHEAD, to_text, print)
     })
+}
+
+/// Lists the members of one file straight to `out`, so that no listing is held in memory.
+fn list_directly(
+    formats: &Formats<'_>,
+    file: &Path,
+    activity: Option<&'static str>,
+    list: impl Fn(&dyn FileFormat, &Member<'_>, &mut dyn Write) -> Result<()>,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let (progress, mut has_failed) = (progress_line(activity, 1), false);
+    let notes = formats.with_file(file, |format, input| {
+        walk(format, input, |member| {
+            let error = match member.map(|member| (member, list(format, member, out))) {
+                Ok((_, Ok(()))) => return Ok(()),
+                // The output has failed, and the later members would fail in the same way.
+                Ok((_, Err(error))) if error.root_cause().is::<io::Error>() => return Err(error),
+                Ok((member, Err(error))) => error.context(member.to_string()),
+                Err(error) => error,
+            };
+            has_failed = true;
+            let flushed = out.flush();
+            progress.suspend(|| tell(&error));
+            Ok(flushed?)
+        })
+    });
+    drop(progress);
+    let outcome = notes.and_then(|notes| {
+        out.flush()?;
+        notes.iter().for_each(|note| files::report(note));
+        Ok(())
+    });
+    conclude(outcome, has_failed)
 }
 
 pub(super) fn asm(
@@ -183,18 +173,20 @@ pub(super) fn cfg(
     function: Option<&str>,
 ) -> Result<()> {
     protect::from_text(formats, [file], output)?;
-    let graphs = with_progress(watched(&[file]).then_some("drawing"), || {
-        formats.with_file(file, |format, bytes| {
-            let Some(function) = function else { return format.graphs(bytes, &|_| true) };
-            let others = std::cell::RefCell::new(Vec::new());
-            let graphs = format.graphs(bytes, &|name| {
-                others.borrow_mut().push(name.to_owned());
-                name == function
-            })?;
-            ensure!(!graphs.is_empty(), no_function(function, &others.into_inner()));
-            Ok(graphs)
-        })
+    let others = std::cell::RefCell::new(Vec::new());
+    let is_wanted = |name: &str| {
+        others.borrow_mut().extend(function.map(|_| name.to_owned()));
+        function.is_none_or(|function| name == function)
+    };
+    let Outcomes { results, notes } = with_progress(watched(&[file]).then_some("drawing"), || {
+        formats.with_members(file, |format, member| format.graphs(member.bytes, &is_wanted))
     })?;
+    let graphs = results.into_iter().collect::<Result<Vec<_>>>()?;
+    let graphs = Vec::from_iter(graphs.into_iter().flatten());
+    notes.iter().for_each(|note| files::report(note));
+    if let Some(function) = function.filter(|_| graphs.is_empty()) {
+        bail!("{}: {}", files::input_name(file), no_function(function, &others.into_inner()));
+    }
     Output::open(output)?.write_text(|out| Ok(write!(out, "{}", Dot(&graphs))?))
 }
 
@@ -210,10 +202,28 @@ fn no_function(function: &str, names: &[String]) -> String {
 }
 
 pub(super) fn convert(formats: &Formats<'_>, file: &Path, output: &Path) -> Result<()> {
-    let bytes = with_progress(watched(&[file]).then_some("converting"), || {
-        formats.with_file(file, |format, bytes| format.convert(bytes, formats.flags))
-    })?;
-    files::write(output, &bytes)
+    protect::from_bare_file(formats, output)?;
+    let convert = |format: &dyn FileFormat, input: &Input<'_>| {
+        let container = format.container(input.bytes);
+        if container.is_some() {
+            ensure_single(format, input)?;
+        }
+        work_on_each(format, input, |member| {
+            let title = format.title();
+            let note = container.map(|what| {
+                format!("note: {member}: the output is its {title} alone, and not {what}")
+            });
+            Ok((format.convert(member.bytes, input.flags)?, note))
+        })
+    };
+    let activity = watched(&[file]).then_some("converting");
+    let Outcomes { results, .. } = with_progress(activity, || formats.with_file(file, convert))?;
+    let only = results.into_iter().collect::<Result<Vec<_>>>()?.pop();
+    let (bytes, note) =
+        only.with_context(|| format!("{}: it is empty", files::input_name(file)))?;
+    files::write(output, &bytes)?;
+    note.iter().for_each(|note| files::report(note));
+    Ok(())
 }
 
 pub(super) fn schema(

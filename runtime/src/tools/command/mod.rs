@@ -18,10 +18,12 @@
 
 mod arguments;
 mod assembly;
+mod batch;
 pub mod files;
 mod format;
 mod inputs;
 mod jobs;
+mod members;
 mod output;
 mod parallel;
 mod progress;
@@ -33,6 +35,7 @@ mod tool;
 mod whole_file;
 
 pub use format::{FileFormat, ListOptions};
+pub use members::{Content, Input, Member, Visit};
 pub use raw_code::RawCode;
 pub use stats::{Stats, counted};
 pub use tool::{Advice, Tool};

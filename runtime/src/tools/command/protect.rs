@@ -24,6 +24,7 @@ pub(super) fn from_text<'p>(
     // Raw code has no magic, so any file passes for it, an earlier listing too.
     let format = formats.find(|it| it.has_magic(&start) && (is_binary || !it.has_magic(&[])));
     let what = match format {
+        _ if let Some((_, container)) = formats.container(&start) => container,
         Some(format) => format.title(),
         None if is_binary && (formats.advice)(output, &start).is_some() => "a binary",
         None => return Ok(()),
@@ -41,6 +42,15 @@ pub(super) fn from_binary(input: &Path, output: &Path) -> Result<()> {
         files::name(output)
     );
     Ok(())
+}
+
+/// Refuses an `output` that is a container, since all else in it would be lost.
+pub(super) fn from_bare_file(formats: &Formats<'_>, output: &Path) -> Result<()> {
+    let Some((format, what)) = start_of(output).and_then(|start| formats.container(&start)) else {
+        return Ok(());
+    };
+    let (name, title) = (files::name(output), format.title());
+    bail!("{name}: it is {what}, which bare {title} does not replace; name another file after -o")
 }
 
 const NEXT_STEP: &str = "name another file after -o, or remove this one first";

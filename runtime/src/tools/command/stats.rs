@@ -47,7 +47,7 @@ impl Stats {
     pub(super) fn absorb(&mut self, other: Self, files: u64) {
         self.format = other.format;
         self.unknown += other.unknown;
-        self.extra.insert("files".into(), files.into());
+        self.extra = Map::from_iter([("files".into(), files.into())]);
         for (name, count) in other.by_name {
             *self.by_name.entry(name).or_default() += count;
         }

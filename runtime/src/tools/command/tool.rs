@@ -13,9 +13,9 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, FromArgMatches, Subcommand};
 
 use super::arguments::{EXAMPLES, Job};
+use super::batch::AlreadyTold;
 use super::inputs::{Formats, OPEN_TO_FLAGS};
-use super::jobs::{self, AlreadyTold};
-use super::{FileFormat, files};
+use super::{FileFormat, files, jobs};
 use crate::tools::verify::Problems;
 
 const NOTES: &str = "A FILE or OUT of `-` is standard input or output.\n\

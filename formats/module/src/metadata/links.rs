@@ -7,20 +7,20 @@ use opcodec::schema::{Field, Kind, Schema, Variant};
 use opcodec::{OperandVisitor, Value};
 use opcodec_bitcode::records::{MetadataId, MetadataRecord};
 
-use crate::metadata::Sort;
+use super::Sort;
 
 /// A mask of the operands that are links. Its sign stands for all further ones, as in a list.
-pub(super) struct Links {
-    pub(super) all: i64,
+pub(crate) struct Links {
+    pub(crate) all: i64,
     /// Those that are a [`Sort::RequiredLink`].
-    pub(super) required: i64,
+    pub(crate) required: i64,
     /// The bit of the next operand.
     next: i64,
 }
 
 impl Links {
     #[inline(always)]
-    pub(super) fn of(record: &MetadataRecord<'_>) -> Self {
+    pub(crate) fn of(record: &MetadataRecord<'_>) -> Self {
         let mut links = Self { all: 0, required: 0, next: 1 };
         let Ok(()) = record.visit(&mut links);
         links

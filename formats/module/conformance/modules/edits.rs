@@ -1,0 +1,1 @@
+//! Stripping and extracting, beside `opt -strip-debug` and `llvm-extract`.
