@@ -11,13 +11,19 @@ use opcodec_module::{Dropped, Target};
 
 use super::each_module;
 
+fn release(name: &str) -> Result<String, &'static str> {
+    Target::named(name)
+        .map(|_| name.to_owned())
+        .ok_or("the releases are llvm-3.0, and llvm-5 to llvm-22")
+}
+
 pub(crate) fn add_flags(convert: Command) -> Command {
     let flag = |name: &'static str| Arg::new(name).long(name);
     convert.args([
         flag("to")
             .value_name("RELEASE")
-            .value_parser(["llvm-22", "llvm-3.0"])
-            .help("Resolve the module, and write it for this release"),
+            .value_parser(release)
+            .help("Resolve the module, and write it for llvm-3.0, or one of llvm-5 to llvm-22"),
         flag("android-api")
             .value_name("N")
             .value_parser(value_parser!(u32).range(14..))
@@ -37,9 +43,9 @@ pub(crate) fn add_flags(convert: Command) -> Command {
 }
 
 pub(crate) fn convert(bytes: &[u8], release: &str, flags: &ArgMatches) -> Result<Vec<u8>> {
-    let target = match (release, flags.get_one::<u32>("android-api")) {
-        ("llvm-3.0", api) => api.map_or(Target::Llvm3_0, |&api| Target::Android(api)),
-        (_, None) => Target::Llvm22,
+    let target = match (Target::named(release), flags.get_one::<u32>("android-api")) {
+        (Some(Target::Llvm3_0), Some(&api)) => Target::Android(api),
+        (Some(target), None) => target,
         _ => bail!(clap::Error::raw(ArgumentConflict, "--android-api needs --to llvm-3.0\n")),
     };
     let allowed: Vec<_> =
@@ -48,7 +54,7 @@ pub(crate) fn convert(bytes: &[u8], release: &str, flags: &ArgMatches) -> Result
         each_module(bytes, |module| Ok(module.finish()?.write_allowing(target, &allowed)?))?;
     let count = modules.len();
     ensure!(
-        count == 1 || target == Target::Llvm22,
+        count == 1 || !matches!(target, Target::Llvm3_0 | Target::Android(_)),
         "it holds {count} modules, and a file of LLVM 3.0 has one"
     );
     let mut file = Vec::new();

@@ -136,6 +136,19 @@ impl Attributes {
         })
     }
 
+    /// The attributes of a list at one slot.
+    pub(crate) fn at(
+        &self,
+        list: Option<AttributesId>,
+        slot: Slot,
+    ) -> impl Iterator<Item = &Attribute> {
+        let groups = list
+            .into_iter()
+            .flat_map(|id| &self.lists[id.index()])
+            .map(|&it| &self.groups[it as usize]);
+        groups.filter(move |(own, _)| *own == slot).flat_map(|(_, attributes)| attributes)
+    }
+
     /// The attribute of one kind at one slot.
     pub fn find(
         &self,
@@ -143,7 +156,7 @@ impl Attributes {
         slot: Slot,
         kind: AttributeKind,
     ) -> Option<&Attribute> {
-        self.iter(list).find(|(at, it)| *at == slot && it.kind() == Some(kind)).map(|(_, it)| it)
+        self.at(list, slot).find(|it| it.kind() == Some(kind))
     }
 
     pub(crate) fn to_vec(&self, list: Option<AttributesId>) -> Vec<(Slot, Attribute)> {

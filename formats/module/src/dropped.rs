@@ -31,7 +31,7 @@ impl Dropped {
     /// assert_eq!(Dropped::reason("attribute \"no-builtins\""), None);
     /// ```
     pub fn reason(what: &str) -> Option<&'static str> {
-        crate::legacy::reason(what)
+        crate::downgrade::reason(what)
     }
 
     pub(crate) fn add(&mut self, what: &str, count: usize) {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::Name;
+use crate::release::Release;
 
 pub(crate) type Result<T = (), E = Error> = std::result::Result<T, E>;
 
@@ -39,6 +40,8 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
+    /// Whether the message still lacks its subject, which is the release that is written.
+    awaits_release: bool,
     global: Option<Name>,
     subject: Option<String>,
     bit_position: Option<u64>,
@@ -50,8 +53,33 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
         let message = message.to_string();
-        let (global, subject, bit_position, parts) = Default::default();
-        Self(Box::new(Details { kind, message, global, subject, bit_position, parts }))
+        let (awaits_release, global, subject, bit_position, parts) = Default::default();
+        Self(Box::new(Details {
+            kind,
+            message,
+            awaits_release,
+            global,
+            subject,
+            bit_position,
+            parts,
+        }))
+    }
+
+    /// A refusal whose `predicate` is said of a release, once [`naming`](Self::naming) has told which.
+    #[cold]
+    pub(crate) fn of_release(predicate: fmt::Arguments<'_>) -> Self {
+        let mut error = Self::new(ErrorKind::Unsupported, predicate);
+        error.0.awaits_release = true;
+        error
+    }
+
+    #[cold]
+    pub(crate) fn naming(mut self, release: Release) -> Self {
+        if std::mem::take(&mut self.0.awaits_release) {
+            self.0.message = format!("LLVM {release} {}", self.0.message);
+        }
+        self.0.parts = self.0.parts.drain(..).map(|part| part.naming(release)).collect();
+        self
     }
 
     /// One error for all of these, if there are any.
@@ -171,6 +199,11 @@ macro_rules! unsupported {
     ($($text:tt)*) => { $crate::Error::new($crate::ErrorKind::Unsupported, format_args!($($text)*)) };
 }
 
+/// A refusal that goes on from "LLVM 14", or whichever release is written.
+macro_rules! refusal {
+    ($($text:tt)*) => { $crate::Error::of_release(format_args!($($text)*)) };
+}
+
 macro_rules! ensure {
     ($holds:expr, $($text:tt)*) => {
         if !$holds {
@@ -179,4 +212,4 @@ macro_rules! ensure {
     };
 }
 
-pub(crate) use {ensure, invalid, unsupported};
+pub(crate) use {ensure, invalid, refusal, unsupported};

@@ -1,11 +1,12 @@
 //! Whole modules of LLVM bitcode: read from any release, walked and changed, and written for
-//! LLVM 22 or LLVM 3.0, without LLVM.
+//! LLVM 3.0 or any release from 5 to 22, without LLVM.
 
 mod attributes;
 mod body;
 mod builder;
 mod check;
 mod constants;
+mod downgrade;
 mod dropped;
 mod edit;
 mod enums;
@@ -15,8 +16,10 @@ mod global;
 #[cfg(feature = "text")]
 mod graph;
 mod ids;
-mod legacy;
+
 mod linkage;
+mod mangling;
+mod memory;
 mod metadata;
 mod module;
 mod name;
@@ -24,6 +27,7 @@ mod op;
 #[cfg(feature = "text")]
 mod print;
 mod read;
+mod release;
 mod symbols;
 mod types;
 mod typing;
@@ -59,9 +63,10 @@ pub use op::{Access, AllocaKind, Call, CallKind, DebugKind, Op, SyncScope};
 #[cfg(feature = "text")]
 pub use print::*;
 pub use read::{AssemblySymbol, LazyModule};
+pub use release::Target;
 pub use symbols::Symbol;
 pub use types::{FloatKind, Type, Types};
-pub use write::{Target, Written};
+pub use write::Written;
 
 type IndexMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 type IndexSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use crate::error::{Result, ensure};
 use crate::metadata::SUBPROGRAM;
+use crate::release::Feature;
 use crate::walk::Walk;
 use crate::{
     Comdat, Constant, ConstantId, Dialect, DllStorage, Function, Global, GlobalId, GlobalKind,
@@ -20,7 +21,8 @@ impl Module {
     pub(crate) fn check_linkage(&self, target: Target) -> Result {
         self.check_names().map_err(|(_, error)| error)?;
         // Up to 3.4, an alias could be of a declaration.
-        let checks_aliasees = target == Target::Llvm22 || self.dialect >= Dialect::V3_2;
+        let checks_aliasees =
+            target.release().has(Feature::GlobalFields) || self.dialect >= Dialect::V3_2;
         let (mut comdats, mut aliasees) = (HashMap::default(), Walk::default());
         let mut check = |id: GlobalId| {
             let global = &self[id];

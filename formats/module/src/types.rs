@@ -316,18 +316,6 @@ impl Types {
         !matches!(self[id], Type::Void | Type::Label | Type::Metadata | Type::Function { .. })
     }
 
-    /// The type as the name of an intrinsic spells it, with opaque pointers.
-    pub(crate) fn suffix(&self, id: TypeId) -> String {
-        let lanes = self.lanes(id).map(|(length, _)| format!("v{length}")).unwrap_or_default();
-        match self[self.scalar(id)] {
-            Type::Integer(width) => format!("{lanes}i{width}"),
-            Type::Float(FloatKind::PpcFp128) => format!("{lanes}ppcf128"),
-            Type::Float(kind) => format!("{lanes}f{}", kind.bits()),
-            Type::Pointer { address_space, .. } => format!("{lanes}p{address_space}"),
-            _ => self.display(id).to_string(),
-        }
-    }
-
     /// Works out a fact for each type, from those of the types that an array or struct holds.
     pub(crate) fn bottom_up<T: Clone + Default>(
         &self,

@@ -1,6 +1,6 @@
 //! Converted code and today's native code agree on where numbers of 128 bits are passed.
 
-use crate::kit::{Bench, JUDGES, Llvm, convert, convert_allowing};
+use crate::kit::{Bench, JUDGES, Llvm, convert, convert_allowing, for_each_release};
 
 /// Converts the caller, the callee and both, and links each with the native rest.
 fn assert_agree(callee: &str, caller: &str, expected: &str) {
@@ -17,9 +17,11 @@ fn assert_agree(callee: &str, caller: &str, expected: &str) {
     for (converted, native) in [(&caller, &callee), (&callee, &caller)] {
         let old = convert(converted).unwrap().bytes;
         bench.judge(&old);
-        for llvm in JUDGES {
-            assert_eq!(run(llvm, &bench.filter(llvm, "opt -O2", &old), native), expected);
-        }
+        let check = |llvm, old: &[u8]| {
+            assert_eq!(run(llvm, &bench.filter(llvm, "opt -O2", old), native), expected)
+        };
+        JUDGES.into_iter().for_each(|llvm| check(llvm, &old));
+        for_each_release(|llvm| check(llvm, &bench.verified(llvm, converted, &[])));
     }
     bench.assert_prints(&convert(&both).unwrap().bytes, "", expected, "both in one module");
 }

@@ -82,6 +82,7 @@ impl Cases {
         bench.judge(&old);
         let expected = bench.run(Llvm::V22, "", &new, &driver);
         assert_eq!(expected.lines().count(), count);
+        bench.assert_each_release_prints(&new, &driver, &expected, "intrinsics");
         for llvm in JUDGES {
             for file in [&old, &bench.filter(llvm, "opt -O2", &old)] {
                 assert_same_lines(

@@ -30,6 +30,9 @@ fn ordinary_output_of_clang_converts() {
     ] {
         let new = bench.compile("c++", flags, text);
         bench.judge(&convert(&new).unwrap_or_else(|error| panic!("{flags}: {error}")).bytes);
+        for llvm in Llvm::judging_themselves() {
+            bench.verified(llvm, &new, &[]);
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! C, C++ and Rust programs print the same from 3.0 as from 22.
+//! C, C++ and Rust programs print the same from each release as from 22.
 
 use std::process::Command;
 
@@ -159,7 +159,7 @@ fn random_programs_of_csmith() {
 #[test]
 fn threads_in_rust() {
     let mut rustc = Command::new("rustc");
-    rustc.args(["-O", "-Clto=fat", "-Ccodegen-units=1", "--emit=llvm-bc,link"]);
+    rustc.args(["-O", "-g", "-Clto=fat", "-Ccodegen-units=1", "--emit=llvm-bc,link"]);
     let folder = tempfile::TempDir::new().unwrap();
     tools::output(rustc.current_dir(&folder).arg(source("threads.rs")));
     let new = std::fs::read(folder.path().join("threads.bc")).unwrap();
@@ -167,4 +167,5 @@ fn threads_in_rust() {
     assert!(written.dropped.iter().any(|(what, _)| what == "llvm.x86.sse2.pause"));
     bench.judge(&written.bytes);
     bench.assert_prints(&written.bytes, "", "10 30\n", "threads.rs");
+    bench.assert_each_release_prints(&new, &[], "10 30\n", "threads.rs");
 }

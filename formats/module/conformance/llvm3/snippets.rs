@@ -1,14 +1,11 @@
 //! What single features become, as LLVM 14 reads them back.
 
-use crate::kit::{Bench, Llvm, convert};
+use crate::kit::{Bench, Llvm, assert_has, convert};
 
 #[track_caller]
 fn assert_becomes(text: &str, parts: &[&str]) {
     let bench = Bench::new();
-    let old = bench.judge(&convert(&bench.assemble(text)).unwrap().bytes);
-    for part in parts {
-        assert!(old.contains(part), "{part} is not in\n{old}");
-    }
+    assert_has(&bench.judge(&convert(&bench.assemble(text)).unwrap().bytes), parts);
 }
 
 #[test]

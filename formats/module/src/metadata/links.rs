@@ -25,6 +25,14 @@ impl Links {
         let Ok(()) = record.visit(&mut links);
         links
     }
+
+    pub(super) fn sort(&self, position: usize) -> Sort {
+        match [self.all, self.required].map(|mask| mask >> position.min(63) & 1) {
+            [0, _] => Sort::Number,
+            [_, 0] => Sort::Link,
+            _ => Sort::RequiredLink,
+        }
+    }
 }
 
 const fn sort_of(kind: Kind) -> Sort {

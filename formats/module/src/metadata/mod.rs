@@ -26,6 +26,10 @@ pub(crate) const VALUE: u8 = code_of("Value");
 pub(crate) const TUPLE: u8 = code_of("Node");
 const DISTINCT_TUPLE: u8 = code_of("DistinctNode");
 pub(crate) const LOCATION: u8 = code_of("Location");
+pub(crate) const EXPRESSION: u8 = code_of("Expression");
+pub(crate) const IMPORTED_ENTITY: u8 = code_of("ImportedEntity");
+pub(crate) const LABEL: u8 = code_of("Label");
+pub(crate) const LOCAL_VARIABLE: u8 = code_of("LocalVariable");
 pub(crate) const SUBPROGRAM: u8 = code_of("Subprogram");
 
 /// A string, value or node. [`Metadata`] has an example.

@@ -1,10 +1,12 @@
 //! Nodes as typed records, whose ids are those of the module's [`Metadata`].
 
-use opcodec::{Instruction, Reader};
+use opcodec::{Buffer, Instruction, Reader};
 use opcodec_bitcode::Context;
 use opcodec_bitcode::records::MetadataRecord;
 
-use super::{Node, Sort};
+use super::{Links, Metadata, Node, Sort};
+use crate::MetadataId;
+use crate::error::{Result, invalid};
 
 /// Memory that serves each node in turn.
 #[derive(Default)]
@@ -24,5 +26,28 @@ impl NodeRecords {
             self.bytes.extend(word.to_ne_bytes());
         }
         MetadataRecord::peek(&Reader::new(&self.bytes).leaving_tail(), &self.context).ok()
+    }
+
+    /// Makes `id` stand for the node that `record` is.
+    pub(crate) fn store(
+        &self,
+        metadata: &mut Metadata,
+        id: MetadataId,
+        record: &MetadataRecord<'_>,
+    ) -> Result {
+        let mut buffer = Buffer::new();
+        let encoded = buffer.append(|writer| record.encode_to(writer, &self.context));
+        encoded
+            .map_err(|error| invalid!("a node of debug information cannot be written: {error}"))?;
+        let mut words =
+            buffer.as_bytes().as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word));
+        metadata.begin(words.next().unwrap_or(0) as u8, words.len());
+        let links = Links::of(record);
+        for (position, word) in words.enumerate() {
+            let sort = links.sort(position);
+            metadata.push_field(sort, word + u64::from(sort == Sort::RequiredLink));
+        }
+        metadata.starts.swap_remove(id.index());
+        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use opcodec_bitcode::records::BlockInfoRecord;
 
 use super::Emitter;
 use crate::error::Result;
+use crate::release::Feature;
 
 /// The width of the abbreviation ids in a function's block and in a block of constants.
 pub(super) const WIDTH: u32 = 4;
@@ -35,7 +36,7 @@ pub(super) struct Ids {
 }
 
 impl Emitter<'_> {
-    pub(crate) fn define(&mut self, code: u64, operands: &[AbbrevOp]) -> Result<u32> {
+    pub(super) fn define(&mut self, code: u64, operands: &[AbbrevOp]) -> Result<u32> {
         Ok(self.out.define(&Abbrev::new([Literal(code)].iter().chain(operands).copied()))?)
     }
 
@@ -48,7 +49,7 @@ impl Emitter<'_> {
         self.plain(BlockInfoRecord::SetBlockId { id: block.id() })
     }
 
-    pub(crate) fn block_info(&mut self) -> Result {
+    pub(super) fn block_info(&mut self) -> Result {
         self.block(BlockKind::BlockInfo, 2, |this| {
             this.describe(BlockKind::ValueNames)?;
             for (code, character) in [(1, Char6), (1, Fixed(8)), (2, Char6), (2, Fixed(8))] {
@@ -79,7 +80,7 @@ impl Emitter<'_> {
         self.abbrevs.select = self.define(29, &[value, value, value])?;
         self.abbrevs.again = self.define(33, &[])?;
         self.abbrevs.call = self.define(34, &[Vbr(6), Vbr(10), Array, value])?;
-        if self.is_old {
+        if !self.has(Feature::ExplicitTypes) {
             self.abbrevs.load = self.define(20, &[value, alignment, flag])?;
             self.abbrevs.store = self.define(24, &[value, value, alignment, flag])?;
         } else {

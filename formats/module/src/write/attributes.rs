@@ -1,4 +1,4 @@
-//! Attribute groups and lists, as LLVM 22 has them.
+//! Attribute groups and lists.
 
 use opcodec::List;
 use opcodec_bitcode::BlockKind;
@@ -6,27 +6,11 @@ use opcodec_bitcode::records::{self, AttributeGroupRecord, AttributeListRecord, 
 
 use super::Emitter;
 use crate::error::{Result, invalid};
+use crate::memory::Effects;
+use crate::release::Feature;
 use crate::{Attribute, AttributeKind, IndexSet, Slot};
 
-/// `memory` has two bits, read and write, for each of six places. Arguments come first, and
-/// inaccessible memory second.
-const ANY_MEMORY: u64 = 0xfff;
-const MEMORY_VERSION: u64 = 1 << 56;
 const ASYNC_TABLES: u64 = 2;
-
-/// The bits of `memory` that an attribute from before LLVM 16 leaves a function.
-fn old_memory(attribute: &Attribute) -> Option<u64> {
-    let Attribute::Flag(kind) = attribute else { return None };
-    Some(match kind {
-        AttributeKind::ReadNone => 0,
-        AttributeKind::ReadOnly => 0x555,
-        AttributeKind::WriteOnly => 0xaaa,
-        AttributeKind::ArgMemOnly => 0x3,
-        AttributeKind::InaccessibleMemOnly => 0xc,
-        AttributeKind::InaccessibleMemOrArgMemOnly => 0xf,
-        _ => return None,
-    })
-}
 
 pub(super) fn range(width: u32, [lower, upper]: &[Box<[i64]>; 2]) -> Range<'_> {
     if width <= 64 {
@@ -71,15 +55,25 @@ impl Emitter<'_> {
             _ => Vec::new(),
         };
         let ranges: Vec<Vec<_>> = attributes.iter().map(ranges_of).collect();
-        let (mut stored, mut memory) = (Vec::new(), ANY_MEMORY);
+        let (mut stored, mut memory) = (Vec::new(), Effects::ANY);
+        let release = self.release;
+        let joins_effects = slot == Slot::FUNCTION && release.has(Feature::MemoryEffects);
         for (attribute, ranges) in attributes.iter().zip(&ranges) {
-            if let Some(allowed) = old_memory(attribute).filter(|_| slot == Slot::FUNCTION) {
-                memory &= allowed;
+            if let Some(allowed) =
+                attribute.kind().and_then(Effects::of_flag).filter(|_| joins_effects)
+            {
+                memory = memory.within(allowed);
                 continue;
             }
             stored.push(match *attribute {
-                Attribute::Flag(AttributeKind::NoCapture) => R::Integer(AttributeKind::Captures, 0),
-                Attribute::Flag(kind @ AttributeKind::UwTable) => R::Integer(kind, ASYNC_TABLES),
+                Attribute::Flag(AttributeKind::NoCapture) if release.has(Feature::Captures) => {
+                    R::Integer(AttributeKind::Captures, 0)
+                }
+                Attribute::Flag(kind @ AttributeKind::UwTable)
+                    if release.has(Feature::UnwindTableKinds) =>
+                {
+                    R::Integer(kind, ASYNC_TABLES)
+                }
                 Attribute::Flag(kind) => R::Flag(kind),
                 Attribute::Integer(kind, value) => R::Integer(kind, value),
                 Attribute::Type(kind, ty) => R::Type(kind, self.ids.ty(ty)),
@@ -96,8 +90,8 @@ impl Emitter<'_> {
                 }
             });
         }
-        if memory != ANY_MEMORY {
-            stored.push(R::Integer(AttributeKind::Memory, MEMORY_VERSION | memory));
+        if memory != Effects::ANY {
+            stored.push(R::Integer(AttributeKind::Memory, memory.memory(release)));
         }
         self.plain(AttributeGroupRecord::Group { id, slot, attributes: List::new(&stored) })
     }

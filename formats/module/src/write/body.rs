@@ -11,6 +11,7 @@ use super::Emitter;
 use super::abbrevs::WIDTH;
 use super::numbering::NONE;
 use crate::error::{Result, ensure, unsupported};
+use crate::release::Feature;
 use crate::{
     Attachment, Body, ConstantId, DebugKind, Global, IndexSet, Instruction, InstructionId,
     Location, Op, TypeId, Value,
@@ -31,7 +32,7 @@ pub(super) struct Scratch {
 }
 
 impl Emitter<'_> {
-    pub(crate) fn bodies(&mut self) -> Result {
+    pub(super) fn bodies(&mut self) -> Result {
         let module = self.module;
         module.globals().try_for_each(|(id, global)| {
             let Some(body) = global.body() else { return Ok(()) };
@@ -151,7 +152,7 @@ impl Emitter<'_> {
         if self.scratch.locals.is_empty() {
             return Ok(());
         }
-        if self.is_old {
+        if !self.has(Feature::MetadataNodes) {
             return Err(unsupported!("it passes a value as metadata"));
         }
         self.block(BlockKind::Metadata, 3, |this| {
@@ -204,13 +205,15 @@ impl Emitter<'_> {
         }
         let link =
             |id: Option<_>| id.map_or(Nullable::Null, |id| Nullable::Id(self.ids.metadata(id)));
-        let has_atom = location.atom_group != 0 || location.atom_rank != 0;
+        let has_atom =
+            (location.atom_group != 0 || location.atom_rank != 0) && self.has(Feature::AtomGroups);
+        let is_implicit = location.is_implicit && self.has(Feature::ImplicitLocations);
         self.plain(FunctionRecord::DebugLocation {
             line: location.line,
             column: location.column.into(),
             scope: link(location.scope),
             inlined_at: link(location.inlined_at),
-            is_implicit: (has_atom || location.is_implicit).then_some(location.is_implicit),
+            is_implicit: (has_atom || is_implicit).then_some(is_implicit),
             atom_group: has_atom.then_some(location.atom_group),
             atom_rank: has_atom.then_some(location.atom_rank),
         })

@@ -9,6 +9,7 @@ use opcodec_bitcode::records::{
 use super::Emitter;
 use super::instructions::{block, blocks};
 use crate::error::{Result, unsupported};
+use crate::release::Feature;
 use crate::typing::wrong_operands;
 use crate::{Call, CallKind, DebugKind, Flags, Op, TypeId, Value};
 
@@ -56,8 +57,8 @@ impl Emitter<'_> {
         arguments: &'r Arguments<'r>,
         targets: &[Value],
     ) -> Result {
-        let (attributes, fast_math) = (self.ids.attributes(call.attributes), flags.fast_math());
-        let (convention, explicit_type) = (call.convention, !self.is_old);
+        let (attributes, fast_math) = (self.ids.attributes(call.attributes), self.fast_math(flags));
+        let (convention, explicit_type) = (call.convention, self.has(Feature::ExplicitTypes));
         let function_type = explicit_type.then(|| self.ids.ty(call.function_type));
         let flags = CallFlags {
             tail: matches!(call.kind, CallKind::Tail | CallKind::MustTail),

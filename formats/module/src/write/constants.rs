@@ -8,10 +8,11 @@ use super::Emitter;
 use super::abbrevs::WIDTH;
 use crate::constants::{data_elements, sign_extended};
 use crate::error::{Result, invalid};
+use crate::release::Feature;
 use crate::{Constant, ConstantId, Expression, Flags, FloatKind, Op, TypeId, Value};
 
 impl Emitter<'_> {
-    pub(crate) fn module_constants(&mut self) -> Result {
+    pub(super) fn module_constants(&mut self) -> Result {
         let constants = std::mem::take(&mut self.ids.module_constants);
         self.constants(&constants)
     }
@@ -79,10 +80,11 @@ impl Emitter<'_> {
                     constraints: it.constraints.text(),
                 };
                 let function_type = self.ids.ty(it.function_type);
-                self.plain(if self.is_old {
-                    R::InlineAsm1 { asm }
-                } else {
-                    R::InlineAsm { function_type, asm }
+                self.plain(match () {
+                    () if self.has(Feature::TypedAssembly) => R::InlineAsm { function_type, asm },
+                    () if self.has(Feature::UnwindingAssembly) => R::InlineAsm3 { asm },
+                    () if self.has(Feature::IntelAssembly) => R::InlineAsm2 { asm },
+                    () => R::InlineAsm1 { asm },
                 })
             }
         }
@@ -107,7 +109,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(crate) fn type_and_value(&self, value: Value) -> Result<TypeAndValue> {
+    pub(super) fn type_and_value(&self, value: Value) -> Result<TypeAndValue> {
         Ok(TypeAndValue {
             ty: self.ids.ty(self.module.constant_type(value)),
             value: self.ids.value(value)?,
@@ -135,17 +137,18 @@ impl Emitter<'_> {
             discriminator: it[2].value,
             address_discriminator: it[3].value,
         };
-        let is_old = self.is_old;
-        let index_type = |index: TypeAndValue| (!is_old).then_some(index.ty);
+        let index_type =
+            |index: TypeAndValue| self.has(Feature::PointerVectors).then_some(index.ty);
+        let stated = |source| self.has(Feature::ExplicitTypes).then(|| self.ids.ty(source));
         self.plain(match (op, &typed[..]) {
             (Op::Gep { source, in_range: false }, _) => match List::new(&typed) {
-                operands if !is_old => {
+                operands if self.has(Feature::GepFlags) => {
                     R::Gep { source_type: self.ids.ty(source), flags: flags.gep(), operands }
                 }
                 operands if flags.contains(Flags::INBOUNDS) => {
-                    R::OldInboundsGep { source_type: None, operands }
+                    R::OldInboundsGep { source_type: stated(source), operands }
                 }
-                operands => R::OldGep { source_type: None, operands },
+                operands => R::OldGep { source_type: stated(source), operands },
             },
             (Op::Gep { source, .. }, [rest @ .., _, _]) => {
                 return self.address_in_range(source, flags, rest, &operands[rest.len()..]);

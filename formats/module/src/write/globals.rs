@@ -1,21 +1,14 @@
-//! The outline of a file for LLVM 22, and its globals.
+//! The module's texts and its globals.
 
 use std::hash::Hash;
 use std::sync::Arc;
 
-use opcodec::Str;
-use opcodec_bitcode::BlockKind;
-use opcodec_bitcode::bitstream::AbbrevOp::Blob;
-use opcodec_bitcode::records::{
-    self, BundleTagRecord, IdentificationRecord, ModuleRecord, Nullable, StringTableRecord,
-    StrtabRef, SyncScopeRecord, ValueId, VariableFlags,
-};
+use opcodec_bitcode::records::{self, ModuleRecord, Nullable, StrtabRef, ValueId, VariableFlags};
 
 use super::Emitter;
 use crate::error::{Result, unsupported};
+use crate::release::Feature;
 use crate::{DllStorage, Global, GlobalKind, IndexSet, Linkage, Name, Value};
-
-const PRODUCER: &str = concat!("opcodec", env!("CARGO_PKG_VERSION"));
 
 /// Appends a name to the string table.
 fn add_name(table: &mut Vec<u8>, name: &[u8]) -> Result<Option<StrtabRef>> {
@@ -44,35 +37,8 @@ fn old_linkage(global: &Global) -> records::Linkage {
 }
 
 impl<'m> Emitter<'m> {
-    pub(super) fn file(&mut self) -> Result {
-        self.block(BlockKind::Identification, 5, |this| {
-            this.plain(IdentificationRecord::Producer { text: PRODUCER.into() })?;
-            this.plain(IdentificationRecord::Epoch { epoch: 0 })
-        })?;
-        let mut names = Vec::new();
-        self.block(BlockKind::Module, 3, |this| {
-            this.plain(ModuleRecord::Version { version: 2 })?;
-            this.block_info()?;
-            this.type_table()?;
-            this.attribute_tables()?;
-            this.header()?;
-            this.globals(&mut names)?;
-            this.module_constants()?;
-            this.kind_table()?;
-            this.module_metadata()?;
-            this.name_tables()?;
-            // Without a symbol table before the bodies, LLVM leaves out one of its upgrades.
-            this.block(BlockKind::ValueNames, 4, |_| Ok(()))?;
-            this.bodies()
-        })?;
-        self.block(BlockKind::StringTable, 3, |this| {
-            this.define(1, &[Blob])?;
-            this.push(StringTableRecord::Blob { text: Str::new(&names) })
-        })
-    }
-
     /// The module's texts, and the names of its sections and collectors.
-    pub(crate) fn header(&mut self) -> Result {
+    pub(super) fn header(&mut self) -> Result {
         let module = self.module;
         let stated = |name: &'m Name| (!name.is_empty()).then(|| name.text());
         let texts = [
@@ -88,22 +54,15 @@ impl<'m> Emitter<'m> {
             self.ids.sections.iter().map(|it| ModuleRecord::SectionName { text: it.text() });
         let collectors =
             self.ids.collectors.iter().map(|it| ModuleRecord::GcName { text: it.text() });
-        let mut records = texts.into_iter().flatten().chain(sections).chain(collectors);
+        let libraries = if self.has(Feature::StringTable) { &[][..] } else { &module.libraries };
+        let libraries =
+            libraries.iter().map(|it| ModuleRecord::DependentLibrary { text: it.text() });
+        let mut records =
+            texts.into_iter().flatten().chain(sections).chain(collectors).chain(libraries);
         Ok(records.try_for_each(|record| self.out.push(record))?)
     }
 
-    fn name_tables(&mut self) -> Result {
-        let module = self.module;
-        let mut tags = module.bundle_tags.iter().map(|it| BundleTagRecord::Tag { text: it.text() });
-        if tags.len() > 0 {
-            self.block(BlockKind::BundleTags, 3, |this| tags.try_for_each(|it| this.plain(it)))?;
-        }
-        let mut scopes =
-            module.sync_scopes.iter().map(|it| SyncScopeRecord::Name { text: it.text() });
-        self.block(BlockKind::SyncScopes, 2, |this| scopes.try_for_each(|it| this.plain(it)))
-    }
-
-    pub(crate) fn globals(&mut self, names: &mut Vec<u8>) -> Result {
+    pub(super) fn globals(&mut self, names: &mut Vec<u8>) -> Result {
         let module = self.module;
         for comdat in self.ids.comdats.clone() {
             let (name, kind) = (add_name(names, &comdat.name)?, comdat.kind.stored());
@@ -120,9 +79,11 @@ impl<'m> Emitter<'m> {
 
     #[rustfmt::skip]
     fn global(&mut self, global: &'m Global, names: &mut Vec<u8>) -> Result {
-        let is_new = !self.is_old;
+        let release = self.release;
+        let is_new = release.has(Feature::GlobalFields);
         let name = add_name(names, &global.name)?.filter(|_| is_new);
-        let partition = add_name(names, global.partition.as_ref().map_or(&[], |it| it))?.filter(|_| is_new);
+        let partition = add_name(names, global.partition.as_ref().map_or(&[], |it| it))?;
+        let partition = partition.filter(|_| release.has(Feature::Partitions));
         let comdat = is_new.then(|| position(&self.ids.comdats, &global.comdat));
         let section = Some(position(&self.ids.sections, &global.section));
         let attributes = Some(self.ids.attributes(global.attributes));
@@ -130,7 +91,7 @@ impl<'m> Emitter<'m> {
         let address_space = if is_new { self.module.space_of(global.ty)? } else { 0 };
         let linkage = if is_new { global.linkage.stored() } else { old_linkage(global) };
         let visibility = Some(global.visibility.stored());
-        let (alignment, dso_local) = (Some(global.alignment), is_new.then_some(global.dso_local));
+        let (alignment, dso_local) = (Some(global.alignment), release.has(Feature::DsoLocal).then_some(global.dso_local));
         let thread_local = Some(global.thread_local.stored());
         let unnamed_addr = Some(global.unnamed_addr.stored());
         let dll_storage = is_new.then(|| global.dll_storage.stored());
@@ -142,8 +103,8 @@ impl<'m> Emitter<'m> {
                 flags: VariableFlags { constant: it.constant, explicit_type: is_new, address_space },
                 initializer: self.optional(it.initializer)?,
                 externally_initialized: is_new.then_some(it.externally_initialized),
-                sanitizers: is_new.then_some(it.sanitizers),
-                code_model: is_new.then(|| it.code_model.stored()),
+                sanitizers: release.has(Feature::SanitizerFields).then_some(it.sanitizers),
+                code_model: release.has(Feature::VariableCodeModel).then(|| it.code_model.stored()),
             },
             GlobalKind::Function(it) => ModuleRecord::Function {
                 name, ty, linkage, attributes, alignment, section, visibility, unnamed_addr,
@@ -154,7 +115,7 @@ impl<'m> Emitter<'m> {
                 prologue: is_new.then_some(self.optional(it.prologue)?),
                 prefix: is_new.then_some(self.optional(it.prefix)?),
                 personality: is_new.then_some(self.optional(it.personality)?),
-                address_space: is_new.then_some(address_space),
+                address_space: release.has(Feature::ProgramAddressSpaces).then_some(address_space),
             },
             GlobalKind::Alias(aliasee) if !is_new => ModuleRecord::OldAlias {
                 name, ty, linkage, visibility, dll_storage, thread_local: None, unnamed_addr: None,

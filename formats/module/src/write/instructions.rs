@@ -3,12 +3,13 @@
 use opcodec::List;
 use opcodec_bitcode::bitstream::{Choice, UNABBREVIATED};
 use opcodec_bitcode::records::{
-    self, AllocaFlags, Case, Cases, Clause, Condition, FunctionRecord, Incoming, Numbering,
-    TypedValue, UnaryOpcode,
+    self, AllocaFlags, Case, Cases, Clause, Condition, FastMath, FlagKind, FunctionRecord,
+    Incoming, Numbering, TypedValue, UnaryOpcode,
 };
 
 use super::Emitter;
 use crate::error::{Result, invalid};
+use crate::release::Feature;
 use crate::typing::wrong_operands;
 use crate::{Access, AllocaKind, Flags, Instruction, Op, Ordering, Type, TypeId, Value};
 
@@ -38,6 +39,24 @@ impl Emitter<'_> {
         let id = self.ids.value(value)?;
         let is_forward = self.out.context().numbering().is_forward(id);
         Ok(TypedValue { id, ty: is_forward.then(|| self.type_of(value)) })
+    }
+
+    /// Up to 5, one flag stood for all, and was the only way to allow reassociation.
+    #[inline]
+    pub(super) fn fast_math(&self, flags: Flags) -> Option<FastMath> {
+        let stored = flags.fast_math()?;
+        if self.has(Feature::SeparateFastMath) {
+            return Some(stored);
+        }
+        Some(FastMath { fast: flags.contains(Flags::FAST), afn: false, reassoc: false, ..stored })
+    }
+
+    #[inline]
+    fn flags(&self, flags: Flags, kind: FlagKind) -> Option<records::Flags> {
+        match kind {
+            FlagKind::FastMath => self.fast_math(flags).map(records::Flags::FastMath),
+            _ => flags.stored(kind),
+        }
     }
 
     /// Lends `write` the operands with their types.
@@ -72,13 +91,13 @@ impl Emitter<'_> {
             (Op::Binary(opcode), &[lhs, rhs]) => {
                 let (opcode, is_float) =
                     (opcode.stored(), self.module.types.float_kind(ty).is_some());
-                let flags = flags.stored(opcode.flag_kind(is_float));
+                let flags = self.flags(flags, opcode.flag_kind(is_float));
                 let abbrev = if flags.is_some() { abbrevs.flagged_binary } else { abbrevs.binary };
                 (R::Binary { lhs: typed(lhs)?, rhs: ids.value(rhs)?, opcode, flags }, abbrev)
             }
             (Op::Compare(predicate), &[lhs, rhs]) => {
                 let (lhs, rhs, predicate) = (typed(lhs)?, ids.value(rhs)?, predicate.stored());
-                let flags = flags.stored(predicate.flag_kind());
+                let flags = self.flags(flags, predicate.flag_kind());
                 (
                     R::Compare { lhs, rhs, predicate, flags },
                     unless(flags.is_some(), abbrevs.compare),
@@ -96,13 +115,13 @@ impl Emitter<'_> {
             }
             (Op::Load(ty, access), &[pointer]) if access.ordering == Ordering::NotAtomic => {
                 let Access { alignment, volatile, .. } = access;
-                let ty = (!self.is_old).then(|| ids.ty(ty));
+                let ty = self.has(Feature::ExplicitTypes).then(|| ids.ty(ty));
                 (R::Load { pointer: typed(pointer)?, ty, alignment, volatile }, abbrevs.load)
             }
             (Op::Store(access), &[pointer, value]) if access.ordering == Ordering::NotAtomic => {
                 let Access { alignment, volatile, .. } = access;
                 let (pointer, value) = (typed(pointer)?, typed(value)?);
-                if self.is_old {
+                if !self.has(Feature::ExplicitTypes) {
                     (R::OldStore { pointer, value: value.id, alignment, volatile }, abbrevs.store)
                 } else {
                     (R::Store { pointer, value, alignment, volatile }, abbrevs.store)
@@ -110,7 +129,11 @@ impl Emitter<'_> {
             }
             (Op::ExtractElement | Op::InsertElement, &[vector, ref element @ .., index]) => {
                 let vector = typed(vector)?;
-                let index = if self.is_old { ids.value(index)?.into() } else { typed(index)? };
+                let index = if self.has(Feature::PointerVectors) {
+                    typed(index)?
+                } else {
+                    ids.value(index)?.into()
+                };
                 match (op, element) {
                     (Op::ExtractElement, []) => {
                         (R::ExtractElement { vector, index }, abbrevs.extract)
@@ -155,14 +178,17 @@ impl Emitter<'_> {
 
     fn address(&mut self, source: TypeId, flags: Flags, base: Value, indices: &[Value]) -> Result {
         let (source_type, base) = (self.ids.ty(source), self.typed(base)?);
-        self.with_typed(indices, |this, indices| match (this.is_old, flags.gep()) {
-            (true, flags) if flags.inbounds => {
-                this.plain(FunctionRecord::OldInboundsGep { base, indices })
-            }
-            (true, _) => this.plain(FunctionRecord::OldGep { base, indices }),
-            (false, flags) => {
-                let record = FunctionRecord::Gep { flags, source_type, base, indices };
-                this.abbreviated(record, this.abbrevs.gep)
+        self.with_typed(indices, |this, indices| {
+            match (this.has(Feature::ExplicitTypes), flags.gep()) {
+                (false, flags) if flags.inbounds => {
+                    this.plain(FunctionRecord::OldInboundsGep { base, indices })
+                }
+                (false, _) => this.plain(FunctionRecord::OldGep { base, indices }),
+                (true, mut flags) => {
+                    flags.nusw &= this.has(Feature::GepFlags);
+                    let record = FunctionRecord::Gep { flags, source_type, base, indices };
+                    this.abbreviated(record, this.abbrevs.gep)
+                }
             }
         })
     }
@@ -220,7 +246,7 @@ impl Emitter<'_> {
                 R::VaArg { list_type: self.type_of(list), list: ids.value(list)?, ty: ids.ty(ty) }
             }
             (Op::Alloca { ty, address_space, alignment, kind }, &[count]) => R::Alloca {
-                ty: ids.ty(if self.is_old { instruction.ty } else { ty }),
+                ty: ids.ty(if self.has(Feature::ExplicitTypes) { ty } else { instruction.ty }),
                 count_type: Some(self.type_of(count)),
                 count: ids.value(count)?,
                 flags: AllocaFlags {
@@ -228,7 +254,7 @@ impl Emitter<'_> {
                     alignment_high: alignment.0 >> 5,
                     inalloca: matches!(kind, AllocaKind::InAlloca | AllocaKind::Both),
                     swifterror: matches!(kind, AllocaKind::SwiftError | AllocaKind::Both),
-                    explicit_type: !self.is_old,
+                    explicit_type: self.has(Feature::ExplicitTypes),
                 },
                 address_space: (address_space != self.stack_address_space).then_some(address_space),
             },
@@ -251,7 +277,8 @@ impl Emitter<'_> {
         let Access { alignment, volatile, ordering, scope } = access;
         let (ordering, scope) = (ordering.stored(), records::SyncScope(scope.0.into()));
         let typed: Vec<_> = operands.iter().map(|&it| self.typed(it)).collect::<Result<_>>()?;
-        self.plain(match (op, &typed[..], self.is_old) {
+        let stated = self.has(Feature::AtomicAlignment).then_some(alignment);
+        self.plain(match (op, &typed[..], !self.has(Feature::TypedAtomics)) {
             (Op::Fence(..), [], _) => R::Fence { ordering, scope },
             (Op::Load(ty, _), &[pointer], is_old) => {
                 let ty = (!is_old).then(|| self.ids.ty(ty));
@@ -263,17 +290,17 @@ impl Emitter<'_> {
             (Op::Store(_), &[pointer, value], true) => {
                 R::OldAtomicStore { pointer, value: value.id, alignment, volatile, ordering, scope }
             }
-            (Op::AtomicRmw(opcode, _), &[pointer, value], false) => R::AtomicRmw {
+            (Op::AtomicRmw(opcode, _), &[pointer, value], _) if stated.is_some() => R::AtomicRmw {
                 pointer, value, opcode: opcode.stored(), volatile, ordering, scope,
-                alignment: Some(alignment),
+                alignment: stated,
             },
-            (Op::AtomicRmw(opcode, _), &[pointer, value], true) => R::OldAtomicRmw {
+            (Op::AtomicRmw(opcode, _), &[pointer, value], _) => R::OldAtomicRmw {
                 pointer, value: value.id, opcode: opcode.stored(), volatile, ordering, scope,
                 alignment: None,
             },
             (Op::CmpXchg { failure, weak, .. }, &[pointer, expected, new], false) => R::CmpXchg {
                 pointer, expected, new: new.id, volatile, success: ordering, scope,
-                failure: failure.stored(), weak, alignment: Some(alignment),
+                failure: failure.stored(), weak, alignment: stated,
             },
             (Op::CmpXchg { .. }, &[pointer, expected, new], true) => R::OldCmpXchg {
                 pointer, expected: expected.id, new: new.id, volatile, success: ordering, scope,
@@ -291,7 +318,7 @@ impl Emitter<'_> {
         };
         let clauses: Vec<_> = operands.iter().map(clause).collect::<Result<_>>()?;
         let clauses = List::new(&clauses);
-        if !self.is_old {
+        if self.has(Feature::GlobalFields) {
             return self.plain(FunctionRecord::LandingPad { ty, cleanup, clauses });
         }
         let personality = self.function.and_then(|id| self.module[id].function()?.personality);

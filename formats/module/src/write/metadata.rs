@@ -1,4 +1,4 @@
-//! The module's metadata, as LLVM 22 has it.
+//! The module's metadata.
 
 use opcodec::{Bits, Buffer, List};
 use opcodec_bitcode::BlockKind;
@@ -60,7 +60,7 @@ impl Emitter<'_> {
         Ok(())
     }
 
-    pub(crate) fn named_metadata(&mut self) -> Result {
+    pub(super) fn named_metadata(&mut self) -> Result {
         self.module.metadata.named.iter().try_for_each(|(name, nodes)| {
             let nodes: Vec<_> = nodes.iter().map(|&node| self.ids.metadata(node)).collect();
             self.plain(MetadataRecord::Name { text: name.text() })?;

@@ -9,6 +9,8 @@ mod globals;
 mod instructions;
 mod metadata;
 mod numbering;
+mod old_blocks;
+mod outline;
 mod types;
 
 use opcodec_bitcode::bitstream::{Choice, UNABBREVIATED};
@@ -16,21 +18,9 @@ use opcodec_bitcode::records::Record;
 use opcodec_bitcode::{BlockKind, Dialect, Writer};
 
 use crate::error::Result;
-use crate::{Dropped, GlobalId, Module, legacy, upgrade};
-pub(crate) use numbering::Numbering;
-
-/// What a module is written for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Target {
-    /// LLVM 22.
-    Llvm22,
-    /// LLVM 3.0.
-    Llvm3_0,
-    /// LLVM 3.0 in Android's wrapper, for this API level, from 14 up. The triple must be
-    /// `armv7-none-linux-gnueabi` or `aarch64-none-linux-gnueabi`.
-    Android(u32),
-}
+use crate::release::{Feature, Release};
+use crate::{Dropped, GlobalId, Module, Target, downgrade, upgrade};
+use numbering::Numbering;
 
 /// A file, and what was left out of it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -79,28 +69,38 @@ impl Module {
     /// As [`write`](Self::write).
     pub fn write_allowing(&self, target: Target, allowed: &[&str]) -> Result<Written> {
         self.check_linkage(target)?;
-        match target {
-            Target::Llvm22 => upgrade::for_22(self)?.write_22(),
-            _ => legacy::write(upgrade::for_3_0(self)?.into_owned(), target, allowed),
+        let release = target.release();
+        let mut module = match release.has(Feature::UnknownIntrinsics) {
+            true => upgrade::for_22(self)?,
+            false => upgrade::for_3_0(self)?,
+        };
+        if release < Release::NEWEST {
+            // The intrinsics of 2.x have just been raised to today's.
+            if self.dialect < Dialect::V3_0 && release.has(Feature::UnknownIntrinsics) {
+                module.to_mut().dialect = Dialect::V5;
+            }
+            downgrade::lower(module.to_mut(), target, allowed).map_err(|it| it.naming(release))?;
         }
-    }
-
-    fn write_22(&self) -> Result<Written> {
-        let mut dropped = self.dropped.clone();
-        dropped.add("dependent library", self.libraries.len());
-        let mut emitter = Emitter::new(self, Dialect::V5)?;
+        let mut dropped = module.dropped.clone();
+        if release.has(Feature::StringTable) {
+            dropped.add("dependent library", module.libraries.len());
+        }
+        let mut emitter = Emitter::new(&module, release)?;
         emitter.file()?;
-        Ok(Written { bytes: emitter.finish()?, dropped })
+        let mut bytes = emitter.out.finish_verbatim()?;
+        if let Target::Android(api) = target {
+            bytes = downgrade::android_wrapper(&module, api).wrap(&bytes)?;
+        }
+        Ok(Written { bytes, dropped })
     }
 }
 
-/// Writes the blocks that LLVM 22 and 3.0 share, in either's records.
-pub(crate) struct Emitter<'m> {
-    pub(crate) module: &'m Module,
-    pub(crate) out: Writer<'static>,
-    pub(crate) ids: Numbering<'m>,
-    /// Whether it writes for 3.0.
-    is_old: bool,
+/// Writes a module that has only what its release has, in that release's records.
+struct Emitter<'m> {
+    module: &'m Module,
+    out: Writer<'static>,
+    ids: Numbering<'m>,
+    release: Release,
     /// The function whose body is being written.
     function: Option<GlobalId>,
     stack_address_space: u32,
@@ -109,14 +109,13 @@ pub(crate) struct Emitter<'m> {
 }
 
 impl<'m> Emitter<'m> {
-    pub(crate) fn new(module: &'m Module, dialect: Dialect) -> Result<Self> {
-        let is_old = dialect < Dialect::V5;
-        let (ids, out) = (Numbering::new(module, is_old)?, Writer::new(dialect));
+    fn new(module: &'m Module, release: Release) -> Result<Self> {
+        let dialect = if release.has(Feature::StringTable) { Dialect::V5 } else { Dialect::V3_0 };
         Ok(Self {
             module,
-            out,
-            ids,
-            is_old,
+            out: Writer::new(dialect),
+            ids: Numbering::new(module, release)?,
+            release,
             function: None,
             stack_address_space: module.layout_address_space('A'),
             abbrevs: Default::default(),
@@ -125,7 +124,12 @@ impl<'m> Emitter<'m> {
     }
 
     #[inline]
-    pub(crate) fn block(
+    fn has(&self, feature: Feature) -> bool {
+        self.release.has(feature)
+    }
+
+    #[inline]
+    fn block(
         &mut self,
         kind: BlockKind,
         abbrev_width: u32,
@@ -137,7 +141,7 @@ impl<'m> Emitter<'m> {
     }
 
     /// Writes a record with the shortest abbreviation.
-    pub(crate) fn push<'r>(&mut self, record: impl Into<Record<'r>>) -> Result {
+    fn push<'r>(&mut self, record: impl Into<Record<'r>>) -> Result {
         Ok(self.out.push(record)?)
     }
 
@@ -150,9 +154,5 @@ impl<'m> Emitter<'m> {
     #[inline(always)]
     fn abbreviated<'r>(&mut self, record: impl Into<Record<'r>>, abbrev: u32) -> Result {
         Ok(self.out.push_with(record, Choice::Exactly(abbrev))?)
-    }
-
-    pub(crate) fn finish(self) -> Result<Vec<u8>> {
-        Ok(self.out.finish_verbatim()?)
     }
 }

@@ -5,6 +5,7 @@ use opcodec_bitcode::records::{self, Nullable, ValueId};
 
 use crate::error::{Error, Result, ensure, invalid};
 use crate::metadata::{STRING, VALUE};
+use crate::release::{Feature, Release};
 use crate::walk::Walk;
 use crate::{
     Attribute, AttributesId, Body, Comdat, Constant, ConstantId, Global, IndexSet, InstructionId,
@@ -16,7 +17,7 @@ pub(super) const NONE: u32 = u32::MAX;
 const USED: u32 = u32::MAX - 1;
 
 /// The ids in the file, by the ids in the module.
-pub(crate) struct Numbering<'m> {
+pub(super) struct Numbering<'m> {
     module: &'m Module,
     types: Vec<u32>,
     /// One of the module's types for each of the file's.
@@ -30,9 +31,9 @@ pub(crate) struct Numbering<'m> {
     pub(super) instructions: Vec<u32>,
     metadata: Vec<u32>,
     /// The metadata that is referred to: strings, then values, then nodes.
-    pub(crate) nodes: Vec<MetadataId>,
+    pub(super) nodes: Vec<MetadataId>,
     list_ids: Vec<u32>,
-    pub(crate) lists: Vec<AttributesId>,
+    pub(super) lists: Vec<AttributesId>,
     pub(super) sections: IndexSet<&'m Name>,
     pub(super) collectors: IndexSet<&'m Name>,
     pub(super) comdats: IndexSet<&'m Comdat>,
@@ -40,7 +41,7 @@ pub(crate) struct Numbering<'m> {
 }
 
 impl<'m> Numbering<'m> {
-    pub(super) fn new(module: &'m Module, is_old: bool) -> Result<Self> {
+    pub(super) fn new(module: &'m Module, release: Release) -> Result<Self> {
         let mut ids = Self {
             module,
             types: vec![NONE; module.types.iter().len()],
@@ -71,8 +72,8 @@ impl<'m> Numbering<'m> {
         for &node in module.metadata.named.iter().flat_map(|(_, nodes)| nodes) {
             ids.use_metadata(node);
         }
-        ids.number_metadata(is_old);
-        ids.number_types(is_old)?;
+        ids.number_metadata(release.has(Feature::MetadataNodes));
+        ids.number_types(release.lacks(Feature::OpaquePointers))?;
         let owned = (0..ids.constants.len()).filter(|&index| ids.constants[index] == USED);
         let mut constants: Vec<_> = owned.map(ConstantId::at).collect();
         ids.constants.fill(NONE);
@@ -189,7 +190,7 @@ impl<'m> Numbering<'m> {
 
     /// Nodes stay in the order that they were read or made in, which has few forward references.
     /// In 3.0 a value has no id here, as it stands in each node that has it.
-    fn number_metadata(&mut self, is_old: bool) {
+    fn number_metadata(&mut self, values_have_ids: bool) {
         let metadata = &self.module.metadata;
         while let Some(id) = self.nodes.pop() {
             match metadata.get(id) {
@@ -200,7 +201,7 @@ impl<'m> Numbering<'m> {
         }
         let mut by_sort = [STRING, VALUE, VALUE + 1].map(|_| Vec::new());
         for (index, (code, &id)) in metadata.codes().zip(&self.metadata).enumerate() {
-            if id == USED && !(is_old && code == VALUE) {
+            if id == USED && (values_have_ids || code != VALUE) {
                 by_sort[usize::from(code.min(VALUE + 1) - STRING)].push(MetadataId::at(index));
             }
         }
@@ -260,12 +261,12 @@ impl<'m> Numbering<'m> {
     }
 
     #[inline]
-    pub(crate) fn ty(&self, id: TypeId) -> records::TypeId {
+    pub(super) fn ty(&self, id: TypeId) -> records::TypeId {
         records::TypeId(self.types[id.index()])
     }
 
     #[inline(always)]
-    pub(crate) fn value(&self, value: Value) -> Result<ValueId> {
+    pub(super) fn value(&self, value: Value) -> Result<ValueId> {
         let id = match value {
             Value::Instruction(id) => self.instructions.get(id.index()).copied().unwrap_or(NONE),
             Value::Constant(id) => self.constants[id.index()],
@@ -285,12 +286,12 @@ impl<'m> Numbering<'m> {
     }
 
     #[inline]
-    pub(crate) fn metadata(&self, id: MetadataId) -> records::MetadataId {
+    pub(super) fn metadata(&self, id: MetadataId) -> records::MetadataId {
         records::MetadataId(self.metadata[id.index()])
     }
 
     #[inline]
-    pub(crate) fn attributes(&self, list: Option<AttributesId>) -> Nullable<u32> {
+    pub(super) fn attributes(&self, list: Option<AttributesId>) -> Nullable<u32> {
         list.map_or(Nullable::Null, |id| Nullable::Id(self.list_ids[id.index()]))
     }
 }

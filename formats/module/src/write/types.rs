@@ -7,14 +7,15 @@ use opcodec_bitcode::records::TypeRecord;
 
 use super::Emitter;
 use crate::error::Result;
+use crate::release::Feature;
 use crate::{FloatKind, Type};
 
 impl Emitter<'_> {
-    pub(crate) fn type_table(&mut self) -> Result {
+    pub(super) fn type_table(&mut self) -> Result {
         self.block(BlockKind::Types, 4, |this| {
             this.define(19, &[Array, Char6])?;
             this.define(19, &[Array, Fixed(8)])?;
-            for code in [18, 20, if this.is_old { 9 } else { 21 }] {
+            for code in [18, 20, if this.has(Feature::ExplicitTypes) { 21 } else { 9 }] {
                 this.define(code, &[Fixed(1), Array, this.type_field()])?;
             }
             let (module, count) = (this.module, this.ids.type_table.len());
@@ -50,7 +51,9 @@ impl Emitter<'_> {
             Type::Float(FloatKind::Fp128) => R::Fp128,
             Type::Float(FloatKind::PpcFp128) => R::PpcFp128,
             Type::Integer(width) => R::Integer { width },
-            Type::Pointer { pointee: Some(_), address_space } if self.is_old => {
+            Type::Pointer { pointee: Some(_), address_space }
+                if !self.has(Feature::OpaquePointers) =>
+            {
                 R::TypedPointer { pointee: parts[0], address_space: Some(address_space) }
             }
             Type::Pointer { address_space, .. } => R::Pointer { address_space },
@@ -61,12 +64,14 @@ impl Emitter<'_> {
             Type::Struct { name: None, packed, .. } => R::LiteralStruct { packed, fields: all },
             Type::Struct { packed, .. } => R::NamedStruct { packed, fields: all },
             Type::Opaque(_) => R::Opaque { packed: Some(false) },
-            Type::Function { variadic, .. } if self.is_old => R::OldFunction {
-                variadic,
-                attributes: 0,
-                returns: parts[0],
-                parameters: List::new(&parts[1..]),
-            },
+            Type::Function { variadic, .. } if !self.has(Feature::ExplicitTypes) => {
+                R::OldFunction {
+                    variadic,
+                    attributes: 0,
+                    returns: parts[0],
+                    parameters: List::new(&parts[1..]),
+                }
+            }
             Type::Function { variadic, .. } => {
                 R::Function { variadic, returns: parts[0], parameters: List::new(&parts[1..]) }
             }
