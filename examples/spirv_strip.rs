@@ -1,78 +1,15 @@
-//! Strips the debug information from a SPIR-V module, while streaming it.
+//! Strips the debug information from a SPIR-V module.
 //!
 //! `cargo run --example spirv_strip -- examples/data/ripple.spv stripped.spv`
 
-use std::collections::HashSet;
 use std::error::Error;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use opcodec::schema::{Field, Role};
-use opcodec::{OperandVisitor, Scalar, Value};
-use opcodec_spirv::ext::ExtInst;
-use opcodec_spirv::{Id, Module, ModuleWriter, Op};
+use opcodec_spirv::Module;
 
-fn is_debug(op: &Op) -> bool {
-    match op {
-        Op::ExtInst { instruction, .. } | Op::ExtInstWithForwardRefsKHR { instruction, .. } => {
-            matches!(
-                instruction,
-                ExtInst::DebugInfo(_) | ExtInst::OpenClDebugInfo(_) | ExtInst::ShaderDebugInfo(_)
-            )
-        }
-        Op::Source { .. } | Op::SourceContinued { .. } | Op::SourceExtension { .. } => true,
-        Op::Name { .. } | Op::MemberName { .. } | Op::ModuleProcessed { .. } => true,
-        Op::Line { .. } | Op::NoLine => true,
-        _ => false,
-    }
-}
-
-/// The ids that instructions use, found by role and so with no `match` on the instructions.
-#[derive(Default)]
-struct Uses {
-    ids: HashSet<Id>,
-    role: Option<Role>,
-}
-
-impl OperandVisitor for Uses {
-    type Error = opcodec::Error;
-
-    fn field<T: Value>(&mut self, field: &'static Field, value: &T) -> Result<(), Self::Error> {
-        self.role = field.role();
-        if self.role == Some(Role::Def) { Ok(()) } else { value.visit(self) }
-    }
-
-    fn scalar(&mut self, scalar: Scalar<'_>) -> Result<(), Self::Error> {
-        if let (Some(_), Scalar::Unsigned(id)) = (self.role, scalar) {
-            self.ids.insert(Id(id as u32));
-        }
-        Ok(())
-    }
-}
-
-pub(crate) fn strip(bytes: &[u8]) -> Result<Vec<u8>, opcodec::Error> {
-    let module = Module::new(bytes)?;
-
-    // A string can serve more than debugging: `printf` takes one. An unknown instruction could too,
-    // so this pass is strict.
-    let mut uses = Uses::default();
-    for op in module.instructions().strict() {
-        let op = op?;
-        if !is_debug(&op) {
-            op.visit(&mut uses)?;
-        }
-    }
-
-    let mut writer = ModuleWriter::with_header(module.header());
-    for op in module.instructions() {
-        match op? {
-            Op::String { result, .. } | Op::ExtInstImport { result, .. }
-                if !uses.ids.contains(&result) => {}
-            op if is_debug(&op) => {}
-            op => writer.push(&op)?,
-        }
-    }
-    Ok(writer.finish())
+pub(crate) fn strip(bytes: &[u8]) -> Result<Vec<u8>, Box<dyn Error>> {
+    Ok(Module::new(bytes)?.strip_debug_info()?)
 }
 
 fn run() -> Result<(), Box<dyn Error>> {

@@ -1,27 +1,17 @@
-//! The stripping example against `spirv-val`.
+//! The stripping example against `spirv-opt`.
 
-use std::path::Path;
 use std::process::Command;
 
-use opcodec_tests::corpus;
+use opcodec_tests::{corpus, tools};
 
 use crate::strip_example;
 
 #[test]
-fn the_strip_example_keeps_valid_modules_valid() {
-    let folder = tempfile::tempdir().unwrap();
-    let stripped = folder.path().join("stripped.spv");
-    let is_valid = |path: &Path| {
-        Command::new("spirv-val").arg(path).output().expect("spirv-val").status.success()
-    };
-    let (mut checked, mut shrunk) = (0, 0);
-    for (path, _) in corpus::spirv_modules().into_iter().filter(|(path, _)| is_valid(path)) {
-        let bytes = corpus::read(&path);
-        let output = strip_example::strip(&bytes).unwrap();
-        std::fs::write(&stripped, &output).unwrap();
-        assert!(is_valid(&stripped), "{}", path.display());
-        checked += 1;
-        shrunk += usize::from(output.len() < bytes.len());
-    }
-    assert!(checked > 900 && shrunk > 500, "{checked} were valid, and {shrunk} shrank");
+fn the_strip_example_gives_the_instructions_of_spirv_opt() {
+    const HEADER_BYTES: usize = 20;
+    let shader = concat!(env!("CARGO_MANIFEST_DIR"), "/data/ripple.spv");
+    let theirs =
+        tools::output(Command::new("spirv-opt").args(["--strip-debug", shader, "-o", "-"]));
+    let ours = strip_example::strip(&corpus::read(shader.as_ref())).unwrap();
+    assert_eq!(ours[HEADER_BYTES..], theirs[HEADER_BYTES..]);
 }

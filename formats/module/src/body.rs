@@ -325,6 +325,30 @@ impl Body {
         taken
     }
 
+    /// Takes out the instructions that `goes` picks, which must have no uses, and counts them. A
+    /// call's operand bundles go with it.
+    pub(crate) fn remove_where(&mut self, goes: impl Fn(&Self, InstructionId) -> bool) -> usize {
+        let mut count = 0;
+        for block in self.blocks() {
+            if !self.block(block).any(|id| goes(self, id)) {
+                continue;
+            }
+            let mut kept: Vec<InstructionId> = Vec::new();
+            for id in self.take_block(block) {
+                if !goes(self, id) {
+                    kept.push(id);
+                    continue;
+                }
+                count += 1;
+                if matches!(self[id].op, Op::Call(_)) {
+                    while kept.pop_if(|last| matches!(self[*last].op, Op::Bundle(_))).is_some() {}
+                }
+            }
+            kept.into_iter().for_each(|id| self.append(block, id));
+        }
+        count
+    }
+
     /// Moves the code into a body with no spare capacity, and keeps the buffers for the next.
     pub(crate) fn take_compact(&mut self) -> Self {
         let notes = self.notes.take_if(|notes| notes.names.is_empty() && notes.located.is_empty());

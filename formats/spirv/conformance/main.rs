@@ -8,4 +8,5 @@ mod literals;
 mod modules;
 mod oracle;
 mod samples;
+mod stripping;
 mod verifying;

@@ -40,6 +40,8 @@ mod id;
 mod id_table;
 mod literal;
 mod module;
+#[cfg(feature = "verify")]
+mod strip;
 #[cfg(feature = "text")]
 pub mod text;
 #[cfg(feature = "verify")]

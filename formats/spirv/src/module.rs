@@ -46,7 +46,7 @@ impl<'a> Module<'a> {
     }
 
     /// All words, little-endian.
-    #[cfg(feature = "text")]
+    #[cfg(any(feature = "text", feature = "verify"))]
     pub(crate) fn words(&self) -> &[[u8; 4]] {
         self.bytes.as_chunks().0
     }

@@ -171,7 +171,7 @@ impl Verifier {
 }
 
 /// Only ids have roles. With a `dyn` closure, the walk over all the variants is compiled once.
-fn for_each_id(op: &Op<'_>, mut see: impl FnMut(Slot, Id)) {
+pub(crate) fn for_each_id(op: &Op<'_>, mut see: impl FnMut(Slot, Id)) {
     let see: &mut dyn FnMut(Slot, i128) = &mut |slot, number| {
         if slot.role.is_some() {
             see(slot, Id(number as u32));

@@ -1,1 +1,9 @@
-//! Changes to a whole module.
+//! Changes to a whole module that leave it valid.
+
+mod extract;
+mod loops;
+mod removal;
+mod rename;
+mod strip;
+mod units;
+mod uses;
