@@ -25,21 +25,21 @@ macro_rules! flags {
 }
 
 flags! {
+    INBOUNDS = 6 "inbounds",
+    NUSW = 7 "nusw",
     NUW = 0 "nuw",
     NSW = 1 "nsw",
     EXACT = 2 "exact",
     DISJOINT = 3 "disjoint",
     NNEG = 4 "nneg",
     SAMESIGN = 5 "samesign",
-    INBOUNDS = 6 "inbounds",
-    NUSW = 7 "nusw",
+    REASSOC = 14 "reassoc",
     NNAN = 8 "nnan",
     NINF = 9 "ninf",
     NSZ = 10 "nsz",
     ARCP = 11 "arcp",
     CONTRACT = 12 "contract",
     AFN = 13 "afn",
-    REASSOC = 14 "reassoc",
 }
 
 impl Flags {
@@ -48,7 +48,7 @@ impl Flags {
     /// `fast`: all the flags for floats.
     pub const FAST: Self = Self::from_bits_retain(0x7f00);
 
-    /// The keyword of each flag that is set.
+    /// The keyword of each flag that is set, in the order of LLVM's assembly.
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         KEYWORDS.iter().filter(move |(flag, _)| self.contains(*flag)).map(|(_, keyword)| *keyword)
     }

@@ -90,6 +90,9 @@ pub enum Op {
     Debug(DebugKind),
     /// `[value...]`: the metadata `!DIArgList`. It is in no block.
     ArgList,
+    /// `[block, index...]`: where the file puts each use of a block, the last use first. It is in no
+    /// block, and only orders the predecessors that LLVM's assembly lists.
+    UseOrder,
     /// `[function, block]`, as a constant.
     BlockAddress,
     /// `[global]`, as a constant.

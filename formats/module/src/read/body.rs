@@ -3,7 +3,7 @@
 use opcodec_bitcode::BlockKind::{Attachments, Constants, Metadata, UseLists, ValueNames};
 use opcodec_bitcode::bitstream::Entry;
 use opcodec_bitcode::records::{
-    self, AttachmentRecord, Record, TypedValue, ValueId, ValueNameRecord,
+    self, AttachmentRecord, Record, TypedValue, UseListRecord, ValueId, ValueNameRecord,
 };
 use opcodec_bitcode::{BlockKind, Item, Reader};
 
@@ -312,6 +312,7 @@ impl Resolver<'_> {
             match next? {
                 Next::Item => {}
                 Next::End => break,
+                Next::Block(UseLists) => self.use_lists(reader)?,
                 Next::Block(kind) => self.module_block(kind, reader)?,
                 Next::Annotations => each_record(reader, |record, _| self.annotation(record))?,
             }
@@ -336,6 +337,23 @@ impl Resolver<'_> {
             (_, Some(kind @ (Constants | Metadata | UseLists))) => Next::Block(kind),
             (_, Some(ValueNames | Attachments)) => Next::Annotations,
             _ => return Err(misplaced_block(item)),
+        })
+    }
+
+    /// Keeps the orders of blocks, which LLVM's assembly shows. Like LLVM, it passes over an order
+    /// that does not fit.
+    fn use_lists(&mut self, reader: &mut Reader<'_>) -> Result {
+        self.module.dropped.note("use-list order");
+        each_record(reader, |record, _| {
+            if let Record::UseList(UseListRecord::Block { order, block }) = *record
+                && let Ok(block) = self.code.block(block)
+            {
+                self.code.begin();
+                self.code.push(block);
+                self.push_indices(order.iter().map(|place| place as u32));
+                self.code.create_unchecked(Op::UseOrder, TypeId::VOID);
+            }
+            Ok(())
         })
     }
 

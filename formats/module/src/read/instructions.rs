@@ -64,7 +64,7 @@ impl Resolver<'_> {
         Ok(ty)
     }
 
-    fn push_indices(&mut self, indices: impl IntoIterator<Item = u32>) {
+    pub(super) fn push_indices(&mut self, indices: impl IntoIterator<Item = u32>) {
         indices
             .into_iter()
             .for_each(|index| _ = self.code.push((Value::Index(index), TypeId::VOID)));

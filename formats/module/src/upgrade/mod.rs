@@ -15,6 +15,7 @@ use std::borrow::Cow;
 
 use crate::error::Result;
 use crate::{CastOpcode, Dialect, Module, Op, Rewrite, TypeId};
+pub(crate) use present::widen_constructors;
 use site::Site;
 
 /// The module with nothing that is older than 3.0.
@@ -37,7 +38,7 @@ pub(crate) fn for_22(original: &Module) -> Result<Cow<'_, Module>> {
     let mut module = for_3_0(original)?;
     if original.dialect < Dialect::V3_0 {
         site::rewrite(module.to_mut(), present::raise)?;
-        present::widen_constructors(module.to_mut());
+        widen_constructors(module.to_mut());
         layout::drop_stack_objects(module.to_mut());
     }
     layout::align_bytes(&mut module)?;

@@ -138,7 +138,7 @@ fn mmx(site: &mut Site<'_, '_>, arguments: &[Value]) -> Result<Value> {
 }
 
 /// Each constructor and destructor has had a third field since 3.5.
-pub(super) fn widen_constructors(module: &mut Module) {
+pub(crate) fn widen_constructors(module: &mut Module) {
     for name in ["llvm.global_ctors", "llvm.global_dtors"] {
         let Some(id) = module.find(name).filter(|&id| module[id].function().is_none()) else {
             continue;
@@ -146,14 +146,18 @@ pub(super) fn widen_constructors(module: &mut Module) {
         let Some(list) = module[id].operands().next() else { continue };
         let pair = |&entry: &Value| <[Value; 2]>::try_from(module.constants.operands(entry)).ok();
         let pairs: Option<Vec<_>> = module.constants.operands(list).iter().map(pair).collect();
-        let Some(pairs @ [first, ..]) = pairs.as_deref() else { continue };
-        let [priority, function] = first.map(|it| module.constant_type(it));
+        let old = module.types[module[id].value_type].members().next();
+        let fields = old.map(|entry| Vec::from_iter(module.types[entry].members()));
+        let (Some(pairs), Some(&[priority, function])) = (pairs, fields.as_deref()) else {
+            continue;
+        };
         let pointer = module.types.pointer();
         let entry = module.types.structure(&[priority, function, pointer]);
         let null = module.null(pointer);
         let entries =
             pairs.iter().map(|it| module.aggregate(entry, [it[0], it[1], null])).collect();
         let list = module.array_of(entry, entries);
+        let list = if pairs.is_empty() { module.null(module.constant_type(list)) } else { list };
         module[id].value_type = module.constant_type(list);
         module[id].ty = module.types.pointer_to(module.constant_type(list), 0);
         module[id].operands_mut().for_each(|initializer| *initializer = list);
