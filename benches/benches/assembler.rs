@@ -9,7 +9,7 @@ use std::process::Command;
 
 use opcodec::Instruction;
 use opcodec::schema::Kind;
-use opcodec_benches::take_turns;
+use opcodec_benches::{peak_memory, take_turns};
 use opcodec_examples::{mos6502, riscv};
 use opcodec_tests::mos6502::{by_ca65, generated};
 use opcodec_tests::tools;
@@ -130,15 +130,10 @@ fn cost(folder: &Path, program: &Path, text: &str) -> (f64, f64) {
         start.elapsed().as_secs_f64()
     });
     let seconds = seconds.fold(f64::INFINITY, f64::min);
-    let mut timed = Command::new("time");
-    tools::output(
-        timed
-            .current_dir(folder)
-            .args(["-f", "%M", "-o", "memory"])
-            .arg(program)
-            .args(["asm", "a.s", "-o", "a.bin"]),
-    );
-    (seconds, fs::read_to_string(folder.join("memory")).unwrap().trim().parse().unwrap())
+    (
+        seconds,
+        peak_memory(Command::new(program).current_dir(folder).args(["asm", "a.s", "-o", "a.bin"])),
+    )
 }
 
 fn scaling(folder: &Path) {

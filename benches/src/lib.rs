@@ -8,6 +8,7 @@ pub mod wasm;
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
+use std::process::Command;
 use std::sync::Mutex;
 use std::time::Instant;
 
@@ -35,6 +36,22 @@ pub fn take_turns(race: &str, contenders: &[(&str, &dyn Fn())]) {
             record(race, contender, start.elapsed().as_secs_f64());
         }
     }
+}
+
+/// The most kibibytes that a run of `command` has in memory.
+///
+/// # Panics
+///
+/// If it fails, or GNU's `time` is not installed.
+pub fn peak_memory(command: &Command) -> f64 {
+    let report = tempfile::NamedTempFile::new().expect("there is a folder for temporary files");
+    let mut timed = Command::new("time");
+    timed.args(["-f", "memory %M", "-o"]).arg(report.path());
+    timed.arg(command.get_program()).args(command.get_args());
+    opcodec_tests::tools::output(
+        timed.current_dir(command.get_current_dir().unwrap_or(".".as_ref())),
+    );
+    reported(&std::fs::read_to_string(report).expect("time wrote its report"), "memory")
 }
 
 /// `count` of `items`, in runs of eight that start at seeded places.

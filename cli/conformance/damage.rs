@@ -12,7 +12,14 @@ const CONFINED: &str = "ulimit -v 1048576 && exec timeout 10 \"$@\"";
 
 const ANY_FORMAT: [&str; 7] =
     ["check", "check --strict", "check --deep", "stats --json", "dis", "cfg", "convert -o -"];
-const MODULES: [&str; 3] = ["symbols", "convert --to llvm-22 -o -", "convert --to llvm-3.0 -o -"];
+const MODULES: [&str; 6] = [
+    "symbols",
+    "dis --ir",
+    "strip -o -",
+    "convert --to llvm-22 -o -",
+    "convert --to llvm-14 -o -",
+    "convert --to llvm-3.0 -o -",
+];
 
 /// Gives the output if the command succeeds. It may otherwise only fail with a clear error.
 fn run(arguments: &str, file: &[u8], origin: &dyn std::fmt::Debug) -> Option<Vec<u8>> {

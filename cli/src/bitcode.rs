@@ -112,8 +112,8 @@ impl FileFormat for Bitcode {
     }
 
     fn convert(&self, bytes: &[u8], flags: &ArgMatches) -> Result<Vec<u8>> {
-        if let Some(release) = flags.get_one::<String>("to") {
-            return module::convert(bytes, release, flags);
+        if let Some(file) = module::convert(bytes, flags)? {
+            return Ok(file);
         }
         let mut reader = Reader::new(bytes)?;
         let mut writer = Writer::editing(&reader);

@@ -1,31 +1,27 @@
 //! The subcommands that leave a part of a module out.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::{Args, Subcommand};
-use opcodec::command::{FileFormat, counted, files};
-use opcodec_bitcode::MAGIC;
-use opcodec_module::{Dropped, LazyModule, Module, Name, Target, Written};
+use opcodec::command::{FileFormat, files};
+use opcodec_module::{GlobalId, LazyModule, Name, Written};
 
 use crate::bitcode::Bitcode;
-use crate::module::each_module;
+use crate::module::{Writing, each_module};
 use crate::spirv::Spirv;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Remove the debug information from LLVM bitcode or SPIR-V
-    ///
-    /// Bitcode of any release is written for LLVM 22.
     #[command(after_help = "Examples:\n  opcodec strip a.bc -o small.bc\n  \
                             opcodec strip a.spv -o small.spv")]
     Strip(Paths),
     /// Cut functions out of LLVM bitcode, as llvm-extract does
     ///
-    /// The result has their bodies, and declares the functions and variables that they use. It is
-    /// written for LLVM 22.
+    /// The result has their bodies, and declares the functions and variables that they use.
     #[command(after_help = "Examples:\n  opcodec extract --function main a.bc -o main.bc\n  \
                             opcodec extract --function f --function g a.bc -o both.bc")]
     Extract {
@@ -41,12 +37,11 @@ pub(crate) enum Command {
 pub(crate) struct Paths {
     /// The file to read
     file: PathBuf,
-    /// The file to write; bitcode is for LLVM 22
+    /// The file to write
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// Name each sort of hint that is dropped from bitcode, with the reason
-    #[arg(long)]
-    list_dropped: bool,
+    #[command(flatten)]
+    writing: Writing,
 }
 
 impl Command {
@@ -55,18 +50,15 @@ impl Command {
             Self::Strip(paths) => paths.run(|bytes| strip(bytes, paths)),
             Self::Extract { functions, paths } => paths.run(|bytes| {
                 ensure!(Bitcode.has_magic(bytes), crate::not_bitcode(&paths.file, bytes));
-                Ok(paths.join(&extract(bytes, functions)?))
+                paths.writing.join(&extract(bytes, functions, &paths.writing)?)
             }),
         }
     }
 }
 
-fn write(module: &Module) -> Result<Written> {
-    Ok(module.write(Target::Llvm22)?)
-}
-
 fn strip(bytes: &[u8], paths: &Paths) -> Result<Vec<u8>> {
     if Spirv.has_magic(bytes) {
+        ensure!(!paths.writing.names_release(), "it is SPIR-V, and --to is for LLVM bitcode");
         return Ok(opcodec_spirv::Module::new(&Spirv.binary(bytes)?)?.strip_debug_info()?);
     }
     if !Bitcode.has_magic(bytes) {
@@ -78,13 +70,13 @@ fn strip(bytes: &[u8], paths: &Paths) -> Result<Vec<u8>> {
     let modules = each_module(bytes, |lazy| {
         let mut module = lazy.finish()?;
         module.strip_debug_info();
-        write(&module)
+        paths.writing.write(&module)
     })?;
-    Ok(paths.join(&modules))
+    paths.writing.join(&modules)
 }
 
 /// Gives a module for each one that defines any of the functions.
-fn extract(bytes: &[u8], names: &[OsString]) -> Result<Vec<Written>> {
+fn extract(bytes: &[u8], names: &[OsString], writing: &Writing) -> Result<Vec<Written>> {
     let names: BTreeSet<_> = names.iter().map(|it| Name::from(it.as_encoded_bytes())).collect();
     // For each name that a global has, whether it is ever a function with a body.
     let mut found = HashMap::new();
@@ -94,7 +86,7 @@ fn extract(bytes: &[u8], names: &[OsString]) -> Result<Vec<Written>> {
             functions.extend(global.body().map(|_| id));
             *found.entry(global.name.clone()).or_default() |= global.body().is_some();
         }
-        (!functions.is_empty()).then(|| extract_from(lazy, &functions)).transpose()
+        (!functions.is_empty()).then(|| extract_from(lazy, &functions, writing)).transpose()
     })?;
     match names.iter().find(|&name| found.get(name) != Some(&true)) {
         Some(name) if found.contains_key(name) => {
@@ -107,40 +99,18 @@ fn extract(bytes: &[u8], names: &[OsString]) -> Result<Vec<Written>> {
 
 fn extract_from(
     mut lazy: LazyModule<'_>,
-    functions: &[opcodec_module::GlobalId],
+    functions: &[GlobalId],
+    writing: &Writing,
 ) -> Result<Written> {
     functions.iter().try_for_each(|&function| lazy.load(function).map(drop))?;
     let mut module = lazy.module().clone();
     drop(lazy);
     module.extract(functions)?;
-    write(&module)
+    writing.write(&module)
 }
 
 impl Paths {
     fn run(&self, job: impl FnOnce(&[u8]) -> Result<Vec<u8>>) -> Result<()> {
         files::compile(&self.file, &self.output, job)
-    }
-
-    /// Makes one file of the modules, and reports what they lack.
-    fn join(&self, modules: &[Written]) -> Vec<u8> {
-        let mut file = Vec::from(MAGIC);
-        file.extend(modules.iter().flat_map(|written| &written.bytes[MAGIC.len()..]));
-        let mut dropped = BTreeMap::<_, u64>::new();
-        for (what, count) in modules.iter().flat_map(|written| written.dropped.iter()) {
-            *dropped.entry(what).or_default() += count;
-        }
-        if self.list_dropped {
-            for (what, count) in dropped {
-                let reason = Dropped::reason(what).map(|it| format!(": {it}")).unwrap_or_default();
-                files::report(&format!("dropped: {what} ({count}){reason}"));
-            }
-        } else if !dropped.is_empty() {
-            let hints = dropped.extract_if(.., |what, _| Dropped::reason(what).is_some());
-            let hints = hints.map(|(_, count)| count).reduce(|sum, count| sum + count);
-            let hints = hints.map(|count| counted(count, "hint"));
-            let parts = Vec::from_iter(dropped.into_keys().chain(hints.as_deref())).join(", ");
-            files::report(&format!("dropped: {parts}; --list-dropped gives the details"));
-        }
-        file
     }
 }

@@ -111,3 +111,14 @@ fn a_mistake_is_named_and_changes_no_file() {
         assert!(said.contains(complaint), "{arguments}: {said}");
     }
 }
+
+#[test]
+fn the_result_can_be_for_an_older_release() {
+    let file = chain(&["a", "b", "c"]);
+    for (command, expected) in [("strip", "a() b() c"), ("extract --function b", "b() c")] {
+        let (old, _) = run(&format!("{command} in -o out --to llvm-3.0"), &file).unwrap();
+        assert_eq!(Module::read(&old).unwrap().dialect, opcodec_module::Dialect::V3_0);
+        assert_eq!(outline(&old), [expected]);
+    }
+    assert!(run("strip in -o out --to llvm-14", SHADER).unwrap_err().contains("it is SPIR-V"));
+}

@@ -30,7 +30,7 @@ pub fn text(text: &[u8]) {
     }
 }
 
-/// What either writer makes of a checked module is one too. The input is a file or a listing,
+/// What the writer makes of a checked module is one too. The input is a file or a listing,
 /// whose mutations more often leave the records in place.
 pub fn module(input: &[u8]) {
     let assembled = input.starts_with(b"bitcode").then(|| assemble(input).ok()).flatten();
@@ -40,7 +40,7 @@ pub fn module(input: &[u8]) {
     if accepted(module.check()).is_none() {
         return;
     }
-    for target in [Target::Llvm22, Target::Llvm3_0] {
+    for target in [Target::Llvm22, Target::Llvm18, Target::Llvm14, Target::Llvm7, Target::Llvm3_0] {
         let Some(written) = accepted(module.write(target)) else { continue };
         let checked = Module::read(&written.bytes).and_then(|mut again| again.check());
         if let Err(error) = checked {

@@ -59,3 +59,12 @@ mod tutorial {}
 
 #[doc = include_str!("../../docs/files.md")]
 mod files {}
+
+#[doc = include_str!("../../docs/ir.md")]
+mod ir {}
+
+#[doc = include_str!("../../docs/cutting.md")]
+mod cutting {}
+
+#[doc = include_str!("../../docs/releases.md")]
+mod releases {}

@@ -28,7 +28,7 @@ pub fn text(command: &mut Command) -> String {
 ///
 /// If it does not build.
 pub fn example(name: &str) -> Command {
-    Command::new(built_example(name, "dev"))
+    Command::new(built("--example", name, "dev"))
 }
 
 /// The program of an example that is built for speed.
@@ -37,20 +37,21 @@ pub fn example(name: &str) -> Command {
 ///
 /// If it does not build.
 pub fn release_example(name: &str) -> PathBuf {
-    built_example(name, "release")
+    built("--example", name, "release")
 }
 
-fn built_example(name: &str, profile: &str) -> PathBuf {
+/// The program `opcodec`, built for speed.
+///
+/// # Panics
+///
+/// If it does not build.
+pub fn release_command() -> PathBuf {
+    built("--bin", "opcodec", "release")
+}
+
+fn built(sort: &str, name: &str, profile: &str) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args([
-        "build",
-        "--workspace",
-        "--message-format=json",
-        "--profile",
-        profile,
-        "--example",
-        name,
-    ]);
+    cargo.args(["build", "--workspace", "--message-format=json", "--profile", profile, sort, name]);
     let messages = text(cargo.current_dir(env!("CARGO_MANIFEST_DIR")));
     let executable = |line| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;

@@ -1,14 +1,14 @@
 //! The subcommands that resolve whole modules of bitcode.
 
-mod convert;
 pub(crate) mod ir;
+mod writing;
 
 use anyhow::{Context, Result};
 use opcodec_bitcode::MAGIC;
 use opcodec_bitcode::bitstream::Cursor;
 use opcodec_module::LazyModule;
 
-pub(crate) use convert::{add_flags, convert};
+pub(crate) use writing::{Writing, add_flags, convert};
 
 /// Does `job` on each module of a file. If there are several, an error says which.
 pub(crate) fn each_module<T>(

@@ -26,6 +26,7 @@ fn a_damaged_member_is_named_and_the_others_are_done() {
         ("stats --json lib.a", "\"files\": 2"),
         ("dis lib.a", "\n; lib.a(b.o)\nbitcode 2"),
         ("dis lib.a a.bc", "\n; lib.a(b.o)\nbitcode 2"),
+        ("dis --ir lib.a", "\n; lib.a(b.o)\n; ModuleID"),
         ("symbols lib.a", "\nb.o:\n---------------- T margin\n"),
     ] {
         let files = [("lib.a", &archive(&members)[..]), ("a.bc", MODULE)];

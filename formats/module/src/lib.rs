@@ -16,7 +16,6 @@ mod global;
 #[cfg(feature = "text")]
 mod graph;
 mod ids;
-
 mod linkage;
 mod mangling;
 mod memory;
@@ -45,7 +44,6 @@ pub use body::{Body, Instruction, Location};
 pub use builder::{Builder, Rewrite};
 pub use constants::{Constant, Constants, Expression, InlineAsm};
 pub use dropped::Dropped;
-pub use edit::*;
 pub use enums::{
     BinaryOpcode, CastOpcode, CodeModel, ComdatKind, DllStorage, Linkage, Ordering, Predicate,
     RmwOpcode, ThreadLocal, UnnamedAddr, Visibility,
@@ -61,7 +59,7 @@ pub use module::Module;
 pub use name::Name;
 pub use op::{Access, AllocaKind, Call, CallKind, DebugKind, Op, SyncScope};
 #[cfg(feature = "text")]
-pub use print::*;
+pub use print::Assembly;
 pub use read::{AssemblySymbol, LazyModule};
 pub use release::Target;
 pub use symbols::Symbol;

@@ -176,7 +176,7 @@ fn each_place_that_names_a_global_or_holds_debug_information_is_dealt_with() {
 
 fn compiled(name: &str, flags: &[&str]) -> Vec<u8> {
     let source =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/llvm3/programs").join(name);
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/releases/programs").join(name);
     let mut clang = Command::new("clang-22");
     clang.args(name.ends_with(".cpp").then_some("-std=c++14")).args(flags);
     tools::output(clang.args(["-g", "-c", "-emit-llvm", "-o", "-"]).arg(source))

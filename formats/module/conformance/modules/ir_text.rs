@@ -103,7 +103,7 @@ fn compiled_programs_have_the_text_of_llvm_dis() {
             let mut clang = Command::new("clang-22");
             clang.args(flags.split(' ')).args(["-c", "-emit-llvm", "-o", "-"]);
             clang.args(name.ends_with(".cpp").then_some("-std=c++14"));
-            let file = tools::output(clang.arg(source("conformance/llvm3/programs").join(name)));
+            let file = tools::output(clang.arg(source("conformance/releases/programs").join(name)));
             assert_same_text(&(name, flags), &file);
         }
     }

@@ -26,7 +26,7 @@ fn the_module_that_the_example_builds_compiles_and_runs() {
 #[test]
 fn a_program_prints_the_same_after_either_writer() {
     for name in ["calls.c", "structs.c", "exceptions.cpp"] {
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/llvm3/programs");
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/releases/programs");
         let flags = ["-O2", "-g", "-c", "-emit-llvm", "-o", "-"];
         let mut clang = Command::new("clang-22");
         clang.args(name.ends_with(".cpp").then_some("-std=c++14"));

@@ -122,6 +122,7 @@ const HINTS: &[(Sort, &str, &str)] = &[
     (Other, "distinct on metadata", "no metadata that LLVM tells apart by identity is kept"),
     (Other, "comdat", "its members are weak or local, so the linker takes one copy or ignores the others"),
     (Other, "data of a constructor or destructor", "the function runs once whichever copy is linked"),
+    (Other, "attached call with no function", "it calls nothing, and LLVM drops it as it reads"),
     (Other, "kernel metadata of a helper", "the kernel itself keeps it"),
     (Other, "personality of a function with no landingpad, unused declaration of an intrinsic", "nothing uses it"),
 ];

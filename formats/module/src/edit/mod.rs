@@ -7,3 +7,5 @@ mod rename;
 mod strip;
 mod units;
 mod uses;
+
+pub(crate) use strip::is_debug;

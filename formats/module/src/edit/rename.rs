@@ -53,12 +53,15 @@ impl Module {
         ensure!(self.find(&**new).is_none(), "another global has the name @{new}");
         let mut comdats = self.globals().filter_map(|(_, it)| it.comdat.as_deref());
         ensure!(comdats.all(|it| it.name != *new), "a comdat has the name ${new}");
-        ensure!(!self.assembly().any(|text| mentions(text, old)), "inline assembly has its name");
+        ensure!(
+            !self.inline_assembly().any(|text| mentions(text, old)),
+            "inline assembly has its name"
+        );
         Ok(())
     }
 
     /// The assembly outside functions, and each piece that is called.
-    fn assembly(&self) -> impl Iterator<Item = &Name> {
+    fn inline_assembly(&self) -> impl Iterator<Item = &Name> {
         let constants = (0..self.constants.len()).map(|it| &self.constants[ConstantId::at(it)]);
         let called = constants.filter_map(|constant| match constant {
             Constant::InlineAsm(asm) => Some(&asm.text),

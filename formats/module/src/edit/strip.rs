@@ -5,7 +5,7 @@ use crate::{Attachment, Body, GlobalId, InstructionId, Module, Name, Op, TypeId,
 /// The kinds of attachment whose nodes are debug information.
 const DEBUG_KINDS: [&str; 3] = ["dbg", "heapallocsite", "DIAssignID"];
 
-pub(super) fn is_debug(name: &Name) -> bool {
+pub(crate) fn is_debug(name: &Name) -> bool {
     name.starts_with(b"llvm.dbg.")
 }
 

@@ -13,7 +13,7 @@ pub(crate) use packing::Sort;
 pub(crate) use record::NodeRecords;
 
 /// The code that a variant of [`MetadataRecord`] has today.
-const fn code_of(name: &str) -> u8 {
+pub(crate) const fn code_of(name: &str) -> u8 {
     let mut index = 0;
     while !MetadataRecord::SCHEMA.variants[index].name.eq_ignore_ascii_case(name) {
         index += 1;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Result, unsupported};
+use crate::release::Release;
 use crate::{Module, Op, TypeId};
 
 fn set_parts(module: &mut Module, change: impl Fn(&str) -> Option<&str>) {
@@ -23,8 +24,8 @@ fn misaligns_bytes(part: &str) -> bool {
     part.strip_prefix("i8:").is_some_and(|rest| rest.split(':').next() != Some("8"))
 }
 
-/// DXIL aligns `i8` to 32 bits, which LLVM 22 forbids. It matters only if an `i8` is in memory.
-pub(super) fn align_bytes(module: &mut Cow<'_, Module>) -> Result {
+/// DXIL aligns `i8` to 32 bits, which later releases forbid. It matters only if an `i8` is in memory.
+pub(super) fn align_bytes(module: &mut Cow<'_, Module>, release: Release) -> Result {
     let Some(part) = module.layout_parts().find(|part| misaligns_bytes(part)) else {
         return Ok(());
     };
@@ -34,8 +35,10 @@ pub(super) fn align_bytes(module: &mut Cow<'_, Module>) -> Result {
             if !holds_bytes[ty.index()] {
                 return Ok(());
             }
-            let error =
-                unsupported!("LLVM 22 cannot lay out {} with `{part}`", module.types.display(ty));
+            let error = unsupported!(
+                "LLVM {release} cannot lay out {} with `{part}`",
+                module.types.display(ty)
+            );
             Err(error.in_global(module.label(id)))
         };
         check(global.value_type)?;

@@ -1,6 +1,6 @@
 //! Raises what no current LLVM reads to what has replaced it.
 //!
-//! A module of 2.x first becomes one of 3.0, which keeps its typed pointers. For LLVM 22, its
+//! A module of 2.x first becomes one of 3.0, which keeps its typed pointers. For LLVM 5 and later, its
 //! intrinsics then get their present names and parameters.
 
 mod debug;
@@ -14,34 +14,34 @@ mod vectors;
 use std::borrow::Cow;
 
 use crate::error::Result;
+use crate::release::{Feature, Release};
 use crate::{CastOpcode, Dialect, Module, Op, Rewrite, TypeId};
 pub(crate) use present::widen_constructors;
 use site::Site;
 
-/// The module with nothing that is older than 3.0.
-pub(crate) fn for_3_0(module: &Module) -> Result<Cow<'_, Module>> {
-    let mut module = Cow::Borrowed(module);
+/// The module with nothing that is too old for `release`.
+pub(crate) fn for_release(original: &Module, release: Release) -> Result<Cow<'_, Module>> {
+    let mut module = Cow::Borrowed(original);
     if debug::is_outdated(&module) {
-        debug::strip(module.to_mut())?;
+        let count = module.to_mut().strip_debug_info();
+        module.to_mut().dropped.add("debug information from before 3.7", count);
     }
     if module.dialect < Dialect::V3_2 {
         exceptions::raise(module.to_mut())?;
     }
     if module.dialect < Dialect::V3_0 {
-        site::rewrite(module.to_mut(), raise_to_3_0)?;
-        module.to_mut().dialect = Dialect::V3_0;
+        let module = module.to_mut();
+        site::rewrite(module, raise_to_3_0)?;
+        module.dialect = Dialect::V3_0;
+        if release.has(Feature::UnknownIntrinsics) {
+            site::rewrite(module, present::raise)?;
+            widen_constructors(module);
+            layout::drop_stack_objects(module);
+        }
     }
-    Ok(module)
-}
-
-pub(crate) fn for_22(original: &Module) -> Result<Cow<'_, Module>> {
-    let mut module = for_3_0(original)?;
-    if original.dialect < Dialect::V3_0 {
-        site::rewrite(module.to_mut(), present::raise)?;
-        widen_constructors(module.to_mut());
-        layout::drop_stack_objects(module.to_mut());
+    if release.has(Feature::NaturalBytes) {
+        layout::align_bytes(&mut module, release)?;
     }
-    layout::align_bytes(&mut module)?;
     Ok(module)
 }
 

@@ -70,10 +70,7 @@ impl Module {
     pub fn write_allowing(&self, target: Target, allowed: &[&str]) -> Result<Written> {
         self.check_linkage(target)?;
         let release = target.release();
-        let mut module = match release.has(Feature::UnknownIntrinsics) {
-            true => upgrade::for_22(self)?,
-            false => upgrade::for_3_0(self)?,
-        };
+        let mut module = upgrade::for_release(self, release)?;
         if release < Release::NEWEST {
             // The intrinsics of 2.x have just been raised to today's.
             if self.dialect < Dialect::V3_0 && release.has(Feature::UnknownIntrinsics) {

@@ -25,6 +25,9 @@ impl Lowering<'_, '_, '_> {
         if callee == Some("assume") && !ASSUMPTIONS.iter().any(is_known) {
             return Ok(self.drop_hint("operand bundle of llvm.assume"));
         }
+        if tag == "clang.arc.attachedcall" && body.operands(id).is_empty() {
+            return Ok(self.drop_hint("attached call with no function"));
+        }
         lacks!(!release.knows(Sort::Bundle, &tag, ""), "{}", Sort::Bundle.label(&tag))?;
         let has_metadata = body.operands(id).iter().any(|it| matches!(it, Value::Metadata(_)));
         lacks!(

@@ -4,21 +4,11 @@ use std::convert::Infallible;
 
 use opcodec::schema::{Field, Kind, Schema};
 use opcodec::{Instruction, OperandVisitor, Value};
-use opcodec_bitcode::records::MetadataRecord;
 
 use crate::Metadata;
-use crate::metadata::{NodeRecords, Sort};
+use crate::metadata::{NodeRecords, Sort, code_of};
 
-/// The code of the variant of [`MetadataRecord`] with this name.
-pub(in crate::print) const fn code(name: &str) -> u8 {
-    let mut variants = MetadataRecord::SCHEMA.variants;
-    while !variants[0].name.eq_ignore_ascii_case(name) {
-        variants = variants.split_at(1).1;
-    }
-    *variants[0].encodings[0].codes.start() as u8
-}
-
-pub(in crate::print) const EXPRESSION: u8 = code("Expression");
+pub(in crate::print) const EXPRESSION: u8 = code_of("Expression");
 
 /// One field that a node has.
 #[derive(Clone, Copy)]

@@ -5,19 +5,20 @@ use foldhash::{HashMap, HashSet};
 use super::Allowance;
 use super::draft::{Draft, Drafts};
 use crate::error::Result;
+use crate::metadata::code_of;
 use crate::metadata::{SUBPROGRAM, Sort, TUPLE, link, word};
 use crate::print::metadata::expression::{CONSTU, STACK_VALUE, without_old_deref};
-use crate::print::metadata::layout::{EXPRESSION, code};
+use crate::print::metadata::layout::EXPRESSION;
 use crate::{
     Attachment, GlobalId, IndexMap, Metadata, MetadataId, MetadataItem, Module, Op, Value,
 };
 
-const UNIT: u8 = code("CompileUnit");
-const COMPOSITE: u8 = code("CompositeType");
-const VARIABLE: u8 = code("GlobalVariable");
-const VARIABLE_EXPRESSION: u8 = code("GlobalVariableExpression");
-const IMPORT: u8 = code("ImportedEntity");
-const BLOCKS: [u8; 2] = [code("LexicalBlock"), code("LexicalBlockFile")];
+const UNIT: u8 = code_of("CompileUnit");
+const COMPOSITE: u8 = code_of("CompositeType");
+const VARIABLE: u8 = code_of("GlobalVariable");
+const VARIABLE_EXPRESSION: u8 = code_of("GlobalVariableExpression");
+const IMPORT: u8 = code_of("ImportedEntity");
+const BLOCKS: [u8; 2] = [code_of("LexicalBlock"), code_of("LexicalBlockFile")];
 
 /// The fields that could name a type by its identifier, up to 3.8.
 const TYPE_FIELDS: [&str; 7] =

@@ -11,6 +11,7 @@ use std::borrow::Cow;
 
 use super::printer::parts;
 use crate::error::{Result, unsupported};
+use crate::release::Release;
 use crate::{MetadataItem, Module, upgrade};
 pub(super) use code::bit_cast_between_spaces;
 
@@ -56,7 +57,7 @@ pub(super) fn for_assembly(original: &Module) -> (Cow<'_, Module>, Vec<String>) 
 }
 
 fn raise(original: &Module) -> Result<Cow<'_, Module>> {
-    let mut module = upgrade::for_22(original)?;
+    let mut module = upgrade::for_release(original, Release::NEWEST)?;
     let mut allowance = Allowance { original, spent: 0, limit: None };
     if has_narrow_constructors(&module) {
         upgrade::widen_constructors(module.to_mut());

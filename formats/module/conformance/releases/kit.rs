@@ -43,7 +43,7 @@ impl Llvm {
         Target::named(&format!("llvm-{}", self.0)).unwrap()
     }
 
-    fn tool(self, name: &str) -> Command {
+    pub(crate) fn tool(self, name: &str) -> Command {
         let program = match self {
             Self::V22 => format!("{name}-22").into(),
             _ => corpus::path_from_env("OPCODEC_LLVM_RELEASES")
@@ -70,7 +70,7 @@ pub(crate) fn for_each_release(test: impl Fn(Llvm) + RefUnwindSafe) {
 }
 
 pub(crate) fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/llvm3/programs").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("conformance/releases/programs").join(name)
 }
 
 pub(crate) fn convert(bitcode: &[u8]) -> Result<Written, Error> {

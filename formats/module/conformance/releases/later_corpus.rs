@@ -77,7 +77,7 @@ fn only_the_listed_files_are_refused() {
 #[test]
 fn each_release_verifies_what_is_written_for_it() {
     let (bench, judges) = (Bench::new(), Llvm::judging_themselves());
-    let mut counts = vec![0; judges.len()];
+    let (mut counts, mut failures) = (vec![0; judges.len()], String::new());
     for (path, file, modules) in files() {
         let fault = FAULTY.iter().find(|(faulty, _)| *faulty == path).map(|it| it.1);
         for (&llvm, count) in judges.iter().zip(&mut counts) {
@@ -86,14 +86,14 @@ fn each_release_verifies_what_is_written_for_it() {
                 let is_own = |fault| {
                     complaint.contains(fault) && bench.complaint(llvm, &file).contains(fault)
                 };
-                assert!(
-                    complaint.is_empty() || fault.is_some_and(is_own),
-                    "{path} for {llvm:?}: {complaint}"
-                );
+                if !complaint.is_empty() && !fault.is_some_and(is_own) {
+                    failures += &format!("{path} for {llvm:?}: {complaint}");
+                }
                 *count += usize::from(complaint.is_empty());
             }
         }
     }
+    assert!(failures.is_empty(), "{failures}");
     println!("verified: {:?}", Vec::from_iter(judges.iter().zip(&counts)));
     assert!(counts.iter().all(|&count| count > 300));
 }

@@ -42,8 +42,7 @@ fn symbols_of_apples_arm64_keep_their_underscore() {
     let new = bench.compile("c", "--target=arm64-apple-macos14", "int one(void) { return 1; }");
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, convert(&new).unwrap().bytes).unwrap();
-    let symbols =
-        opcodec_tests::tools::text(std::process::Command::new("llvm-nm-14").arg(file.path()));
+    let symbols = opcodec_tests::tools::text(Llvm::V14.tool("llvm-nm").arg(file.path()));
     assert!(symbols.ends_with(" T _one\n"), "{symbols}");
 }
 

@@ -1,20 +1,11 @@
 //! `dis --ir`, and `cfg` on bitcode.
 
-use std::io::Write;
-use std::process::{Command, Output, Stdio};
+use std::process::Output;
 
 use opcodec_bitcode::text::assemble;
 use opcodec_module::Module;
 
-const MODULE: &[u8] = include_bytes!("../../examples/data/tally.bc");
-
-fn piped(arguments: &str, input: &[u8]) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_opcodec"));
-    command.args(arguments.split(' ')).stdin(Stdio::piped());
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    child.wait_with_output().unwrap()
-}
+use crate::{MODULE, piped};
 
 #[track_caller]
 fn text(arguments: &str, input: &[u8]) -> String {
@@ -84,7 +75,7 @@ fn flags_that_do_not_go_together_are_bad_usage() {
 
 #[test]
 fn a_bitstream_that_is_no_module_is_an_error() {
-    let diagnostics = include_bytes!("../../examples/data/tally.dia");
+    let diagnostics = include_bytes!("../../../examples/data/tally.dia");
     assert!(error("dis --ir -", diagnostics).contains("does not hold LLVM's IR"));
 }
 

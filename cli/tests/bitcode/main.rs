@@ -1,13 +1,15 @@
 //! The command on bitcode.
 
+mod ir;
+
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
 use opcodec_bitcode::bitstream::Totals;
 use serde_json::{Value, json};
 
-const MODULE: &[u8] = include_bytes!("../../examples/data/tally.bc");
-const DIAGNOSTICS: &[u8] = include_bytes!("../../examples/data/tally.dia");
+const MODULE: &[u8] = include_bytes!("../../../examples/data/tally.bc");
+const DIAGNOSTICS: &[u8] = include_bytes!("../../../examples/data/tally.dia");
 
 fn piped(arguments: &str, input: &[u8]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_opcodec"));

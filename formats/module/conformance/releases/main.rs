@@ -1,4 +1,4 @@
-//! Files for LLVM 3.0, judged by LLVM 3.8 and 14, by running them, and by what 3.0 itself has.
+//! Files for older releases, which those verify, optimize and run. LLVM 3.8 and 14 stand in for 3.0.
 
 mod arguments;
 mod behaviour;
