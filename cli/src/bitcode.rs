@@ -48,8 +48,8 @@ impl FileFormat for Bitcode {
 
     fn add_flags(&self, subcommand: Command) -> Command {
         match subcommand.get_name() {
-            "convert" => members::add_flags(module::add_flags(subcommand)),
-            "dis" => members::add_flags(module::ir::add_flags(subcommand)),
+            "convert" => module::add_flags(subcommand).arg(members::flag()),
+            "dis" => module::ir::add_flags(subcommand).arg(members::flag()),
             _ => subcommand,
         }
     }

@@ -5,11 +5,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use clap::{Args, Subcommand};
+use clap::{ArgMatches, Args, Subcommand};
 use opcodec::command::{FileFormat, files};
 use opcodec_module::{GlobalId, LazyModule, Name, Written};
 
 use crate::bitcode::Bitcode;
+use crate::members;
 use crate::module::{Writing, each_module};
 use crate::spirv::Spirv;
 
@@ -34,6 +35,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Args)]
+#[command(arg = members::flag())]
 pub(crate) struct Paths {
     /// The file to read
     file: PathBuf,
@@ -45,14 +47,16 @@ pub(crate) struct Paths {
 }
 
 impl Command {
-    pub(crate) fn run(self) -> Result<()> {
-        match &self {
-            Self::Strip(paths) => paths.run(|bytes| strip(bytes, paths)),
-            Self::Extract { functions, paths } => paths.run(|bytes| {
+    /// `flags` are those of the subcommand.
+    pub(crate) fn run(&self, flags: &ArgMatches) -> Result<()> {
+        let (Self::Strip(paths) | Self::Extract { paths, .. }) = self;
+        files::rewrite(&Bitcode, &paths.file, &paths.output, flags, |bytes| match self {
+            Self::Strip(_) => strip(bytes, paths),
+            Self::Extract { functions, .. } => {
                 ensure!(Bitcode.has_magic(bytes), crate::not_bitcode(&paths.file, bytes));
                 paths.writing.join(&extract(bytes, functions, &paths.writing)?)
-            }),
-        }
+            }
+        })
     }
 }
 
@@ -107,10 +111,4 @@ fn extract_from(
     drop(lazy);
     module.extract(functions)?;
     writing.write(&module)
-}
-
-impl Paths {
-    fn run(&self, job: impl FnOnce(&[u8]) -> Result<Vec<u8>>) -> Result<()> {
-        files::compile(&self.file, &self.output, job)
-    }
 }

@@ -43,7 +43,7 @@ fn main() -> ExitCode {
     TOOL.run_with_advice(command, foreign::advice, |matches| {
         match Special::from_arg_matches(matches)? {
             Special::Symbols(command) => command.run(),
-            Special::Cut(command) => command.run(),
+            Special::Cut(command) => command.run(matches.subcommand().map_or(matches, |it| it.1)),
             Special::Pdl(command) => command.run(),
         }
     })

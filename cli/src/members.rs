@@ -4,16 +4,16 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches};
 use opcodec::command::{Content, Input, Visit, files};
 use opcodec_bitcode::container::{Kind, Member, Members};
 use opcodec_module::LazyModule;
 
 pub(crate) const ADVICE: &str = "pick one with --member NAME";
 
-pub(crate) fn add_flags(subcommand: Command) -> Command {
+pub(crate) fn flag() -> Arg {
     let member = Arg::new("member").long("member").value_name("NAME").action(ArgAction::Append);
-    subcommand.arg(member.help("Take only the member, architecture or section with this name"))
+    member.help("Take only the member, architecture or section with this name")
 }
 
 /// Shows `visit` the members that the flags ask for. It is an error if none of them has bitcode.

@@ -117,7 +117,8 @@ fn the_result_can_be_for_an_older_release() {
     let file = chain(&["a", "b", "c"]);
     for (command, expected) in [("strip", "a() b() c"), ("extract --function b", "b() c")] {
         let (old, _) = run(&format!("{command} in -o out --to llvm-3.0"), &file).unwrap();
-        assert_eq!(Module::read(&old).unwrap().dialect, opcodec_module::Dialect::V3_0);
+        let (new, _) = run(&format!("{command} in -o out"), &file).unwrap();
+        assert_eq!(old, run("convert in -o out --to llvm-3.0", &new).unwrap().0);
         assert_eq!(outline(&old), [expected]);
     }
     assert!(run("strip in -o out --to llvm-14", SHADER).unwrap_err().contains("it is SPIR-V"));

@@ -104,6 +104,23 @@ fn convert_writes_one_member_and_never_over_a_container() {
 }
 
 #[test]
+fn strip_and_extract_take_a_member_and_never_write_over_a_container() {
+    let two = archive(&[("a.o", MODULE), ("b.o", MODULE)]);
+    let files = [("two", &two[..]), ("bare", MODULE)];
+    for command in ["strip", "extract --function margin"] {
+        let run =
+            |rest| run(&files, &Vec::from_iter(command.split(' ').chain(str::split(rest, ' '))));
+        let written = |rest| fs::read(run(rest).1.path().join("out")).unwrap();
+        assert_eq!(written("two --member b.o -o out"), written("bare -o out"));
+        for (rest, message) in [("bare -o two", "it is an archive"), ("two -o out", "2 members")] {
+            let (output, folder) = run(rest);
+            assert!(text(&output.stderr).contains(message), "{}", text(&output.stderr));
+            assert_eq!(fs::read(folder.path().join("two")).unwrap(), two);
+        }
+    }
+}
+
+#[test]
 fn a_name_stays_on_its_line() {
     let file = archive(&[("a\nb\x1b/", MODULE)]);
     for subcommand in ["check", "dis", "symbols"] {

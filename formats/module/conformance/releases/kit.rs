@@ -51,7 +51,7 @@ impl Llvm {
         };
         // An old code generator can loop for ever on what it does not expect.
         let mut command = Command::new("timeout");
-        command.arg("300").arg(program);
+        command.arg(if name == "llc" { "300" } else { "60" }).arg(program);
         command
     }
 
@@ -126,8 +126,8 @@ impl Bench {
             .arg(path)
             .output()
             .unwrap();
-        assert!(output.status.success() || !output.stderr.is_empty());
-        String::from_utf8_lossy(&output.stderr).into_owned()
+        let said = String::from_utf8_lossy(&output.stderr).into_owned();
+        if output.status.success() { said } else { format!("{said}{}\n", output.status) }
     }
 
     /// Converts a file for a release, which must take it without a word.

@@ -18,6 +18,7 @@ const FAULTY: &[(&str, &str)] = &[
     ("llvm-2007-2016/miscInstructions.3.2.bc", "EH pad cannot be in entry block"),
     ("llvm-2025/apple-clang-700-O3-g-1.bc", "invalid version"),
     ("llvm-2025/auto_upgrade_intrinsics.bc", "alignment must be a power of 2"),
+    ("llvm-2025/branch-weight.bc", "Wrong number of operands"),
     ("llvm-2025/calling-conventions.3.2.bc", "does not permit calls"),
     ("llvm-2025/dityperefs-3.8.bc", "invalid version"),
     ("llvm-2025/drop-debug-info.bc", "invalid version"),

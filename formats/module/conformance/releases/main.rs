@@ -2,6 +2,7 @@
 
 mod arguments;
 mod behaviour;
+mod code_generators;
 mod corpus_files;
 mod intrinsics;
 mod kept;

@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::verdicts::Verdicts;
-use super::{X86, is_for, is_from_3_0, lacks, layout, record_at};
+use super::{X86, is_for, is_for_windows, is_from_3_0, lacks, layout, record_at};
 use crate::AttributeKind::{self, ByVal, Memory, Nest, ReadNone, ReadOnly};
 use crate::error::Result;
 use crate::release::Feature;
@@ -24,6 +24,7 @@ enum Abi {
     SystemV64,
     X86_32,
     Sparc64,
+    WebAssembly,
     Other,
 }
 
@@ -77,12 +78,12 @@ impl Rules {
     /// `None` if nothing in the module can need a change.
     fn new(module: &Module, verdicts: &Verdicts<'_>) -> Option<Self> {
         let types = &module.types;
-        let is_windows = module.triple_has(&["windows", "win32", "mingw", "cygwin", "uefi"]);
         let abi = match () {
-            () if is_for(module, &["x86_64"]) && is_windows => Abi::Other,
+            () if is_for(module, &["x86_64"]) && is_for_windows(module) => Abi::Other,
             () if is_for(module, &["x86_64"]) => Abi::SystemV64,
             () if is_for(module, X86) => Abi::X86_32,
             () if is_for(module, &["sparcv9", "sparc64"]) => Abi::Sparc64,
+            () if is_for(module, &["wasm"]) => Abi::WebAssembly,
             () => Abi::Other,
         };
         // The layout and the convention changed together, after pointers had become opaque.
@@ -90,7 +91,7 @@ impl Rules {
             module.data_layout.is_empty() || module.layout_parts().any(|part| part == "i128:128");
         let passes_i128_whole = match abi {
             Abi::SystemV64 => Feature::WholeI128OnX86_64,
-            Abi::Sparc64 => Feature::AlignedI128Elsewhere,
+            Abi::Sparc64 | Abi::WebAssembly => Feature::AlignedI128Elsewhere,
             _ => Feature::WideArgumentsOnX86,
         };
         let aligns_i128 = is_recent
@@ -127,6 +128,11 @@ impl Rules {
         lacks!(
             self.abi == Abi::Sparc64,
             "way to pass an i128 in an even pair of SPARC's registers"
+        )?;
+        let fixed = module.types[call.function_type].parts().skip(1).count();
+        lacks!(
+            self.abi == Abi::WebAssembly && passed.iter().skip(fixed).any(|&ty| is_i128(ty)),
+            "way to align an i128 among variadic arguments to 16"
         )?;
         let registers = |ty: TypeId| self.registers.get(ty.index()).copied().unwrap_or(1);
         // A result that three registers cannot hold is written through a hidden first argument.

@@ -1,17 +1,28 @@
 //! What the release can say about variables, functions and aliases.
 
 use super::verdicts::Verdicts;
-use super::{gives_pointees, lacks, layout, max_alignment, structors};
+use super::{gives_pointees, is_for, is_for_windows, lacks, layout, max_alignment, structors};
 use crate::error::{Result, invalid};
 use crate::release::{Feature, Release};
 use crate::{
     Body, CallingConvention, CodeModel, ComdatKind, Constant, Dialect, DllStorage, Dropped,
-    Function, Global, GlobalId, GlobalKind, Linkage, Module, Op, Sanitizers, ThreadLocal,
+    Function, Global, GlobalId, GlobalKind, Linkage, Module, Op, Sanitizers, ThreadLocal, TypeId,
     UnnamedAddr, Value, Variable,
 };
 
-pub(super) fn check_convention(release: Release, convention: CallingConvention) -> Result {
-    lacks!(!release.has_convention(convention), "calling convention {}", convention.0)
+/// `signature` is the type of the function that has the convention.
+pub(super) fn check_convention(
+    module: &Module,
+    release: Release,
+    convention: CallingConvention,
+    signature: TypeId,
+) -> Result {
+    lacks!(!release.has_convention(convention), "calling convention {}", convention.0)?;
+    let loses_result = matches!(convention.0, 14 | 15)
+        && release.lacks(Feature::PreservingResults)
+        && is_for(module, &["x86_64"])
+        && module.types.signature(signature).is_some_and(|it| it.returns != TypeId::VOID);
+    lacks!(loses_result, "way to return a value with preserve_most or preserve_all")
 }
 
 pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
@@ -27,6 +38,8 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
     }
     let is_old = module.dialect < Dialect::V3_2;
     let holds_masks = layout::holders_of_bit_packed(&module.types);
+    let is_elf = !module.triple.is_empty() && !module.is_darwin() && !is_for_windows(module);
+    let lacks_groups = is_elf && release.lacks(Feature::ElfGroups);
     for id in ids {
         if module.intrinsic(id.into()).is_some() && module[id].is_declaration() {
             continue;
@@ -34,6 +47,11 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
         let (by_type, by_alias) =
             (check_type(module, release, id, &holds_masks), check_alias(module, release, id));
         let (global, dropped) = (&mut module.globals[id.index()], &mut module.dropped);
+        if lacks_groups
+            && global.comdat.take_if(|it| it.kind == ComdatKind::NoDeduplicate).is_some()
+        {
+            dropped.note("comdat that is never deduplicated");
+        }
         let checks = [
             by_type,
             by_alias,
@@ -57,6 +75,7 @@ fn check_type(module: &Module, release: Release, id: GlobalId, holds_masks: &[bo
                 is_elsewhere && release.lacks(Feature::ProgramAddressSpaces),
                 "function outside address space 0"
             )?;
+            check_convention(module, release, function.convention, global.value_type)?;
             // fastcc, coldcc, fastcall, thiscall and the two of PTX.
             let number = function.convention.0;
             let is_variadic = types.signature(global.value_type).is_some_and(|it| it.variadic);
@@ -197,7 +216,6 @@ fn lower_variable(variable: &mut Variable, release: Release, dropped: &mut Dropp
 }
 
 fn lower_function(function: &mut Function, release: Release, dropped: &mut Dropped) -> Result {
-    check_convention(release, function.convention)?;
     if release.has(Feature::GlobalFields) {
         return Ok(());
     }

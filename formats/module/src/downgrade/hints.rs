@@ -108,6 +108,8 @@ const HINTS: &[(Sort, &str, &str)] = &[
     (Other, "probability of llvm.expect, origin of branch weights, spin-loop hint, use-list order", TUNING),
     (Other, "debug location, debug record, DWARF version, debug information*, notail, \
         code of llvm.ubsantrap, attachment of a local value, metadata node with local values", DEBUG),
+    (Other, "name of a newer processor", "an older one is named, whose instructions it has too"),
+    (Other, "advice to a coroutine that is already split", "only the splitting reads it"),
     (Other, "rule for merging a module flag", "modules that disagree then fail to link"),
     (Other, "source file name, other name of a type", RECORD),
     (Other, "`s` in the data layout", "nothing has read it since 3.3"),
@@ -121,6 +123,7 @@ const HINTS: &[(Sort, &str, &str)] = &[
     (Other, "model of a thread-local variable, synchronization scope, weak on cmpxchg", GENERAL),
     (Other, "distinct on metadata", "no metadata that LLVM tells apart by identity is kept"),
     (Other, "comdat", "its members are weak or local, so the linker takes one copy or ignores the others"),
+    (Other, "comdat that is never deduplicated", "it only lets the linker discard its members together"),
     (Other, "data of a constructor or destructor", "the function runs once whichever copy is linked"),
     (Other, "attached call with no function", "it calls nothing, and LLVM drops it as it reads"),
     (Other, "kernel metadata of a helper", "the kernel itself keeps it"),

@@ -6,8 +6,8 @@ use super::verdicts::Verdicts;
 use crate::error::Result;
 use crate::release::{Feature, Release, Sort};
 use crate::{
-    Attachment, Dialect, GlobalId, Instruction, Metadata, MetadataId, MetadataItem, Module, Name,
-    Op, TypeId,
+    Attachment, AttributeKind, Dialect, GlobalId, Instruction, Metadata, MetadataId, MetadataItem,
+    Module, Name, Op, Slot, TypeId,
 };
 
 // Two of the rules by which a linker merges a module flag, and the one that takes the least value.
@@ -80,11 +80,22 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
     }
     for (name, (count, first)) in names.iter().zip(losses) {
         let Some(first) = first else { continue };
-        let label = verdicts.may_drop(Sort::Metadata, name, "");
+        let label = if name == "coro.outside.frame" && !has_whole_coroutines(module) {
+            Ok("advice to a coroutine that is already split".to_owned())
+        } else {
+            verdicts.may_drop(Sort::Metadata, name, "")
+        };
         let outcome = label.map(|label| module.dropped.add(&label, count));
         verdicts.record_in(&module.label(first), outcome)?;
     }
     Ok(())
+}
+
+fn has_whole_coroutines(module: &Module) -> bool {
+    module.globals().any(|(_, global)| {
+        let kind = AttributeKind::PresplitCoroutine;
+        module.attributes.find(global.attributes, Slot::FUNCTION, kind).is_some()
+    })
 }
 
 /// The kinds of attachment whose forms or places have grown.

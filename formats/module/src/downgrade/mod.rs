@@ -6,6 +6,7 @@
 mod android;
 mod arguments;
 mod attributes;
+mod cpus;
 mod debug;
 mod globals;
 mod hints;
@@ -51,6 +52,7 @@ pub(crate) fn lower(module: &mut Module, target: Target, allowed: &[&str]) -> Re
         android::check(module, api, &mut verdicts)?;
     }
     kernels::lower(module, release);
+    cpus::lower(module, release);
     metadata::lower(module, &mut verdicts)?;
     let lost_expressions = debug::lower(module, release)?;
     attributes::judge(module, &mut verdicts)?;
@@ -149,6 +151,10 @@ fn is_from_3_0(module: &Module) -> bool {
 
 fn is_for(module: &Module, processors: &[&str]) -> bool {
     processors.iter().any(|name| module.triple.starts_with(name.as_bytes()))
+}
+
+fn is_for_windows(module: &Module) -> bool {
+    module.triple_has(&["windows", "win32", "mingw", "cygwin", "uefi"])
 }
 
 fn check_lanes(types: &Types, ty: TypeId) -> Result {

@@ -47,8 +47,9 @@ impl<'a> Verdicts<'a> {
         Ok(label)
     }
 
+    /// A refusal shows the name of metadata with its `!`, so the user may give that too.
     pub(super) fn allows(&self, name: &str) -> bool {
-        self.allowed.contains(&name)
+        self.allowed.iter().any(|allowed| allowed.trim_start_matches('!') == name)
     }
 
     /// Refuses `feature`, and tells how to go on, unless the user has allowed `name`.

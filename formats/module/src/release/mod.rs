@@ -132,21 +132,33 @@ features! {
         /// `cmpxchg` and `atomicrmw` have an alignment, and a failure can have the stronger ordering.
         AtomicAlignment,
         ArgumentLists, TypedInAlloca, UnwindingAssembly, ParameterStackAlignment,
+        /// ELF has comdats that the linker does not deduplicate.
+        ElfGroups,
     ]
-    14: [WideAlignment, NoCfi, TypedAssembly]
+    14: [
+        WideAlignment, NoCfi, TypedAssembly,
+        /// A checked `i128` product needs no `__muloti4`, which libgcc lacks.
+        InlineWideProducts,
+    ]
     15: [
         OpaquePointers, UnwindTableKinds, SanitizerFields, MinFlags, AllocaAddressSpace,
         /// The targets of `callbr` are constraints, and not arguments.
         LabelConstraints,
     ]
     16: [
-        TargetTypes, MemoryEffects, IndirectCallBrResults,
+        TargetTypes, MemoryEffects,
         /// `i8` must be aligned to a byte.
         NaturalBytes,
     ]
-    17: [AvailableExternallyAliases, VectorRanges]
+    17: [
+        AvailableExternallyAliases, VectorRanges, IndirectCallBrResults,
+        /// On x86-64, `preserve_most` and `preserve_all` do not restore the register of the result.
+        PreservingResults,
+    ]
     18: [
         VariableCodeModel, AlignedI128OnX86,
+        /// The feature `evex512`, without which AVX-512 has only registers of 256 bits.
+        Evex512,
         /// Code generators get a `bitcast` to a vector such as `<4 x i1>` right, which is no whole bytes.
         OddMaskCasts,
     ]
@@ -170,5 +182,8 @@ features! {
         /// 32-bit x86 and Windows pass `i128` and `fp128` as their C libraries do.
         WideArgumentsOnX86,
     ]
-    22: [PtrToAddr, VectorAtomics, TargetMemory, DeactivationSymbols, UnknownWeights, PointerLayoutFlags]
+    22: [
+        PtrToAddr, VectorAtomics, TargetMemory, DeactivationSymbols, UnknownWeights, PointerLayoutFlags,
+        ImpliedEvex512,
+    ]
 }

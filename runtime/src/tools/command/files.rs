@@ -11,6 +11,7 @@ use clap::ArgMatches;
 use super::batch::{LISTINGS_AHEAD, for_each_file};
 use super::members::work_on_each;
 use super::output::Output;
+use super::rewritten::Rewritten;
 use super::terminal::Escape;
 use super::{FileFormat, Input, Member, protect};
 use crate::tools::reference::inert;
@@ -158,4 +159,38 @@ pub fn compile(
 ) -> Result<()> {
     protect::from_binary(source, output)?;
     write(output, &with_bytes(source, job)?)
+}
+
+/// Writes to `output` what `job` makes of a file, or of the one [member](FileFormat::each_member) of a
+/// container that `flags` pick.
+///
+/// ```
+/// use opcodec::command::{RawCode, clap::ArgMatches, files};
+/// # #[derive(opcodec::Instruction)]
+/// # #[op(format = opcodec::Bytes)]
+/// # enum Op { Halt }
+///
+/// let folder = tempfile::tempdir()?;
+/// let (source, output) = (folder.path().join("a.bin"), folder.path().join("b.bin"));
+/// std::fs::write(&source, [0, 0])?;
+/// let (format, flags) = (RawCode::<Op>::new("vm"), ArgMatches::default());
+/// files::rewrite(&format, &source, &output, &flags, |code| Ok(code[1..].to_vec()))?;
+/// assert_eq!(std::fs::read(&output)?, [0]);
+/// # Ok::<(), opcodec::command::anyhow::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Those of [`compile`], or if there are several members, or `output` is a container.
+pub fn rewrite(
+    format: &dyn FileFormat,
+    source: &Path,
+    output: &Path,
+    flags: &ArgMatches,
+    job: impl Fn(&[u8]) -> Result<Vec<u8>>,
+) -> Result<()> {
+    protect::from_binary(source, output)?;
+    protect::from_bare_file(format, output)?;
+    let rewrite = |bytes: &[u8]| Rewritten::of(format, &Input { path: source, bytes, flags }, job);
+    with_bytes(source, rewrite)?.write(output)
 }

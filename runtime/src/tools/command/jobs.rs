@@ -11,9 +11,10 @@ use anyhow::{Context, Result, bail, ensure};
 use super::assembly::{Products, symbols_file};
 use super::batch::{LISTINGS_AHEAD, SUMMARIES_AHEAD, conclude, for_each_file};
 use super::inputs::{Formats, is_folder};
-use super::members::{Outcomes, ensure_single, walk, work_on_each};
+use super::members::{Outcomes, walk};
 use super::output::{Output, write_together};
 use super::progress::progress_line;
+use super::rewritten::Rewritten;
 use super::terminal::Escape;
 use super::tool::{is_closed_pipe, missing_argument, tell};
 use super::{FileFormat, Input, ListOptions, Member, Stats, files, protect};
@@ -202,28 +203,12 @@ fn no_function(function: &str, names: &[String]) -> String {
 }
 
 pub(super) fn convert(formats: &Formats<'_>, file: &Path, output: &Path) -> Result<()> {
-    protect::from_bare_file(formats, output)?;
+    formats.all.iter().try_for_each(|&format| protect::from_bare_file(format, output))?;
     let convert = |format: &dyn FileFormat, input: &Input<'_>| {
-        let container = format.container(input.bytes);
-        if container.is_some() {
-            ensure_single(format, input)?;
-        }
-        work_on_each(format, input, |member| {
-            let title = format.title();
-            let note = container.map(|what| {
-                format!("note: {member}: the output is its {title} alone, and not {what}")
-            });
-            Ok((format.convert(member.bytes, input.flags)?, note))
-        })
+        Rewritten::of(format, input, |bytes| format.convert(bytes, input.flags))
     };
     let activity = watched(&[file]).then_some("converting");
-    let Outcomes { results, .. } = with_progress(activity, || formats.with_file(file, convert))?;
-    let only = results.into_iter().collect::<Result<Vec<_>>>()?.pop();
-    let (bytes, note) =
-        only.with_context(|| format!("{}: it is empty", files::input_name(file)))?;
-    files::write(output, &bytes)?;
-    note.iter().for_each(|note| files::report(note));
-    Ok(())
+    with_progress(activity, || formats.with_file(file, convert))?.write(output)
 }
 
 pub(super) fn schema(

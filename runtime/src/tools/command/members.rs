@@ -4,14 +4,11 @@ use std::path::Path;
 use std::prelude::rust_2024::*;
 use std::{fmt, format};
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Context, Error, Result, anyhow};
 use clap::ArgMatches;
 
 use super::{FileFormat, files};
 use crate::tools::reference::inert;
-
-/// How many members a message names.
-const NAMED_MEMBERS: usize = 3;
 
 /// A file that the command has read. [`FileFormat::each_member`] has an example.
 #[derive(Debug, Clone, Copy)]
@@ -109,18 +106,4 @@ pub(super) fn has_code(format: &dyn FileFormat, input: &Input<'_>) -> bool {
         if is_found { Err(anyhow!("one is enough")) } else { Ok(()) }
     });
     is_found
-}
-
-/// Fails unless at most one member is in the format.
-pub(super) fn ensure_single(format: &dyn FileFormat, input: &Input<'_>) -> Result<()> {
-    let name = |member: &Member<'_>| Ok(inert(member.names.last().map_or("", String::as_str)));
-    let names = Vec::from_iter(work_on_each(format, input, name)?.results.into_iter().flatten());
-    if names.len() > 1 {
-        let (count, title) = (names.len(), format.title());
-        let first = names.get(..NAMED_MEMBERS).unwrap_or(&names).join(", ");
-        let more = if count > NAMED_MEMBERS { ", ..." } else { "" };
-        let advice = format.member_advice().map(|it| format!("; {it}")).unwrap_or_default();
-        bail!("{count} members hold {title} ({first}{more}), and only one can be written{advice}");
-    }
-    Ok(())
 }

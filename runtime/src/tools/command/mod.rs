@@ -29,6 +29,7 @@ mod parallel;
 mod progress;
 mod protect;
 mod raw_code;
+mod rewritten;
 mod stats;
 mod terminal;
 mod tool;

@@ -8,6 +8,7 @@ use std::prelude::rust_2024::*;
 use anyhow::{Result, bail, ensure};
 use same_file::Handle;
 
+use super::FileFormat;
 use super::files::{self, is_standard};
 use super::inputs::Formats;
 use super::terminal::is_text;
@@ -45,8 +46,8 @@ pub(super) fn from_binary(input: &Path, output: &Path) -> Result<()> {
 }
 
 /// Refuses an `output` that is a container, since all else in it would be lost.
-pub(super) fn from_bare_file(formats: &Formats<'_>, output: &Path) -> Result<()> {
-    let Some((format, what)) = start_of(output).and_then(|start| formats.container(&start)) else {
+pub(super) fn from_bare_file(format: &dyn FileFormat, output: &Path) -> Result<()> {
+    let Some(what) = start_of(output).and_then(|start| format.container(&start)) else {
         return Ok(());
     };
     let (name, title) = (files::name(output), format.title());

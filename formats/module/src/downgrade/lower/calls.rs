@@ -79,7 +79,12 @@ impl Lowering<'_, '_, '_> {
     fn lower_bare_call(&mut self, id: InstructionId, mut call: Call) -> Result<Rewrite> {
         let callee = *self.code.body.operands(id).first().ok_or_else(wrong_operands)?;
         lacks!(call.kind == CallKind::MustTail && self.lacks(Feature::Funclets), "musttail")?;
-        check_convention(self.verdicts.release, call.convention)?;
+        check_convention(
+            self.code.module,
+            self.verdicts.release,
+            call.convention,
+            call.function_type,
+        )?;
         if call.kind == CallKind::Branch {
             self.branching_call(id, call, callee)?;
         }

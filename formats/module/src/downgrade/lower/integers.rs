@@ -2,10 +2,11 @@
 
 use super::Lowering;
 use super::intrinsics::Intrinsic;
-use crate::BinaryOpcode::{AShr, Add, And, LShr, Or, Shl, Sub, URem, Xor};
+use crate::BinaryOpcode::{AShr, Add, And, LShr, Mul, Or, Shl, Sub, URem, Xor};
 use crate::Predicate::{Ne, Sgt, Slt, Ugt, Ult};
 use crate::error::Result;
-use crate::{BinaryOpcode, Predicate, Value};
+use crate::release::Feature;
+use crate::{BinaryOpcode, Predicate, TypeId, Value};
 
 /// The comparison by which a minimum or maximum takes its first operand.
 pub(super) fn picking(name: &str) -> Option<Predicate> {
@@ -45,6 +46,11 @@ impl Lowering<'_, '_, '_> {
                 "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" | "sshl.sat" | "ushl.sat",
                 &[lhs, rhs],
             ) => self.saturating(&name[..4], lhs, rhs),
+            ("smul.with.overflow", &[_, _]) if self.needs_muloti4(ty) => {
+                self.each_lane_of_pair(ty, arguments, |this, _, lane| {
+                    this.checked_product(lane[0], lane[1])
+                })
+            }
             (
                 "sadd.with.overflow" | "uadd.with.overflow" | "ssub.with.overflow"
                 | "usub.with.overflow" | "smul.with.overflow" | "umul.with.overflow",
@@ -56,6 +62,27 @@ impl Lowering<'_, '_, '_> {
             }),
             _ => self.on_floats(intrinsic),
         }
+    }
+
+    /// Whether the release would call a library for a signed product with the result `pair`.
+    /// 3.0 cannot multiply anything wider, so it has to.
+    pub(super) fn needs_muloti4(&self, pair: TypeId) -> bool {
+        let types = &self.code.module.types;
+        let bits = types[pair].members().next().and_then(|product| types.scalar_bits(product));
+        matches!(bits, Some(65..=128))
+            && self.lacks(Feature::InlineWideProducts)
+            && !self.lacks(Feature::UnknownIntrinsics)
+    }
+
+    /// The signed product, and whether it overflows.
+    fn checked_product(&mut self, lhs: Value, rhs: Value) -> Result<[Value; 2]> {
+        let (ty, wide) = (self.type_of(lhs), self.code.module.types.integer(256));
+        let lhs = self.resize(lhs, wide, true)?;
+        let rhs = self.resize(rhs, wide, true)?;
+        let exact = self.binary(Mul, lhs, rhs)?;
+        let wrapped = self.resize(exact, ty, true)?;
+        let extended = self.resize(wrapped, wide, true)?;
+        Ok([wrapped, self.code.compare(Ne, exact, extended)?])
     }
 
     /// A shift by the whole width is undefined, so the other half is shifted in two steps.

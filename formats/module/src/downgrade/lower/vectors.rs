@@ -31,6 +31,17 @@ impl Lowering<'_, '_, '_> {
                 let element = self.code.module.types.scalar(ty);
                 self.vector_of(ty, |this, index| Ok(this.integer(element, index.into())))
             }
+            // It leaves open which lane gets which summands.
+            ("vector.partial.reduce.add" | "vector.partial.reduce.fadd", &[sums, vector]) => {
+                let (step, length) = (self.length(ty)?, self.length(self.type_of(vector))?);
+                self.vector_of(ty, |this, index| {
+                    let start = this.lane(sums, index)?;
+                    (index..length).step_by(step as usize).try_fold(start, |sum, position| {
+                        let summand = this.lane(vector, position)?;
+                        this.binary(BinaryOpcode::Add, sum, summand)
+                    })
+                })
+            }
             ("vector.reverse", &[vector]) => {
                 let length = self.length(ty)?;
                 self.vector_of(ty, |this, index| this.lane(vector, length - 1 - index))

@@ -1,0 +1,140 @@
+//! Valid code that an older code generator would compile wrongly, or not at all.
+
+use opcodec_module::{Module, Target};
+
+use crate::kit::{Bench, Llvm, assert_has, for_each_release};
+
+const LINUX: &str = "target triple = \"x86_64-unknown-linux-gnu\"\n";
+
+/// The module must be refused for `last`, and written for the release after it.
+#[track_caller]
+fn assert_refused_up_to(new: &[u8], last: u32, cause: &str) {
+    let write = |number: u32| {
+        Module::read(new).unwrap().write(Target::named(&format!("llvm-{number}")).unwrap())
+    };
+    assert_has(&write(last).map(drop).unwrap_err().to_string(), &[cause]);
+    write(last + 1).unwrap();
+}
+
+#[test]
+fn each_x86_processor_keeps_its_vector_registers() {
+    let bench = Bench::new();
+    let listed =
+        Llvm::V22.tool("clang").args(["--target=x86_64", "--print-supported-cpus"]).output();
+    let listed = String::from_utf8(listed.unwrap().stderr).unwrap();
+    let names = listed.lines().filter_map(|line| line.strip_prefix('\t'));
+    let takes = |name: &&str| {
+        let mut clang = Llvm::V22.tool("clang");
+        clang.args(["-fsyntax-only", "-xc", "/dev/null", &format!("-march={name}")]);
+        clang.output().unwrap().status.success()
+    };
+    // As from rustc, the functions list no features.
+    let function = |name| {
+        format!(
+            "define <16 x float> @\"on {name}\"(<16 x float> %v) \"target-cpu\"=\"{name}\" {{
+                %sum = fadd <16 x float> %v, %v
+                ret <16 x float> %sum
+            }}\n"
+        )
+    };
+    let new =
+        bench.assemble(&(LINUX.to_owned() + &String::from_iter(names.filter(takes).map(function))));
+    let registers = |llvm, file: &[u8]| {
+        let assembly = bench.text(llvm, "llc", file);
+        let widest = |code: &str| ["zmm", "ymm", "xmm"].into_iter().find(|it| code.contains(it));
+        Vec::from_iter(assembly.split(".cfi_endproc").map(widest))
+    };
+    let expected = registers(Llvm::V22, &new);
+    assert!(expected.len() > 60);
+    for_each_release(|llvm| {
+        assert_eq!(registers(llvm, &bench.verified(llvm, &new, &[])), expected)
+    });
+}
+
+#[test]
+fn avx_512_has_its_whole_registers() {
+    let bench = Bench::new();
+    let text = "typedef float V __attribute__((vector_size(64))); V twice(V v) { return v + v; }";
+    let new = bench.compile("c", "-O1 -march=haswell -mavx512f", text);
+    for_each_release(|llvm| {
+        assert_has(&bench.text(llvm, "llc", &bench.verified(llvm, &new, &[])), &["%zmm0"]);
+    });
+}
+
+#[test]
+fn a_result_that_the_convention_would_overwrite() {
+    for convention in ["preserve_most", "preserve_all"] {
+        let text = format!("__attribute__(({convention})) int next(int n) {{ return n + 1; }}");
+        assert_refused_up_to(&Bench::new().compile("c", "", &text), 16, convention);
+    }
+}
+
+#[test]
+fn a_variadic_i128_on_webassembly() {
+    let text = "void take(int, ...); void give(__int128 x) { take(1, 2, x); }";
+    assert_refused_up_to(&Bench::new().compile("c", "--target=wasm32", text), 19, "variadic");
+}
+
+#[test]
+fn the_output_of_asm_goto_at_its_label() {
+    let text =
+        r#"int f(void) { int n; asm goto("" : "=r"(n) ::: other); return 0; other: return n; }"#;
+    assert_refused_up_to(&Bench::new().compile("c", "-O1", text), 16, "output of callbr");
+}
+
+#[test]
+fn a_checked_product_needs_only_libgcc() {
+    let text = r#"int printf(const char *, ...);
+        volatile __int128 factors[] = { -1, 3, (__int128)1 << 64, -((__int128)1 << 63), (__int128)1 << 127 };
+        int main(void) {
+            for (int i = 0; i < 25; i++) {
+                __int128 product;
+                int overflows = __builtin_mul_overflow(factors[i / 5], factors[i % 5], &product);
+                printf("%d %lx %lx\n", overflows, (long)(product >> 64), (long)product);
+            }
+        }"#;
+    let bench = Bench::new();
+    let new = bench.compile("c", "-O1", text);
+    bench.assert_each_release_prints(&new, &[], &bench.run(Llvm::V22, "", &new, &[]), "products");
+}
+
+#[test]
+fn a_partial_sum() {
+    let bench = Bench::new();
+    let new = bench.assemble(&format!(
+        r#"{LINUX}@format = constant [4 x i8] c"%d\0A\00"
+        declare i32 @printf(ptr, ...)
+        define i32 @main() {{
+            %sums = call <2 x i32> @llvm.vector.partial.reduce.add(<2 x i32> <i32 1, i32 2>, <4 x i32> <i32 4, i32 8, i32 16, i32 32>)
+            %sum = call i32 @llvm.vector.reduce.add(<2 x i32> %sums)
+            call i32 (ptr, ...) @printf(ptr @format, i32 %sum)
+            ret i32 0
+        }}"#
+    ));
+    bench.assert_each_release_prints(&new, &[], "63\n", "a partial sum");
+}
+
+#[test]
+fn a_comdat_that_is_never_deduplicated() {
+    let bench = Bench::new();
+    let text = "$counter = comdat nodeduplicate\n@counter = global i64 0, comdat";
+    let new = bench.assemble(&format!("{LINUX}{text}"));
+    for_each_release(|llvm| {
+        let assembly = bench.text(llvm, "llc", &bench.verified(llvm, &new, &[]));
+        assert_eq!(assembly.contains(".bss.counter"), llvm.number() >= 13, "{assembly}");
+    });
+}
+
+#[test]
+fn advice_to_a_coroutine_goes_once_it_is_split() {
+    let module = |attribute| {
+        let text = format!(
+            "define void @f() {attribute} {{\nalloca i8, !coro.outside.frame !{{}}\nret void\n}}"
+        );
+        Bench::new().assemble(&text)
+    };
+    Module::read(&module("")).unwrap().write(Target::Llvm14).unwrap();
+    let whole = module("presplitcoroutine");
+    assert_refused_up_to(&whole, 17, "!coro.outside.frame");
+    Module::read(&whole).unwrap().write_allowing(Target::Llvm17, &["!coro.outside.frame"]).unwrap();
+}
