@@ -138,3 +138,19 @@ fn advice_to_a_coroutine_goes_once_it_is_split() {
     assert_refused_up_to(&whole, 17, "!coro.outside.frame");
     Module::read(&whole).unwrap().write_allowing(Target::Llvm17, &["!coro.outside.frame"]).unwrap();
 }
+
+#[test]
+fn neon_adds_pairs_of_floats_under_either_name() {
+    let bench = Bench::new();
+    let new = bench.assemble(
+        "target triple = \"aarch64-linux-gnu\"
+        define <2 x float> @f(<2 x float> %v) {
+            %sums = call <2 x float> @llvm.aarch64.neon.faddp(<2 x float> %v, <2 x float> %v)
+            ret <2 x float> %sums
+        }",
+    );
+    for_each_release(|llvm| {
+        let name = if llvm.number() < 9 { "neon.addp.v2f32" } else { "neon.faddp.v2f32" };
+        assert_has(&bench.text(llvm, "llvm-dis", &bench.verified(llvm, &new, &[])), &[name]);
+    });
+}

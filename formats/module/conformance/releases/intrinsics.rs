@@ -214,9 +214,10 @@ fn masks_keep_their_bits() {
     let mut cases = Cases::default();
     for (result, code) in [
         ("i4", "%r = bitcast $B %mask to i4"),
+        // LLVM 13 to 17 miscompile a plain load that is cut to an `i4`, with or without a mask.
         (
             "$B",
-            "%n = extractelement $T %c, i32 0\n%bits = trunc $E %n to i4\n%r = bitcast i4 %bits to $B",
+            "%n = load volatile $E, ptr %pc\n%bits = trunc $E %n to i4\n%r = bitcast i4 %bits to $B",
         ),
         ("i16", "%low = trunc $T %a to <4 x i4>\n%r = bitcast <4 x i4> %low to i16"),
         ("i8", "store $B %mask, ptr %pc\n%byte = load volatile i8, ptr %pc\n%r = and i8 %byte, 15"),

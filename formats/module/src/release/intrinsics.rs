@@ -60,7 +60,7 @@ const USABLE_LATER: &[(u8, &str)] = &[
     (11, "ptrmask"),
     (12, "get.active.lane.mask"),
     (19, "maximum, minimum, vector.reduce.fmaximum, vector.reduce.fminimum"),
-    (22, "experimental.vector.extract.last.active, maximumnum, minimumnum"),
+    (22, "experimental.vector.extract.last.active, *.partial.reduce.add, maximumnum, minimumnum"),
 ];
 
 /// The same, for vectors alone.

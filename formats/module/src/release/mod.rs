@@ -159,8 +159,6 @@ features! {
         VariableCodeModel, AlignedI128OnX86,
         /// The feature `evex512`, without which AVX-512 has only registers of 256 bits.
         Evex512,
-        /// Code generators get a `bitcast` to a vector such as `<4 x i1>` right, which is no whole bytes.
-        OddMaskCasts,
     ]
     19: [
         DebugRecords, SignedPointers, VectorSplats, ExpectedWeights,

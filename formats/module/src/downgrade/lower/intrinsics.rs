@@ -43,7 +43,7 @@ impl Lowering<'_, '_, '_> {
             self.code.body.operands_mut(id)[0] = function.into();
             return Ok(Rewrite::Keep);
         }
-        let name = name.ok_or_else(no_equivalent)?;
+        let name = self.respelled(name.ok_or_else(no_equivalent)?, self.code.body[id].ty);
         if name.starts_with("dbg.") {
             let mut arguments = self.code.body.operands(id)[1..].to_vec();
             if name == "dbg.value"
@@ -74,6 +74,18 @@ impl Lowering<'_, '_, '_> {
         }
         self.code.module.expect(self.type_of(result), ty)?;
         Ok(Rewrite::Replace(result))
+    }
+
+    /// NEON's pairwise sum of floats once had the name of the one for integers.
+    fn respelled(&self, name: &'static str, ty: TypeId) -> &'static str {
+        const SHARED: &str = "aarch64.neon.addp";
+        const OWN: &str = "aarch64.neon.faddp";
+        match name {
+            SHARED | OWN if self.code.module.types.float_kind(ty).is_some() => {
+                if self.verdicts.release.has_intrinsic(OWN) { OWN } else { SHARED }
+            }
+            _ => name,
+        }
     }
 
     /// If one call has been added for the call `id`, it gets the flags of that.

@@ -19,19 +19,6 @@ impl Lowering<'_, '_, '_> {
         self.spreads_masks() && is_bit_packed(&self.code.module.types, ty)
     }
 
-    /// Whether a `bitcast` to `ty` must be done lane by lane.
-    pub(super) fn is_made_by_lanes(&self, ty: TypeId) -> bool {
-        let types = &self.code.module.types;
-        let is_odd = |(lanes, is_scalable): (u32, bool)| {
-            !is_scalable
-                && types.scalar_bits(ty).is_some_and(|width| lanes.wrapping_mul(width) % 8 != 0)
-        };
-        self.is_mask(ty)
-            || self.lacks(Feature::OddMaskCasts)
-                && types.lanes(ty).is_some_and(is_odd)
-                && self.code.module.dialect >= Dialect::V5
-    }
-
     pub(super) fn holds_mask(&self, ty: TypeId) -> bool {
         self.spreads_masks() && self.shared.holds_masks.get(ty.index()) == Some(&true)
     }
@@ -75,7 +62,7 @@ impl Lowering<'_, '_, '_> {
         if self.is_mask(self.type_of(value)) {
             value = self.packed(value)?;
         }
-        if self.is_made_by_lanes(to) {
+        if self.is_mask(to) {
             return self.unpacked(value, to);
         }
         self.code.cast(CastOpcode::BitCast, value, to)

@@ -189,7 +189,7 @@ impl Lowering<'_, '_, '_> {
             // Its block cannot be reached, and old releases want at least one entry.
             (Op::Phi(_), []) => self.code.module.undef(ty),
             (Op::Cast { opcode: CastOpcode::BitCast, to }, &[value])
-                if self.is_made_by_lanes(to) || self.is_mask(self.type_of(value)) =>
+                if self.is_mask(to) || self.is_mask(self.type_of(value)) =>
             {
                 self.cast_mask(value, to)?
             }
