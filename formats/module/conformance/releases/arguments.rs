@@ -1,4 +1,4 @@
-//! Converted code and today's native code agree on where numbers of 128 bits are passed.
+//! Converted code and today's native code agree on where numbers of 16 and 128 bits are passed.
 
 use crate::kit::{Bench, JUDGES, Llvm, convert, convert_allowing, for_each_release};
 
@@ -101,6 +101,33 @@ fn an_fp128_that_is_only_passed() {
             }
         }"#;
     assert_agree(callee, caller, "3ffd555555555555 5555555555555555\n3fff800000000000 0\n");
+}
+
+#[test]
+fn a_half_that_is_only_passed() {
+    let types = "typedef _Float16 H; typedef H V __attribute__((vector_size(16)));
+        struct Two { H a, b; }; struct Four { H a, b, c, d; };
+        H second(H, double, H); Two swap(Two); Four turn(Four); V same(float, V);\n";
+    let callee = "H second(H, double, H b) { return b; }
+        Two swap(Two x) { return { x.b, x.a }; }
+        Four turn(Four x) { return { x.d, x.a, x.b, x.c }; }
+        V same(float, V x) { return x; }";
+    let caller = r#"extern "C" int printf(const char *, ...);
+        int bits(H x) { return __builtin_bit_cast(short, x); }
+        int main() {
+            printf("%x %x ", bits(second(1, 2, 3)), bits(swap({ 1, 2 }).a));
+            printf("%x %x\n", bits(turn({ 1, 2, 3, 4 }).a), bits(same(0, V { 1, 2, 3, 4, 5 })[4]));
+        }"#;
+    let bench = Bench::new();
+    let [callee, caller] = [callee, caller]
+        .map(|text| bench.compile("c++", "-O1 -fno-inline", &[types, text].concat()));
+    let object = tempfile::NamedTempFile::with_suffix(".o").unwrap();
+    for (converted, native) in [(&caller, &callee), (&callee, &caller)] {
+        let compiled = bench.filter(Llvm::V22, "llc -relocation-model=pic -filetype=obj", native);
+        std::fs::write(&object, compiled).unwrap();
+        let expected = "4200 4000 4400 4500\n";
+        bench.assert_each_release_prints(converted, &[object.path().into()], expected, "half");
+    }
 }
 
 #[test]

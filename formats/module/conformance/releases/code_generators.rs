@@ -1,5 +1,7 @@
 //! Valid code that an older code generator would compile wrongly, or not at all.
 
+use std::panic::RefUnwindSafe;
+
 use opcodec_module::{Module, Target};
 
 use crate::kit::{Bench, Llvm, assert_has, for_each_release};
@@ -152,5 +154,76 @@ fn neon_adds_pairs_of_floats_under_either_name() {
     for_each_release(|llvm| {
         let name = if llvm.number() < 9 { "neon.addp.v2f32" } else { "neon.faddp.v2f32" };
         assert_has(&bench.text(llvm, "llvm-dis", &bench.verified(llvm, &new, &[])), &[name]);
+    });
+}
+
+/// What each release makes of a source, from the release `first` on.
+fn for_each_assembly(new: &[u8], first: u32, test: impl Fn(&str) + RefUnwindSafe) {
+    let bench = Bench::new();
+    for_each_release(|llvm| {
+        if llvm.number() >= first {
+            test(&bench.text(llvm, "llc", &bench.verified(llvm, new, &[])));
+        }
+    });
+}
+
+#[test]
+fn a_function_that_is_marked_for_bti_has_its_landing_pad() {
+    let flags = "-O1 --target=aarch64-linux-gnu -mbranch-protection=standard";
+    let new = Bench::new().compile("c", flags, "int next(int n) { return n + 1; }");
+    for_each_assembly(&new, 12, |text| assert!(text.contains("hint\t#34"), "{text}"));
+}
+
+#[test]
+fn structs_of_floats_lie_where_they_do_today_on_aarch64() {
+    let text = "typedef float V __attribute__((vector_size(16)));
+        struct Point { float x, y; }; struct Pair { V x, y; }; struct Full { V a, b, c, d; };
+        V f(struct Full a, struct Full b, float c, struct Point p, float d, struct Pair q) { return q.x * p.x; }";
+    let compile = |text: &str| Bench::new().compile("c", "-O1 --target=aarch64-linux-gnu", text);
+    for_each_assembly(&compile(text), 5, |text| assert_has(text, &["[sp, #32]", "#8"]));
+    let aligned = text
+        .replace("float x, y;", "_Alignas(16) float x; float y;")
+        .replace("float y;", "float y, z, w;");
+    assert_refused_up_to(&compile(&aligned), 12, "alignstack on a parameter");
+}
+
+#[test]
+fn a_kernel_for_amd_finds_its_hidden_arguments() {
+    let text = "kernel void size(global int *out) { *out = __builtin_amdgcn_workgroup_size_x(); }";
+    let new =
+        Bench::new().compile("cl", "-O2 --target=amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib", text);
+    assert_refused_up_to(&new, 16, "-mcode-object-version=4");
+    for_each_assembly(&new, 17, |text| assert_has(text, &["hidden_group_size_x"]));
+}
+
+#[test]
+fn riscv_passes_floats_in_their_own_registers() {
+    let text = "double twice(double x) { return x + x; }";
+    let new = Bench::new().compile("c", "-O1 --target=riscv64-linux-gnu", text);
+    assert_refused_up_to(&new, 9, "give llc -target-abi=lp64d");
+    for_each_assembly(&new, 10, |text| assert_has(text, &["fa0, fa0, fa0"]));
+}
+
+#[test]
+fn cuda_adds_atomically_and_flushes_to_zero() {
+    let new = Bench::new().assemble(
+        r#"target triple = "nvptx64-nvidia-cuda"
+        define float @f(ptr %p, float %x) "denormal-fp-math-f32"="preserve-sign,preserve-sign" {
+            %square = fmul float %x, %x
+            %old = atomicrmw fadd ptr %p, float %square monotonic
+            ret float %old
+        }"#,
+    );
+    for_each_assembly(&new, 5, |text| assert_has(text, &["mul.rn.ftz.f32", "atom."]));
+}
+
+#[test]
+fn arm_passes_the_bits_of_a_half_and_multiplies_without_a_library() {
+    let text = "_Float16 second(_Float16 a, _Float16 b) { return b; }
+        short bits(_Float16 a) { return __builtin_bit_cast(short, a); }
+        _Bool overflows(long long a, long long b) { return __builtin_mul_overflow(a, b, &a); }";
+    let new = Bench::new().compile("c", "-O1 --target=armv7-linux-gnueabihf", text);
+    for_each_assembly(&new, 5, |text| {
+        assert!(!["f2h", "h2f", "vcvt", "__mulodi4"].iter().any(|it| text.contains(it)), "{text}");
     });
 }

@@ -1,4 +1,4 @@
-//! `i128` and `fp128`, which old code generators pass otherwise than today's do.
+//! `i128`, `fp128` and `half`, which old code generators pass otherwise than today's do.
 //!
 //! Functions and calls alike get types that old ones put in today's places, so it does not matter
 //! which of the two is in another module.
@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::verdicts::Verdicts;
-use super::{X86, is_for, is_for_windows, is_from_3_0, lacks, layout, record_at};
+use super::{ARM, X86, is_for, is_for_windows, is_from_3_0, is_opencl, lacks, layout, record_at};
 use crate::AttributeKind::{self, ByVal, Memory, Nest, ReadNone, ReadOnly};
 use crate::error::Result;
 use crate::release::Feature;
@@ -17,12 +17,15 @@ use crate::{
 
 /// What lets `fp128` through unchanged.
 const FP128: &str = "fp128";
+/// The same for `half`.
+const HALF: &str = "half";
 const ALIGN_16: Alignment = Alignment(5);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Abi {
     SystemV64,
     X86_32,
+    Arm,
     Sparc64,
     WebAssembly,
     Other,
@@ -36,6 +39,7 @@ struct Rules {
     registers: Vec<u64>,
     /// For each type, whether it is or holds an `fp128` that must be lowered or refused.
     holds_fp128: Vec<bool>,
+    holds_half: Vec<bool>,
 }
 
 /// A call or a function's own signature, as it is written.
@@ -43,15 +47,16 @@ struct Passing {
     call: Call,
     /// The positions of the arguments that change, in order.
     changes: Vec<(usize, Change)>,
-    returns_vector: bool,
+    /// The type that carries the result, if that changes.
+    returns: Option<TypeId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Change {
     /// An `i128` becomes `byval`, which leaves the last register to later arguments.
     ToStack,
-    /// An `fp128` becomes `<2 x i64>`, which goes in an SSE register.
-    ToVector,
+    /// A float becomes the low bits of this type, which goes where the float does today.
+    Carried(TypeId),
 }
 
 pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result {
@@ -84,6 +89,7 @@ impl Rules {
             () if is_for(module, X86) => Abi::X86_32,
             () if is_for(module, &["sparcv9", "sparc64"]) => Abi::Sparc64,
             () if is_for(module, &["wasm"]) => Abi::WebAssembly,
+            () if is_for(module, ARM) => Abi::Arm,
             () => Abi::Other,
         };
         // The layout and the convention changed together, after pointers had become opaque.
@@ -106,17 +112,68 @@ impl Rules {
             && (verdicts.lacks(Feature::Fp128InSse) || differs_elsewhere)
             && !verdicts.allows(FP128)
             && types.iter().any(|(id, _)| is_fp128(types, id));
-        (aligns_i128 || minds_fp128).then(|| Self {
+        // OpenCL had `half` before C did, and its code is linked with that of the release itself.
+        let spreads_half = match abi {
+            Abi::Arm => verdicts.lacks(Feature::HalfArgumentsOnArm),
+            _ => is_for(module, X86) && verdicts.lacks(Feature::HalfArgumentsOnX86),
+        };
+        let is_half = |ty| types.float_kind(ty) == Some(FloatKind::Half);
+        let minds_half = spreads_half
+            && !types.has_typed_pointers
+            && !verdicts.lacks(Feature::Half)
+            && !verdicts.allows(HALF)
+            && !is_opencl(module)
+            && types.iter().any(|(id, _)| is_half(id));
+        (aligns_i128 || minds_fp128 || minds_half).then(|| Self {
             abi,
             aligns_i128,
             registers: layout::general_registers(types),
             holds_fp128: types.holders(|ty| minds_fp128 && is_fp128(types, types.scalar(ty))),
+            holds_half: types.holders(|ty| minds_half && is_half(ty)),
         })
     }
 
     /// Types that this stage has added hold none.
     fn holds_fp128(&self, ty: TypeId) -> bool {
         self.holds_fp128.get(ty.index()) == Some(&true)
+    }
+
+    /// The type that takes the place of an argument or a result, if it needs another.
+    fn carrier(
+        &self,
+        types: &mut Types,
+        ty: TypeId,
+        result_of: Option<CallKind>,
+        verdicts: &Verdicts<'_>,
+    ) -> Result<Option<TypeId>> {
+        // No cast can follow an `invoke` in its block.
+        let can_cast = result_of != Some(CallKind::Invoke) && !types.has_typed_pointers;
+        if self.holds_fp128(ty) {
+            if can_cast && self.abi == Abi::SystemV64 && is_fp128(types, ty) {
+                return Ok(Some(types.vector(2, TypeId::I64)));
+            }
+            return refuse_fp128(verdicts).map(|()| None);
+        }
+        if self.holds_half.get(ty.index()) != Some(&true) {
+            return Ok(None);
+        }
+        let lanes = types.float_kind(ty).map(|_| types.lanes(ty).map_or(1, |(length, _)| length));
+        match (self.abi, lanes.filter(|_| can_cast)) {
+            // A `float` would come back on the x87's stack.
+            (Abi::X86_32, _) if result_of.is_some() => {}
+            (_, Some(1)) if types.lanes(ty).is_none() => return Ok(Some(TypeId::FLOAT)),
+            (Abi::SystemV64, Some(2)) => return Ok(Some(TypeId::FLOAT)),
+            (Abi::SystemV64 | Abi::Arm, Some(4)) => return Ok(Some(TypeId::DOUBLE)),
+            (Abi::SystemV64 | Abi::Arm, Some(length @ (8 | 16 | 32))) => {
+                let lane = types.integer(16);
+                return Ok(Some(types.vector(length, lane)));
+            }
+            _ => {}
+        }
+        let advice = "convert all the modules that pass it for the same release";
+        verdicts
+            .needs_flag("way to pass this half as today's code does", HALF, advice)
+            .and(Ok(None))
     }
 
     /// The positions of the `i128`s among the types `passed` that go on the stack today.
@@ -174,32 +231,24 @@ impl Rules {
         };
         let on_stack = self.on_stack(module, call, passed)?;
         let mut changes: Vec<_> = on_stack.iter().map(|&at| (at, Change::ToStack)).collect();
-        let has_vectors = self.abi == Abi::SystemV64 && !module.types.has_typed_pointers;
-        let fits_vector = |ty| has_vectors && is_fp128(&module.types, ty);
-        for (position, &ty) in passed.iter().enumerate().filter(|(_, ty)| self.holds_fp128(**ty)) {
-            if !fits_vector(ty) {
-                refuse_fp128(verdicts)?;
-            }
-            changes.push((position, Change::ToVector));
+        for (position, &ty) in passed.iter().enumerate() {
+            let carrier = self.carrier(&mut module.types, ty, None, verdicts)?;
+            changes.extend(carrier.map(|it| (position, Change::Carried(it))));
         }
-        let returns_vector = self.holds_fp128(returns);
-        // No cast can follow an `invoke` in its block.
-        if returns_vector && (!fits_vector(returns) || call.kind == CallKind::Invoke) {
-            refuse_fp128(verdicts)?;
-        }
-        if changes.is_empty() && !returns_vector {
+        let carrier = self.carrier(&mut module.types, returns, Some(call.kind), verdicts)?;
+        if changes.is_empty() && carrier.is_none() {
             return Ok(None);
         }
 
-        let (pointer, vector) = (module.types.pointer(), module.types.vector(2, TypeId::I64));
         for &(position, change) in &changes {
             if let Some(parameter) = parameters.get_mut(position) {
-                *parameter = if change == Change::ToStack { pointer } else { vector };
+                *parameter = match change {
+                    Change::ToStack => module.types.pointer(),
+                    Change::Carried(ty) => ty,
+                };
             }
         }
-        if returns_vector {
-            returns = vector;
-        }
+        returns = carrier.unwrap_or(returns);
         call.function_type = module.types.add(Type::Function { returns, parameters, variadic });
         if !on_stack.is_empty() {
             call.attributes = with_byval(module, call.attributes, &on_stack);
@@ -207,7 +256,7 @@ impl Rules {
                 call.kind = CallKind::Plain;
             }
         }
-        Ok(Some(Passing { call, changes, returns_vector }))
+        Ok(Some(Passing { call, changes, returns: carrier }))
     }
 
     fn lower_function(
@@ -228,8 +277,8 @@ impl Rules {
         if module[id].is_declaration() {
             return Ok(());
         }
-        let (mut changes, returns_vector) =
-            passing?.map(|it| (it.changes, it.returns_vector)).unwrap_or_default();
+        let (mut changes, returns) =
+            passing?.map(|it| (it.changes, it.returns)).unwrap_or_default();
         let (mut received, mut slots) = (HashMap::default(), HashMap::default());
         module.build(id)?.rewrite(|code, id| {
             // This happens once, before the first instruction.
@@ -237,7 +286,7 @@ impl Rules {
                 let (argument, ty) = (Value::Argument(position as u32), passed[position]);
                 let value = match change {
                     Change::ToStack => code.load(ty, argument)?,
-                    Change::ToVector => code.cast(CastOpcode::BitCast, argument, ty)?,
+                    Change::Carried(_) => with_low_bits(code, argument, ty)?,
                 };
                 received.insert(argument, value);
             }
@@ -245,9 +294,9 @@ impl Rules {
                 *operand = received.get(operand).copied().unwrap_or(*operand);
             }
             if let (Op::Return, &[value]) = (code.body[id].op, code.body.operands(id))
-                && returns_vector
+                && let Some(carrier) = returns
             {
-                code.body.operands_mut(id)[0] = to_vector(code, value)?;
+                code.body.operands_mut(id)[0] = with_low_bits(code, value, carrier)?;
             }
             self.lower_instruction(code, id, &mut slots, verdicts)
                 .or_else(|error| record_at(verdicts, code, id, Err(error)).map(|()| Rewrite::Keep))
@@ -284,12 +333,12 @@ impl Rules {
             let value = operands[position + 1];
             operands[position + 1] = match change {
                 Change::ToStack => to_stack(code, value, position, slots)?,
-                Change::ToVector => to_vector(code, value)?,
+                Change::Carried(ty) => with_low_bits(code, value, ty)?,
             };
         }
-        if passing.returns_vector {
-            let vector = code.add(Op::Call(passing.call), &operands)?;
-            return code.cast(CastOpcode::BitCast, vector, result).map(Rewrite::Replace);
+        if passing.returns.is_some() {
+            let carried = code.add(Op::Call(passing.call), &operands)?;
+            return with_low_bits(code, carried, result).map(Rewrite::Replace);
         }
         code.body[id].op = Op::Call(passing.call);
         code.body.operands_mut(id).copy_from_slice(&operands);
@@ -303,9 +352,20 @@ fn is_function(module: &Module, callee: Value) -> bool {
         && !matches!(module.constants.get(callee), Some(Constant::InlineAsm(_)))
 }
 
-fn to_vector(code: &mut Builder<'_>, value: Value) -> Result<Value> {
-    let vector = code.module.types.vector(2, TypeId::I64);
-    code.cast(CastOpcode::BitCast, value, vector)
+/// A value of the type `to` with the bits of `value`. Only a `half` and its `float` differ in size.
+fn with_low_bits(code: &mut Builder<'_>, mut value: Value, to: TypeId) -> Result<Value> {
+    let (narrow, wide) = (code.module.types.integer(16), TypeId::I32);
+    let is_half = |ty: TypeId| code.module.types[ty] == Type::Float(FloatKind::Half);
+    let steps = match (is_half(code.type_of(value)), is_half(to)) {
+        (true, _) => Some((narrow, wide)),
+        (_, true) => Some((wide, narrow)),
+        _ => None,
+    };
+    if let Some((own, other)) = steps {
+        value = code.cast(CastOpcode::BitCast, value, own)?;
+        value = code.resize(value, other, false)?;
+    }
+    code.cast(CastOpcode::BitCast, value, to)
 }
 
 fn to_stack(

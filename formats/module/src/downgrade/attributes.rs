@@ -47,6 +47,7 @@ struct Neighbours {
 struct Lowered<'a> {
     release: Release,
     has_c_library: bool,
+    is_nvptx: bool,
     kept: Vec<(Slot, Attribute)>,
     lost: Vec<&'a Attribute>,
     checks: Vec<Result>,
@@ -56,9 +57,14 @@ impl<'a> Lowered<'a> {
     fn new(module: &'a Module, release: Release, list: Option<AttributesId>) -> Self {
         let mut all: Vec<_> = module.attributes.iter(list).collect();
         all.sort_by_key(|(slot, _)| slot.0);
-        let has_c_library = !is_for(module, WITHOUT_C_LIBRARY);
-        let mut lowered =
-            Self { release, has_c_library, kept: Vec::new(), lost: Vec::new(), checks: Vec::new() };
+        let mut lowered = Self {
+            release,
+            has_c_library: !is_for(module, WITHOUT_C_LIBRARY),
+            is_nvptx: is_for(module, &["nvptx"]),
+            kept: Vec::new(),
+            lost: Vec::new(),
+            checks: Vec::new(),
+        };
         for group in all.chunk_by(|left, right| left.0 == right.0) {
             let (slot, has) =
                 (group[0].0, |kind| group.iter().any(|(_, it)| it.kind() == Some(kind)));
@@ -107,6 +113,16 @@ impl<'a> Lowered<'a> {
                 if key.starts_with(b"no-builtin") && !self.has_c_library && !has_masks =>
             {
                 attribute.clone()
+            }
+            // This is what CUDA's `-ftz` was.
+            Attribute::Text(ref key, Some(ref mode))
+                if *key == "denormal-fp-math-f32"
+                    && mode.starts_with(b"preserve-sign")
+                    && self.is_nvptx
+                    && !has_masks
+                    && !release.knows(Sort::StringAttribute, "denormal-fp-math-f32", "") =>
+            {
+                Attribute::Text("nvptx-f32ftz".into(), Some("true".into()))
             }
             Attribute::Text(ref key, ref value) => {
                 let known = string_attribute(release, key, value.as_ref());
@@ -197,6 +213,10 @@ fn needs_no_type(release: Release, kind: AttributeKind) -> bool {
 /// The attribute itself, or its older spelling, if the release knows one.
 fn string_attribute(release: Release, key: &Name, value: Option<&Name>) -> Option<Attribute> {
     let (name, stated) = (key.to_string(), value.map(Name::to_string).unwrap_or_default());
+    if name == "branch-target-enforcement" && release.knows(Sort::StringAttribute, &name, "") {
+        let value = release.lacks(Feature::BareBranchProtection).then(|| "true".into());
+        return (stated != "false").then(|| Attribute::Text(key.clone(), value));
+    }
     if release.knows(Sort::StringAttribute, &name, &stated) {
         return Some(Attribute::Text(key.clone(), value.cloned()));
     }

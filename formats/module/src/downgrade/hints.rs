@@ -18,6 +18,8 @@ const OFF: &str = "it is switched off";
 const RECORD: &str = "a record of how the file was made";
 const SANITIZER: &str = "it guides a pass that adds checks, and those that were added stay";
 const LINK_TIME: &str = "only link-time optimization reads it";
+const SHADOW_STACK: &str =
+    "it changes no code, and only marks the object as fit for a shadow stack";
 const GENERAL: &str = "the general form that is written is right in all the same places";
 
 /// The proven hints, each with the reason why a program does the same without it.
@@ -45,6 +47,7 @@ const HINTS: &[(Sort, &str, &str)] = &[
     (StringAttribute, "call-inline-cost, call-threshold-bonus, function-inline-*, inline-max-stacksize, \
         memprof, min-legal-vector-width, nooutline, prefer-vector-width, profile-sample-accurate, \
         sample-profile-suffix-elision-policy, tune-cpu, use-sample-profile", TUNING),
+    (StringAttribute, "guarded-control-stack", SHADOW_STACK),
     (StringAttribute, "thinlto-internalize", LINK_TIME),
     (StringAttribute, "disable-tail-calls, no-frame-pointer-elim, \
         no-frame-pointer-elim-non-leaf, no-inline-line-tables", DEBUG),
@@ -84,10 +87,12 @@ const HINTS: &[(Sort, &str, &str)] = &[
     (ModuleFlag, "MaxTLSAlign, SDK Version, arm-eabi-*, min_enum_size, openmp, \
         riscv-isa, wchar_size", RECORD),
     (ModuleFlag, "nosanitize_address", SANITIZER),
+    (ModuleFlag, "guarded-control-stack", SHADOW_STACK),
+    (ModuleFlag, "target-abi=ilp32, target-abi=lp64", "it is the default"),
     (ModuleFlag, "PIC Level, PIE Level", "llc's -relocation-model decides this in every release"),
     (ModuleFlag, "frame-pointer, probe-stack, uwtable", "it is only the default for functions that passes add"),
     (ModuleFlag, "Linker Options=, NumRegisterParameters=0, SemanticInterposition=0, \
-        branch-protection-pauth-lr=0, branch-target-enforcement=0, guarded-control-stack=0, \
+        branch-protection-pauth-lr=0, branch-target-enforcement=0, \
         nvvm-reflect-ftz=0, sign-return-address=0, sign-return-address-all=0, \
         sign-return-address-with-bkey=0", OFF),
 
@@ -108,6 +113,7 @@ const HINTS: &[(Sort, &str, &str)] = &[
     (Other, "probability of llvm.expect, origin of branch weights, spin-loop hint, use-list order", TUNING),
     (Other, "debug location, debug record, DWARF version, debug information*, notail, \
         code of llvm.ubsantrap, attachment of a local value, metadata node with local values", DEBUG),
+    (Other, "version 6 of AMD's code objects", "version 5 passes the same arguments"),
     (Other, "name of a newer processor", "an older one is named, whose instructions it has too"),
     (Other, "advice to a coroutine that is already split", "only the splitting reads it"),
     (Other, "rule for merging a module flag", "modules that disagree then fail to link"),
@@ -140,6 +146,7 @@ const TOOL_FLAGS: &[(Sort, &str, &str)] = &[
     (ModuleFlag, "Code Model=2", "give llc -code-model=kernel"),
     (ModuleFlag, "Code Model=3", "give llc -code-model=medium"),
     (ModuleFlag, "Code Model=4", "give llc -code-model=large"),
+    (ModuleFlag, "target-abi", "give llc -target-abi={}"),
     (ModuleFlag, "override-stack-alignment", "give llc -stack-alignment={}"),
     (ModuleFlag, "Linker Options", "give the linker {}"),
     (Metadata, "llvm.linker.options", "give the linker {}"),

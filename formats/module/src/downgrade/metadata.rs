@@ -217,7 +217,16 @@ fn lower_flag(
         module.dropped.note_if(!stays, &label);
         return Ok(stays.then_some(flag));
     }
+    if name == "amdhsa_code_object_version" && verdicts.lacks(Feature::CodeObject6) {
+        check_hidden_arguments(module, verdicts, &value)?;
+        links[1] = Some(module.metadata.string(b"amdgpu_code_object_version"));
+        let flag = module.metadata.tuple(&links);
+        return lower_flag(module, verdicts, flag, stays);
+    }
     let (index, number, loss) = match &*name {
+        "amdgpu_code_object_version" if value == "600" => {
+            (2, 500, Some("version 6 of AMD's code objects"))
+        }
         "PIC Level" if rule == LEAST && verdicts.lacks(Feature::MinFlags) => (0, GREATEST, None),
         _ if rule == LEAST && verdicts.lacks(Feature::MinFlags) => {
             (0, MUST_AGREE, Some("rule for merging a module flag"))
@@ -231,6 +240,20 @@ fn lower_flag(
     let number = module.integer(TypeId::I32, number);
     links[index] = module.metadata.value(number);
     Ok(Some(module.metadata.tuple(&links)))
+}
+
+/// Version 5 of AMD's code objects moved the hidden arguments of a kernel.
+fn check_hidden_arguments(module: &Module, verdicts: &Verdicts<'_>, version: &str) -> Result {
+    let reads_them = module.find("llvm.amdgcn.implicitarg.ptr").is_some();
+    if !reads_them || !matches!(version, "500" | "600") || !verdicts.lacks(Feature::CodeObjectFlag)
+    {
+        return Ok(());
+    }
+    verdicts.needs_flag(
+        "way to ask for the hidden arguments of code object 5, which -mcode-object-version=4 avoids",
+        "amdhsa_code_object_version",
+        "give the llc of LLVM 15 or later --amdhsa-code-object-version=5",
+    )
 }
 
 /// The first strings and integers that these lead to, for a message.

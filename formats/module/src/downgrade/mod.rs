@@ -17,6 +17,7 @@ mod metadata;
 mod pointees;
 mod processor;
 mod retype;
+mod stack_slots;
 mod structors;
 mod verdicts;
 
@@ -53,6 +54,7 @@ pub(crate) fn lower(module: &mut Module, target: Target, allowed: &[&str]) -> Re
     }
     kernels::lower(module, release);
     cpus::lower(module, release);
+    stack_slots::lower(module, release)?;
     metadata::lower(module, &mut verdicts)?;
     let lost_expressions = debug::lower(module, release)?;
     attributes::judge(module, &mut verdicts)?;
@@ -155,6 +157,10 @@ fn is_for(module: &Module, processors: &[&str]) -> bool {
 
 fn is_for_windows(module: &Module) -> bool {
     module.triple_has(&["windows", "win32", "mingw", "cygwin", "uefi"])
+}
+
+fn is_opencl(module: &Module) -> bool {
+    module.metadata.named.iter().any(|(name, _)| *name == "opencl.ocl.version")
 }
 
 fn check_lanes(types: &Types, ty: TypeId) -> Result {

@@ -109,16 +109,19 @@ features! {
         AmdGpuSpaces,
         /// The lanes of `<N x i1>` lie side by side, in memory and in a `bitcast`.
         PackedMasks,
-        Dwarf5,
     ]
-    8: [ProgramAddressSpaces, ImplicitLocations]
+    8: [Dwarf5, ProgramAddressSpaces, ImplicitLocations]
     9: [FNeg, CallBr, Partitions, TypedByVal, DeclarationSubprograms]
     10: [
         Freeze, PrivateComdatKeys, ParameterNoFree,
         /// Code generators reduce a vector of any length.
         AnyReductions,
     ]
-    11: [BFloat, ScalableVectors, CallBrResults, InvokeWeights]
+    11: [
+        BFloat, ScalableVectors, CallBrResults, InvokeWeights,
+        /// A `half` is passed as its own bits, and not as the `float` of the same value.
+        HalfArgumentsOnArm,
+    ]
     12: [
         /// `llvm.fshl` and `llvm.fshr` are right for widths that are no power of two.
         AnyFunnelShifts,
@@ -137,11 +140,12 @@ features! {
     ]
     14: [
         WideAlignment, NoCfi, TypedAssembly,
-        /// A checked `i128` product needs no `__muloti4`, which libgcc lacks.
+        /// A checked product needs no `__mulodi4` or `__muloti4`, which libgcc lacks.
         InlineWideProducts,
     ]
     15: [
         OpaquePointers, UnwindTableKinds, SanitizerFields, MinFlags, AllocaAddressSpace,
+        HalfArgumentsOnX86,
         /// The targets of `callbr` are constraints, and not arguments.
         LabelConstraints,
     ]
@@ -152,6 +156,8 @@ features! {
     ]
     17: [
         AvailableExternallyAliases, VectorRanges, IndirectCallBrResults,
+        /// A module flag, and not one of `llc`, says where AMD's kernels find their hidden arguments.
+        CodeObjectFlag,
         /// On x86-64, `preserve_most` and `preserve_all` do not restore the register of the result.
         PreservingResults,
     ]
@@ -162,6 +168,10 @@ features! {
     ]
     19: [
         DebugRecords, SignedPointers, VectorSplats, ExpectedWeights,
+        /// `"branch-target-enforcement"` is on by being there, and has no value.
+        BareBranchProtection,
+        /// Also the flag's name `amdhsa_code_object_version`.
+        CodeObject6,
         /// `getelementptr` has more flags than `inbounds`, and `inrange` has bounds.
         GepFlags,
     ]

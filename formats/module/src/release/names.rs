@@ -71,6 +71,7 @@ const NAMES: &[(Sort, u8, &str)] = &[
     (ModuleFlag, 15, "function_return_thunk_extern"),
     (ModuleFlag, 13, "override-stack-alignment, stack-protector-guard*, ehcontguard"),
     (ModuleFlag, 12, "branch-target-enforcement, sign-return-address*"),
+    (ModuleFlag, 10, "target-abi"),
     (ModuleFlag, 8, "Code Model"),
     (ModuleFlag, 7, "CG Profile, cf-protection-*, cfguard"),
 

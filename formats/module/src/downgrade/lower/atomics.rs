@@ -162,8 +162,14 @@ impl Lowering<'_, '_, '_> {
             let old = self.code.add(Op::AtomicRmw(opcode, access), &[pointer, bits])?;
             return self.with_bits(old, ty);
         }
-        let relaxed = Access { ordering: Ordering::Monotonic, ..access };
-        let first = self.code.add(Op::Load(integer, relaxed), &[pointer])?;
+        // It is only a guess, so it is a plain load, as in LLVM's own loops. Old NVPTX has no other.
+        let guess = Access {
+            ordering: Ordering::NotAtomic,
+            scope: SyncScope::SYSTEM,
+            volatile: true,
+            ..access
+        };
+        let first = self.code.add(Op::Load(integer, guess), &[pointer])?;
         let (before, again, after) =
             (self.code.block, self.code.add_block(), self.code.add_block());
         self.code.jump(again)?;

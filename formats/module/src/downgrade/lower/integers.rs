@@ -21,11 +21,7 @@ impl Lowering<'_, '_, '_> {
             (_, &[lhs, rhs]) if let Some(predicate) = picking(name) => {
                 self.pick(predicate, lhs, rhs)
             }
-            ("abs", &[value, _]) => {
-                let zero = self.integer(ty, 0);
-                let negated = self.binary(Sub, zero, value)?;
-                self.pick(Sgt, value, negated)
-            }
+            ("abs", &[value, _]) => self.absolute(value),
             ("scmp" | "ucmp", &[lhs, rhs]) => {
                 let tests = if name == "scmp" { [Sgt, Slt] } else { [Ugt, Ult] };
                 let [above, below] = tests.map(|predicate| {
@@ -46,11 +42,11 @@ impl Lowering<'_, '_, '_> {
                 "sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat" | "sshl.sat" | "ushl.sat",
                 &[lhs, rhs],
             ) => self.saturating(&name[..4], lhs, rhs),
-            ("smul.with.overflow", &[_, _]) if self.needs_muloti4(ty) => {
-                self.each_lane_of_pair(ty, arguments, |this, _, lane| {
-                    this.checked_product(lane[0], lane[1])
-                })
-            }
+            ("smul.with.overflow", &[_, _]) if self.multiplies_in_library(ty) => self
+                .each_lane_of_pair(ty, arguments, |this, members, lane| {
+                    let pair = this.code.module.types.structure(&members);
+                    this.checked_product(pair, lane[0], lane[1])
+                }),
             (
                 "sadd.with.overflow" | "uadd.with.overflow" | "ssub.with.overflow"
                 | "usub.with.overflow" | "smul.with.overflow" | "umul.with.overflow",
@@ -65,24 +61,33 @@ impl Lowering<'_, '_, '_> {
     }
 
     /// Whether the release would call a library for a signed product with the result `pair`.
-    /// 3.0 cannot multiply anything wider, so it has to.
-    pub(super) fn needs_muloti4(&self, pair: TypeId) -> bool {
-        let types = &self.code.module.types;
-        let bits = types[pair].members().next().and_then(|product| types.scalar_bits(product));
-        matches!(bits, Some(65..=128))
-            && self.lacks(Feature::InlineWideProducts)
-            && !self.lacks(Feature::UnknownIntrinsics)
+    pub(super) fn multiplies_in_library(&self, pair: TypeId) -> bool {
+        let module = &self.code.module;
+        let product = module.types[pair].members().next();
+        let bits = product.and_then(|it| module.types.scalar_bits(it)).unwrap_or(0);
+        self.lacks(Feature::InlineWideProducts) && bits > module.pointer_bits(0).max(32)
     }
 
-    /// The signed product, and whether it overflows.
-    fn checked_product(&mut self, lhs: Value, rhs: Value) -> Result<[Value; 2]> {
-        let (ty, wide) = (self.type_of(lhs), self.code.module.types.integer(256));
-        let lhs = self.resize(lhs, wide, true)?;
-        let rhs = self.resize(rhs, wide, true)?;
-        let exact = self.binary(Mul, lhs, rhs)?;
-        let wrapped = self.resize(exact, ty, true)?;
-        let extended = self.resize(wrapped, wide, true)?;
-        Ok([wrapped, self.code.compare(Ne, exact, extended)?])
+    /// The signed product and whether it overflows, from the product of the magnitudes.
+    fn checked_product(&mut self, pair: TypeId, lhs: Value, rhs: Value) -> Result<[Value; 2]> {
+        let (ty, width) = (self.type_of(lhs), self.width(lhs)?);
+        let magnitudes = [self.absolute(lhs)?, self.absolute(rhs)?];
+        let unsigned = self.call_intrinsic("umul.with.overflow", pair, &magnitudes)?;
+        let (magnitude, carries) = (self.code.member(unsigned, 0)?, self.code.member(unsigned, 1)?);
+
+        // A negative product can be larger by one.
+        let signs = self.binary(Xor, lhs, rhs)?;
+        let is_negative = self.binary_with(LShr, signs, (width - 1).into())?;
+        let greatest = self.code.module.bit_range(ty, 0..width - 1);
+        let limit = self.binary(Add, greatest, is_negative)?;
+        let is_beyond = self.code.compare(Ugt, magnitude, limit)?;
+        Ok([self.binary(Mul, lhs, rhs)?, self.binary(Or, carries, is_beyond)?])
+    }
+
+    fn absolute(&mut self, value: Value) -> Result<Value> {
+        let zero = self.integer(self.type_of(value), 0);
+        let negated = self.binary(Sub, zero, value)?;
+        self.pick(Sgt, value, negated)
     }
 
     /// A shift by the whole width is undefined, so the other half is shifted in two steps.

@@ -110,7 +110,7 @@ impl Lowering<'_, '_, '_> {
                 self.code.module.types.scalar_bits(ty).is_some_and(u32::is_power_of_two)
                     || !self.lacks(Feature::AnyFunnelShifts)
             }
-            "smul.with.overflow" => !self.needs_muloti4(ty),
+            "smul.with.overflow" => !self.multiplies_in_library(ty),
             // The walk needs frame pointers, which are a flag of `llc` there.
             "frameaddress" | "returnaddress" => !self.lacks(Feature::TargetAttributes),
             "canonicalize" => {

@@ -68,7 +68,7 @@ pub(super) fn lower(
 ) -> Result<Pointees> {
     let mut shared = ModuleState {
         lost_expressions,
-        is_opencl: module.metadata.named.iter().any(|(name, _)| *name == "opencl.ocl.version"),
+        is_opencl: super::is_opencl(module),
         holds_masks: super::layout::holders_of_bit_packed(&module.types),
         ..ModuleState::default()
     };
