@@ -3,22 +3,21 @@
 //! Functions and calls alike get types that old ones put in today's places, so it does not matter
 //! which of the two is in another module.
 
+mod floats;
+
 use foldhash::{HashMap, HashSet};
 
+use self::floats::{Floats, refuse_fp128, with_low_bits};
 use super::verdicts::Verdicts;
-use super::{ARM, X86, is_for, is_for_windows, is_from_3_0, is_opencl, lacks, layout, record_at};
+use super::{ARM, X86, is_for, is_for_windows, lacks, layout, record_at};
 use crate::AttributeKind::{self, ByVal, Memory, Nest, ReadNone, ReadOnly};
 use crate::error::Result;
 use crate::release::Feature;
 use crate::{
-    Alignment, Attribute, AttributesId, Builder, Call, CallKind, CastOpcode, Constant, FloatKind,
-    GlobalId, InstructionId, Module, Op, Rewrite, Slot, Type, TypeId, Types, Value,
+    Alignment, Attribute, AttributesId, Builder, Call, CallKind, CastOpcode, Constant, GlobalId,
+    InstructionId, Module, Op, Rewrite, Slot, Type, TypeId, Value,
 };
 
-/// What lets `fp128` through unchanged.
-const FP128: &str = "fp128";
-/// The same for `half`.
-const HALF: &str = "half";
 const ALIGN_16: Alignment = Alignment(5);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,9 +36,7 @@ struct Rules {
     aligns_i128: bool,
     /// For each type, how many general registers it takes on x86-64.
     registers: Vec<u64>,
-    /// For each type, whether it is or holds an `fp128` that must be lowered or refused.
-    holds_fp128: Vec<bool>,
-    holds_half: Vec<bool>,
+    floats: Floats,
 }
 
 /// A call or a function's own signature, as it is written.
@@ -69,16 +66,6 @@ pub(super) fn lower(module: &mut Module, verdicts: &mut Verdicts<'_>) -> Result 
     Ok(())
 }
 
-fn is_fp128(types: &Types, ty: TypeId) -> bool {
-    types[ty] == Type::Float(FloatKind::Fp128)
-}
-
-fn refuse_fp128(verdicts: &Verdicts<'_>) -> Result {
-    let feature = "way to pass this fp128 as today's libraries for x86 take it";
-    let newer = if verdicts.lacks(Feature::Fp128InSse) { 14 } else { 21 };
-    verdicts.needs_flag(feature, FP128, &format!("use a newer llc, such as that of LLVM {newer}"))
-}
-
 impl Rules {
     /// `None` if nothing in the module can need a change.
     fn new(module: &Module, verdicts: &Verdicts<'_>) -> Option<Self> {
@@ -104,76 +91,13 @@ impl Rules {
             && verdicts.lacks(passes_i128_whole)
             && !types.has_typed_pointers
             && types.iter().any(|(_, ty)| *ty == Type::Integer(128));
-        let differs_elsewhere = abi != Abi::SystemV64
-            && !types.has_typed_pointers
-            && verdicts.lacks(Feature::WideArgumentsOnX86);
-        let minds_fp128 = is_for(module, X86)
-            && !is_from_3_0(module)
-            && (verdicts.lacks(Feature::Fp128InSse) || differs_elsewhere)
-            && !verdicts.allows(FP128)
-            && types.iter().any(|(id, _)| is_fp128(types, id));
-        // OpenCL had `half` before C did, and its code is linked with that of the release itself.
-        let spreads_half = match abi {
-            Abi::Arm => verdicts.lacks(Feature::HalfArgumentsOnArm),
-            _ => is_for(module, X86) && verdicts.lacks(Feature::HalfArgumentsOnX86),
-        };
-        let is_half = |ty| types.float_kind(ty) == Some(FloatKind::Half);
-        let minds_half = spreads_half
-            && !types.has_typed_pointers
-            && !verdicts.lacks(Feature::Half)
-            && !verdicts.allows(HALF)
-            && !is_opencl(module)
-            && types.iter().any(|(id, _)| is_half(id));
-        (aligns_i128 || minds_fp128 || minds_half).then(|| Self {
+        let floats = Floats::new(module, abi, verdicts);
+        (aligns_i128 || floats.has_changes()).then(|| Self {
             abi,
             aligns_i128,
             registers: layout::general_registers(types),
-            holds_fp128: types.holders(|ty| minds_fp128 && is_fp128(types, types.scalar(ty))),
-            holds_half: types.holders(|ty| minds_half && is_half(ty)),
+            floats,
         })
-    }
-
-    /// Types that this stage has added hold none.
-    fn holds_fp128(&self, ty: TypeId) -> bool {
-        self.holds_fp128.get(ty.index()) == Some(&true)
-    }
-
-    /// The type that takes the place of an argument or a result, if it needs another.
-    fn carrier(
-        &self,
-        types: &mut Types,
-        ty: TypeId,
-        result_of: Option<CallKind>,
-        verdicts: &Verdicts<'_>,
-    ) -> Result<Option<TypeId>> {
-        // No cast can follow an `invoke` in its block.
-        let can_cast = result_of != Some(CallKind::Invoke) && !types.has_typed_pointers;
-        if self.holds_fp128(ty) {
-            if can_cast && self.abi == Abi::SystemV64 && is_fp128(types, ty) {
-                return Ok(Some(types.vector(2, TypeId::I64)));
-            }
-            return refuse_fp128(verdicts).map(|()| None);
-        }
-        if self.holds_half.get(ty.index()) != Some(&true) {
-            return Ok(None);
-        }
-        let lanes = types.float_kind(ty).map(|_| types.lanes(ty).map_or(1, |(length, _)| length));
-        match (self.abi, lanes.filter(|_| can_cast)) {
-            // A `float` would come back on the x87's stack.
-            (Abi::X86_32, _) if result_of.is_some() => {}
-            (_, Some(1)) if types.lanes(ty).is_none() => return Ok(Some(TypeId::FLOAT)),
-            (Abi::SystemV64, Some(2)) => return Ok(Some(TypeId::FLOAT)),
-            (Abi::SystemV64 | Abi::Arm, Some(4)) => return Ok(Some(TypeId::DOUBLE)),
-            (Abi::SystemV64 | Abi::Arm, Some(length @ (8 | 16 | 32))) => {
-                let lane = types.integer(16);
-                return Ok(Some(types.vector(length, lane)));
-            }
-            _ => {}
-        }
-        let advice = "convert all the modules that pass it for the same release";
-        verdicts
-            .needs_flag("way to pass this half as today's code does", HALF, advice)
-            .and(Ok(None))
     }
 
     /// The positions of the `i128`s among the types `passed` that go on the stack today.
@@ -232,10 +156,10 @@ impl Rules {
         let on_stack = self.on_stack(module, call, passed)?;
         let mut changes: Vec<_> = on_stack.iter().map(|&at| (at, Change::ToStack)).collect();
         for (position, &ty) in passed.iter().enumerate() {
-            let carrier = self.carrier(&mut module.types, ty, None, verdicts)?;
+            let carrier = self.floats.carrier(&mut module.types, ty, None, verdicts)?;
             changes.extend(carrier.map(|it| (position, Change::Carried(it))));
         }
-        let carrier = self.carrier(&mut module.types, returns, Some(call.kind), verdicts)?;
+        let carrier = self.floats.carrier(&mut module.types, returns, Some(call.kind), verdicts)?;
         if changes.is_empty() && carrier.is_none() {
             return Ok(None);
         }
@@ -319,7 +243,7 @@ impl Rules {
             Op::Cast { opcode: CastOpcode::BitCast, .. } => return Ok(Rewrite::Keep),
             // The code generator itself calls a library for these.
             Op::Call(_) | Op::Binary(_) | Op::Compare(_) | Op::Cast { .. } | Op::VaArg(_)
-                if types.iter().chain([&result]).any(|&ty| self.holds_fp128(ty)) =>
+                if types.iter().chain([&result]).any(|&ty| self.floats.holds_fp128(ty)) =>
             {
                 return refuse_fp128(verdicts).map(|()| Rewrite::Keep);
             }
@@ -350,22 +274,6 @@ impl Rules {
 fn is_function(module: &Module, callee: Value) -> bool {
     module.intrinsic(callee).is_none()
         && !matches!(module.constants.get(callee), Some(Constant::InlineAsm(_)))
-}
-
-/// A value of the type `to` with the bits of `value`. Only a `half` and its `float` differ in size.
-fn with_low_bits(code: &mut Builder<'_>, mut value: Value, to: TypeId) -> Result<Value> {
-    let (narrow, wide) = (code.module.types.integer(16), TypeId::I32);
-    let is_half = |ty: TypeId| code.module.types[ty] == Type::Float(FloatKind::Half);
-    let steps = match (is_half(code.type_of(value)), is_half(to)) {
-        (true, _) => Some((narrow, wide)),
-        (_, true) => Some((wide, narrow)),
-        _ => None,
-    };
-    if let Some((own, other)) = steps {
-        value = code.cast(CastOpcode::BitCast, value, own)?;
-        value = code.resize(value, other, false)?;
-    }
-    code.cast(CastOpcode::BitCast, value, to)
 }
 
 fn to_stack(
