@@ -59,7 +59,7 @@ pub use dialect::Dialect;
 pub use error::Error;
 pub use patch::{Note, Patched};
 pub use reader::{Item, Reader, SkippedBody};
-pub use symtab::{ListedSymbol, SymbolTable};
+pub use symtab::{ListedSymbol, SymbolTable, SymtabBlob};
 pub use writer::Writer;
 
 /// The first four bytes of a stream of LLVM's IR.

@@ -3,15 +3,18 @@
 //! The blob is made of little-endian words. Its header has a version, and then an offset and a count
 //! for each string and table. Its strings are in the file's string table.
 
+use std::ops::{Range, RangeInclusive};
+
 use crate::bitstream::{Cursor, Entry};
 use crate::{BlockKind, MAGIC};
 
 /// The versions whose header and symbols have the layout below.
-const VERSIONS: std::ops::RangeInclusive<usize> = 1..=3;
+const VERSIONS: RangeInclusive<usize> = 1..=3;
 /// The words of the header that start these pairs.
 const MODULES: usize = 3;
 const SYMBOLS: usize = 7;
 const TRIPLE: usize = 11;
+const MODULE_WORDS: usize = 3;
 /// A name, the name in the IR, a comdat and flags.
 const SYMBOL_WORDS: usize = 6;
 
@@ -94,29 +97,63 @@ impl<'a> SymbolTable<'a> {
     /// from their modules' records.
     pub fn of(file: &'a [u8]) -> Option<Self> {
         let Outside { modules, globals, blob, strings } = Outside::of(file)?;
-        let (blob, strings) = (blob?, strings?);
-        let words = |bytes: &[u8], index: usize| {
-            let [first, second] = bytes.as_chunks().0.get(index..)?.first_chunk()?;
-            Some((u32::from_le_bytes(*first) as usize, u32::from_le_bytes(*second) as usize))
-        };
-        let string = |(start, length): (usize, usize)| strings.get(start..)?.get(..length);
-        let (start, count) = words(&blob, SYMBOLS)?;
-        if !VERSIONS.contains(&words(&blob, 0)?.0)
-            || words(&blob, MODULES)?.1 != modules
-            || count < globals
-        {
+        let (bytes, strings) = (blob?, strings?);
+        let blob = SymtabBlob(&bytes);
+        let count = blob.pair(0, SYMBOLS)?.1;
+        if blob.module_count()? != modules || count < globals {
             return None;
         }
         let mut allowance = file.len().saturating_mul(NAME_BYTES_PER_FILE_BYTE);
+        let symbols = blob.symbols(0..count, strings, &mut allowance)?;
+        Some(Self { triple: string(strings, blob.pair(0, TRIPLE)?)?, symbols })
+    }
+}
+
+/// The bytes of the blob, which `opcodec-module` reads too.
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy)]
+pub struct SymtabBlob<'b>(pub &'b [u8]);
+
+impl SymtabBlob<'_> {
+    /// The two words from `index` on, in the table that starts at the byte `table`.
+    fn pair(self, table: usize, index: usize) -> Option<(usize, usize)> {
+        let [first, second] = self.0.get(table..)?.as_chunks().0.get(index..)?.first_chunk()?;
+        Some((u32::from_le_bytes(*first) as usize, u32::from_le_bytes(*second) as usize))
+    }
+
+    /// The number of modules that it describes, if its version is known.
+    pub fn module_count(self) -> Option<usize> {
+        self.pair(0, 0).filter(|(version, _)| VERSIONS.contains(version))?;
+        Some(self.pair(0, MODULES)?.1)
+    }
+
+    /// The indices of a module's symbols: one for each global, and then those of its inline assembly.
+    pub fn indices_of(self, module: usize) -> Option<Range<usize>> {
+        let (start, end) = self.pair(self.pair(0, MODULES)?.0, module * MODULE_WORDS)?;
+        Some(start..end)
+    }
+
+    /// Those at `indices` that LLVM does not reserve. Their names are paid from `allowance`.
+    pub fn symbols<'s>(
+        self,
+        indices: Range<usize>,
+        strings: &'s [u8],
+        allowance: &mut usize,
+    ) -> Option<Vec<ListedSymbol<'s>>> {
+        let table = self.0.get(self.pair(0, SYMBOLS)?.0..)?.as_chunks::<{ 4 * SYMBOL_WORDS }>().0;
         let mut symbols = Vec::new();
-        for entry in blob.get(start..)?.as_chunks::<{ 4 * SYMBOL_WORDS }>().0.get(..count)? {
-            let (name, flags) =
-                (string(words(entry, 0)?)?, u32::from_le_bytes(*entry.last_chunk()?));
-            allowance = allowance.checked_sub(name.len())?;
+        for entry in table.get(indices)? {
+            let name = string(strings, SymtabBlob(entry).pair(0, 0)?)?;
+            let flags = u32::from_le_bytes(*entry.last_chunk()?);
+            *allowance = allowance.checked_sub(name.len() + 1)?;
             symbols.extend((flags & RESERVED == 0).then_some(ListedSymbol { name, flags }));
         }
-        Some(Self { triple: string(words(&blob, TRIPLE)?)?, symbols })
+        Some(symbols)
     }
+}
+
+fn string(strings: &[u8], (start, length): (usize, usize)) -> Option<&[u8]> {
+    strings.get(start..)?.get(..length)
 }
 
 impl<'a> Outside<'a> {

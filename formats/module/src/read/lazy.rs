@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use opcodec_bitcode::bitstream::Entry;
 use opcodec_bitcode::records::{IdentificationRecord, Record, SymbolCacheRecord};
-use opcodec_bitcode::{BlockKind, MAGIC, Reader, SkippedBody};
+use opcodec_bitcode::{BlockKind, MAGIC, Reader, SkippedBody, SymtabBlob};
 
-use super::symtab::{AssemblySymbol, Symtab};
+use super::symtab::{AssemblySymbol, assembly_symbols};
 use super::{EXPANSION, Resolver, each_record, place_of, unknown_record};
 use crate::error::{Error, ErrorKind, Result, ensure, invalid, unsupported};
 use crate::{Body, GlobalId, Module};
@@ -111,7 +111,7 @@ impl<'a> LazyModule<'a> {
                 Some(BlockKind::SymbolCache) => each_record(&mut reader, |record, _| {
                     if let Record::SymbolCache(SymbolCacheRecord::Blob { bytes }) = record {
                         let first = std::mem::replace(&mut first_unlisted, modules.len());
-                        Self::read_symtab(&Symtab(bytes), &mut modules[first..], &mut allowance);
+                        Self::read_symtab(SymtabBlob(bytes), &mut modules[first..], &mut allowance);
                     }
                     Ok(())
                 })?,
@@ -137,14 +137,15 @@ impl<'a> LazyModule<'a> {
         Ok(modules)
     }
 
-    fn read_symtab(symtab: &Symtab<'_>, modules: &mut [Self], allowance: &mut usize) {
+    fn read_symtab(symtab: SymtabBlob<'_>, modules: &mut [Self], allowance: &mut usize) {
         if symtab.module_count() != Some(modules.len()) {
             return;
         }
         for (index, lazy) in modules.iter_mut().enumerate() {
             let (globals, strings) = (lazy.module().globals.len(), lazy.resolver.string_table);
             if lazy.assembly_symbols.is_none() {
-                lazy.assembly_symbols = symtab.assembly_symbols(index, globals, strings, allowance);
+                lazy.assembly_symbols =
+                    assembly_symbols(symtab, index, globals, strings, allowance);
             }
         }
     }
