@@ -15,6 +15,7 @@ const HALF: &str = "half";
 pub(super) struct Floats {
     abi: Abi,
     /// For each type, whether it is or holds such a float that must be lowered or refused.
+    /// Each is empty where the release passes that float as it is passed today.
     holds_fp128: Vec<bool>,
     holds_half: Vec<bool>,
 }
@@ -34,17 +35,19 @@ impl Floats {
             Abi::Arm => verdicts.lacks(Feature::HalfArgumentsOnArm),
             _ => is_for(module, X86) && verdicts.lacks(Feature::HalfArgumentsOnX86),
         };
-        let is_half = |ty| types.float_kind(ty) == Some(FloatKind::Half);
         let minds_half = spreads_half
             && !types.has_typed_pointers
             && !verdicts.lacks(Feature::Half)
             && !verdicts.allows(HALF)
             && !is_opencl(module);
-        Self {
-            abi,
-            holds_fp128: types.holders(|ty| minds_fp128 && is_fp128(types, types.scalar(ty))),
-            holds_half: types.holders(|ty| minds_half && is_half(ty)),
+        let mut floats = Self { abi, holds_fp128: Vec::new(), holds_half: Vec::new() };
+        if minds_fp128 {
+            floats.holds_fp128 = types.holders(|ty| is_fp128(types, types.scalar(ty)));
         }
+        if minds_half {
+            floats.holds_half = types.holders(|ty| types.float_kind(ty) == Some(FloatKind::Half));
+        }
+        floats
     }
 
     pub(super) fn has_changes(&self) -> bool {
