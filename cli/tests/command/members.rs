@@ -2,20 +2,11 @@
 
 use std::fs;
 
+use opcodec_tests::archive;
+
 use crate::{run, text};
 
 const MODULE: &[u8] = include_bytes!("../../../examples/data/tally.bc");
-
-fn archive(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut file = b"!<arch>\n".to_vec();
-    for (name, bytes) in members {
-        file.extend(
-            format!("{name:48}{:<10}`\n", bytes.len()).bytes().chain(bytes.iter().copied()),
-        );
-        file.resize(file.len().next_multiple_of(2), b'\n');
-    }
-    file
-}
 
 #[test]
 fn a_damaged_member_is_named_and_the_others_are_done() {

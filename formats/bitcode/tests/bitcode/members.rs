@@ -4,19 +4,9 @@ use std::path::Path;
 
 use opcodec_bitcode::SymbolTable;
 use opcodec_bitcode::container::Members;
+use opcodec_tests::archive;
 
 const MODULE: &[u8] = include_bytes!("../../../../examples/data/tally.bc");
-
-fn archive(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut file = b"!<arch>\n".to_vec();
-    for (name, bytes) in members {
-        file.extend(
-            format!("{name:48}{:<10}`\n", bytes.len()).bytes().chain(bytes.iter().copied()),
-        );
-        file.resize(file.len().next_multiple_of(2), b'\n');
-    }
-    file
-}
 
 /// A universal file in which `count` architectures all have `content`.
 fn universal(count: u32, content: &[u8]) -> Vec<u8> {
